@@ -1,0 +1,50 @@
+/** The closed set of words for what became of a URL. Logs, counters, exports and docs all use them. */
+
+export const skipReasons = {
+  scheme: 'The link is not http or https.',
+  'out-of-scope': 'No seed covers it under --scope.',
+  excluded: 'It matches an --exclude pattern.',
+  'not-included': 'It matches no --include pattern.',
+  'url-too-long': 'A trap: the URL is too long.',
+  'too-many-segments': 'A trap: the path has too many segments.',
+  'too-many-parameters': 'A trap: the query has too many parameters.',
+  'repeating-segments': 'A trap: the path repeats itself.',
+  'max-depth': 'It lies deeper than --max-depth.',
+  nofollow: 'Only pages that say nofollow link to it.',
+  robots: 'robots.txt forbids it.',
+  'crawl-delay': 'robots.txt asks for a longer delay than --max-crawl-delay.',
+  'private-address': 'Its address is private, loopback or link-local; see --allow-private.',
+} as const;
+
+export const failReasons = {
+  'no-such-host': 'The host name does not exist.',
+  'dns-error': 'The name server gave no answer.',
+  'connection-failed': 'No connection could be made.',
+  'connection-lost': 'The connection closed before a response came.',
+  timeout: 'No response came within --timeout.',
+  'bad-certificate': 'The TLS certificate is not trusted; see --insecure.',
+  'tls-error': 'The TLS handshake failed.',
+  'bad-response': 'What came back is not HTTP, or its headers are too large.',
+  throttled: 'The server kept answering 429.',
+  'server-error': 'The server kept answering 5xx.',
+  'robots-unreachable': 'robots.txt kept answering 429 or 5xx.',
+  'redirect-loop': 'Its redirects go round in a circle.',
+  'too-many-redirects': 'It is the last of too many redirects in a row.',
+  'step-error': 'A step of the worker threw on this page.',
+  'kills-worker': 'Workers died each time they tried this page on its own.',
+} as const;
+
+export type SkipReason = keyof typeof skipReasons;
+export type FailReason = keyof typeof failReasons;
+
+export type Outcome =
+  | { readonly outcome: 'fetched' }
+  | { readonly outcome: 'skipped'; readonly reason: SkipReason; readonly detail?: string }
+  | { readonly outcome: 'failed'; readonly reason: FailReason; readonly detail?: string }
+  | {
+      readonly outcome: 'deferred';
+      readonly reason: FailReason;
+      readonly waitMs: number;
+      /** False when the trouble is plainly the host's, so that the URL keeps its retries. */
+      readonly costsAttempt: boolean;
+    };
