@@ -1,0 +1,1 @@
+export { CrawlFolder, FOLDER_FORMAT, listFolders, type StoredFile, syncDirectory } from './folder.ts';

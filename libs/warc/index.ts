@@ -1,0 +1,2 @@
+export { type HttpMessage, parseHttpResponse, parseRecord, type WarcRecord } from './read.ts';
+export { digestOf, type Exchange, exchangeRecords, packRecord, type WarcFields, warcinfoRecord } from './write.ts';

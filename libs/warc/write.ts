@@ -1,0 +1,77 @@
+// WARC 1.1 records, by hand: warcio takes ten times the CPU and rewrites header bytes.
+import { hash, randomUUID } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
+
+export type WarcFields = Readonly<Record<string, string | null | undefined>>;
+
+const END = Buffer.from('\r\n\r\n');
+
+export const digestOf = (bytes: Buffer): string => `sha256:${hash('sha256', bytes)}`;
+
+const newId = (): string => `<urn:uuid:${randomUUID()}>`;
+
+function fieldLines(fields: WarcFields): string {
+  let lines = '';
+  for (const name in fields) if (fields[name]) lines += `${name}: ${fields[name]}\r\n`;
+  return lines;
+}
+
+/** One record, as a gzip member of its own if `compress`. Field values must hold no line break. */
+export function packRecord(fields: WarcFields, block: readonly Buffer[], compress: boolean): Buffer {
+  const length = block.reduce((sum, part) => sum + part.length, 0);
+  const head = Buffer.from(`WARC/1.1\r\n${fieldLines(fields)}Content-Length: ${length}\r\n\r\n`);
+  const record = Buffer.concat([head, ...block, END]);
+  // Level 1 takes two thirds of the time of level 6, for files about a tenth larger.
+  return compress ? gzipSync(record, { level: 1, chunkSize: 256 + Math.min(record.length >> 1, 1 << 16) }) : record;
+}
+
+export function warcinfoRecord(filename: string, info: WarcFields, compress: boolean): Buffer {
+  const fields = {
+    'WARC-Type': 'warcinfo',
+    'WARC-Record-ID': newId(),
+    'WARC-Date': new Date().toISOString(),
+    'WARC-Filename': filename,
+    'Content-Type': 'application/warc-fields',
+  };
+  const conformsTo = 'https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/';
+  const block = fieldLines({ ...info, format: 'WARC File Format 1.1', conformsTo });
+  return packRecord(fields, [Buffer.from(block)], compress);
+}
+
+export interface Exchange {
+  readonly url: string;
+  readonly date: string;
+  readonly address: string;
+  readonly requestHead: Buffer;
+  readonly head: Buffer;
+  readonly body: Buffer;
+  readonly digest: string;
+  readonly truncated: string | null;
+}
+
+/** The request and response records of one fetch. */
+export function exchangeRecords(exchange: Exchange, compress: boolean): { request: Buffer; response: Buffer } {
+  const id = newId();
+  const response = {
+    'WARC-Type': 'response',
+    'WARC-Record-ID': id,
+    'WARC-Date': exchange.date,
+    'WARC-Target-URI': exchange.url,
+    'WARC-IP-Address': exchange.address,
+    'WARC-Payload-Digest': exchange.digest,
+    'WARC-Truncated': exchange.truncated,
+    'Content-Type': 'application/http; msgtype=response',
+  };
+  const request = {
+    'WARC-Type': 'request',
+    'WARC-Record-ID': newId(),
+    'WARC-Date': exchange.date,
+    'WARC-Target-URI': exchange.url,
+    'WARC-Concurrent-To': id,
+    'Content-Type': 'application/http; msgtype=request',
+  };
+  return {
+    request: packRecord(request, [exchange.requestHead], compress),
+    response: packRecord(response, [exchange.head, exchange.body], compress),
+  };
+}
