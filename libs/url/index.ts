@@ -1,0 +1,4 @@
+// URLs travel as serialised href strings, which are cheap to slice, compare and store.
+export { fingerprint, normalForm } from './normal-form.ts';
+export { hostOf, isHttp, originOf, pathOf, siteOf } from './parts.ts';
+export { linkResolver, resolveLink } from './resolve.ts';
