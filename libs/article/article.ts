@@ -1,0 +1,21 @@
+import { descriptionOf, languageOf, readMeta } from './about.ts';
+import { chooseContent } from './choose.ts';
+import { textOf } from './text.ts';
+import { parseTree } from './tree.ts';
+
+export interface Article {
+  /** Without menus, footers and advertisements. Each paragraph is a line, and holds no control character. */
+  readonly text: string;
+  /** A BCP 47 tag: from the markup, else from the script where that tells. */
+  readonly lang: string | null;
+  readonly description: string | null;
+}
+
+/** A page's main text, in time linear in the page's size. Any string is a valid page. */
+export function readArticle(html: string): Article {
+  const page = parseTree(html);
+  const { root, dropped } = chooseContent(page);
+  const text = textOf(root, dropped);
+  const meta = readMeta(page);
+  return { text, lang: languageOf(root, meta, text), description: descriptionOf(meta) };
+}

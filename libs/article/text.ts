@@ -1,0 +1,37 @@
+import type { Element } from './tree.ts';
+
+/** Runs of white space and of control characters, which have no place in text, unless the run is one plain space. */
+const GAPS = /[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu;
+
+export const collapse = (text: string): string => text.replace(GAPS, ' ').trim();
+
+/** An element's text, with each paragraph, table row and line of code on a line of its own. */
+export function textOf(root: Element, dropped?: ReadonlySet<Element>): string {
+  const lines: string[] = [];
+  let line = '';
+  function endLine(): void {
+    const text = line && collapse(line);
+    if (text) lines.push(text);
+    line = '';
+  }
+  function walk(element: Element, preformatted: boolean): void {
+    for (const child of element.children) {
+      if (typeof child !== 'string') {
+        const isCell = child.tag === 'td' || child.tag === 'th';
+        const breaks = (child.block && !isCell) || child.tag === 'br';
+        if (breaks) endLine();
+        if (isCell) line += ' ';
+        if (!dropped?.has(child)) walk(child, preformatted || child.tag === 'pre');
+        if (breaks) endLine();
+      } else if (preformatted && child.includes('\n')) {
+        for (const [index, part] of child.split('\n').entries()) {
+          if (index > 0) endLine();
+          line += part;
+        }
+      } else line += child;
+    }
+  }
+  walk(root, root.tag === 'pre');
+  endLine();
+  return lines.join('\n');
+}

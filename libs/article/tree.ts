@@ -1,0 +1,121 @@
+// A small tree on htmlparser2's tokenizer. Its Parser takes quadratic time on deep nesting, and twice the CPU.
+import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
+import { Tokenizer } from 'htmlparser2';
+import { endsWhenOpening, isBlock, isVoid } from './tags.ts';
+
+/** Deeper elements become siblings, as in a browser. So whatever walks a tree may recurse. */
+const MAX_DEPTH = 160;
+
+export interface Element {
+  readonly tag: string;
+  readonly block: boolean;
+  readonly attributes: ReadonlyMap<string, string>;
+  readonly parent: Element | undefined;
+  readonly children: (Element | string)[];
+}
+
+const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
+const ignore = (): void => {};
+
+class TreeBuilder {
+  readonly root: Element = { tag: 'html', block: true, attributes: new Map(), parent: undefined, children: [] };
+  rootAttributes = NO_ATTRIBUTES;
+  private current = this.root;
+  private depth = 0;
+  private foreign = 0;
+
+  get inForeignContent(): boolean {
+    return this.foreign > 0;
+  }
+
+  open(tag: string, attributes: ReadonlyMap<string, string>, selfClosing: boolean): void {
+    if (tag === 'html' || tag === 'body')
+      this.rootAttributes = new Map([...attributes, ...this.rootAttributes].slice(-64));
+    if (tag === 'html' || tag === 'body' || tag === 'head') return;
+    const block = isBlock(tag);
+    if (block || tag === 'a' || tag === 'rt') this.closeThrough(endsWhenOpening(tag, this.current));
+    if (this.depth === MAX_DEPTH) this.pop();
+    const element: Element = { tag, block, attributes, parent: this.current, children: [] };
+    this.current.children.push(element);
+    const foreign = tag === 'svg' || tag === 'math';
+    // XHTML's `<a id="x"/>` is meant to be empty. A browser reads `<div/>` as `<div>`, and pages rely on that.
+    if (isVoid(tag) || (selfClosing && (foreign || this.inForeignContent || tag === 'a'))) return;
+    if (foreign) this.foreign++;
+    this.current = element;
+    this.depth++;
+  }
+
+  close(tag: string): void {
+    let element = this.current;
+    const crossesCells = tag === 'table' || tag === 'tr' || tag === 'tbody' || tag === 'thead';
+    while (element.parent && element.tag !== tag) {
+      // A stray end tag stays within its table cell, and an inline one within its block.
+      if (element.tag === 'table' || (element.tag === 'td' && !crossesCells)) return;
+      if (element.block && tag === 'span') return;
+      element = element.parent;
+    }
+    if (element.parent) this.closeThrough(element);
+    else if (tag === 'p' || tag === 'br') this.open('br', NO_ATTRIBUTES, true);
+    else if (/^h[1-6]$/.test(tag) && /^h[1-6]$/.test(this.current.tag)) this.pop();
+  }
+
+  text(source: string): void {
+    const { tag, children } = this.current;
+    if (tag !== 'script' && tag !== 'style') children.push(source.includes('&') ? decodeHTML(source) : source);
+  }
+
+  private closeThrough(element: Element | undefined): void {
+    while (element && this.current !== element.parent) this.pop();
+  }
+
+  private pop(): void {
+    const { tag, parent = this.root } = this.current;
+    if (tag === 'svg' || tag === 'math') this.foreign--;
+    this.current = parent;
+    this.depth--;
+  }
+}
+
+/** The page under one root, which has the attributes of `<html>` and `<body>` and the children of head and body. */
+export function parseTree(html: string): Element {
+  const tree = new TreeBuilder();
+  let tag = '';
+  let name = '';
+  let value = '';
+  let attributes: Map<string, string> | undefined;
+  const tokenizer = new Tokenizer(
+    { decodeEntities: false },
+    {
+      onopentagname(start, end) {
+        tag = html.slice(start, end).toLowerCase();
+        attributes = undefined;
+      },
+      onattribname(start, end) {
+        name = html.slice(start, end).toLowerCase();
+        value = '';
+      },
+      onattribdata(start, end) {
+        value += html.slice(start, end);
+      },
+      onattribend() {
+        attributes ??= new Map();
+        if (!attributes.has(name)) attributes.set(name, value.includes('&') ? decodeHTMLAttribute(value) : value);
+      },
+      onopentagend: () => tree.open(tag, attributes ?? NO_ATTRIBUTES, false),
+      onselfclosingtag: () => tree.open(tag, attributes ?? NO_ATTRIBUTES, true),
+      onclosetag: (start, end) => tree.close(html.slice(start, end).toLowerCase()),
+      ontext: (start, end) => tree.text(html.slice(start, end)),
+      isInForeignContext: () => tree.inForeignContent,
+      onattribentity: ignore,
+      ontextentity: ignore,
+      oncdata: ignore,
+      oncomment: ignore,
+      ondeclaration: ignore,
+      onprocessinginstruction: ignore,
+      onend: ignore,
+    },
+  );
+  tokenizer.write(html);
+  tokenizer.end();
+  return Object.assign(tree.root, { attributes: tree.rootAttributes });
+}
