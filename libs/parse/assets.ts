@@ -1,0 +1,51 @@
+// Where an element names what the page needs in order to display.
+import { cssHrefs } from './css.ts';
+import type { Namespace } from './open-elements.ts';
+
+const HTML_ATTRIBUTES = new Map<string, readonly string[]>([
+  ...['img', 'image', 'source'].map((name) => [name, ['src', 'srcset']] as const),
+  ...['script', 'audio', 'track', 'embed'].map((name) => [name, ['src']] as const),
+  ...['body', 'table', 'tr', 'td', 'th'].map((name) => [name, ['background']] as const),
+  ['video', ['src', 'poster']],
+  ['object', ['data']],
+]);
+const SVG_ELEMENTS = new Set(['image', 'use', 'script', 'feimage']);
+
+const ASSET_REL =
+  /(?:^|\s)(?:stylesheet|icon|apple-touch-icon(?:-precomposed)?|mask-icon|preload|modulepreload|manifest)(?:\s|$)/i;
+
+export function isAssetRel(rel: string): boolean {
+  return ASSET_REL.test(rel);
+}
+
+type Attributes = (name: string) => string | undefined;
+
+export function* assetHrefs(name: string, namespace: Namespace, attribute: Attributes): Generator<string> {
+  if (namespace === 'svg' && SVG_ELEMENTS.has(name)) yield attribute('href') ?? attribute('xlink:href') ?? '';
+  for (const source of namespace === 'html' ? assetAttributes(name, attribute) : []) {
+    const value = attribute(source) ?? '';
+    yield* source.endsWith('srcset') ? srcsetHrefs(value) : [value];
+  }
+  const style = attribute('style');
+  if (style) yield* cssHrefs(style);
+}
+
+function assetAttributes(name: string, attribute: Attributes): readonly string[] {
+  if (name === 'link') return isAssetRel(attribute('rel') ?? '') ? ['href', 'imagesrcset'] : [];
+  if (name === 'input') return attribute('type')?.toLowerCase() === 'image' ? ['src'] : [];
+  return HTML_ATTRIBUTES.get(name) ?? [];
+}
+
+/** A URL runs to the next white space, commas included; its descriptors run to the next comma outside parentheses. */
+function* srcsetHrefs(srcset: string): Generator<string> {
+  const urls = /[^\t\n\f\r ,][^\t\n\f\r ]*/g;
+  for (let found = urls.exec(srcset); found; found = urls.exec(srcset)) {
+    let at = urls.lastIndex;
+    while (srcset[at - 1] === ',') at--;
+    yield srcset.slice(found.index, at);
+    for (let inParentheses = false; at < srcset.length && (inParentheses || srcset[at] !== ','); at++) {
+      inParentheses = inParentheses ? srcset[at] !== ')' : srcset[at] === '(';
+    }
+    urls.lastIndex = at;
+  }
+}

@@ -1,0 +1,7 @@
+// Reads fetched bytes as a browser does. Pure, synchronous, and linear in the size of any input.
+export { readCss } from './css.ts';
+export { type RobotsDirectives, refreshTarget, robotsDirectives } from './directives.ts';
+export { decodeText, type Encoding, sniffEncoding } from './encoding.ts';
+export { type HtmlPage, readHtml } from './html.ts';
+export type { Link } from './links.ts';
+export { isHtml, mediaTypeOf } from './media-type.ts';
