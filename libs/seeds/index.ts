@@ -1,0 +1,2 @@
+export { readSeedList, type SeedRow } from './list.ts';
+export { parseSeed, type Seed } from './seed.ts';

@@ -1,0 +1,44 @@
+// Members are inflated raw: gunzip loses its last output when junk, such as a cache's comment, follows a file.
+import { constants, createInflateRaw, inflateRawSync } from 'node:zlib';
+
+const [HAS_CRC, HAS_EXTRA, HAS_NAME, HAS_COMMENT] = [2, 4, 8, 16];
+const TRAILER_BYTES = 8;
+const MAX_MEMBERS = 50_000;
+
+export const isGzip = (body: Buffer): boolean => body[0] === 0x1f && body[1] === 0x8b;
+
+/** The content in pieces, as far as it can be read. Calls `onDamage` when that is not to its end. */
+export async function* gunzipped(body: Buffer, onDamage: () => void): AsyncIterable<Buffer> {
+  for (let rest = body, members = 0; isGzip(rest); members++) {
+    if (members === MAX_MEMBERS) return onDamage();
+    const deflated = afterHeader(rest);
+    const inflate = createInflateRaw({ chunkSize: 64 * 1024 });
+    try {
+      yield* inflate.end(deflated);
+    } catch {
+      onDamage();
+      const buffered: Buffer | null = inflate.read();
+      if (buffered) yield buffered;
+      return;
+    }
+    rest = deflated.subarray(inflate.bytesWritten + TRAILER_BYTES);
+  }
+}
+
+/** What the first `bytes` of the compressed data hold; nothing when they are corrupt. */
+export function gunzippedStart(body: Buffer, bytes: number): Buffer {
+  try {
+    return inflateRawSync(afterHeader(body).subarray(0, bytes), { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+/** Skips a member's header (RFC 1952, 2.3). */
+function afterHeader(member: Buffer): Buffer {
+  const flags = member[3] ?? 0;
+  let at = 10;
+  if (flags & HAS_EXTRA) at += 2 + (member[at] ?? 0) + 256 * (member[at + 1] ?? 0);
+  for (const text of [HAS_NAME, HAS_COMMENT]) if (flags & text) at = member.indexOf(0, at) + 1 || member.length;
+  return member.subarray(flags & HAS_CRC ? at + 2 : at);
+}
