@@ -1,0 +1,5 @@
+/** One HTTP request at a time, read as a browser reads it, behind the address guard. */
+
+export { createFetcher, type Fetcher, type FetcherSettings } from './fetcher.ts';
+export { locationOf, retryAfterMs } from './headers.ts';
+export type { Failure, Request, Response } from './messages.ts';
