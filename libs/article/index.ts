@@ -1,1 +1,4 @@
 export { type Article, readArticle } from './article.ts';
+
+/** Loaded on demand, since turndown and cheerio are slow to load and the text needs neither. */
+export const loadMarkdown = (): Promise<typeof import('./markdown.ts')> => import('./markdown.ts');

@@ -1,0 +1,33 @@
+// Turndown, with rules for tables and code. Its GFM plug-in leaves a table with no header row as raw HTML.
+import TurndownService from 'turndown';
+
+const service = new TurndownService({ headingStyle: 'atx', bulletListMarker: '-', emDelimiter: '*', hr: '* * *' });
+
+const escapeMarkdown = service.escape.bind(service);
+// Turndown leaves `<` and `&` alone, so text that reads `<script>` would become markup.
+service.escape = (text) => escapeMarkdown(text).replace(/<|&(?=#?\w+;)/g, '\\$&');
+
+service.addRule('listing', {
+  filter: 'pre',
+  replacement(_, pre) {
+    const code = (pre.textContent ?? '').trimEnd();
+    const longest = (code.match(/`+/g) ?? []).reduce((most: number, run: string) => Math.max(most, run.length), 2);
+    const fence = '`'.repeat(longest + 1);
+    return `\n\n${fence}${pre.getAttribute('lang')}\n${code}\n${fence}\n\n`;
+  },
+});
+service.addRule('image', {
+  filter: 'img',
+  replacement: (_, image) => `![${service.escape(image.getAttribute('alt') ?? '')}](${image.getAttribute('src')})`,
+});
+service.addRule('strikethrough', { filter: 'del', replacement: (content) => `~~${content}~~` });
+service.addRule('cell', { filter: 'td', replacement: (content) => ` ${content.trim().replaceAll('|', '\\|')} |` });
+service.addRule('row', {
+  filter: 'tr',
+  replacement: (content, row) =>
+    `\n|${content}\n${row.previousSibling ? '' : `|${' --- |'.repeat(row.childNodes.length)}\n`}`,
+});
+service.addRule('rows', { filter: 'tbody', replacement: (content) => content });
+
+/** Takes the HTML that `simplify` gives. */
+export const toMarkdown = (html: string): string => service.turndown(html.replace(/[^\P{Cc}\t\n]/gu, ''));

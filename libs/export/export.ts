@@ -1,0 +1,51 @@
+import { UsageError } from '../errors/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import { checkOutside, type Destination, writeFile, writeFolder } from './destination.ts';
+import { recordSelector } from './filter.ts';
+import { type Format, formatOptions, formats } from './formats.ts';
+import type { ExportOptions, Job } from './job.ts';
+import { pour } from './pour.ts';
+
+const byName = new Map<string, Format>(Object.entries(formats));
+
+function formatOf(options: ExportOptions): Format {
+  const format = byName.get(options.format);
+  if (!format) {
+    const names = [...byName.keys()].join(', ');
+    throw new UsageError(`There is no format ${JSON.stringify(options.format)}. Choose one of ${names}.`);
+  }
+  for (const option of formatOptions) {
+    const value = options[option];
+    const given = Array.isArray(value) ? value.length > 0 : value !== undefined && value !== false;
+    if (!given || format.takes?.includes(option)) continue;
+    const takers = [...byName].filter(([, { takes }]) => takes?.includes(option)).map(([name]) => name);
+    throw new UsageError(
+      `--${option} does not apply to ${options.format}. It goes with --format ${takers.join(' or ')}.`,
+    );
+  }
+  return format;
+}
+
+/**
+ * Writes a crawl's records in a format, and counts the records, rows or files. Wrong options are refused before
+ * anything is written. A stream is left open, and its closing early ends the export without an error.
+ */
+export async function exportCrawl(
+  folder: CrawlFolder,
+  options: ExportOptions,
+  destination: Destination,
+): Promise<{ count: number }> {
+  const format = formatOf(options);
+  const path = 'path' in destination ? destination.path : undefined;
+  let count = 0;
+  const job: Job = { folder, options, path, records: recordSelector(folder, options), count: () => void count++ };
+  if (path !== undefined) await checkOutside(path, folder.path);
+  if ('stream' in format) {
+    const chunks = (await format.stream()).write(job);
+    await ('path' in destination ? writeFile(chunks, destination) : pour(chunks, destination.stream));
+  } else {
+    if (!('path' in destination)) throw new UsageError(`${options.format} is a folder of files. Name it with --out.`);
+    await writeFolder((await format.folder()).write(job), destination);
+  }
+  return { count };
+}

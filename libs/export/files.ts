@@ -1,0 +1,44 @@
+import type { PageRecord } from '../archive/index.ts';
+import { UsageError } from '../errors/index.ts';
+import type { ExportedFile, Job } from './job.ts';
+import { Namer, partsOf, safeName } from './names.ts';
+import { holdsHtml, storedPages } from './pages.ts';
+
+const ANY_EXTENSION = /\.[a-z\d]{1,8}$/i;
+const HTML_EXTENSION = /\.x?html?$/i;
+/** These name the program that made a response, not what the response is. */
+const PROGRAM_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|cgi|do|action)$/i;
+
+/** The subtypes that are not their own usual extension. */
+const EXTENSIONS = new Map(Object.entries({ plain: 'txt', jpeg: 'jpg', javascript: 'js', markdown: 'md', gzip: 'gz' }));
+
+/** HTML always opens as HTML. Anything else keeps its URL's extension, or gets one from its media type. */
+function extensionOf(record: PageRecord, leaf: string, mirror: boolean): string {
+  if (holdsHtml(record)) return (mirror && leaf.match(HTML_EXTENSION)?.[0]) || '.html';
+  const own = PROGRAM_EXTENSION.test(leaf) ? undefined : leaf.match(ANY_EXTENSION)?.[0];
+  const subtype = record.contentType?.match(/\/([a-z\d]+)(?:\+|$)/)?.[1] ?? '';
+  return own ?? `.${EXTENSIONS.get(subtype) ?? (/^.{1,5}$/.test(subtype) ? subtype : 'bin')}`;
+}
+
+async function* files(job: Job, mirror: boolean): AsyncGenerator<ExportedFile> {
+  const namer = new Namer();
+  for await (const { record, page } of storedPages(job)) {
+    const { folders, leaf, query } = partsOf(record.url);
+    const extension = extensionOf(record, leaf, mirror);
+    const ending = holdsHtml(record) ? HTML_EXTENSION : ANY_EXTENSION;
+    const fromUrl = (leaf === 'index' && !query && folders.at(-1)) || leaf.replace(ending, '');
+    const name = mirror
+      ? namer.claimUrl(record.url, extension, ending)
+      : namer.claim([], safeName(record.title ?? '') || fromUrl, extension);
+    job.count();
+    yield { name, content: page.content };
+  }
+}
+
+export function write(job: Job): AsyncIterable<ExportedFile> {
+  const { names = 'title' } = job.options;
+  if (names !== 'title' && names !== 'url') {
+    throw new UsageError(`--names cannot be ${JSON.stringify(names)}. Give title or url.`);
+  }
+  return files(job, names === 'url');
+}

@@ -1,0 +1,84 @@
+import { type PageRecord, readRecords, recordOf } from '../archive/index.ts';
+import { UsageError } from '../errors/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import { failReasons, skipReasons } from '../outcome/index.ts';
+import { compilePattern } from '../scope/index.ts';
+import { hostOf, originOf } from '../url/index.ts';
+import type { ExportOptions } from './job.ts';
+import { Tally } from './tally.ts';
+
+type Test = (record: PageRecord) => boolean;
+
+export const isSuccess: Test = ({ status }) => status !== null && status >= 200 && status < 300;
+
+const wrong = (option: string, value: string, fix: string): UsageError =>
+  new UsageError(`--${option} cannot be ${JSON.stringify(value)}. ${fix}`);
+
+function statusTest(value: string): Test {
+  const range = value
+    .replace(/^([1-9])xx$/i, (_, digit) => `${digit}00-${digit}99`)
+    .match(/^([1-9]\d\d)(?:-([1-9]\d\d))?$/);
+  const [low, high] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
+  if (!(low <= high)) throw wrong('status', value, 'Give a status such as 200, a class such as 4xx, or 200-299.');
+  return ({ status }) => status !== null && status >= low && status <= high;
+}
+
+function typeTest(value: string): Test {
+  const [, first, second] = value.toLowerCase().match(/^([\w.+-]+)(?:\/([\w.+-]+|\*))?$/) ?? [];
+  if (!first) throw wrong('type', value, 'Give a media type such as text/html or image/*, or a word such as pdf.');
+  if (second === '*') return ({ contentType }) => contentType?.startsWith(`${first}/`) ?? false;
+  if (second) return ({ contentType }) => contentType === `${first}/${second}`;
+  return ({ contentType }) =>
+    contentType?.split(/[/+]/).some((word) => word === first || (first === 'html' && word === 'xhtml')) ?? false;
+}
+
+function hostTest(value: string): Test {
+  const url = /[/?#@*]/.test(value) ? null : URL.parse(`http://${value}`);
+  if (!url) throw wrong('host', value, 'Give a host name such as example.com, or use --include for a pattern.');
+  const host = hostOf(url.href);
+  const port = value.match(/:(\d+)$/)?.[1];
+  const portOf = (href: string): string => originOf(href).match(/:(\d+)$/)?.[1] ?? (href[4] === 's' ? '443' : '80');
+  return (record) => hostOf(record.url) === host && (!port || portOf(record.url) === port);
+}
+
+function reasonTest(value: string): Test {
+  const reasons = Object.keys({ ...skipReasons, ...failReasons });
+  if (!reasons.includes(value)) throw wrong('reason', value, `The reasons are ${reasons.join(', ')}.`);
+  return ({ reason }) => reason === value;
+}
+
+function includeTest(pattern: string): Test {
+  const matches = compilePattern(pattern);
+  return ({ url }) => matches(url);
+}
+
+const split = (values: readonly string[] = []): string[] =>
+  values.flatMap((value) => value.split(',')).map((value) => value.trim());
+
+/** Checks the filters at once, and gives a function that reads the records that pass them. */
+export function recordSelector(folder: CrawlFolder, options: ExportOptions): () => AsyncGenerator<PageRecord> {
+  const reasons = split(options.reason);
+  const filters = [
+    split(options.status).map(statusTest),
+    split(options.type).map(typeTest),
+    split(options.host).map(hostTest),
+    reasons.map(reasonTest),
+    options.include?.map(includeTest) ?? [],
+  ].filter((tests) => tests.length > 0);
+  const skipped = options.skipped || reasons.some((reason) => Object.hasOwn(skipReasons, reason));
+
+  return async function* () {
+    const digests = new Tally();
+    // `isCopy` is asked first, so that a page which it drops cannot stand in for the copy which it keeps.
+    const isRepeat: Test = (record) => {
+      const digest = isSuccess(record) && (record.contentDigest ?? record.digest);
+      return options.isCopy?.(record.url) || (!!digest && digests.add(digest) > 1);
+    };
+    for await (const line of readRecords(folder, { refusals: skipped })) {
+      options.signal?.throwIfAborted();
+      if (line.outcome === 'skipped' && !skipped) continue;
+      if (!filters.every((tests) => tests.some((test) => test(line)))) continue;
+      if (!(options.unique && isRepeat(line))) yield recordOf(line);
+    }
+  };
+}

@@ -1,0 +1,45 @@
+import type { PageRecord } from '../archive/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+
+/** A record must pass every filter that is given, and passes one by matching any of its values. */
+export interface ExportOptions {
+  /** One of `exportFormats`. */
+  readonly format: string;
+  /** Such as `200`, `4xx` and `200-299`. */
+  readonly status?: readonly string[];
+  /** Such as `text/html`, `html` and `image/*`. */
+  readonly type?: readonly string[];
+  readonly host?: readonly string[];
+  readonly reason?: readonly string[];
+  readonly include?: readonly string[];
+  readonly unique?: boolean;
+  /** With `unique`: further URLs to drop, such as near-duplicates. */
+  readonly isCopy?: (url: string) => boolean;
+  readonly skipped?: boolean;
+  readonly text?: boolean;
+  readonly names?: 'title' | 'url';
+  readonly select?: string;
+  readonly remove?: readonly string[];
+  /** Ends the export with the signal's reason, and removes its draft. */
+  readonly signal?: AbortSignal;
+}
+
+/** What a format is given. */
+export interface Job {
+  readonly folder: CrawlFolder;
+  readonly options: ExportOptions;
+  /** Undefined for a stream. */
+  readonly path: string | undefined;
+  /** The records that pass the filters, each URL once. Each call reads the logs anew. */
+  records(): AsyncIterable<PageRecord>;
+  /** To be called for each record, row or file that is written. */
+  count(): void;
+}
+
+export type Chunks = AsyncIterable<string | Buffer>;
+
+export interface ExportedFile {
+  /** Relative to the destination, safe on every system and unlike every other. */
+  readonly name: string;
+  readonly content: string | Buffer;
+}

@@ -1,0 +1,25 @@
+// The stored bodies behind records.
+import { type PageRecord, readPage } from '../archive/index.ts';
+import { type Article, readArticle } from '../article/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import { decodeText, isHtml } from '../parse/index.ts';
+import { isSuccess } from './filter.ts';
+import type { Job } from './job.ts';
+
+export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !== null && isHtml(contentType);
+
+/** The successful pages with their decompressed bodies. Error pages and redirects come only when `status` asks. */
+export async function* storedPages(job: Job, wanted: (record: PageRecord) => boolean = () => true) {
+  for await (const record of job.records()) {
+    if (!(isSuccess(record) || job.options.status?.length) || !wanted(record)) continue;
+    const page = await readPage(job.folder, record);
+    if (page) yield { record, page };
+  }
+}
+
+export const htmlOf = (record: PageRecord, content: Buffer): string => decodeText(content, record.charset ?? 'utf-8');
+
+export async function articleOf(folder: CrawlFolder, record: PageRecord): Promise<Article | undefined> {
+  const page = holdsHtml(record) ? await readPage(folder, record) : undefined;
+  return page && readArticle(htmlOf(record, page.content));
+}

@@ -1,0 +1,16 @@
+import type { PageRecord } from '../archive/index.ts';
+import type { Job } from './job.ts';
+
+export const textKeys = ['lang', 'description', 'text'] as const;
+
+export type ExportedRecord = PageRecord & { readonly [key in (typeof textKeys)[number]]?: string | null };
+
+/** The job's records, with the main text where `text` asks for it. */
+export async function* exportedRecords(job: Job): AsyncGenerator<ExportedRecord> {
+  const pages = job.options.text ? await import('./pages.ts') : undefined;
+  for await (const record of job.records()) {
+    job.count();
+    if (!pages) yield record;
+    else yield { ...record, lang: null, description: null, text: null, ...(await pages.articleOf(job.folder, record)) };
+  }
+}

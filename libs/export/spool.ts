@@ -1,0 +1,64 @@
+import { createReadStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+
+const RUN_CHARACTERS = 4_000_000;
+
+async function* linesOf(path: string): AsyncGenerator<string, undefined> {
+  const input = createReadStream(path, { highWaterMark: 16 * 1024 });
+  try {
+    yield* createInterface({ input });
+  } finally {
+    input.destroy();
+  }
+}
+
+/** Keeps more lines than fit in memory, in files whose names start with `path`, and gives them back sorted. */
+export class Spool {
+  private readonly path: string;
+  private readonly runCharacters: number;
+  private readonly runs: string[] = [];
+  private lines: string[] = [];
+  private characters = 0;
+
+  constructor(path: string, runCharacters = RUN_CHARACTERS) {
+    this.path = path;
+    this.runCharacters = runCharacters;
+  }
+
+  async add(line: string): Promise<void> {
+    this.lines.push(line);
+    this.characters += line.length;
+    if (this.characters >= this.runCharacters) await this.spill();
+  }
+
+  /** Each line with its line feed. */
+  async *sorted(): AsyncGenerator<string> {
+    await this.spill();
+    const readers = this.runs.map(linesOf);
+    try {
+      // Each run's next line, the smallest last.
+      const heads: { line: string; reader: (typeof readers)[number] }[] = [];
+      const advance = async (reader: (typeof readers)[number]): Promise<void> => {
+        const { value: line } = await reader.next();
+        if (line !== undefined) heads.splice(heads.findLastIndex((head) => head.line >= line) + 1, 0, { line, reader });
+      };
+      for (const reader of readers) await advance(reader);
+      for (let head = heads.pop(); head; head = heads.pop()) {
+        yield `${head.line}\n`;
+        await advance(head.reader);
+      }
+    } finally {
+      await Promise.all(readers.map((reader) => reader.return(undefined)));
+    }
+  }
+
+  private async spill(): Promise<void> {
+    if (this.lines.length === 0) return;
+    const run = `${this.path}-${this.runs.length}`;
+    await writeFile(run, `${this.lines.sort().join('\n')}\n`);
+    this.runs.push(run);
+    this.lines = [];
+    this.characters = 0;
+  }
+}

@@ -1,0 +1,34 @@
+import { basename } from 'node:path';
+import type { PageRecord, WarcPointer } from '../archive/index.ts';
+import { warcinfoRecord } from '../warc/index.ts';
+import { readExchange } from './exchange.ts';
+import type { Chunks, Job } from './job.ts';
+
+export const SOFTWARE = 'weft';
+
+/** A WARC file of that name, compressed unless the name ends in `.warc`. `placed` hears where each response went. */
+export async function* warcFile(
+  job: Job,
+  file: string,
+  placed?: (record: PageRecord, place: WarcPointer) => Promise<void>,
+): AsyncGenerator<Buffer> {
+  const compress = !/\.warc$/i.test(file);
+  const info = warcinfoRecord(
+    file.replace(/\p{Cc}/gu, ''),
+    { software: SOFTWARE, isPartOf: job.folder.name },
+    compress,
+  );
+  yield info;
+  let offset = info.length;
+  for await (const record of job.records()) {
+    if (!record.warc) continue;
+    const { request, response } = await readExchange(job.folder, record.warc, compress);
+    await placed?.(record, { file, offset: offset + request.length, length: response.length });
+    offset += request.length + response.length;
+    job.count();
+    yield request;
+    yield response;
+  }
+}
+
+export const write = (job: Job): Chunks => warcFile(job, basename(job.path ?? `${job.folder.name}.warc.gz`));
