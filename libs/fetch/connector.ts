@@ -3,6 +3,7 @@
 import { connect as connectTcp, type Socket } from 'node:net';
 import type { Resolver } from './dns.ts';
 import { codeOf, Fault, type Request } from './messages.ts';
+import { secure } from './tls.ts';
 
 export interface Link {
   readonly socket: Socket;
@@ -25,9 +26,8 @@ export async function connect(route: Route, url: URL, request: Request, signal: 
   const isHttps = url.protocol === 'https:';
   const host = url.hostname.replace(/^\[|\]$/g, '');
   const port = Number(url.port || (isHttps ? 443 : 80));
-  const secure = isHttps ? (await import('./tls.ts')).secure : undefined;
   const link = await route({ host, port, allows: request.allows }, signal);
-  return secure ? { ...link, socket: await secure(link.socket, host, request.insecure, signal) } : link;
+  return isHttps ? { ...link, socket: await secure(link.socket, host, request.insecure, signal) } : link;
 }
 
 export function directRoute(resolver: Resolver): Route {
