@@ -1,0 +1,92 @@
+import { hostWord, type Sql } from '../tables/index.ts';
+import { type Phrase, readQuery, type Snippet, snippetOf, type Term } from '../words/index.ts';
+import { hostAreaOf } from './names.ts';
+import { type Paging, windowOf } from './paging.ts';
+
+/** Scoring costs about 2 µs a page, so a query that matches more pages than this does not score them all. */
+const SCORED = 10_000;
+const SCORE = '-bm25(words, 8, 1, 1)';
+
+export interface SearchOptions extends Paging {
+  readonly host?: string;
+}
+
+export interface Hit extends Snippet {
+  readonly url: string;
+  readonly title: string | null;
+  /** BM25: higher is better. */
+  readonly score: number;
+  /** How many other pages this hit stands for. */
+  readonly copies: number;
+}
+
+interface Match {
+  readonly id: number;
+  readonly score: number;
+  readonly leader: number;
+}
+
+/** Words hold only letters and digits, so quotes are all that keeps them from being FTS5's syntax. */
+const phraseOf = ({ words, open }: Phrase): string => `"${words.join(' ')}"${open ? '*' : ''}`;
+const expressionOf = ({ readings }: Term): string => `(${readings.map(phraseOf).join(' OR ')})`;
+
+const BEST = `
+  SELECT id, score, leader FROM (
+    SELECT rowid AS id, ${SCORE} AS score FROM words WHERE words MATCH ?1 AND rowid <= ?2
+      AND (+rowid <= ?3 OR +rowid IN (SELECT value FROM json_each(?4)))
+    ORDER BY score DESC, id LIMIT ?5)
+  JOIN copies USING (id) ORDER BY score DESC, id`;
+
+/** The `most` best of the first `scored` matches, and of as many with a term in their title. */
+function bestMatches(sql: Sql, all: string, titled: string, scored: number): (most: number) => Match[] {
+  const last = sql.value<number>('SELECT rowid FROM words WHERE words MATCH ? LIMIT 1 OFFSET ?', all, scored);
+  const titles = 'SELECT json_group_array(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)';
+  const more: number[] = last ? JSON.parse(sql.value(titles, titled, SCORED / 2) ?? '[]') : [];
+  const first = last ?? Number.MAX_SAFE_INTEGER;
+  return (most) => sql.rows(BEST, all, Math.max(first, more.at(-1) ?? 0), first, JSON.stringify(more), most);
+}
+
+function fold(matches: readonly Match[]): Match[] {
+  const best = new Map<number, Match>();
+  for (const match of matches) if (!best.has(match.leader)) best.set(match.leader, match);
+  return [...best.values()];
+}
+
+/** One match for each group of copies, best first: `wanted` of them, if there are so many. */
+function bestGroups(sql: Sql, all: string, titled: string, wanted: number): Match[] {
+  const best = bestMatches(sql, all, titled, Math.max(SCORED, wanted));
+  const most = wanted * 30;
+  const matches = best(most);
+  const groups = fold(matches);
+  if (groups.length >= wanted) return groups;
+  // The matches that were scored may all be copies of a few pages.
+  return matches.length < most ? groups : fold(bestMatches(sql, all, titled, Number.MAX_SAFE_INTEGER)(-1));
+}
+
+/** Shows the group's representative, if it matches too. */
+function hitOf(sql: Sql, all: string, terms: readonly Term[], { id, leader, score }: Match): Hit {
+  const first = sql.value<number>('SELECT id FROM copies WHERE leader = ? ORDER BY standing, id LIMIT 1', leader) ?? id;
+  const matches = first === id || sql.value('SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?', all, first);
+  const [page] = sql.rows<{ url: string; title: string | null; description: string | null; text: string }>(
+    'SELECT url, title, description, text FROM pages JOIN texts USING (id) WHERE id = ?',
+    matches ? first : id,
+  );
+  const { url = '', title = null, description, text = '' } = page ?? {};
+  const snippets = [text, description ?? ''].filter(Boolean).map((source) => snippetOf(source, terms));
+  const snippet = snippets.find(({ highlights }) => highlights.length > 0) ?? snippets[0] ?? snippetOf('', terms);
+  const copies = sql.value<number>('SELECT members - 1 FROM copies WHERE id = ?', leader) ?? 0;
+  return { url, title, ...snippet, score, copies };
+}
+
+export function search(sql: Sql, query: string, { host, ...paging }: SearchOptions): Hit[] {
+  const [limit, offset] = windowOf(paging, 10);
+  const terms = readQuery(query);
+  const area = host ? hostAreaOf(sql, host) : 0;
+  if (terms.length === 0 || area === undefined) return [];
+  const onHost = area ? ` AND "${hostWord(area)}"` : '';
+  const all = `${terms.map(expressionOf).join(' AND ')}${onHost}`;
+  const titled = `title: (${terms.map(expressionOf).join(' AND ')})${onHost}`;
+  return bestGroups(sql, all, titled, offset + limit)
+    .slice(offset, offset + limit)
+    .map((match) => hitOf(sql, all, terms, match));
+}

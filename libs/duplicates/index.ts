@@ -1,0 +1,1 @@
+export { NEAR, resemblance, type Signature, signatureOf } from './signature.ts';

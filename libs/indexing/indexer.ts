@@ -1,0 +1,173 @@
+import { readVoid } from '../archive/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import { IndexFile, type Sql } from '../tables/index.ts';
+import { Addresses } from './addresses.ts';
+import { commitBatch, dropVoid, epochOf, voidsOf, wins } from './ledger.ts';
+import { type Batch, batchesOf, type Entry, lengthOf, offsetsOf, spansLeft } from './logs.ts';
+import { type Study, studyEach } from './study.ts';
+import { canUseThreads, Threads } from './threads.ts';
+
+/** About 400 pages: fewer are done before threads have started and warmed up. */
+const THREADS_FROM_BYTES = 250_000;
+
+export interface IndexProgress {
+  /** The pages that this call has put into the index. */
+  readonly indexed: number;
+  readonly bytesLeft: number;
+}
+
+export interface CatchUpOptions {
+  /** Ends the call, with no error, once the batch in hand is committed. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: IndexProgress) => void;
+}
+
+export interface Indexer {
+  /** Indexes at least all that the logs held at the call. Calls that overlap run one after another. */
+  catchUp(options?: CatchUpOptions): Promise<void>;
+  /** Ends any `catchUp` as its signal would. */
+  close(): Promise<void>;
+}
+
+/** The state of the index from which batches are prepared. */
+interface View {
+  readonly epoch: string | undefined;
+  readonly voids: ReadonlySet<string>;
+  readonly offsets: ReadonlyMap<string, number>;
+}
+
+interface Prepared {
+  readonly batch: Batch;
+  readonly studies: ReadonlyMap<Entry, Study>;
+}
+
+const viewOf = (sql: Sql): View => ({ epoch: epochOf(sql), voids: voidsOf(sql), offsets: offsetsOf(sql) });
+
+class FolderIndexer implements Indexer {
+  private readonly folder: CrawlFolder;
+  private readonly index: IndexFile;
+  private readonly threads: Threads | undefined;
+  /** Only good for the epoch that it was filled in, and only while every transaction commits. */
+  private cache: { readonly epoch: string | undefined; readonly addresses: Addresses } | undefined;
+  private threaded = false;
+  private closed = false;
+  private idle: Promise<unknown> = Promise.resolve();
+
+  constructor(folder: CrawlFolder, index: IndexFile, threads: number) {
+    this.folder = folder;
+    this.index = index;
+    this.threads = threads > 1 && canUseThreads ? new Threads(folder, threads) : undefined;
+  }
+
+  catchUp(options: CatchUpOptions = {}): Promise<void> {
+    const done = this.idle.then(() => this.run(options));
+    this.idle = done.catch(() => {});
+    return done;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.idle;
+    await this.threads?.close();
+    this.index.close();
+  }
+
+  private async run({ signal, onProgress }: CatchUpOptions): Promise<void> {
+    const stopped = (): boolean => this.closed || signal?.aborted === true;
+    let indexed = 0;
+    passes: while (!stopped()) {
+      const view = await this.view();
+      const spans = await spansLeft(this.folder, view.offsets);
+      let bytesLeft = lengthOf(spans);
+      this.threaded ||= bytesLeft >= THREADS_FROM_BYTES;
+      for await (const prepared of oneAhead(batchesOf(this.folder, spans), (batch) => this.prepare(view, batch))) {
+        const added = await this.commit(view, prepared);
+        // Another indexer came first, or the index was rebuilt.
+        if (added === undefined) continue passes;
+        indexed += added;
+        bytesLeft -= lengthOf([prepared.batch]);
+        onProgress?.({ indexed, bytesLeft });
+        if (stopped()) return;
+      }
+      return;
+    }
+  }
+
+  /** Takes the lock only when there is something to write. */
+  private async view(): Promise<View> {
+    const leases = [...(await readVoid(this.folder))];
+    const view = this.index.read<View | undefined>(viewOf, () => undefined);
+    if (view && leases.every((lease) => view.voids.has(lease))) return view;
+    return this.index.write((sql) => {
+      dropVoid(sql, leases);
+      return viewOf(sql);
+    });
+  }
+
+  private async prepare({ voids }: View, batch: Batch): Promise<Prepared> {
+    const entries = batch.entries.filter(({ line }) => !voids.has(line.lease));
+    const winners = this.index.read(
+      (sql) => entries.filter((entry) => wins(sql, entry)),
+      () => [],
+    );
+    const lines = winners.map(({ line }) => line);
+    const studies = await (this.threaded && this.threads ? this.threads.study(lines) : studyEach(this.folder, lines));
+    return {
+      batch: { ...batch, entries },
+      studies: new Map(winners.map((entry, at) => [entry, studies[at] as Study])),
+    };
+  }
+
+  private async commit({ epoch }: View, { batch, studies }: Prepared): Promise<number | undefined> {
+    const addresses = this.cache && this.cache.epoch === epoch ? this.cache.addresses : new Addresses();
+    this.cache = undefined;
+    const added = await this.index.write((sql) =>
+      epochOf(sql) === epoch ? commitBatch(sql, addresses, batch, studies) : undefined,
+    );
+    this.cache = { epoch, addresses };
+    return added;
+  }
+}
+
+/** Starts on the next item before it yields one, so that threads parse while this one writes. */
+async function* oneAhead<T, R>(items: AsyncIterable<T>, start: (item: T) => Promise<R>): AsyncGenerator<R> {
+  let pending: Promise<R> | undefined;
+  try {
+    for await (const item of items) {
+      const ready = await pending;
+      pending = start(item);
+      pending.catch(() => {});
+      if (ready) yield ready;
+    }
+    if (pending) yield await pending;
+  } finally {
+    await pending?.catch(() => {});
+  }
+}
+
+/** Makes the index if there is none. With `threads` above 1, that many parse pages beside the one that writes. */
+export async function openIndexer(folder: CrawlFolder, { threads }: { threads: number }): Promise<Indexer> {
+  const index = new IndexFile(folder);
+  try {
+    if (!index.read(epochOf, () => undefined)) await index.write(() => {});
+  } catch (error) {
+    index.close();
+    throw error;
+  }
+  return new FolderIndexer(folder, index, threads);
+}
+
+/** Empties or replaces the index and fills it from the folder. Readers see it grow, as during a crawl. */
+export async function rebuildIndex(
+  folder: CrawlFolder,
+  { threads = 1, ...options }: CatchUpOptions & { threads?: number } = {},
+): Promise<void> {
+  const index = new IndexFile(folder);
+  const indexer = new FolderIndexer(folder, index, threads);
+  try {
+    await index.reset();
+    await indexer.catchUp(options);
+  } finally {
+    await indexer.close();
+  }
+}

@@ -1,0 +1,73 @@
+// Which line counts for each URL: the same choice as `readRecords` makes, kept up as the logs grow.
+import type { Sql } from '../tables/index.ts';
+import type { Addresses } from './addresses.ts';
+import type { Batch, Entry, Span } from './logs.ts';
+import { addPage, removePage } from './pages.ts';
+import type { Study } from './study.ts';
+
+interface Held extends Span {
+  readonly leasedAt: number;
+}
+
+export const epochOf = (sql: Sql): string | undefined => sql.value('SELECT epoch FROM epoch');
+
+export const voidsOf = (sql: Sql): Set<string> =>
+  new Set(JSON.parse(sql.value('SELECT json_group_array(lease) FROM voids') ?? '[]'));
+
+const heldFor = (sql: Sql, { line }: Entry): Held | undefined =>
+  sql.row('SELECT leased_at AS leasedAt, file, start, end FROM urls JOIN lines USING (id) WHERE key = ?', line.key);
+
+/** The later lease wins, and within a lease the line that comes first in the logs. */
+function beats({ line, file, end }: Entry, held: Held | undefined): boolean {
+  if (!held) return true;
+  if (line.leasedAt !== held.leasedAt) return line.leasedAt > held.leasedAt;
+  return file === held.file ? end < held.end : file < held.file;
+}
+
+/** A line that does not win now cannot win later in the same epoch, so its page need not be read. */
+export const wins = (sql: Sql, entry: Entry): boolean => beats(entry, heldFor(sql, entry));
+
+function hide(sql: Sql, id: number, { file, start }: Span): void {
+  sql.run('INSERT OR IGNORE INTO hidden VALUES (?, ?, ?)', id, file, start);
+}
+
+function enter(sql: Sql, addresses: Addresses, entry: Entry, study: Study | undefined): boolean {
+  const { line, file, start, end } = entry;
+  const address = addresses.ofKey(sql, line.key, line.url);
+  const held = heldFor(sql, entry);
+  if (!study || !beats(entry, held)) {
+    if (held?.file !== file || held.end !== end) hide(sql, address.id, entry);
+    return false;
+  }
+  if (held) {
+    hide(sql, address.id, held);
+    removePage(sql, address.id);
+  }
+  sql.run('REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?)', address.id, line.lease, line.leasedAt, file, start, end);
+  if (line.kind === 'page') addPage(sql, addresses, address, line, study);
+  return line.kind === 'page';
+}
+
+/** Returns how many pages went in, or undefined if the log's offset has moved since the batch was read. */
+export function commitBatch(
+  sql: Sql,
+  addresses: Addresses,
+  { file, start, end, entries }: Batch,
+  studies: ReadonlyMap<Entry, Study>,
+): number | undefined {
+  if ((sql.value('SELECT offset FROM logs WHERE file = ?', file) ?? 0) !== start) return undefined;
+  sql.run('REPLACE INTO logs VALUES (?, ?)', file, end);
+  return entries.filter((entry) => enter(sql, addresses, entry, studies.get(entry))).length;
+}
+
+/** Takes out the pages of void leases, and winds the logs back to the lines that those had hidden. */
+export function dropVoid(sql: Sql, leases: readonly string[]): void {
+  sql.run('INSERT OR IGNORE INTO voids SELECT value FROM json_each(?)', JSON.stringify(leases));
+  sql.run('UPDATE epoch SET epoch = hex(randomblob(8))');
+  for (const { id } of sql.rows<{ id: number }>('DELETE FROM lines WHERE lease IN voids RETURNING id')) {
+    removePage(sql, id);
+    for (const { file, start } of sql.rows<Span>('DELETE FROM hidden WHERE id = ? RETURNING file, start', id)) {
+      sql.run('UPDATE logs SET offset = min(offset, ?) WHERE file = ?', start, file);
+    }
+  }
+}

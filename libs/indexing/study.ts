@@ -1,0 +1,70 @@
+import { type LogLine, readPage } from '../archive/index.ts';
+import { type Article, readArticle } from '../article/index.ts';
+import { type Signature, signatureOf } from '../duplicates/index.ts';
+import { messageOf } from '../errors/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import { decodeText, isHtml, readHtml } from '../parse/index.ts';
+import { isHttp } from '../url/index.ts';
+import { isJapanese, splitWords } from '../words/index.ts';
+
+/** These bound what one page can cost the index. */
+const MAX_CONTENT = 16 * 1024 * 1024;
+const MAX_TEXT = 1_000_000;
+
+/** What the index takes from a page's body. */
+export interface Study {
+  readonly links: readonly string[];
+  readonly article?: Article;
+  /** For the columns of `words`, with a space between words. */
+  readonly words?: { readonly title: string; readonly body: string; readonly extra: string };
+  readonly signature?: Signature;
+  /** Why the body could not be read. */
+  readonly error?: string;
+}
+
+export const isSuccess = ({ status }: LogLine): boolean => status !== null && status >= 200 && status < 300;
+
+function studyText(title: string, whole: Article): Omit<Study, 'links'> {
+  const article = { ...whole, text: whole.text.slice(0, MAX_TEXT) };
+  const japanese = isJapanese(title + article.text);
+  const head = splitWords(title, japanese);
+  const body = splitWords(article.text, japanese);
+  const about = splitWords(article.description ?? '', japanese);
+  const words = {
+    title: head.words.concat(head.parts).join(' '),
+    body: body.words.join(' '),
+    extra: about.words.concat(about.parts, body.parts).join(' '),
+  };
+  return { article, words, signature: signatureOf(body.words) };
+}
+
+async function studyBody(folder: CrawlFolder, line: LogLine): Promise<Study> {
+  const { url, title, charset, contentType } = line;
+  const html = isHtml(contentType);
+  const hasText = line.kind === 'page' && isSuccess(line) && (html || contentType === 'text/plain');
+  const page = hasText ? await readPage(folder, line, MAX_CONTENT) : undefined;
+  if (!page) return { links: [] };
+  if (!html) {
+    const text = decodeText(page.content, charset ?? 'utf-8');
+    return { links: [], ...studyText(title ?? '', { text, lang: null, description: null }) };
+  }
+  const { links, encoding } = readHtml(page.content, {
+    url,
+    contentType: page.headers.get('content-type')?.at(-1),
+    agents: [],
+  });
+  return {
+    links: [...new Set(links.map((link) => link.url))].filter(isHttp),
+    ...studyText(title ?? '', readArticle(decodeText(page.content, encoding.charset))),
+  };
+}
+
+/** Never rejects: a page that cannot be read is still a page. */
+const study = (folder: CrawlFolder, line: LogLine): Promise<Study> =>
+  studyBody(folder, line).catch((error: unknown) => ({ links: [], error: messageOf(error) }));
+
+export async function studyEach(folder: CrawlFolder, lines: readonly LogLine[]): Promise<Study[]> {
+  const studies: Study[] = [];
+  for (const line of lines) studies.push(await study(folder, line));
+  return studies;
+}

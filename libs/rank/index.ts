@@ -1,0 +1,2 @@
+export { LinkList } from './links.ts';
+export { bestFirst, pageRank, type Ranked, rankPairs } from './pagerank.ts';
