@@ -13,12 +13,14 @@ export function utf16Of(head: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   let little = 0;
   let big = 0;
   for (let at = 0; at < units * 2; at += 2) {
-    if (head[at] !== 0 && head[at + 1] === 0) little++;
-    if (head[at] === 0 && head[at + 1] !== 0) big++;
+    if (isAsciiText(head.readUInt16LE(at))) little++;
+    if (isAsciiText(head.readUInt16BE(at))) big++;
   }
   if (Math.max(little, big) <= Math.max(units / 4, 4 * Math.min(little, big))) return undefined;
   return little > big ? 'utf-16le' : 'utf-16be';
 }
+
+const isAsciiText = (code: number): boolean => (code >= 0x20 && code < 0x7f) || code === 0x0a || code === 0x0d;
 
 /** The likeliest code page of bytes that are not UTF-8. */
 export function codePageOf(bytes: Buffer): string {

@@ -1,5 +1,5 @@
 import { UsageError } from '../errors/index.ts';
-import { type Row, rowsOf } from './rows.ts';
+import { plainCell, type Row, rowsOf } from './rows.ts';
 import { parseSeed, quote } from './seed.ts';
 
 export interface ListOptions {
@@ -29,8 +29,12 @@ interface Sample {
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_ROWS = 200;
-const URL_WORD =
-  /(^|[^a-z])(ur[il]|link|(web ?)?site|web(seite)?|domain|home ?page|host(name)?|seed|address)(e?s)?([^a-z]|$)|网址|域名/i;
+const URL_WORD = '(ur[il]|link|(web ?)?site|web(seite)?|domain|home ?page|host|seed|address|网址|域名)(e?s)?';
+const HAS_URL_WORD = new RegExp(`(^|[^a-z])${URL_WORD}([^a-z]|$)`, 'i');
+const ONLY_URL_WORDS = new RegExp(
+  `^"?(company|start|page|target)?([ _-]?${URL_WORD}){1,2}([ _-]?(name|list))?:?"?$`,
+  'i',
+);
 
 /** Works out the layout from a file's first lines. */
 export function layoutOf(lines: readonly string[], options: ListOptions): Layout {
@@ -60,11 +64,16 @@ function sampleOf(lines: readonly string[], from: number, delimiter: string | un
   return { delimiter, rows };
 }
 
-const isUrl = (text: string): boolean => /[.:。]|localhost/i.test(text) && 'url' in parseSeed(text);
-const namesUrls = (cell: string): boolean =>
-  cell.length <= 40 && !/[/@]/.test(cell.replaceAll(' / ', '')) && URL_WORD.test(cell.replace(/([a-z])(U)/, '$1 $2'));
+/** `company.url` is a heading of a flattened export, though it reads as a domain. */
+const isUrl = (text: string): boolean =>
+  /[.:。]|localhost/i.test(text) && !/^[\w.]+\.(url|domain|homepage)$/i.test(text) && 'url' in parseSeed(text);
+const namesUrls = (cell: string): boolean => cell.length <= 40 && HAS_URL_WORD.test(cell.replace(/([a-z])U/, '$1 U'));
 const widthOf = (row: Row): number => row.cells.filter(Boolean).length;
-const isNamed = (cell: string, name: string): boolean => cell.toLowerCase() === name.trim().toLowerCase();
+const isNamed = (cell: string, name: string | undefined): boolean =>
+  cell.replace(/^"(.*)"$/, '$1').toLowerCase() === name?.trim().toLowerCase();
+/** Whether a cell can only be a heading. `not a url` names URLs too, but is a bad row. */
+const isSureHeading = (cell: string, column: string | undefined): boolean =>
+  ONLY_URL_WORDS.test(cell) || isNamed(cell, column);
 
 /** How well a delimiter splits the file: by the URLs that it sets apart, and then by the rows that it splits. */
 const fit = ({ rows }: Sample): number =>
@@ -74,38 +83,35 @@ const fit = ({ rows }: Sample): number =>
 function isTable(sample: Sample, lines: readonly string[], { name, column }: ListOptions): boolean {
   const header = headerOf(sample, column);
   const isWide = header !== undefined && widthOf(header) > 1;
-  if (isWide && header.cells.some((cell) => isHeading(cell, column))) return true;
+  if (isWide && header.cells.some((cell) => isSureHeading(cell, column))) return true;
   const withUrls = sample.rows.filter((row) => row.urls.length > 0);
-  const split = withUrls.filter((row) => row.cells.length > 1);
+  const split = withUrls.filter((row) => (column === undefined ? widthOf(row) : row.cells.length) > 1);
   if (split.length * 2 <= withUrls.length) return false;
   if (isWide || (column !== undefined && !header) || (/\.[ct]sv$/i.test(name) && !header)) return true;
   return split.some((row) => {
-    const line = lines[row.start]?.trim() ?? '';
+    const line = plainCell(lines[row.start] ?? '');
     return /["\s]/.test(line) || row.urls.some((at) => row.cells[at]?.includes('//') && at > 0) || !isUrl(line);
   });
 }
-
-const isHeading = (cell: string, column: string | undefined): boolean =>
-  namesUrls(cell) || (column !== undefined && isNamed(cell, column));
 
 /** The row that names the columns. Whatever is above it is a title. */
 function headerOf({ rows, delimiter }: Sample, column: string | undefined): Row | undefined {
   const firstUrl = rows.findIndex((row) => row.urls.length > 0);
   const above = rows.slice(0, firstUrl < 0 ? undefined : firstUrl);
-  // In a plain list, a bad first line is reported like any other.
-  if (!delimiter) {
-    const heads = above.slice(0, 5).filter(({ cells: [cell = ''] }) => !/[.:]\S/.test(cell));
-    return heads.findLast(({ cells: [cell = ''] }) => isHeading(cell.replaceAll('"', ''), column));
-  }
+  // A first line that is merely bad is reported like any other.
+  const lone = above.slice(0, 5).findLast((row) => row.cells.some((cell) => isSureHeading(cell, column)));
+  if (!delimiter) return lone;
   // A title may itself hold a URL, such as that of the export's source, so the header may be above either of two.
   const [first, second] = rows.filter((row) => row.urls.length > 0);
   const heads = (row: Row, below: SampleRow | undefined): boolean =>
-    widthOf(row) > 1 && row.cells.some((cell, at) => isHeading(cell, column) && (!below || below.urls.includes(at)));
+    widthOf(row) > 1 &&
+    row.cells.some((cell, at) => (namesUrls(cell) || isNamed(cell, column)) && (!below || below.urls.includes(at)));
   const between = first && second ? rows.slice(firstUrl + 1, rows.indexOf(second)) : [];
   return (
     above.find((row) => heads(row, first)) ??
-    between.find((row) => heads(row, second)) ??
-    above.toSorted((a, b) => widthOf(b) - widthOf(a) || b.start - a.start)[0]
+    between.find((row) => heads(row, second) && row.cells.some((cell) => isSureHeading(cell, column))) ??
+    above.filter((row) => widthOf(row) > 1).sort((a, b) => widthOf(b) - widthOf(a) || b.start - a.start)[0] ??
+    lone
   );
 }
 
@@ -127,7 +133,7 @@ function guessColumn({ rows }: Sample, header: Row | undefined, name: string): n
 function findColumn({ rows }: Sample, header: Row | undefined, wanted: string, name: string): number {
   const width = Math.max(1, ...rows.map((row) => row.cells.length));
   const columns = Array.from({ length: width }, (_, column) => column);
-  const named = columns.filter((column) => isNamed(header?.cells[column]?.replace(/^"(.*)"$/, '$1') ?? '\n', wanted));
+  const named = columns.filter((column) => isNamed(header?.cells[column] ?? '\n', wanted));
   if (named.length > 1) {
     throw new UsageError(`${name} has that name twice: ${describe(named, header)}. Give --seeds-column a number.`);
   }

@@ -10,8 +10,8 @@ export interface Row {
 /** The most lines that a quoted cell may span. */
 export const MAX_ROW_LINES = 200;
 
-/** A spreadsheet's `#` heading, `#1` and `#N/A` are cells. */
-const COMMENT = /^\s*(#(?!\d*[,;|]|\d*\t\S|N\/A|[A-Z]+[!?][,;\t|])|\/\/(\s|$|https?:))/;
+/** Markdown's fences count as comments. A spreadsheet's `#` heading, `#1` and `#N/A` do not. */
+const COMMENT = /^\s*(```|#(?!\d*[,;|]|\d*\t\S|N\/A|[A-Z]+[!?][,;\t|])|\/\/(\s|$|https?:))/;
 
 /** The rows that start within `lines[from..to)`, but for comments and empty rows. A plain list has no delimiter. */
 export function* rowsOf(lines: readonly string[], from: number, to: number, delimiter?: string): Iterable<Row> {
@@ -36,12 +36,12 @@ function rowAt(lines: readonly string[], start: number, delimiter: string | unde
   return { start, end: start + 1, cells: (lines[start] ?? '').split(delimiter).map((cell) => cell.trim()) };
 }
 
-/** A line without the bullet before it, or the comment or empty cells after it. */
-const plainCell = (line: string): string =>
+/** A line without its bullet, its comment and the empty cells around it. */
+export const plainCell = (line: string): string =>
   line
     .replace(/\s#.*/s, '')
     .trim()
-    .replace(/^([-*•]|\d+[.)])\s+|^""$|(?<![,;])[,;]+$/g, '');
+    .replace(/^([-*•]|\d+[.)])\s+|^""$|^[,;]+|(?<![,;])[,;]+$/g, '');
 
 function cellsOf(text: string, delimiter: string): string[] | 'open' | 'broken' {
   const cells: string[] = [];

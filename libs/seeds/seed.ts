@@ -1,4 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
+import { hostOf } from '../url/index.ts';
 
 export interface Seed {
   /** An href with no fragment. */
@@ -66,7 +67,7 @@ function seedOf(text: string): Seed | string {
   const port = /:(\d+)$/.exec(authority)?.[1];
   const seed = checked(`http://${address}`, true);
   if (typeof seed === 'string') return seed;
-  const host = new URL(seed.url).hostname.replace(/\.$/, '');
+  const host = hostOf(seed.url);
   // The URL parser reads `12` and `3.5` as IP addresses.
   if (/^[/\\]/.test(address) || (isIPv4(host) && authority.split(':')[0] !== host)) return `is not a URL: ${EXAMPLE}`;
   if (FILE_NAME.test(host)) return 'looks like a file: give a URL, or a list of URLs with --seeds-file';

@@ -1,4 +1,5 @@
 import { Tokenizer } from 'htmlparser2';
+import { resolveLink } from '../url/index.ts';
 import { MAX_ADDRESS_LENGTH } from './entry.ts';
 
 export interface Element {
@@ -8,25 +9,31 @@ export interface Element {
   readonly attributes: Map<string, string>;
   /** Its own text, without that of its children. It stops growing once it is too long for an address. */
   text: string;
+  /** What its relative addresses are resolved against. */
+  base: string;
 }
 
 const MAX_DEPTH = 32;
-const ATTRIBUTES = new Set(['href', 'rel', 'xml:base']);
+const ATTRIBUTES = new Set(['href', 'rel']);
+const MAX_BASE_LENGTH = 2048;
 
 /**
- * Takes sloppy XML piece by piece, and reports each element as it closes, with those around it, outermost first.
+ * Takes sloppy XML piece by piece, and reports each element as it closes, with its parent.
  * An element that the input's end cuts off is not reported. This stands on htmlparser2's tokenizer, because its parser
  * takes time by the square of the nesting, and holds a whole comment or CDATA section.
  */
-export function elementReader(onClose: (element: Element, around: readonly Element[]) => void): (text: string) => void {
+export function elementReader(
+  url: string,
+  onClose: (element: Element, parent: Element) => void,
+): (text: string) => void {
   const open: Element[] = [];
   let window = '';
   let offset = 0;
   let attribute = '';
   let value = '';
 
-  const slice = (start: number, end: number): string =>
-    start < offset ? '' : window.slice(start - offset, end - offset);
+  // What began before the window is too long for an address, and stays so with its start gone.
+  const slice = (start: number, end: number): string => window.slice(Math.max(0, start - offset), end - offset);
   const nameAt = (start: number, end: number): Pick<Element, 'name' | 'prefix'> => {
     const full = slice(start, end).toLowerCase();
     const colon = full.indexOf(':');
@@ -41,7 +48,8 @@ export function elementReader(onClose: (element: Element, around: readonly Eleme
   };
   const closeLast = (): void => {
     const element = open.pop();
-    if (element) onClose(element, open);
+    const parent = open.at(-1);
+    if (element && parent) onClose(element, parent);
   };
   const ignore = (): void => {};
 
@@ -52,7 +60,7 @@ export function elementReader(onClose: (element: Element, around: readonly Eleme
         // Depth comes from tags that were never closed. Both ends stay, since an entry may be at either.
         if (open.length === MAX_DEPTH) open.splice(MAX_DEPTH / 2, 1);
         const { name, prefix } = nameAt(start, end);
-        open.push({ name, prefix, attributes: new Map(), text: '' });
+        open.push({ name, prefix, attributes: new Map(), text: '', base: open.at(-1)?.base ?? url });
       },
       onclosetag(start, end) {
         const { name, prefix } = nameAt(start, end);
@@ -67,7 +75,11 @@ export function elementReader(onClose: (element: Element, around: readonly Eleme
       onattribdata: (start, end) => addValue(slice(start, end)),
       onattribentity: (code) => addValue(String.fromCodePoint(code)),
       onattribend() {
-        if (ATTRIBUTES.has(attribute)) open.at(-1)?.attributes.set(attribute, value);
+        const element = open.at(-1);
+        if (!element) return;
+        if (ATTRIBUTES.has(attribute)) element.attributes.set(attribute, value);
+        const base = attribute === 'xml:base' && resolveLink(value, element.base);
+        if (base && base.length <= MAX_BASE_LENGTH) element.base = base;
       },
       ontext: (start, end) => addText(slice(start, end)),
       ontextentity: (code) => addText(String.fromCodePoint(code)),
@@ -81,7 +93,7 @@ export function elementReader(onClose: (element: Element, around: readonly Eleme
   );
 
   return (text) => {
-    const kept = window.slice(-MAX_ADDRESS_LENGTH);
+    const kept = window.slice(-2 * MAX_ADDRESS_LENGTH);
     offset += window.length - kept.length;
     window = kept + text;
     tokenizer.write(text);

@@ -1,4 +1,3 @@
-import { resolveLink } from '../url/index.ts';
 import { type Element, elementReader } from './elements.ts';
 import { type EntryReader, entryOf, isAbsolute, type SitemapEntry } from './entry.ts';
 
@@ -17,12 +16,11 @@ export function xmlReader(url: string): EntryReader {
   const linked = new WeakSet<Element>();
   const guids = new WeakMap<Element, string>();
 
-  const write = elementReader((element, around) => {
+  const write = elementReader(url, (element, parent) => {
     const { name, text, attributes } = element;
-    const parent = around.at(-1);
-    if (!parent || MEDIA_PREFIXES.includes(element.prefix)) return;
+    if (MEDIA_PREFIXES.includes(element.prefix)) return;
     const add = (address: string, kind: SitemapEntry['kind']): void => {
-      for (const entry of entryOf(address, baseOf([...around, element], url), kind)) {
+      for (const entry of entryOf(address, element.base, kind)) {
         entries.push(entry);
         linked.add(parent);
       }
@@ -48,9 +46,3 @@ export function xmlReader(url: string): EntryReader {
     return entries;
   };
 }
-
-const baseOf = (elements: readonly Element[], url: string): string =>
-  elements.reduce((base, { attributes }) => {
-    const written = attributes.get('xml:base');
-    return (written && resolveLink(written, base)) || base;
-  }, url);
