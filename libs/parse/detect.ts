@@ -3,30 +3,35 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 
-/** Bad bytes may outnumber good characters by this many. Legacy text has two or more bad for each that looks good. */
 const STRAY_BYTES = 3;
 
 /** True unless the bytes are plainly something else: stray bytes and a cut-off last character pass. */
 export function passesAsUtf8(body: Buffer): boolean {
   if (isUtf8(body)) return true;
-  const { good, bad } = countUtf8(body);
-  return bad === 0 || (good > 0 && bad <= good + STRAY_BYTES);
+  const { good, bad, goodRuns } = countUtf8(body);
+  // Legacy text makes a good character by chance for every two or more bad ones, but seldom a whole run of them.
+  return bad * 2 <= good || (goodRuns > 0 && bad <= good + STRAY_BYTES);
 }
 
-function countUtf8(body: Buffer): { good: number; bad: number } {
-  let good = 0;
-  let bad = 0;
+/** Counts non-ASCII characters, and the runs of them that have no bad one. */
+function countUtf8(body: Buffer): { good: number; bad: number; goodRuns: number } {
+  const counts = { good: 0, bad: 0, goodRuns: 0 };
+  let badBeforeRun = 0;
   for (let at = 0; at < body.length; at++) {
     const lead = body[at] as number;
-    if (lead < 0x80) continue;
+    if (lead < 0x80) {
+      badBeforeRun = counts.bad;
+      continue;
+    }
     const trail = lead < 0xc2 || lead > 0xf4 ? 0 : lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
     let found = 0;
     while (found < trail && ((body[at + found + 1] ?? 0) & 0xc0) === 0x80) found++;
     at += found;
-    if (trail > 0 && found === trail) good++;
-    else if (trail === 0 || at < body.length - 1) bad++;
+    if (trail > 0 && found === trail) counts.good++;
+    else if (trail === 0 || at < body.length - 1) counts.bad++;
+    if (counts.bad === badBeforeRun && (body[at + 1] ?? 0) < 0x80) counts.goodRuns++;
   }
-  return { good, bad };
+  return counts;
 }
 
 let chardet: typeof import('chardet') | undefined;
@@ -37,14 +42,17 @@ export function detectEncoding(body: Buffer): string | undefined {
   if (passesAsUtf8(body)) return 'utf-8';
   chardet ??= createRequire(import.meta.url)('chardet') as typeof import('chardet');
   const text = body.toString('latin1');
-  const words = sample(text, 0);
+  const words = sample(text, WORDS);
   const isLatin = looksLatin(words);
-  // A few accented words do not tell Latin languages apart; the plain words around them do.
-  const guesses = chardet.analyse(Buffer.from(isLatin ? sample(text, 80) : words, 'latin1'));
+  // A few accented words do not tell Latin languages apart; the plain words around them help.
+  const evidence = isLatin ? words + sample(text, PHRASES) : words;
+  // chardet does not weigh a multi-byte encoding on ten characters or fewer, so a short sample is repeated.
+  const guesses = chardet.analyse(Buffer.from(evidence.repeat(Math.ceil(128 / evidence.length)), 'latin1'));
   for (const { name, confidence } of guesses) {
     const charset = normalizeEncoding(name);
     if (!charset || charset.startsWith('utf-') || confidence === 0) continue;
-    if (LATIN.has(charset) === isLatin) return charset;
+    // The two decode alike, and browsers write a detected page's queries in GBK.
+    if (LATIN.has(charset) === isLatin) return charset === 'gb18030' ? 'gbk' : charset;
   }
   return 'windows-1252';
 }
@@ -60,19 +68,15 @@ function looksLatin(words: string): boolean {
 /** chardet takes half a millisecond a kilobyte, and markup misleads it. */
 const SAMPLE_BYTES = 2048;
 
-/** The words that hold non-ASCII bytes, each with up to `context` bytes of the text on either side. */
-function sample(text: string, context: number): string {
-  const nonAscii = /[\x80-\xff]/g;
-  const belongs = (at: number, distance: number): boolean =>
-    (distance < context ? /[^<>]/ : /[0-9@-\xff]/).test(text[at] ?? '<');
-  let words = ' ';
-  for (let taken = 0; words.length < SAMPLE_BYTES && nonAscii.test(text); nonAscii.lastIndex = taken) {
-    const found = nonAscii.lastIndex - 1;
-    let start = found;
-    while (start > taken && found - start < context + 32 && belongs(start - 1, found - start)) start--;
-    taken = found + 1;
-    while (taken - found < SAMPLE_BYTES && belongs(taken, taken - found)) taken++;
-    words += `${text.slice(start, taken)} `;
+const WORDS = /[0-9@-\xff]{1,2048}/g;
+const PHRASES = /[^<>.]{1,120}/g;
+
+/** The first pieces that hold non-ASCII bytes. */
+function sample(text: string, pieces: RegExp): string {
+  let taken = ' ';
+  for (const [piece] of text.matchAll(pieces)) {
+    if (/[\x80-\xff]/.test(piece)) taken += `${piece} `;
+    if (taken.length >= SAMPLE_BYTES) break;
   }
-  return words;
+  return taken;
 }

@@ -53,7 +53,8 @@ function declaredInBody(body: Buffer, mediaType: string | null): string | undefi
   const xml = inBodyEncoding(XML_DECLARATION.exec(start)?.[1]);
   if (!isHtml(mediaType) || (xml && mediaType !== 'text/html')) return xml;
   // A meta element counts wherever it stands; one in a script or a style only within the prescan.
-  return firstMeta(body.toString('latin1'), 'parse') ?? firstMeta(start, 'prescan') ?? xml;
+  const meta = firstMeta(start, 'parse') ?? firstMeta(body.toString('latin1'), 'parse');
+  return meta ?? firstMeta(start, 'prescan') ?? xml;
 }
 
 function firstMeta(html: string, pass: 'parse' | 'prescan'): string | undefined {

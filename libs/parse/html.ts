@@ -73,7 +73,7 @@ class PageScan {
     for (;;) {
       const token = tags.next(open.allowsCdata);
       open.passText(tags);
-      if (this.anchor || this.page.assets) this.addText(source.text(tags.textBefore()));
+      if (this.anchor || open.name === 'style') this.addText(source.text(tags.textBefore()));
       if (token === 'start') this.startTag();
       else if (token === 'end') this.endTag();
       else if (token === 'cdata') this.addText(source.literal(tags.cdata()));

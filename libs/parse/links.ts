@@ -52,16 +52,15 @@ export class LinkList {
     for (const reference of this.references) {
       characters += base.length + reference.href.length;
       if (characters > MAX_CHARACTERS) return result(true);
-      const resolved = resolve(reference.href);
-      if (resolved === undefined) continue;
-      const url = detach(resolved);
+      const url = resolve(reference.href);
+      if (url === undefined) continue;
       const key = url.length > MAX_KEY ? hash('sha256', url) : url;
       const earlier = byUrl.get(key);
       if (earlier) {
         earlier.anchor ||= anchorOf(reference);
         if (reference.kind === 'asset') earlier.kind = 'asset';
       } else if (byUrl.size < MAX_LINKS) {
-        byUrl.set(key, { url, anchor: anchorOf(reference), kind: reference.kind });
+        byUrl.set(key, { url: detach(url), anchor: anchorOf(reference), kind: reference.kind });
       } else {
         return result(true);
       }

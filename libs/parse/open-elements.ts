@@ -15,7 +15,7 @@ interface OpenElement {
 }
 
 /** Past this depth the outer half is forgotten, which bounds what an end tag costs. No link is lost by it. */
-const MAX_DEPTH = 256;
+const MAX_DEPTH = 128;
 const BODY: OpenElement = { name: '', namespace: 'html', traits: is.SPECIAL | is.SCOPE, content: 'html', inert: false };
 
 export class OpenElements {
@@ -55,7 +55,8 @@ export class OpenElements {
     const namespace = this.namespaceOf(name);
     if (namespace !== 'html') {
       const holdsHtml = isIntegrationPoint(tag, namespace);
-      if (!tag.selfClosing) this.push(name, namespace, holdsHtml ? BODY.traits : 0, holdsHtml ? 'html' : namespace);
+      const isBarrier = holdsHtml || (namespace === 'math' && name === 'annotation-xml');
+      if (!tag.selfClosing) this.push(name, namespace, isBarrier ? BODY.traits : 0, holdsHtml ? 'html' : namespace);
       return namespace;
     }
     if (this.frameset === 'possible') this.weighFrameset(tag, traits);
@@ -105,7 +106,7 @@ export class OpenElements {
 
   /** The end tags that authors may leave out. */
   private closeImplied(name: string, traits: number): void {
-    if (traits & is.BLOCK && this.current.name === 'p') this.end('p');
+    if (traits & is.BLOCK) this.endHtml('p');
     if (this.current.name === name && /^(?:li|d[dt]|t[dhr])$/.test(name)) this.end(name);
   }
 

@@ -25,7 +25,7 @@ export class Source {
   }
 
   text(piece: string): string {
-    return NEEDS_DECODING.test(piece) ? decodeHTML(this.literal(piece)) : piece;
+    return piece !== '' && NEEDS_DECODING.test(piece) ? decodeHTML(this.literal(piece)) : piece;
   }
 
   attribute(piece: string): string {

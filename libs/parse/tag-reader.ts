@@ -1,5 +1,5 @@
-// The HTML standard's tokenizer, reduced to finding tags. It is our own because htmlparser2's alone takes longer than
-// all of readHtml may, and differs from browsers on script escapes. A differential test holds it to parse5.
+// The HTML standard's tokenizer, reduced to finding tags. It is our own because htmlparser2's alone costs about as
+// much as all of readHtml does with this one. A differential test holds it to parse5.
 
 const TAB = 0x09;
 const LINE_FEED = 0x0a;
@@ -34,6 +34,9 @@ export type Token = 'start' | 'end' | 'cdata' | 'other' | 'done';
 
 const COMMENT_END = /--!?>/g;
 const SCRIPT_MARKS = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
+
+/** Tag names by their hash. Pages use the same few over and over, so each is made once. */
+const recentNames: string[] = new Array(1024).fill('');
 
 /** A cursor over a page's tags. It allocates next to nothing, and values come back as written, undecoded. */
 export class TagReader {
@@ -215,9 +218,8 @@ export class TagReader {
     const known = recentNames[hash & 1023] as string;
     if (known.length === end - start && this.spells(known, start)) return known;
     const name = this.html.slice(start, end).toLowerCase();
-    if (name.length <= 12) recentNames[hash & 1023] = Object.keys({ [name]: 0 })[0] as string;
+    // V8 copies a slice this short, so a name that is kept holds no page alive.
+    if (name.length <= 12) recentNames[hash & 1023] = name;
     return name;
   }
 }
-
-const recentNames: string[] = new Array(1024).fill('');

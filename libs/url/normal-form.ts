@@ -41,7 +41,7 @@ function normalEscapes(url: string): string {
     if (written.length === 1) return encodeURIComponent(written);
     const character = String.fromCharCode(Number.parseInt(written.slice(1), 16));
     // Decoding next to a stray % could make a new escape out of it.
-    const afterStray = url[at - 1] === '%' || url[at - 2] === '%';
+    const afterStray = /%[\da-f]?$/i.test(url.slice(Math.max(0, at - 2), at));
     return /[\w.~-]/.test(character) && !afterStray ? character : written.toUpperCase();
   });
 }

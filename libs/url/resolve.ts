@@ -10,7 +10,7 @@ const ESCAPED_IN_QUERY = ` "#'<>`;
  * Undefined when it is no URL.
  */
 export function resolveLink(href: string, base: string, charset = 'utf-8'): string | undefined {
-  const url = URL.parse(href, base);
+  const url = hasHugeHost(href) ? null : URL.parse(href, base);
   if (!url) return undefined;
   if (url.username || url.password) {
     url.username = '';
@@ -43,6 +43,16 @@ export function linkResolver(base: string, charset?: string): (href: string) => 
     }
     return PLAIN.test(target) && !DOT_SEGMENT.test(target) ? prefix + target : resolveLink(href, base, charset);
   };
+}
+
+/** Twice what DNS allows. Punycode takes time quadratic in a name's length. */
+const MAX_HOST = 512;
+const AUTHORITY = /^[\0- ]*(?:(?:https?|wss?|ftp|file):[/\\]*|[/\\]{2,})([^/\\?#]*)/i;
+
+function hasHugeHost(href: string): boolean {
+  if (href.length <= MAX_HOST) return false;
+  const authority = AUTHORITY.exec(href.replace(/[\t\n\r]/g, ''))?.[1]?.trimEnd() ?? '';
+  return authority.length - authority.lastIndexOf('@') - 1 > MAX_HOST;
 }
 
 /** The query with its `?`, less the white space and controls that the URL parser drops. */
