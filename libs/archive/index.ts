@@ -1,5 +1,5 @@
 export { readPage, type StoredPage } from './body.ts';
-export { readRecords } from './latest.ts';
+export { findRecord, readRecords } from './latest.ts';
 export { listLogs, listVoid, readLog, readVoid } from './log.ts';
 export { mendFiles } from './mend.ts';
 export {

@@ -65,3 +65,17 @@ export async function* readRecords(folder: CrawlFolder, { refusals = false } = {
     for (const line of batch) if (ranks.take(BigInt(line.key), rankOf(line)) && line.kind !== 'sitemap') yield line;
   }
 }
+
+/** The line that counts for one fingerprint, of whatever kind. */
+export async function findRecord(folder: CrawlFolder, key: string): Promise<LogLine | undefined> {
+  const voided = await readVoid(folder);
+  let best: LogLine | undefined;
+  for (const { file, size } of await listLogs(folder)) {
+    for await (const batch of readLog(folder, file, 0, size, `"key":"${key}"`)) {
+      for (const { line } of batch) {
+        if (line.key === key && !voided.has(line.lease) && (!best || rankOf(line) > rankOf(best))) best = line;
+      }
+    }
+  }
+  return best;
+}

@@ -10,10 +10,12 @@ export async function* readLog(
   file: string,
   start?: number,
   end?: number,
+  containing = '',
 ): AsyncGenerator<{ line: LogLine; end: number }[]> {
   for await (const batch of folder.lines(file, start, end)) {
     const parsed = [];
     for (const each of batch) {
+      if (!each.text.includes(containing)) continue;
       try {
         parsed.push({ line: JSON.parse(each.text), end: each.end });
       } catch {}

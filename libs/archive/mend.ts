@@ -29,7 +29,7 @@ export async function mendSegment(folder: CrawlFolder, warc: string, log: string
       logEnd = end;
     }
   }
-  await cut(logPath, logEnd);
+  await (logSize === 0 ? rm(logPath, { force: true }) : cut(logPath, logEnd));
   await (warcEnd === 0 ? rm(warcPath, { force: true }) : cut(warcPath, warcEnd));
 }
 

@@ -96,7 +96,7 @@ export class CrawlFolder {
   /** Opens the crawl's folder, or makes it. A folder that holds something else is never taken over. */
   static async create(data: string, name: string): Promise<CrawlFolder> {
     const path = resolve(data, name);
-    const present = await readdir(path).catch(() => []);
+    const present = await readdir(path).catch((): string[] => []);
     if (!present.includes(MANIFEST) && present.some((file) => !file.startsWith('.'))) {
       throw new UserError(`${path} holds files that are not a crawl. Choose another --name or --data.`);
     }
@@ -162,9 +162,21 @@ export class CrawlFolder {
     return publish(this.pathOf(file), content, rename);
   }
 
-  async freeBytes(): Promise<number> {
-    const { bavail, bsize } = await statfs(this.path);
-    return bavail * bsize;
+  async has(file: string): Promise<boolean> {
+    return (await stat(this.pathOf(file)).catch(orIfMissing(undefined))) !== undefined;
+  }
+
+  async disk(): Promise<{ free: number; total: number }> {
+    const { bavail, blocks, bsize } = await statfs(this.path);
+    return { free: bavail * bsize, total: blocks * bsize };
+  }
+
+  /** Moves the folder out of the way, whole, and says where to. */
+  async setAside(): Promise<string> {
+    const aside = join(dirname(this.path), '.replaced', `${this.name}-${this.id}`);
+    await mkdir(dirname(aside), { recursive: true });
+    await rename(this.path, aside);
+    return aside;
   }
 
   /** The manifest goes last, so that a removal that was cut off can be repeated. */

@@ -11,6 +11,8 @@ export const skipReasons = {
   'repeating-segments': 'A trap: the path repeats itself.',
   'max-depth': 'It lies deeper than --max-depth.',
   nofollow: 'Only pages that say nofollow link to it.',
+  'on-error-page': 'Only pages that answered 4xx link to it.',
+  'not-in-sitemap': 'It is a link, and --sitemaps only follows none.',
   robots: 'robots.txt forbids it.',
   'crawl-delay': 'robots.txt asks for a longer delay than --max-crawl-delay.',
   'private-address': 'Its address is private, loopback or link-local; see --allow-private.',

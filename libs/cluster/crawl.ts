@@ -1,0 +1,45 @@
+import type { Redis } from 'ioredis';
+import type { Logger } from 'pino';
+import { type CrawlOptions, settingsOf } from '../config/index.ts';
+import { type CrawlRef, Inspection, Roll, Scripts, Steering, type Terms } from '../frontier/index.ts';
+import { AUTO_DELAY } from '../turn/index.ts';
+
+const REPEAT_MS = 30_000;
+
+/** One crawl on one Redis, through each of the frontier's interfaces. */
+export interface Crawl extends CrawlRef {
+  readonly scripts: Scripts;
+  readonly roll: Roll;
+  readonly steering: Steering;
+  readonly inspection: Inspection;
+}
+
+/** With a log, a full Redis is reported there and waited for; without, it is an error. */
+export function crawlOn(redis: Redis, { name, id }: CrawlRef, log?: Logger): Crawl {
+  let saidAt = -Infinity;
+  const say = (trouble: string): void => {
+    if (performance.now() - saidAt < REPEAT_MS) return;
+    saidAt = performance.now();
+    log?.warn(trouble);
+  };
+  const scripts = new Scripts(redis, { name, id }, log && say);
+  return {
+    name,
+    id,
+    scripts,
+    roll: new Roll(scripts),
+    steering: new Steering(scripts),
+    inspection: new Inspection(scripts),
+  };
+}
+
+export function termsOf(options: CrawlOptions): Terms {
+  const { hostConcurrency, delay, maxPages, maxTime } = settingsOf(options);
+  return {
+    options: JSON.stringify(options),
+    slots: hostConcurrency,
+    delayMs: delay === 'auto' ? AUTO_DELAY.least : delay,
+    maxPages: maxPages ?? undefined,
+    maxTimeMs: maxTime ?? undefined,
+  };
+}

@@ -1,0 +1,72 @@
+// Flags, WEFT_* variables and the crawl file are three spellings of one table of options.
+import type { z } from 'zod';
+import { UsageError } from '../errors/index.ts';
+
+export interface Option<T = unknown> {
+  readonly type: z.ZodType<T>;
+  /** The flag's placeholder. A switch has none. */
+  readonly value?: string;
+  /** As a user would write it. */
+  readonly default?: string | number | boolean;
+  readonly repeatable?: true;
+  readonly help: string;
+}
+
+export type OptionTable = Readonly<Record<string, Option>>;
+
+/** The values of a table's options, parsed. */
+export type Parsed<Table extends OptionTable> = {
+  readonly [Key in keyof Table]:
+    | z.output<Table[Key]['type']>
+    | (Table[Key] extends { default: unknown } | { repeatable: true } ? never : undefined);
+};
+
+/** Options as the user wrote them, such as `250ms`. This is the form that is stored. */
+export type Written = Readonly<Record<string, unknown>>;
+
+const words = (key: string, separator: string): string => key.replace(/[A-Z]/g, `${separator}$&`);
+
+export const flagOf = (key: string): string => `--${words(key, '-').toLowerCase()}`;
+export const variableOf = (key: string): string => `WEFT_${words(key, '_').toUpperCase()}`;
+
+function parseValue(option: Option, value: unknown, source: string): unknown {
+  const result = option.type.safeParse(value);
+  if (result.success) return result.data;
+  throw new UsageError(`${source}: ${result.error.issues[0]?.message}.`);
+}
+
+/** A list in a variable is a JSON array, or is split at white space. */
+function listIn(variable: string, value: string): unknown {
+  if (!/^\[\s*["'\]]/.test(value)) return value.split(/\s+/);
+  try {
+    return JSON.parse(value);
+  } catch {
+    throw new UsageError(`${variable}: this is not a JSON array. Write it like ["one", "two"].`);
+  }
+}
+
+/** What flags and variables give, checked. A flag wins, and an empty variable is unset. */
+export function givenOptions(table: OptionTable, flags: Written, env: NodeJS.Dict<string>): Written {
+  const given: Record<string, unknown> = {};
+  for (const [key, option] of Object.entries(table)) {
+    const variable = env[variableOf(key)]?.trim() || undefined;
+    const value = flags[key] ?? (variable && option.repeatable ? listIn(variableOf(key), variable) : variable);
+    if (value === undefined) continue;
+    const parsed = parseValue(option, value, flags[key] === undefined ? variableOf(key) : flagOf(key));
+    given[key] = String(parsed) === value || typeof parsed === 'boolean' ? parsed : value;
+  }
+  return given;
+}
+
+export const defaultsOf = (table: OptionTable): Written =>
+  Object.fromEntries(
+    Object.entries(table).flatMap(([key, { default: value }]) => (value === undefined ? [] : [[key, value]])),
+  );
+
+export function parseOptions<Table extends OptionTable>(table: Table, written: Written): Parsed<Table> {
+  const entries = Object.entries(table).map(([key, option]) => {
+    const value = written[key] ?? option.default ?? (option.repeatable && []);
+    return [key, value === undefined ? undefined : parseValue(option, value, flagOf(key))];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,80 @@
+// The kinds of value that options take. Each reads what a flag or variable gives (text) and what a crawl file gives.
+import { z } from 'zod';
+import { UsageError } from '../errors/index.ts';
+
+const scalar = z.union([z.string(), z.number()], { error: 'expected a word or number' });
+
+/** A value read by a function that throws a UsageError for a wrong one. */
+export const parsedBy = <T>(parse: (text: string) => T): z.ZodType<T, string | number> =>
+  scalar.transform((value, context) => {
+    try {
+      return parse(String(value).trim());
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      context.addIssue({ code: 'custom', message: error.message });
+      return z.NEVER;
+    }
+  });
+
+/** Text that must pass a test. */
+export const textThat = (passes: (text: string) => unknown, expected: string): z.ZodType<string, string | number> =>
+  parsedBy((text) => {
+    if (!passes(text)) throw new UsageError(`${JSON.stringify(text)} is not ${expected}`);
+    return text;
+  });
+
+export const text = textThat(Boolean, 'a value');
+
+function withUnits(units: Readonly<Record<string, number>>, expected: string) {
+  return (written: string): number => {
+    if (written === '0') return 0;
+    const parts = [...written.matchAll(/(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*/giy)];
+    const total = parts.reduce(
+      (sum, [, amount, unit = '']) => sum + Number(amount) * Number(units[unit.toLowerCase()]),
+      0,
+    );
+    if (parts.map(([all]) => all).join('') === written && written && total < 1e14) return Math.ceil(total);
+    throw new UsageError(`${JSON.stringify(written)} is not ${expected}`);
+  };
+}
+
+export const parseDuration = withUnits(
+  { ms: 1, s: 1e3, sec: 1e3, m: 6e4, min: 6e4, h: 36e5, d: 864e5 },
+  'a duration. Give it a unit, as in 250ms, 2s, 10m, 2h or 1d',
+);
+
+export const parseSize = withUnits(
+  { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 },
+  'a size. Give it a unit, as in 500kB or 10MB',
+);
+
+export const within =
+  (parse: (text: string) => number, least: string, most: string) =>
+  (written: string): number => {
+    const value = parse(written);
+    if (value >= parse(least) && value <= parse(most)) return value;
+    throw new UsageError(`${written} is out of range. Give ${least} to ${most}`);
+  };
+
+export const wholeNumber = (least: number, most = 1e12): ((text: string) => number) =>
+  within(
+    (written) => {
+      if (/^-?\d+$/.test(written)) return Number(written);
+      throw new UsageError(`${JSON.stringify(written)} is not a whole number`);
+    },
+    String(least),
+    String(most),
+  );
+
+/** `none` lifts a limit that a crawl was stored with. */
+export const orNone = <T>(parse: (text: string) => T): z.ZodType<T | null, string | number> =>
+  parsedBy((written) => (written === 'none' ? null : parse(written)));
+
+export const choice = <const T extends readonly [string, ...string[]]>(...words: T): z.ZodType<T[number], T[number]> =>
+  z.enum(words, { error: ({ input }) => `${JSON.stringify(input)} is not one of ${words.join(', ')}` });
+
+export const yesOrNo = z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' });
+
+/** A single value stands for a list of one. */
+export const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));

@@ -1,0 +1,76 @@
+// A queue entry is a line: url, depth, via, anchor, seed and the rare fields as JSON, with tabs between and the empty
+// tail left off. `via` and `seed` are written as "N:rest", where N characters are shared with the url.
+
+import { fingerprint } from '../url/index.ts';
+
+const MAX_ANCHOR_BYTES = 40;
+
+/** How many workers must die holding a URL, three of them with nothing else in hand, before it is failed. */
+export const FATAL_STRIKES = 5;
+
+/** A URL that waits, and what it carries. */
+export interface Entry {
+  readonly url: string;
+  readonly depth: number;
+  readonly via: string | null;
+  readonly anchor: string | null;
+  readonly seed: string;
+  /** A page, unless it says otherwise. The targets of a seed's redirects are seeds too. */
+  readonly kind?: 'seed' | 'sitemap' | undefined;
+  /** The fingerprints of the redirects that led here. */
+  readonly chain?: readonly string[] | undefined;
+  /** Its URL was fetched earlier in its chain, and this fetch supersedes that one. */
+  readonly again?: true | undefined;
+  readonly attempts?: number | undefined;
+  /** The workers that died holding it. */
+  readonly strikes?: number | undefined;
+}
+
+/** Whether a URL names a file that can only be meant as a sitemap or feed. */
+export const isSitemapFile = (url: string): boolean => /\.(xml|gz|txt|rss|atom)(\?|$)/i.test(url);
+
+/** An entry's fingerprint. A sitemap that turns out to be a page must not use up that page's place in the seen set. */
+export const keyOf = ({ url, kind }: Pick<Entry, 'url' | 'kind'>): string =>
+  fingerprint(kind === 'sitemap' && !isSitemapFile(url) ? `sitemap:${url}` : url);
+
+function relativeTo(url: string, other: string): string {
+  let shared = 0;
+  while (shared < url.length && url.charCodeAt(shared) === other.charCodeAt(shared)) shared++;
+  return `${shared}:${other.slice(shared)}`;
+}
+
+function absolute(url: string, relative: string): string {
+  const colon = relative.indexOf(':');
+  return url.slice(0, Number(relative.slice(0, colon))) + relative.slice(colon + 1);
+}
+
+const encoder = new TextEncoder();
+const scratch = new Uint8Array(MAX_ANCHOR_BYTES);
+
+/** Cut between characters, with nothing that would break the line or Redis's JSON parser. */
+export function shortAnchor(anchor: string | null): string {
+  if (!anchor || (anchor.length <= MAX_ANCHOR_BYTES && /^[ -~]*$/.test(anchor))) return anchor ?? '';
+  const { written } = encoder.encodeInto(anchor.replace(/\p{Cc}/gu, ' '), scratch);
+  return Buffer.from(scratch.subarray(0, written)).toString().trim();
+}
+
+export function encodeEntry({ url, depth, via, anchor, seed, strikes = 0, ...rare }: Entry): string {
+  const json = JSON.stringify(rare);
+  const from = via ? relativeTo(url, via) : '';
+  const root = seed === url ? '' : relativeTo(url, seed);
+  const line = `${url}\t${depth}\t${from}\t${shortAnchor(anchor)}\t${root}\t${json === '{}' ? '' : json}`;
+  return '!'.repeat(strikes) + line.trimEnd();
+}
+
+export function decodeEntry(line: string): Entry {
+  const strikes = line.search(/[^!]/);
+  const [url = '', depth, via, anchor, seed, rare] = line.slice(strikes).split('\t');
+  const entry = {
+    url,
+    depth: Number(depth),
+    via: via ? absolute(url, via) : null,
+    anchor: anchor || null,
+    seed: seed ? absolute(url, seed) : url,
+  };
+  return rare || strikes ? { ...entry, ...JSON.parse(rare ?? '{}'), ...(strikes > 0 && { strikes }) } : entry;
+}

@@ -1,0 +1,20 @@
+export { countersOf } from './counters.ts';
+export { type Entry, FATAL_STRIKES, isSitemapFile, keyOf, shortAnchor } from './entry.ts';
+export type { Commit, Failure, Incident, Lease, Pace, Sweep, Trouble, Wake } from './frontier.ts';
+export { Frontier } from './frontier.ts';
+export { type HostState, Inspection, type Snapshot, type Waiting } from './inspection.ts';
+export type { Links } from './links.ts';
+export { consumeQueue, openQueue } from './queues.ts';
+export { RobotsStore } from './robots.ts';
+export { type About, LEASE_MS, type News, newProcessId, type Process, Roll } from './roll.ts';
+export { CrawlGone, type CrawlRef, Scripts } from './scripts.ts';
+export {
+  type Changed,
+  type FoundCrawl,
+  findCrawl,
+  listCrawls,
+  removeCrawl,
+  type State,
+  Steering,
+  type Terms,
+} from './steering.ts';

@@ -1,0 +1,130 @@
+import { fingerprint, hostOf } from '../url/index.ts';
+import { decodeEntry, type Entry } from './entry.ts';
+import type { Trouble } from './frontier.ts';
+import { CrawlGone, type Scripts } from './scripts.ts';
+import type { State } from './steering.ts';
+
+/** The crawl's own hash and its counters, as of one instant. */
+export interface Snapshot {
+  readonly state: State;
+  readonly endedBy: string | null;
+  readonly options: Readonly<Record<string, unknown>>;
+  readonly elapsedMs: number;
+  readonly seeding: boolean;
+  readonly hosts: number;
+  readonly counts: Readonly<Record<string, number>>;
+  /** Redis's clock. */
+  readonly now: number;
+}
+
+export interface HostState {
+  readonly host: string;
+  readonly queued: number;
+  /** Of those, the ones that wait for a retry. */
+  readonly retrying: number;
+  readonly retryReason: string | null;
+  readonly turns: number;
+  readonly gapMs: number;
+  readonly crawlDelayMs: number;
+  readonly responseMs: number | null;
+  readonly trouble: Trouble | null;
+  /** When its next request may go, by Redis's clock. */
+  readonly dueAt: number;
+}
+
+export type Waiting = { readonly entry: Entry } & (
+  | { readonly where: 'queue'; readonly ahead: number }
+  | { readonly where: 'retry'; readonly until: number }
+  | { readonly where: 'lease' }
+);
+
+const PAGE = 2000;
+
+/** Looks without touching, so it answers also while Redis is full. */
+export class Inspection {
+  private readonly scripts: Scripts;
+
+  constructor(scripts: Scripts) {
+    this.scripts = scripts;
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const { redis, keys, crawl } = this.scripts;
+    const [stored, counts, seeding, hosts, [seconds, micros]] = await Promise.all([
+      redis.hgetall(keys.crawl),
+      redis.hgetall(keys.counts),
+      redis.exists(keys.seeding),
+      redis.zcard(keys.hosts),
+      redis.time(),
+    ]);
+    if (stored.id !== crawl.id) throw new CrawlGone(crawl.name);
+    return {
+      state: stored.state as State,
+      endedBy: stored.endedBy ?? null,
+      options: JSON.parse(stored.options ?? '{}'),
+      elapsedMs: Number(stored.elapsedMs),
+      seeding: seeding === 1,
+      hosts,
+      counts: Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, Number(count)])),
+      now: Number(seconds) * 1000 + Math.floor(Number(micros) / 1000),
+    };
+  }
+
+  /** The hosts that hold most of the queue. */
+  async hosts(limit: number, offset = 0): Promise<HostState[]> {
+    const names = await this.scripts.redis.zrevrange(this.scripts.keys.hosts, offset, offset + limit - 1);
+    return Promise.all(names.map((host) => this.host(host)));
+  }
+
+  async host(host: string): Promise<HostState> {
+    const { redis, keys } = this.scripts;
+    const [state, queued, inQueue] = await Promise.all([
+      redis.hgetall(keys.host + host),
+      redis.zscore(keys.hosts, host),
+      redis.llen(keys.queue + host),
+    ]);
+    const isToken = ([field, value]: [string, string]): boolean => field.startsWith('slot:') && value.includes('.');
+    return {
+      host,
+      queued: Number(queued),
+      retrying: Math.max(0, Number(queued) - inQueue),
+      retryReason: state.waitsFor ?? null,
+      turns: Object.entries(state).filter(isToken).length,
+      gapMs: Number(state.gapMs ?? 0),
+      crawlDelayMs: Number(state.crawlDelayMs ?? 0),
+      responseMs: state.responseMs ? Number(state.responseMs) : null,
+      trouble: JSON.parse(state.trouble ?? 'null'),
+      dueAt: Math.max(Number(state['clock:0'] ?? 0), Number(state.notBefore ?? 0)),
+    };
+  }
+
+  /** Where a URL waits, in whatever spelling. It reads through its host's queue, so it is for people's questions. */
+  async find(url: string): Promise<Waiting | undefined> {
+    const { redis, keys } = this.scripts;
+    const [host, key] = [hostOf(url), fingerprint(url)];
+    const isIt = (entry: Entry): boolean => fingerprint(entry.url) === key;
+    // From the back, as the front moves.
+    for (let end = -1; ; end -= PAGE) {
+      const [lines, length] = await Promise.all([
+        redis.lrange(keys.queue + host, end - PAGE + 1, end),
+        redis.llen(keys.queue + host),
+      ]);
+      const entries = lines.map(decodeEntry);
+      const entry = entries.find(isIt);
+      if (entry) return { entry, where: 'queue', ahead: Math.max(0, length + end - PAGE + 1) + entries.indexOf(entry) };
+      if (lines.length < PAGE) break;
+    }
+    for (const lease of await redis.hvals(keys.leased)) {
+      const entry = lease.startsWith(`${host} `) && lease.split('\n').slice(1).map(decodeEntry).find(isIt);
+      if (entry) return { entry, where: 'lease' };
+    }
+    const match = `${host.replace(/[[\]*?\\]/g, '\\$&')}\t*`;
+    for await (const flat of redis.zscanStream(keys.later, { match, count: PAGE })) {
+      for (let at = 0; at < flat.length; at += 2) {
+        const entry = decodeEntry(flat[at].slice(host.length + 1));
+        if (isIt(entry)) return { entry, where: 'retry', until: Number(flat[at + 1]) };
+      }
+    }
+    return undefined;
+  }
+}

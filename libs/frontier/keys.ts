@@ -1,0 +1,47 @@
+// Every Redis key is spelled here; the Lua scripts get their `key` table from this one. docs/redis.md describes each.
+
+export const REDIS_FORMAT = 1;
+
+export const CRAWLS_KEY = 'weft:crawls';
+
+/** A name that ends in a colon starts a family of keys. */
+export const keyNames = {
+  crawl: 'crawl',
+  counts: 'counts',
+  seeding: 'seeding',
+  seeded: 'seeded',
+  scope: 'scope',
+  sets: 'sets',
+  seen: 'seen:',
+  refused: 'refused:',
+  hosts: 'hosts',
+  host: 'host:',
+  queue: 'queue:',
+  later: 'later',
+  due: 'due',
+  leases: 'leases',
+  leased: 'leased',
+  recalled: 'recalled',
+  void: 'void',
+  failed: 'failed',
+  robots: 'robots',
+  robotsClaims: 'robots-claims',
+  cookies: 'cookies:',
+  alive: 'alive',
+  processes: 'processes',
+  dead: 'dead',
+  news: 'news',
+  turnsWaiting: 'turns:wait',
+} as const;
+
+export const queueNames = { turns: 'turns', index: 'index' } as const;
+
+export type Keys = Readonly<Record<keyof typeof keyNames, string>>;
+
+/** The braces make the name a hash tag, which keeps a crawl's keys together. */
+export const prefixOf = (name: string): string => `weft:{${name}}`;
+
+export function keysOf(name: string): Keys {
+  const entries = Object.entries(keyNames).map(([key, suffix]) => [key, `${prefixOf(name)}:${suffix}`]);
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,12 @@
+#!lua
+-- Adds a chunk of seeds. Nothing is leased until the first seeding is whole, as only then is the scope known.
+-- args: links, opened (hosts that may have a private address), done? (the seed file that this chunk ends)
+-- uses: crawl, slots, sets, links
+
+for _, host in ipairs(args.opened) do call('HSET', key.host .. host, 'opened', 1) end
+local added = addLinks(args.links, park)
+if args.done then
+  call('SMOVE', key.seeding, key.seeded, args.done)
+  if call('SCARD', key.seeding) == 0 then call('HSET', key.crawl, 'ready', 1) end
+end
+return cjson.encode({ added = added })

@@ -1,0 +1,21 @@
+#!lua flags=allow-oom
+-- Changes the options, the state, or both. Seed files that are not in yet hold the crawl open from the same instant.
+-- args: options? (with slots, delayMs, maxPages?, maxTimeMs?), revise?, seedFiles?, state? (with from: the states
+--   that it may leave)
+-- uses: crawl
+
+local was = crawl.state
+if args.options then
+  call('HSET', key.crawl, 'options', args.options, 'slots', args.slots, 'delayMs', args.delayMs)
+  for _, limit in ipairs({ 'maxPages', 'maxTimeMs' }) do
+    if args[limit] then call('HSET', key.crawl, limit, args[limit]) else call('HDEL', key.crawl, limit) end
+  end
+end
+if args.options or args.revise then revise() end
+for _, file in ipairs(args.seedFiles or {}) do
+  if call('SISMEMBER', key.seeded, file) == 0 then call('SADD', key.seeding, file) end
+end
+for _, state in ipairs(args.from or {}) do
+  if state == was then setState(args.state) end
+end
+return cjson.encode({ was = was, state = crawl.state, seeding = listed(call('SMEMBERS', key.seeding)) })

@@ -1,0 +1,92 @@
+import { randomBytes } from 'node:crypto';
+import type { Scripts } from './scripts.ts';
+import type { State } from './steering.ts';
+
+/** How long a process, and each of its leases, counts as alive after a heartbeat. */
+export const LEASE_MS = 10_000;
+
+/** What a process says of itself. */
+export interface About {
+  readonly role: 'coordinator' | 'worker' | 'indexer';
+  readonly machine: string;
+  readonly pid: number;
+  readonly turns?: number;
+  /** URLs that it has committed. */
+  readonly done?: number;
+  readonly pagesPerSecond?: number;
+  /** What keeps it from working. */
+  readonly trouble?: string | undefined;
+}
+
+export interface Process extends About {
+  readonly id: string;
+  readonly lastBeatAt: string;
+}
+
+export type News =
+  | { readonly expelled: true }
+  | {
+      readonly expelled?: undefined;
+      readonly state: State;
+      readonly timeIsUp: boolean;
+      readonly now: number;
+      readonly revision: number;
+      /** As JSON, when they are newer than the asker's revision. */
+      readonly options?: string;
+      readonly lost?: readonly string[];
+      /** Turns that must end, as their host was slowed. */
+      readonly recalled?: readonly string[];
+    };
+
+/** Sorts by time. It names the process's files and starts its lease tokens. */
+export const newProcessId = (): string =>
+  `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(4).toString('hex')}`;
+
+/** The roll of the processes that serve a crawl. */
+export class Roll {
+  private readonly scripts: Scripts;
+
+  constructor(scripts: Scripts) {
+    this.scripts = scripts;
+  }
+
+  beat(
+    process: string,
+    { about, ...beat }: { about: About; joining: boolean; tokens: readonly string[]; revision: number },
+  ): Promise<News> {
+    return this.scripts.run('beat', { process, about: JSON.stringify(about), ...beat });
+  }
+
+  async leave(process: string): Promise<void> {
+    await this.scripts.run('tidy', { left: process });
+  }
+
+  /** For processes known to be dead. `blameless` says that no page can have caused it. */
+  async expel(which: (process: Process) => boolean, blameless: boolean): Promise<void> {
+    const expelled = (await this.all()).filter(which).map(({ id }) => id);
+    await this.scripts.run('tidy', { expelled, blameless });
+  }
+
+  /** Says that the folder lists these void tokens, and that these writers' files are mended. */
+  async settle(listed: readonly string[], mended: readonly string[]): Promise<void> {
+    await this.scripts.run('tidy', { listed, mended });
+  }
+
+  async alive(): Promise<Process[]> {
+    const [[seconds], all] = await Promise.all([this.scripts.redis.time(), this.all()]);
+    return all.filter(({ lastBeatAt }) => Date.parse(lastBeatAt) + LEASE_MS > Number(seconds) * 1000);
+  }
+
+  private async all(): Promise<Process[]> {
+    const { redis, keys } = this.scripts;
+    const [deadlines, abouts] = await Promise.all([
+      redis.zrange(keys.alive, 0, '-1', 'WITHSCORES'),
+      redis.hgetall(keys.processes),
+    ]);
+    return deadlines.flatMap((id, at) => {
+      const about = at % 2 === 0 && abouts[id];
+      if (!about) return [];
+      return { id, ...JSON.parse(about), lastBeatAt: new Date(Number(deadlines[at + 1]) - LEASE_MS).toISOString() };
+    });
+  }
+}

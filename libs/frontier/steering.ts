@@ -1,0 +1,124 @@
+import type { Redis } from 'ioredis';
+import { UserError } from '../errors/index.ts';
+import { hostOf } from '../url/index.ts';
+import { countersOf } from './counters.ts';
+import { encodeEntry } from './entry.ts';
+import type { Failure } from './frontier.ts';
+import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT } from './keys.ts';
+import { chunksOf, type Links } from './links.ts';
+import type { CrawlRef, Scripts } from './scripts.ts';
+
+/** `deleted` lasts only while the crawl's processes leave. */
+export type State = 'running' | 'paused' | 'stopped' | 'finished' | 'deleted';
+
+/** The options as workers read them, and the few that the scripts enforce. */
+export interface Terms {
+  readonly options: string;
+  readonly slots: number;
+  readonly delayMs: number;
+  readonly maxPages: number | undefined;
+  readonly maxTimeMs: number | undefined;
+}
+
+export interface Change {
+  readonly terms?: Terms;
+  /** Forgets which hosts were given up, as new terms do too. */
+  readonly revise?: true;
+  readonly seedFiles?: readonly string[];
+  readonly state?: State;
+  /** The states that `state` may replace. */
+  readonly from?: readonly State[];
+}
+
+export interface Changed {
+  readonly was: State;
+  readonly state: State;
+  /** The seed files that are not wholly in yet. */
+  readonly seeding?: readonly string[];
+}
+
+export const listCrawls = async (redis: Redis): Promise<string[]> => (await redis.smembers(CRAWLS_KEY)).sort();
+
+export interface FoundCrawl extends CrawlRef {
+  readonly state: State;
+  /** Grows whenever a host is woken. */
+  readonly generation: number;
+}
+
+export async function findCrawl(redis: Redis, name: string): Promise<FoundCrawl | undefined> {
+  const { crawl } = keysOf(name);
+  const [id, format, state, generation] = await redis.hmget(crawl, 'id', 'format', 'state', 'generation');
+  if (Number(format) > REDIS_FORMAT) {
+    throw new UserError(
+      `The crawl ${name} has Redis format ${format}, and this Weft knows ${REDIS_FORMAT}. Upgrade Weft.`,
+    );
+  }
+  return id ? { name, id, state: state as State, generation: Number(generation) } : undefined;
+}
+
+/** Leaves no key of this name behind. The state goes first, which turns away every script still on its way. */
+export async function removeCrawl(redis: Redis, name: string): Promise<void> {
+  await redis.del(keysOf(name).crawl);
+  for await (const keys of redis.scanStream({ match: `${prefixOf(name)}:*`, count: 2000 })) {
+    if (keys.length > 0) await redis.unlink(keys);
+  }
+  await redis.srem(CRAWLS_KEY, name);
+}
+
+/** The verbs that start and steer a crawl. */
+export class Steering {
+  private readonly scripts: Scripts;
+
+  constructor(scripts: Scripts) {
+    this.scripts = scripts;
+  }
+
+  /** False if another crawl holds the name. */
+  async create(): Promise<boolean> {
+    const { id } = await this.scripts.run<{ id: string }>('create', { format: REDIS_FORMAT });
+    return id === this.scripts.crawl.id;
+  }
+
+  async change({ terms, ...change }: Change): Promise<Changed> {
+    const changed = await this.scripts.run<Changed>('steer', { ...terms, ...change });
+    if (terms) await this.scripts.redis.sadd(CRAWLS_KEY, this.scripts.crawl.name);
+    return changed;
+  }
+
+  /** Returns how many were new. `done` names the seed file that these are the last of. */
+  async seed(links: Links, opened: readonly string[], done?: string): Promise<number> {
+    const chunks = chunksOf(links);
+    let total = 0;
+    for (const [at, chunk] of chunks.entries()) {
+      const args = { links: chunk, opened: at === 0 ? opened : [], done: at === chunks.length - 1 ? done : undefined };
+      total += (await this.scripts.run<{ added: number }>('seed', args)).added;
+    }
+    return total;
+  }
+
+  async *failures(): AsyncGenerator<Failure[]> {
+    for await (const flat of this.scripts.redis.hscanStream(this.scripts.keys.failed, { count: 500 })) {
+      yield flat.filter((_: string, at: number) => at % 2 === 1).map((json: string) => JSON.parse(json));
+    }
+  }
+
+  /** Returns how many were queued. A URL that fails again meanwhile is not taken twice. */
+  async retry(wanted: (failure: Failure) => boolean): Promise<number> {
+    const taken = new Set<string>();
+    for await (const batch of this.failures()) {
+      const failures = batch
+        .filter((failure) => wanted(failure) && !taken.has(failure.entry.url))
+        .map(({ entry: { attempts, strikes, again, ...entry }, reason }) => ({
+          url: entry.url,
+          host: hostOf(entry.url),
+          entry: encodeEntry(entry),
+          counters: countersOf(entry.kind, 'failed', reason),
+        }));
+      if (failures.length === 0) continue;
+      if (taken.size === 0) await this.change({ revise: true });
+      await this.scripts.run('retry', { failures });
+      for (const { url } of failures) taken.add(url);
+    }
+    return taken.size;
+  }
+}

@@ -1,0 +1,43 @@
+// An area is what one seed covers, spelled as `site.example`, `*.site.example` or `site.example/guide`.
+// A crawl's scope is a set of areas, so that judging a link costs the same with a million seeds as with one.
+import { hostOf, normalForm, pathOf, siteOf } from '../url/index.ts';
+
+export type ScopeKind = 'prefix' | 'host' | 'domain' | 'all';
+
+const MAX_PREFIX_SEGMENTS = 16;
+
+const twinOf = (url: string): string => hostOf(url).replace(/^www\.(?=.*\.)/, '');
+
+function segmentsOf(url: string): string[] {
+  const [path = ''] = pathOf(normalForm(url)).split('?', 1);
+  return path.split('/', MAX_PREFIX_SEGMENTS + 1).filter(Boolean);
+}
+
+function prefixArea(url: string): string {
+  const segments = segmentsOf(url);
+  const isFile = /\.[a-z][a-z\d]{1,4}$/i.test(pathOf(url).split(/[?;]/, 1)[0] ?? '');
+  return [twinOf(url), ...(isFile ? segments.slice(0, -1) : segments)].join('/');
+}
+
+const wholeArea = (url: string, kind: ScopeKind): string =>
+  kind === 'domain' ? `*.${siteOf(hostOf(url))}` : twinOf(url);
+
+export const seedArea = (url: string, kind: ScopeKind): string =>
+  kind === 'prefix' ? prefixArea(url) : wholeArea(url, kind);
+
+/** What a seed's redirect brings into scope: the host if it lands on a front page, else that prefix. */
+export function landingArea(url: string, kind: ScopeKind): string {
+  const prefix = prefixArea(url);
+  return prefix.includes('/') ? prefix : wholeArea(url, kind);
+}
+
+/** Every area that would cover this URL, widest first. */
+export function* coveringAreas(url: string, kind: ScopeKind): Generator<string> {
+  if (kind === 'domain') yield wholeArea(url, kind);
+  let area = twinOf(url);
+  yield area;
+  for (const segment of segmentsOf(url)) {
+    area += `/${segment}`;
+    yield area;
+  }
+}

@@ -1,0 +1,72 @@
+/** Seeds go to the folder first and to Redis from there, so that seeding which was cut off can be repeated. */
+import { createHash, randomBytes } from 'node:crypto';
+import { rename, rm } from 'node:fs/promises';
+import { type CrawlFolder, syncDirectory } from '../folder/index.ts';
+import type { Entry, Steering } from '../frontier/index.ts';
+import { type ScopeKind, seedArea } from '../scope/index.ts';
+import { hostOf } from '../url/index.ts';
+
+/** A line of a file in seeds/: one row of the user's input. */
+export interface StoredSeed {
+  readonly typed: string;
+  /** Missing where the row was no URL. */
+  readonly url?: string;
+  readonly problem?: string;
+  /** It was typed with no scheme. */
+  readonly bare?: true;
+  /** Its host may have a private address. */
+  readonly opens?: true;
+}
+
+export const seedFiles = async (folder: CrawlFolder): Promise<string[]> =>
+  (await folder.list('seeds')).map(({ file }) => file);
+
+/** Stores the rows as a new file, unless the very same ones are there. */
+export async function storeSeeds(folder: CrawlFolder, seeds: AsyncIterable<StoredSeed>): Promise<void> {
+  const hash = createHash('sha256');
+  async function* text(): AsyncGenerator<string> {
+    let lines = '';
+    for await (const seed of seeds) {
+      lines += `${JSON.stringify(seed)}\n`;
+      if (lines.length < 1 << 16) continue;
+      hash.update(lines);
+      yield lines;
+      lines = '';
+    }
+    hash.update(lines);
+    yield lines;
+  }
+  const draft = `seeds/.${randomBytes(4).toString('hex')}`;
+  await folder.put(draft, text());
+  const ending = `-${hash.digest('hex').slice(0, 16)}.jsonl`;
+  const files = await seedFiles(folder);
+  if (files.some((file) => file.endsWith(ending))) return rm(folder.pathOf(draft));
+  await rename(folder.pathOf(draft), folder.pathOf(`seeds/${String(files.length + 1).padStart(5, '0')}${ending}`));
+  await syncDirectory(folder.pathOf('seeds'));
+}
+
+export async function* readSeeds(folder: CrawlFolder, file: string): AsyncGenerator<StoredSeed[]> {
+  for await (const lines of folder.lines(file)) yield lines.map(({ text }) => JSON.parse(text));
+}
+
+const entryOf = (url: string): Entry => ({ url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed' });
+
+/** Puts these seed files into the frontier, and returns how many URLs were new. Repeating it changes nothing. */
+export async function seedFrontier(
+  folder: CrawlFolder,
+  steering: Steering,
+  { files, scope, signal }: { files: readonly string[]; scope: ScopeKind; signal?: AbortSignal | undefined },
+): Promise<number> {
+  let added = 0;
+  for (const file of files.toSorted()) {
+    for await (const seeds of readSeeds(folder, file)) {
+      if (signal?.aborted) return added;
+      const urls = seeds.flatMap(({ url }) => url ?? []);
+      const opened = seeds.flatMap(({ url, opens }) => (url && opens ? hostOf(url) : []));
+      const areas = [...new Set(urls.map((url) => seedArea(url, scope)))];
+      added += await steering.seed({ areas, admitted: urls.map(entryOf), refused: [] }, [...new Set(opened)]);
+    }
+    await steering.seed({ areas: [], admitted: [], refused: [] }, [], file);
+  }
+  return added;
+}

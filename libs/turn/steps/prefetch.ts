@@ -1,0 +1,42 @@
+import { readsSitemaps } from '../../config/index.ts';
+import { type Entry, FATAL_STRIKES } from '../../frontier/index.ts';
+import { forbiddenBy, type Robots } from '../../robots/index.ts';
+import { originOf } from '../../url/index.ts';
+import { NO_RULES } from '../robots-desk.ts';
+import { type Turn, TurnOver } from '../turn.ts';
+import type { Step } from '../visit.ts';
+
+export const failIfFatal: Step = ({ entry }) =>
+  (entry.strikes ?? 0) >= FATAL_STRIKES ? { outcome: { outcome: 'failed', reason: 'kills-worker' } } : undefined;
+
+export const failIfGivenUp: Step = (_, { lease: { givenUp } }) =>
+  givenUp && {
+    outcome: { outcome: 'failed', reason: givenUp.reason, detail: `the host was given up: ${givenUp.detail}` },
+  };
+
+/** Every turn offers them again, so a worker that dies after storing robots.txt loses none. */
+function offerSitemaps(origin: string, { sitemaps }: Robots, entry: Entry, { settings, ledger }: Turn): void {
+  if (entry.kind === 'sitemap' || !readsSitemaps(settings) || !ledger.isFirstAt(origin)) return;
+  const urls = sitemaps.length === 0 && settings.sitemaps !== 'auto' ? [`${origin}/sitemap.xml`] : sitemaps;
+  const links = urls.map((url) => ({ url, carries: { kind: 'sitemap', depth: 0 } as const }));
+  ledger.find({ ...entry, url: `${origin}/robots.txt` }, links);
+}
+
+export const obeyRobots: Step = async ({ entry }, turn) => {
+  const { settings, lease } = turn;
+  const origin = originOf(entry.url);
+  const robots = settings.ignoreRobots.includes(lease.host) ? NO_RULES : await turn.robots.consult(origin, entry, turn);
+  if ('outcome' in robots) return { outcome: robots };
+  if (robots.crawlDelayMs > settings.maxCrawlDelay) {
+    return {
+      outcome: { outcome: 'skipped', reason: 'crawl-delay', detail: `Crawl-delay: ${robots.crawlDelayMs / 1000}` },
+    };
+  }
+  if (robots.crawlDelayMs > lease.crawlDelayMs) {
+    await turn.reportCrawlDelay(robots.crawlDelayMs);
+    throw new TurnOver();
+  }
+  offerSitemaps(origin, robots, entry, turn);
+  const rule = forbiddenBy(robots, entry.url);
+  return rule === undefined ? undefined : { outcome: { outcome: 'skipped', reason: 'robots', detail: rule } };
+};

@@ -1,0 +1,40 @@
+import type { Trouble } from '../frontier/index.ts';
+import type { Answer } from './turn.ts';
+
+const FIRST_BACK_OFF_MS = 2000;
+const MAX_BACK_OFF_MS = 60_000;
+
+/** The wait after a failure that `earlier` others came before. */
+export const backOffMs = (earlier: number): number => Math.min(FIRST_BACK_OFF_MS * 2 ** earlier, MAX_BACK_OFF_MS);
+
+export interface Diagnosis extends Trouble {
+  /**
+   * `lasting`: trying again cannot help. `busy`: the host asks for a pause. `down`: the host cannot be reached, through
+   * no fault of this URL. `unclear`: it may be this URL alone.
+   */
+  readonly kind: 'lasting' | 'busy' | 'down' | 'unclear';
+}
+
+/** What is wrong with an answer, if anything. The guard's refusals are the caller's to handle. */
+export function diagnose(answer: Answer, hostHasAnswered: boolean): Diagnosis | undefined {
+  if (answer.kind === 'response') {
+    const { status } = answer;
+    if (status !== 429 && (status < 500 || status > 599)) return undefined;
+    const reason = status === 429 ? 'throttled' : 'server-error';
+    return { kind: status === 429 || status === 503 ? 'busy' : 'unclear', reason, detail: `HTTP ${status}` };
+  }
+  const { reason, detail } = answer;
+  switch (reason) {
+    case 'private-address':
+      return undefined;
+    case 'bad-certificate':
+      return { kind: 'lasting', reason, detail };
+    case 'no-such-host':
+      return { kind: hostHasAnswered ? 'down' : 'lasting', reason, detail };
+    case 'dns-error':
+    case 'connection-failed':
+      return { kind: 'down', reason, detail };
+    default:
+      return { kind: 'unclear', reason, detail };
+  }
+}

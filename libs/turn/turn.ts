@@ -1,0 +1,193 @@
+import type { Settings } from '../config/index.ts';
+import { Jar } from '../cookies/index.ts';
+import { type Failure, type Fetcher, type Response, retryAfterMs } from '../fetch/index.ts';
+import type { Frontier, Lease, Pace, Trouble } from '../frontier/index.ts';
+import { agentTokens } from '../robots/index.ts';
+import { hostOf } from '../url/index.ts';
+import { nap } from '../waiting/index.ts';
+import { Ledger } from './ledger.ts';
+import { Pacer } from './pacer.ts';
+import type { RobotsDesk } from './robots-desk.ts';
+
+/** A turn is bounded in time and in URLs, so that hosts share the workers fairly and little is in flight. */
+const TURN_MS = 3000;
+const MAX_BATCH = 100;
+
+/** Longer gaps go back to BullMQ, and so do all but the shortest while other hosts wait for the process. */
+const MAX_SLEEP_MS = 1200;
+const MAX_CROWDED_SLEEP_MS = 20;
+
+/** The worker's side of a lease. */
+export interface Hold {
+  /** No new request may start. */
+  readonly ending: AbortSignal;
+  /** The lease is gone: the request in flight is dropped. */
+  readonly lost: AbortSignal;
+  /** False once the lease may have run out, as after a freeze. */
+  isValid(): boolean;
+  isCrowded(): boolean;
+  /** Counts a visit and the bytes that it keeps in memory. False when the process holds enough. */
+  carry(bytes: number): boolean;
+}
+
+export interface Tools {
+  readonly settings: Settings;
+  readonly frontier: Pick<Frontier, 'slow' | 'isOpened'>;
+  readonly fetcher: Fetcher;
+  readonly robots: RobotsDesk;
+  readonly guard: (address: string) => boolean;
+}
+
+/** Thrown through a step when its URL must go back to the queue, untried. */
+export class TurnOver extends Error {}
+
+export type Answer = Response | (Failure & { readonly reason: Exclude<Failure['reason'], 'aborted'> });
+
+export interface RequestOptions {
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly maxBodySize?: number;
+  /** Sleeps out any gap, for a request that cannot be handed to a later turn. */
+  readonly patient?: boolean;
+}
+
+/** A host always sees the same user agent, from every worker. */
+function agentFor(host: string, agents: readonly string[]): string {
+  let sum = 0;
+  for (let at = 0; at < host.length; at++) sum = (sum * 31 + host.charCodeAt(at)) >>> 0;
+  return agents[sum % agents.length] ?? '';
+}
+
+/** One slot of one host, for the length of a lease. Every request goes through it, so none escapes the clock. */
+export class Turn {
+  readonly lease: Lease;
+  readonly settings: Settings;
+  readonly robots: RobotsDesk;
+  readonly ledger = new Ledger();
+  readonly jar: Jar;
+  /** The names that we answer to in robots.txt and robots tags. */
+  readonly agents: readonly string[];
+  /** URLs in a row that failed at their first try. */
+  streak: number;
+  answered: boolean;
+  private readonly hold: Hold;
+  private readonly tools: Tools;
+  private readonly pacer: Pacer;
+  private readonly userAgent: string;
+  private readonly endsAt = performance.now() + TURN_MS;
+  private requests = 0;
+  private responseMs: number | undefined;
+  private healthy = false;
+  private troubled = false;
+  private ended = false;
+  private leastRestMs = 0;
+
+  constructor(lease: Lease, hold: Hold, tools: Tools) {
+    this.lease = lease;
+    this.hold = hold;
+    this.tools = tools;
+    this.settings = tools.settings;
+    this.robots = tools.robots;
+    this.streak = lease.streak;
+    this.answered = lease.answered;
+    this.jar = new Jar(lease.cookies);
+    this.pacer = new Pacer(lease, tools.settings.delay);
+    this.userAgent = agentFor(lease.host, tools.settings.userAgent);
+    this.agents = agentTokens(this.userAgent);
+  }
+
+  get isOver(): boolean {
+    return this.ended || this.hold.ending.aborted || !this.hold.isValid();
+  }
+
+  /** Ends the turn after the URL in hand. The slot then rests for at least `restMs`. */
+  end(restMs = 0): void {
+    this.ended = true;
+    this.leastRestMs = restMs;
+  }
+
+  /** Waits for the slot's clock and fetches, with the crawl's cookies, guard and limits. */
+  async request(url: string, { headers, maxBodySize, patient = false }: RequestOptions = {}): Promise<Answer> {
+    const { settings, lease, tools } = this;
+    const host = hostOf(url);
+    const isOwn = host === lease.host;
+    const opened = isOwn ? lease.opened : await tools.frontier.isOpened(host);
+    if (!patient && this.requests > 0 && !this.canWait()) throw new TurnOver();
+    while (this.pacer.restMs > 0 && !this.isOver) await nap(this.pacer.restMs, this.hold.ending);
+    if (this.isOver) throw new TurnOver();
+    const cookie = this.jar.header(url);
+    this.requests++;
+    const answer = await tools.fetcher.fetch({
+      url,
+      headers: { 'user-agent': this.userAgent, ...(cookie && { cookie }), ...headers },
+      timeoutMs: settings.timeout,
+      maxBodySize: maxBodySize ?? settings.maxBodySize,
+      insecure: settings.insecure.includes(host),
+      allows: opened ? () => true : tools.guard,
+      signal: this.hold.lost,
+      gapMs: this.pacer.gapMs,
+    });
+    this.note(url, answer, isOwn);
+    if (answer.kind === 'response') return answer;
+    if (answer.reason === 'aborted') throw new TurnOver();
+    return { ...answer, reason: answer.reason };
+  }
+
+  /** Backs off from the host, on every worker, and ends the turn. */
+  async reportIncident(trouble: Trouble, answer: Answer): Promise<void> {
+    const { retries, giveUp } = this.settings;
+    const incident = {
+      trouble,
+      ms: answer.ms,
+      retryAfterMs: (answer.kind === 'response' && retryAfterMs(answer)) || 0,
+      recovered: this.healthy,
+      answered: this.answered,
+      retries,
+      giveUpMs: giveUp,
+    };
+    this.end();
+    this.troubled = true;
+    await this.tools.frontier.slow(this.lease, { incident });
+  }
+
+  /** Leaves the host one slot at this delay, on every worker, and ends the turn. */
+  async reportCrawlDelay(crawlDelayMs: number): Promise<void> {
+    this.end();
+    await this.tools.frontier.slow(this.lease, { crawlDelayMs });
+  }
+
+  /** What the next turn of this slot needs to know. `visited` is how many of the lease's URLs this one got through. */
+  pace(visited: number): Pace {
+    const gotThrough = visited === this.lease.entries.length;
+    return {
+      restMs: Math.max(this.pacer.restMs, this.leastRestMs),
+      gapMs: this.pacer.gapMs,
+      batch: Math.min(MAX_BATCH, gotThrough ? 16 + 4 * visited : 4 + 2 * visited),
+      streak: this.streak,
+      answered: this.responseMs !== undefined,
+      responseMs: this.responseMs ?? 0,
+      healthy: this.healthy && !this.troubled,
+      troubled: this.troubled,
+    };
+  }
+
+  private canWait(): boolean {
+    const { restMs } = this.pacer;
+    const most = this.hold.isCrowded() ? MAX_CROWDED_SLEEP_MS : MAX_SLEEP_MS;
+    return restMs <= most && performance.now() + restMs < this.endsAt;
+  }
+
+  private note(url: string, answer: Response | Failure, isOwn: boolean): void {
+    const isResponse = answer.kind === 'response';
+    // The guard sent nothing, so there is nothing to keep a gap from.
+    if (!isResponse && answer.reason === 'private-address') return;
+    this.pacer.noteRequest(answer.ms, isResponse && answer.status < 400);
+    if (!isResponse || !isOwn) return;
+    this.answered = true;
+    this.responseMs = answer.ms;
+    this.jar.take(url, answer.headers.get('set-cookie') ?? []);
+    if (answer.status !== 429 && answer.status < 500) {
+      this.healthy = true;
+      this.streak = 0;
+    }
+  }
+}
