@@ -9,6 +9,8 @@ const DOUBT = 0.2;
 const WORTH_WIDENING = 0.25;
 /** With less prose than this, a page is an index or a note, and its links and labels are its content. */
 const ARTICLE_PROSE = 200;
+/** Longer than a site's menu. */
+const LONG_LIST = 3000;
 
 const isParagraph = oneOf('p pre blockquote ul ol dl');
 const isPart = oneOf('p pre blockquote ul ol dl li dt dd table thead tbody tr figure');
@@ -18,89 +20,119 @@ export interface Content {
   readonly root: Element;
   /** What is to be left out of `root`. */
   readonly dropped: ReadonlySet<Element>;
-  /** The article's title, where it stands before `root`. */
+  /** The last `<h1>` before `root`. */
   readonly headline: Element | undefined;
 }
 
-/** The block with the most prose in and just under it. */
-function findCore({ root, boxes }: Layout): Box {
-  const hasMain = boxes.some((box) => box.role === 'main' && box.size > 0);
-  let core = root;
-  let best = 0;
+const isMain = (box: Box): boolean => box.role === 'main' && box.size > 0;
+
+/** A name may mislead, but these tags hardly do. */
+const doubtOf = ({ role, element: { tag } }: Box): number =>
+  role !== 'furniture' ? 1 : tag === 'nav' || tag === 'footer' ? DOUBT ** 2 : DOUBT;
+
+/** The block with the most prose in and just under it. It is `doubted` if the markup says that it is not content. */
+function findCore({ root, boxes }: Layout): { core: Box; score: number; doubted: boolean } {
+  const outside = boxes.some(isMain) ? DOUBT : 1;
+  let best = { core: root, score: 0, doubted: false };
   function visit(box: Box, doubt: number, inMain: boolean): number {
     let near = 0;
     for (const child of box.children) {
-      const furniture = child.role === 'furniture';
-      const score = visit(child, furniture ? doubt * DOUBT : doubt, inMain || child.role === 'main');
-      if (!furniture) near += child.ownProse + score * (isPart(child.element.tag) ? 0.9 : 0.5);
+      const under = child.role === 'main' ? visit(child, 1, true) : visit(child, doubt * doubtOf(child), inMain);
+      if (child.role !== 'furniture') near += child.ownProse + under * (isPart(child.element.tag) ? 0.9 : 0.5);
     }
-    const trusted = (box.ownProse + near) * doubt * (inMain || !hasMain ? 1 : DOUBT);
-    if (trusted > best) [core, best] = [box, trusted];
+    const trust = inMain ? doubt : doubt * outside;
+    const score = (box.ownProse + near) * trust;
+    if (score > best.score) best = { core: box, score, doubted: trust < 1 };
     return near;
   }
   visit(root, 1, false);
-  return core;
+  return best;
 }
 
-const classOf = ({ element }: Box): string | undefined => element.attributes.get('class');
-const isTitled = (box: Box): boolean => box.children.some((child) => isHeading(child.element.tag));
+const classOf = ({ element }: Box): string => element.attributes.get('class') ?? '';
+const isArticle = (box: Box): boolean => box.element.tag === 'article' || /\bh-?entry\b/.test(classOf(box));
 
-/** Whether a block is one part of a text that goes on in its parent: beside a paragraph, or a section like itself. */
+const isSoleArticle = (box: Box): boolean => isArticle(box) && box.parent?.children.filter(isArticle).length === 1;
+const isMostlyLinks = (box: Box): boolean => box.linked > box.size * 0.5 && box.prose < box.size * 0.15;
+
+/** The heading with which a block opens. */
+function titleOf(box: Box): Box | undefined {
+  if (isHeading(box.element.tag)) return box;
+  const first = box.children.find((child) => child.size > 0 && child.role !== 'furniture');
+  return first && titleOf(first);
+}
+
+/** Whether a block is one part of a text that goes on in its parent. */
 function goesOnIn(parent: Box, box: Box): boolean {
-  if (box.element.tag === 'article') return false;
-  if (isPart(box.element.tag) || /^(?:dd|li)$/.test(parent.element.tag)) return true;
-  return parent.children.some(
-    (other) =>
-      other !== box &&
-      other.role === 'plain' &&
-      other.prose > 20 &&
-      (isParagraph(other.element.tag)
-        ? isTitled(parent)
-        : other.element.tag === box.element.tag &&
-          classOf(other) === classOf(box) &&
-          (!!classOf(box) || isTitled(box))),
-  );
+  const { tag } = box.element;
+  if (isArticle(box)) return false;
+  if (isPart(tag) || tag === 'header' || parent.element.tag === 'dd' || parent.element.tag === 'li') return true;
+  const [title, parentTitle] = [titleOf(box), titleOf(parent)];
+  // It is a section under a higher heading.
+  if (title && parentTitle && parentTitle.element.tag < title.element.tag) return true;
+  const hasHeading = parent.children.some(({ element }) => isHeading(element.tag));
+  const place = parent.children.indexOf(box);
+  return parent.children.some((other, at) => {
+    if (at === place || other.role !== 'plain') return false;
+    // It introduces a long list of links.
+    if (at > place && isMostlyLinks(other) && other.size > Math.max(LONG_LIST, box.size * 4)) return true;
+    if (other.prose < 20) return false;
+    if (isParagraph(other.element.tag)) return hasHeading;
+    return other.element.tag === tag && classOf(other) === classOf(box) && (!!title || classOf(box) !== '');
+  });
 }
 
-function widen(core: Box): Box {
+type Amounts = Pick<Box, 'size' | 'linked' | 'prose'>;
+
+const sum = (a: Amounts, b: Amounts, sign = 1): Amounts => ({
+  size: a.size + sign * b.size,
+  linked: a.linked + sign * b.linked,
+  prose: a.prose + sign * b.prose,
+});
+
+function widen(core: Box): { chosen: Box; held: Amounts } {
   let chosen = core;
-  // Furniture that holds the core was misnamed, and the sums above it lack its text.
-  let missing = { prose: 0, size: 0 };
-  let held = { prose: core.prose, size: core.size };
+  let held: Amounts = core;
+  let within: Amounts = core;
+  let complete = false;
   for (let box = core; box.parent && box.role !== 'main'; box = box.parent) {
     const { parent } = box;
-    if (box.role === 'furniture') missing = { prose: missing.prose + box.prose, size: missing.size + box.size };
-    const whole = { prose: parent.prose + missing.prose, size: parent.size + missing.size };
-    const gain = whole.prose - held.prose;
-    const noise = whole.size - held.size - gain;
-    const complete = chosen.element.tag === 'article' && held.prose > whole.prose / 3;
-    const pays = !complete && gain - noise / 4 > held.prose * WORTH_WIDENING;
-    const adjoins = box.size + (box.role === 'furniture' ? 0 : missing.size) <= held.size * 1.1;
-    if (pays || (adjoins && goesOnIn(parent, box))) [chosen, held] = [parent, whole];
+    // Furniture that holds the core was misnamed, and the sums above it lack its text.
+    const whole = sum(parent, box.role === 'furniture' ? within : sum(within, box, -1));
+    const added = sum(whole, held, -1);
+    const worth = added.prose - added.linked * 0.6 - (added.size - added.linked - added.prose) * 0.1;
+    if (isArticle(box)) complete = isSoleArticle(box);
+    const pays = worth > held.prose * (complete ? 2 : WORTH_WIDENING);
+    const adjoins = within.size <= held.size * 1.1;
+    if (pays || (adjoins && !complete && goesOnIn(parent, box))) [chosen, held] = [parent, whole];
+    within = whole;
   }
-  return chosen;
+  return { chosen, held };
 }
 
-const isLinkList = (box: Box): boolean =>
-  isWrapper(box.element.tag) && box.linked > box.size * 0.5 && box.prose < box.size * 0.15;
+/** Links beside an article lead away from it, unless they outweigh it, as a chapter's contents do its opening. */
+const isClutter = (box: Box, prose: number): boolean =>
+  isWrapper(box.element.tag) && isMostlyLinks(box) && box.size < prose / 2;
 
 export function chooseContent(page: Element): Content {
   const layout = measure(page);
   const { boxes } = layout;
-  const core = findCore(layout);
+  const { core, score, doubted } = findCore(layout);
   const spine = new Set<Box>();
   for (let box: Box | undefined = core; box; box = box.parent) spine.add(box);
+  const frame = boxes.find((box) => isMain(box) && spine.has(box)) ?? boxes.find(isMain) ?? layout.root;
 
-  const article = widen(core);
-  const frame = boxes.find((box) => box.role === 'main' && box.size > 0 && spine.has(box)) ?? layout.root;
-  const prose = Math.max(article.prose, core.prose);
-  const isIndex = prose < ARTICLE_PROSE || (prose < ARTICLE_PROSE * 3 && frame.linked > prose * 8);
-  const root = isIndex ? (boxes.find((box) => box.role === 'main' && box.size > 0) ?? frame) : article;
+  // On a page with little prose, the best of it may be the footer's.
+  const isFalseCore = doubted && score < ARTICLE_PROSE / 2 && score < frame.size * DOUBT;
+  const { chosen, held } = widen(core);
+  const isIndex = isFalseCore || held.prose < ARTICLE_PROSE || (isMain(frame) && frame.linked > held.prose * 8);
+  const note = isFalseCore || isMain(frame) ? undefined : [...spine].find(isSoleArticle);
+  const root = isIndex ? (note ?? frame) : chosen;
 
   const dropped = new Set(layout.unseen);
   for (const box of boxes) {
-    if (spine.has(box) && (!isIndex || root.size < box.prose)) continue;
-    if (box.role === 'furniture' || (!isIndex && isLinkList(box))) dropped.add(box.element);
+    if (spine.has(box) && !isFalseCore) continue;
+    if (box.role === 'furniture' || (!isIndex && isClutter(box, held.prose))) dropped.add(box.element);
   }
   const headline = boxes.slice(0, boxes.indexOf(root)).findLast((box) => box.element.tag === 'h1')?.element;
   return { root: root.element, dropped, headline };

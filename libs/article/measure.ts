@@ -8,7 +8,7 @@ const SENTENCE = 80;
 /** A block of the page with its text measured. The sums leave out the furniture inside it. */
 export interface Box {
   readonly element: Element;
-  readonly role: Role;
+  role: Role;
   readonly parent: Box | undefined;
   readonly children: Box[];
   /** All text. */
@@ -66,7 +66,10 @@ export function measure(page: Element): Layout {
     const unlinked = box.size - box.linked;
     box.ownProse = unlinked && unlinked * (unlinked / box.size) * Math.min(1, unlinked / SENTENCE);
     box.prose = box.ownProse;
+    const holdsParagraphs =
+      !!parent && box.children.some((child) => child.role === 'plain' && child.ownProse > SENTENCE / 10);
     for (const child of box.children) {
+      if (child.role === 'aside') child.role = holdsParagraphs && child.prose > child.size / 2 ? 'plain' : 'furniture';
       if (child.role === 'furniture') continue;
       box.size += child.size;
       box.linked += child.linked;

@@ -5,8 +5,10 @@ import { collapse } from './text.ts';
 import type { Element } from './tree.ts';
 
 const MAX_SPAN = 20;
+/** Each level indents every line within it, so quotes and lists nest no deeper. */
+const MAX_INDENTS = 12;
 
-const isKept = oneOf('h1 h2 h3 h4 h5 h6 p blockquote ul li');
+const isKept = oneOf('p blockquote ul ol li');
 const isCode = oneOf('code kbd samp tt');
 const STYLES = new Map(Object.entries({ b: 'b', strong: 'b', i: 'i', em: 'i', var: 'i', del: 'del', s: 'del' }));
 const isRowGroup = oneOf('thead tbody tfoot');
@@ -21,6 +23,8 @@ export interface Surroundings {
 /** Within a link, a style, a heading or a cell, Markdown has no blocks. */
 type Within = readonly string[];
 
+const spaced = (text: string): string => text.replace(/\s+/g, ' ');
+
 const elementsOf = ({ children }: Element): Element[] => children.filter((child) => typeof child !== 'string');
 
 const holds = (element: Element, test: (inner: Element) => boolean): boolean =>
@@ -33,13 +37,17 @@ function codeLanguage(pre: Element): string {
 }
 
 export function simplify(root: Element, { dropped, resolve }: Surroundings): string {
+  let indents = 0;
+
   const inner = (element: Element, within: Within): string =>
-    element.children.map((child) => (typeof child === 'string' ? escapeText(child) : convert(child, within))).join('');
+    element.children
+      .map((child) => (typeof child === 'string' ? escapeText(spaced(child)) : convert(child, within)))
+      .join('');
 
   const code = (element: Element): string =>
     element.children
       .map((child) => {
-        if (typeof child === 'string') return escapeText(child);
+        if (typeof child === 'string') return child;
         if (dropped.has(child)) return '';
         const text = code(child);
         return child.tag === 'br' || (child.block && !text.endsWith('\n')) ? `${text}\n` : text;
@@ -92,9 +100,9 @@ export function simplify(root: Element, { dropped, resolve }: Surroundings): str
     if (tag === 'img') return image(element);
     if (tag === 'br' || tag === 'hr') return inline ? ' ' : `<${tag}>`;
     if (tag === 'pre' && !inline)
-      return `<pre lang="${codeLanguage(element)}">\n${code(element).replace(/^\r?\n/, '')}</pre>`;
+      return `<pre lang="${codeLanguage(element)}">\n${escapeText(code(element).replace(/^\r?\n/, ''))}</pre>`;
     if (tag === 'pre' || (isCode(tag) && !holds(element, (each) => each.block || each.attributes.has('href')))) {
-      return `<code>${code(element)}</code>`;
+      return `<code>${escapeText(spaced(code(element)))}</code>`;
     }
     if (block) return inline ? ` ${inner(element, within)} ` : convertBlock(element);
     const href = tag === 'a' && attributes.has('href') ? resolve(attributes.get('href') ?? '') : undefined;
@@ -110,10 +118,15 @@ export function simplify(root: Element, { dropped, resolve }: Surroundings): str
   function convertBlock(element: Element): string {
     const { tag, attributes } = element;
     if (isHeading(tag)) return `<${tag}>${inner(element, [tag])}</${tag}>`;
-    if (tag === 'ol')
-      return `<ol start="${Number.parseInt(attributes.get('start') ?? '', 10) || 1}">${inner(element, [])}</ol>`;
-    const kept = isKept(tag) ? tag : 'div';
-    return (tag === 'table' && grid(element)) || `<${kept}>${inner(element, [])}</${kept}>`;
+    const table = tag === 'table' && grid(element);
+    if (table) return table;
+    const kept = isKept(tag) && indents < MAX_INDENTS ? tag : 'div';
+    const start = kept === 'ol' ? ` start="${Number.parseInt(attributes.get('start') ?? '', 10) || 1}"` : '';
+    const step = kept === 'li' || kept === 'blockquote' ? 1 : 0;
+    indents += step;
+    const content = inner(element, []);
+    indents -= step;
+    return `<${kept}${start}>${content}</${kept}>`;
   }
 
   return convert(root, []);

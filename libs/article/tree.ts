@@ -18,8 +18,14 @@ const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
 const ignore = (): void => {};
 
 class TreeBuilder {
-  readonly root: Element = { tag: 'html', block: true, attributes: new Map(), parent: undefined, children: [] };
-  rootAttributes = NO_ATTRIBUTES;
+  private readonly rootAttributes = new Map<string, string>();
+  readonly root: Element = {
+    tag: 'html',
+    block: true,
+    attributes: this.rootAttributes,
+    parent: undefined,
+    children: [],
+  };
   private current = this.root;
   private depth = 0;
   private foreign = 0;
@@ -29,9 +35,13 @@ class TreeBuilder {
   }
 
   open(tag: string, attributes: ReadonlyMap<string, string>, selfClosing: boolean): void {
-    if (tag === 'html' || tag === 'body')
-      this.rootAttributes = new Map([...attributes, ...this.rootAttributes].slice(-64));
-    if (tag === 'html' || tag === 'body' || tag === 'head') return;
+    if (tag === 'html' || tag === 'body' || tag === 'head') {
+      for (const [name, value] of attributes) {
+        const held = this.rootAttributes.get(name);
+        this.rootAttributes.set(name, held && name === 'class' ? `${held} ${value}` : held || value);
+      }
+      return;
+    }
     const block = isBlock(tag);
     if (block || tag === 'a' || tag === 'rt') this.closeThrough(endsWhenOpening(tag, this.current));
     if (this.depth === MAX_DEPTH) this.pop();
@@ -117,5 +127,5 @@ export function parseTree(html: string): Element {
   );
   tokenizer.write(html);
   tokenizer.end();
-  return Object.assign(tree.root, { attributes: tree.rootAttributes });
+  return tree.root;
 }
