@@ -1,5 +1,6 @@
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
+import { type Settings, settingsOf } from '../config/index.ts';
 import { messageOf, UserError } from '../errors/index.ts';
 import { CrawlFolder } from '../folder/index.ts';
 import { CrawlGone, type FoundCrawl, findCrawl, listCrawls, type State } from '../frontier/index.ts';
@@ -20,6 +21,8 @@ export interface Service {
   readonly stay?: boolean | undefined;
   /** Also serves a finished crawl, once after each time that it ran. */
   readonly servesFinished?: boolean;
+  /** True for a crawl that has no use for this service. */
+  passesOver?(settings: Settings): boolean;
   /** Serves until the crawl halts or the signal fires, and gives the state that it last saw. */
   serve(crawl: Crawl, folder: CrawlFolder, log: Logger): Promise<State>;
 }
@@ -27,13 +30,15 @@ export interface Service {
 const isOn = ({ state }: FoundCrawl): boolean => state === 'running' || state === 'paused';
 
 async function serveOnce(service: Service, found: FoundCrawl): Promise<State> {
+  const log = service.log.child({ crawl: found.name });
+  const crawl = crawlOn(service.redis, found, log);
+  if (service.passesOver?.(settingsOf((await crawl.inspection.snapshot()).options))) return found.state;
   const folder = await CrawlFolder.find(service.data, found.name);
   if (folder?.id !== found.id) {
     const fix = "Give --data the coordinator's data folder, or a mount of it";
     throw new UserError(`The folder of the crawl ${found.name} is not in ${service.data}. ${fix}.`);
   }
-  const log = service.log.child({ crawl: found.name });
-  return service.serve(crawlOn(service.redis, found, log), folder, log);
+  return service.serve(crawl, folder, log);
 }
 
 async function serveNamed(service: Service, name: string): Promise<void> {

@@ -83,9 +83,13 @@ export function hostStatus(host: HostState, now: number): HostStatus {
   };
 }
 
-function holdUpsOf({ state, seeding, now }: Snapshot, { window }: Settings, workers: readonly Process[]): string[] {
+function holdUpsOf(
+  { state, fault, seeding, now }: Snapshot,
+  { window }: Settings,
+  workers: readonly Process[],
+): string[] {
   if (state === 'paused') return ['It is paused. Go on with weft resume.'];
-  if (state !== 'running') return [];
+  if (state !== 'running') return fault ? [fault] : [];
   const sleepMs = opensInMs(window, now);
   return [
     seeding && 'Seeds are still going in. If that was cut off, weft resume repeats it.',

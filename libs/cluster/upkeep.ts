@@ -1,7 +1,7 @@
 import { listVoid, mendFiles } from '../archive/index.ts';
 import { codeOf } from '../errors/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
-import { type Frontier, removeCrawl, type Sweep } from '../frontier/index.ts';
+import { Frontier, removeCrawl, type Sweep } from '../frontier/index.ts';
 import { nap } from '../waiting/index.ts';
 import type { Crawl } from './crawl.ts';
 
@@ -23,9 +23,11 @@ export async function upkeep(crawl: Crawl, frontier: Frontier, folder: CrawlFold
 }
 
 /** For a private Redis that has just started: whoever it remembers is gone. */
-export async function markAbandoned(crawl: Crawl): Promise<void> {
-  await crawl.roll.expel(() => true, true);
+export async function markAbandoned(crawl: Crawl, folder: CrawlFolder): Promise<void> {
   await crawl.steering.change({ state: 'stopped', from: ['running'] });
+  if ((await crawl.roll.expel(() => true, true)) === 0) return;
+  const frontier = new Frontier(crawl.scripts);
+  await upkeep(crawl, frontier, folder, false).finally(() => frontier.close());
 }
 
 /** Sends a crawl's processes away, and removes its keys once none of them can write another. */

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../errors/index.ts';
 import { isCidr } from '../guard/index.ts';
 import { compilePattern } from '../scope/index.ts';
-import { hostOf } from '../url/index.ts';
 import { checkName } from './name.ts';
 import { defaultsOf, flagOf, type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
 import * as values from './values.ts';
@@ -15,13 +14,7 @@ const DEFAULT_DEPTH = 100;
 
 const patterns = listOf(textThat(compilePattern, 'a pattern'));
 const duration = (least: string, most: string) => parsedBy(within(parseDuration, least, most));
-const hosts = listOf(
-  parsedBy((written) => {
-    const url = written.includes('://') ? written : `http://${written}`;
-    if (URL.parse(url) && !written.includes('*')) return hostOf(new URL(url).href);
-    throw new UsageError(`${JSON.stringify(written)} is not a host name. Name each host, like site.example`);
-  }),
-);
+const hosts = listOf(parsedBy(values.parseHost));
 
 export const crawlOptions = {
   seeds: { type: listOf(text), value: 'URL', repeatable: true, help: 'Where the crawl starts.' },

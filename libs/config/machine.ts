@@ -21,7 +21,7 @@ export const machineOptions = {
   workers: {
     type: parsedBy(wholeNumber(1, 256)),
     value: 'N',
-    help: 'Worker processes: by cores for crawl, 1 for worker.',
+    help: 'Worker processes: by cores for crawl, 1 for worker. For indexer and reindex, threads.',
   },
   concurrency: {
     type: parsedBy(wholeNumber(1, 10_000)),

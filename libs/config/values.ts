@@ -1,6 +1,7 @@
 // The kinds of value that options take. Each reads what a flag or variable gives (text) and what a crawl file gives.
 import { z } from 'zod';
 import { UsageError } from '../errors/index.ts';
+import { hostOf } from '../url/index.ts';
 
 const scalar = z.union([z.string(), z.number()], { error: 'expected a word or number' });
 
@@ -78,3 +79,10 @@ export const yesOrNo = z.union([z.boolean(), z.stringbool()], { error: 'expected
 /** A single value stands for a list of one. */
 export const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+
+/** A host's name, also when it is given with a port or as a URL. */
+export function parseHost(written: string): string {
+  const url = URL.parse(written.includes('://') ? written : `http://${written}`);
+  if (url?.hostname && !written.includes('*')) return hostOf(url.href);
+  throw new UsageError(`${JSON.stringify(written)} is not a host name. Name each host, like site.example`);
+}

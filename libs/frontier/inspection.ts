@@ -8,6 +8,7 @@ import type { State } from './steering.ts';
 export interface Snapshot {
   readonly state: State;
   readonly endedBy: string | null;
+  readonly fault: string | undefined;
   readonly options: Readonly<Record<string, unknown>>;
   readonly elapsedMs: number;
   readonly seeding: boolean;
@@ -61,6 +62,7 @@ export class Inspection {
     return {
       state: stored.state as State,
       endedBy: stored.endedBy ?? null,
+      fault: stored.fault,
       options: JSON.parse(stored.options ?? '{}'),
       elapsedMs: Number(stored.elapsedMs),
       seeding: seeding === 1,

@@ -62,9 +62,10 @@ export class Roll {
   }
 
   /** For processes known to be dead. `blameless` says that no page can have caused it. */
-  async expel(which: (process: Process) => boolean, blameless: boolean): Promise<void> {
+  async expel(which: (process: Process) => boolean, blameless: boolean): Promise<number> {
     const expelled = (await this.all()).filter(which).map(({ id }) => id);
     await this.scripts.run('tidy', { expelled, blameless });
+    return expelled.length;
   }
 
   /** Says that the folder lists these void tokens, and that these writers' files are mended. */

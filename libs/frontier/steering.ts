@@ -28,6 +28,8 @@ export interface Change {
   readonly state?: State;
   /** The states that `state` may replace. */
   readonly from?: readonly State[];
+  /** Why the crawl cannot go on, as one line for the user. */
+  readonly fault?: string;
 }
 
 export interface Changed {

@@ -14,8 +14,10 @@ const WATCHDOG = `exec 3<&0
 wait "$server"; status=$?
 kill "$watcher"; rmdir "$0"; exit "$status"`;
 
+const STOP_MS = 2000;
+
 export interface PrivateRedis {
-  readonly socket: string;
+  readonly url: string;
   stop(): Promise<void>;
 }
 
@@ -111,7 +113,11 @@ export async function startPrivateRedis(
   const stop = async (): Promise<void> => {
     stopping = true;
     child.stdin?.end();
+    // A server that is frozen or stuck has its append-only file to come back from.
+    const { pid } = child;
+    const deadline = setTimeout(() => pid && isRunning() && process.kill(-pid, 'SIGKILL'), STOP_MS);
     await ended;
+    clearTimeout(deadline);
     await rm(dirname(socket), { recursive: true, force: true });
   };
   launch();
@@ -123,5 +129,5 @@ export async function startPrivateRedis(
     await sleep(5);
   }
   void keepUp();
-  return { socket, stop };
+  return { url: `unix://${socket}`, stop };
 }

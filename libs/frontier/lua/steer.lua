@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Changes the options, the state, or both. Seed files that are not in yet hold the crawl open from the same instant.
 -- args: options? (with slots, delayMs, maxPages?, maxTimeMs?), revise?, seedFiles?, state? (with from: the states
---   that it may leave)
+--   that it may leave), fault?
 -- uses: crawl
 
 local was = crawl.state
@@ -16,6 +16,9 @@ for _, file in ipairs(args.seedFiles or {}) do
   if call('SISMEMBER', key.seeded, file) == 0 then call('SADD', key.seeding, file) end
 end
 for _, state in ipairs(args.from or {}) do
-  if state == was then setState(args.state) end
+  if state == was then
+    setState(args.state)
+    if args.fault then call('HSET', key.crawl, 'fault', args.fault) end
+  end
 end
 return cjson.encode({ was = was, state = crawl.state, seeding = listed(call('SMEMBERS', key.seeding)) })

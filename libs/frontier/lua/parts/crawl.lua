@@ -26,7 +26,7 @@ end
 local function setState(state)
   crawl.state = state
   call('HSET', key.crawl, 'state', state)
-  call('HDEL', key.crawl, 'endedBy', 'sweptAt')
+  call('HDEL', key.crawl, 'endedBy', 'fault', 'sweptAt')
   call('PUBLISH', key.news, state)
 end
 

@@ -1,0 +1,35 @@
+import type { Logger } from 'pino';
+import type { Machine, OptionTable, Parsed } from '../../libs/config/index.ts';
+
+export const exitCodes = { done: 0, couldNotRun: 1, usage: 2, stoppedEarly: 130 } as const;
+
+export interface Context<Own extends OptionTable = OptionTable> {
+  readonly args: readonly string[];
+  /** Every flag that was given, unchecked. */
+  readonly flags: Readonly<Record<string, unknown>>;
+  /** The command's own options. */
+  readonly options: Parsed<Own>;
+  readonly machine: Machine;
+  readonly log: Logger;
+}
+
+/** Gives the exit code, or nothing for 0. */
+export type Action<Own extends OptionTable = OptionTable> = (context: Context<Own>) => Promise<number | undefined>;
+
+export interface Command<Own extends OptionTable = OptionTable> {
+  /** The name and the arguments, as in `add <name> [url...]`. */
+  readonly usage: string;
+  readonly group: string;
+  readonly summary: string;
+  readonly examples: readonly string[];
+  /** The machine options that it takes, beyond those that every command does. */
+  readonly machine?: readonly (keyof Machine)[];
+  readonly takesCrawlOptions?: true;
+  /** Flags alone: they have no variable. */
+  readonly options?: Own;
+  /** A command's code is loaded only when it runs, which keeps every start quick. */
+  load(): Promise<Action<Own>>;
+}
+
+/** Forgets the type of a command's own options, once its action has been checked against it. */
+export const command = <Own extends OptionTable>(definition: Command<Own>): Command => definition as unknown as Command;

@@ -1,0 +1,82 @@
+import { availableParallelism } from 'node:os';
+import { type Catalog, type Hit, openCatalog } from '../../../libs/catalog/index.ts';
+import { openFolder } from '../../../libs/folder/index.ts';
+import { indexLag, rebuildIndex } from '../../../libs/indexing/index.ts';
+import { formatSize, jsonLine, plural, printable } from '../../../libs/terminal/index.ts';
+import type { Action, Context } from '../command.ts';
+import type { rankOptions, searchOptions } from '../command-options.ts';
+import { commandLine, print } from '../output.ts';
+import { screen } from '../screen.ts';
+
+/** Prints each item that `read` gives, as JSON or as text. */
+async function printFrom<Item>(
+  { args: [name], machine, log }: Omit<Context, 'options'>,
+  read: (catalog: Catalog) => Iterable<Item>,
+  words: { readonly each: (item: Item) => string; readonly none: string },
+): Promise<undefined> {
+  const folder = await openFolder(machine.data, name);
+  const catalog = openCatalog(folder);
+  let count = 0;
+  try {
+    for (const item of read(catalog)) {
+      count++;
+      await print(machine.json ? jsonLine(item) : words.each(item));
+    }
+  } finally {
+    catalog.close();
+  }
+  if (count === 0 && !machine.json) screen.print(`${words.none}\n`);
+  if ((await indexLag(folder)) > 0) {
+    log.info(`Some pages are not indexed yet. If no indexer runs: ${commandLine(machine, 'reindex', folder.name)}`);
+  }
+  return undefined;
+}
+
+function highlighted({ snippet, highlights }: Hit): string {
+  const [on, off] = process.stdout.isTTY && !process.env.NO_COLOR ? ['\x1b[1m', '\x1b[22m'] : ['[', ']'];
+  let [text, from] = ['', 0];
+  for (const [start, end] of highlights) {
+    text += `${printable(snippet.slice(from, start))}${on}${printable(snippet.slice(start, end))}${off}`;
+    from = end;
+  }
+  return text + printable(snippet.slice(from));
+}
+
+function hitText(hit: Hit): string {
+  const copies = hit.copies > 0 ? `  (and ${hit.copies} ${hit.copies === 1 ? 'copy' : 'copies'})` : '';
+  return `${printable(hit.title || '(no title)')}\n  ${printable(hit.url)}${copies}\n  ${highlighted(hit)}\n\n`;
+}
+
+export const search: Action<typeof searchOptions> = (context) => {
+  const { host, top } = context.options;
+  const options = { ...(host && { host }), limit: top || Number.MAX_SAFE_INTEGER };
+  const query = context.args.slice(1).join(' ');
+  return printFrom(context, (catalog) => catalog.search(query, options), { each: hitText, none: 'No page matches.' });
+};
+
+export const rank: Action<typeof rankOptions> = (context) =>
+  printFrom(context, (catalog) => catalog.rank(context.options), {
+    each: ({ id, rank }) => `${rank.toFixed(8)}  ${printable(id)}\n`,
+    none: 'There is nothing to rank.',
+  });
+
+export const duplicates: Action = (context) =>
+  printFrom(context, (catalog) => catalog.duplicates(), {
+    each: ({ kind, urls }) =>
+      `${kind}, ${plural(urls.length, 'page')}\n${urls.map((url) => `  ${printable(url)}\n`).join('')}`,
+    none: 'No page is a copy of another.',
+  });
+
+export const reindex: Action = async ({ args: [name], machine }) => {
+  const folder = await openFolder(machine.data, name);
+  let pages = 0;
+  await rebuildIndex(folder, {
+    threads: machine.workers ?? availableParallelism(),
+    onProgress({ indexed, bytesLeft }) {
+      pages = indexed;
+      screen.progress(`${plural(indexed, 'URL')} indexed · ${formatSize(bytesLeft)} of the page log to go`);
+    },
+  });
+  screen.progress('');
+  return print(`Indexed ${plural(pages, 'URL')} of ${folder.name}.\n`);
+};

@@ -1,0 +1,134 @@
+import { readRecords } from '../../../libs/archive/index.ts';
+import type { Status } from '../../../libs/cluster/index.ts';
+import {
+  type CrawlOptions,
+  crawlOptions,
+  givenOptions,
+  readCrawlFile,
+  settingsOf,
+} from '../../../libs/config/index.ts';
+import { UsageError, UserError } from '../../../libs/errors/index.ts';
+import type { CrawlFolder } from '../../../libs/folder/index.ts';
+import { formatDuration, formatSize, jsonLine, plural, shellWord } from '../../../libs/terminal/index.ts';
+import { coordinate, type Ending, type Watcher } from '../../coordinator/coordinator.ts';
+import { type Action, type Context, exitCodes } from '../command.ts';
+import type { startOptions } from '../command-options.ts';
+import { isText } from '../log.ts';
+import { commandLine, print } from '../output.ts';
+import { countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
+import { screen } from '../screen.ts';
+import { stopOnSignals } from '../signals.ts';
+
+type Start = Context<typeof startOptions>;
+
+/** Off a terminal, progress is a log line this often. */
+const LOG_EVERY_MS = 5000;
+
+/** Flags over variables over the crawl file. */
+async function givenCrawlOptions({ args, flags }: Start): Promise<CrawlOptions> {
+  const given = givenOptions(crawlOptions, { ...flags, seeds: args.length > 0 ? args : undefined }, process.env);
+  return given.config === undefined ? given : { ...(await readCrawlFile(String(given.config))), ...given };
+}
+
+function watcherFor({ machine, log }: Start): Watcher {
+  let loggedAt = performance.now();
+  let held = '';
+  const show = (line: string, fields: object): void => {
+    if (screen.isLive && isText(machine) && log.isLevelEnabled('info')) screen.progress(line);
+    else if (performance.now() - loggedAt >= LOG_EVERY_MS) {
+      loggedAt = performance.now();
+      log.info(fields, line);
+    }
+  };
+  return {
+    onStart({ crawl, folder, options, was, isPrivate, redisUrl }) {
+      if (was === 'finished') return;
+      log.info(
+        { crawl: crawl.name, folder: folder.path },
+        `${was ? 'Resuming' : 'Crawling'} ${crawl.name} in ${folder.path}`,
+      );
+      log.info(paceLine(settingsOf(options)));
+      if (isPrivate) log.info(`Look inside with: redis-cli -s ${shellWord(redisUrl.slice('unix://'.length))}`);
+    },
+    onProgress(status) {
+      const { fetched, queued, active, failed, skipped, pagesPerSecond, workers, holdUps } = status;
+      const holdUp = status.elapsedMs > 5000 || workers > 0 ? holdUps.join(' ').replace(/, which opens.*/, '.') : '';
+      if (holdUp && holdUp !== held && !screen.isLive) log.info(holdUps.join(' '));
+      held = holdUp;
+      show(progressLine(status), { fetched, queued, active, failed, skipped, pagesPerSecond, workers });
+    },
+    onIndexing: (bytesLeft) => show(`Indexing: ${formatSize(bytesLeft)} of the page log to go`, { bytesLeft }),
+  };
+}
+
+async function noSeedError(folder: CrawlFolder): Promise<UserError> {
+  for await (const { url, depth, reason, detail } of readRecords(folder, { refusals: true })) {
+    if (depth > 0 || !reason) continue;
+    const fix = reason === 'robots' ? ' For a site of your own, give --fresh --ignore-robots HOST.' : '';
+    return new UserError(
+      `No seed could be fetched. ${url}: ${reason}${detail ? ` (${detail})` : ''}. ${meaningOf(reason)}${fix}`,
+    );
+  }
+  return new UserError('No seed could be fetched: each redirects to another.');
+}
+
+/** The headline of the closing summary, and then what to do next. */
+function closingLines({ machine }: Start, role: string, { started, state, status }: Ending, ms: number): string[] {
+  const { name, path } = started.folder;
+  const line = (...words: string[]): string => commandLine(machine, ...words);
+  if (state === 'deleted') return [`${name} was deleted.`];
+  const pages = `The pages are in ${path}. Export them with: ${line('export', name)}`;
+  if (state === 'stopped' || !status) {
+    return [
+      `Stopped ${name} after ${formatDuration(ms)}.`,
+      pages,
+      `To resume, run the same command again, or: ${line(role, '--name', name)}`,
+    ];
+  }
+  const wasFinished = started.wasFinishedAt === status.fetched + status.failed + status.skipped;
+  return [
+    wasFinished
+      ? `${name} is already ${stateWords(status)}. To crawl it afresh, add --fresh, or give another --name.`
+      : `${name} is ${stateWords(status)}, after ${formatDuration(ms)}.`,
+    pages,
+    ...(status.queued > 0 ? [`To go on, raise --${status.endedBy} and run the command again.`] : []),
+    ...(status.failed > 0 ? [`To queue the ${plural(status.failed, 'failed URL')} again: ${line('retry', name)}`] : []),
+  ];
+}
+
+function summarise({ machine, log }: Start, [headline, ...advice]: string[], status: Status | undefined): void {
+  screen.progress('');
+  if (!log.isLevelEnabled('info')) return;
+  if (isText(machine))
+    screen.print(`${headline}\n${status ? countsTable(status) : ''}${advice.map((line) => `${line}\n`).join('')}`);
+  else log.info({ ...status, hosts: undefined, processes: undefined }, [headline, ...advice].join(' '));
+}
+
+async function run(context: Start, role: 'crawl' | 'coordinator'): Promise<number> {
+  const { machine, log, options } = context;
+  const given = await givenCrawlOptions(context);
+  const ending = await coordinate({
+    ...machine,
+    given,
+    log,
+    fresh: options.fresh ? (machine.yes ? 'delete' : 'keep') : undefined,
+    ...(role === 'crawl' && { local: machine }),
+    stop: stopOnSignals(machine.grace, log),
+    watcher: watcherFor(context),
+  });
+  if (!ending) return exitCodes.stoppedEarly;
+  const { status, state, started } = ending;
+  summarise(context, closingLines(context, role, ending, performance.now()), status);
+  if (machine.json && status) await print(jsonLine(status));
+  if (state !== 'finished') return exitCodes.stoppedEarly;
+  if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
+  return exitCodes.done;
+}
+
+export const crawl: Action<typeof startOptions> = (context) => run(context, 'crawl');
+
+export const coordinator: Action<typeof startOptions> = (context) => {
+  if (!context.machine.redis)
+    throw new UsageError('A coordinator needs a shared Redis. Give --redis URL, or use weft crawl.');
+  return run(context, 'coordinator');
+};

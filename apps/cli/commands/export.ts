@@ -1,0 +1,34 @@
+import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
+import { openFolder } from '../../../libs/folder/index.ts';
+import { formatCount } from '../../../libs/terminal/index.ts';
+import { type Action, exitCodes } from '../command.ts';
+import type { exportOptions } from '../command-options.ts';
+
+export const exportPages: Action<typeof exportOptions> = async ({ args: [name], machine, options, log }) => {
+  const folder = await openFolder(machine.data, name);
+  const { out, overwrite, ...rest } = options;
+  const isGiven = (value: unknown): boolean => Boolean(Array.isArray(value) ? value.length : value);
+  const given: Partial<ExportOptions> = Object.fromEntries(Object.entries(rest).filter(([, value]) => isGiven(value)));
+  const hasIndex = options.unique && (await folder.has('index.sqlite'));
+  const catalog = hasIndex ? (await import('../../../libs/catalog/index.ts')).openCatalog(folder) : undefined;
+  if (options.unique && !catalog)
+    log.warn(`With no index, only exact copies are dropped. Build it with: weft reindex ${folder.name}`);
+  const toFile = out !== undefined && out !== '-';
+  // An export to a path clears away its draft first.
+  const interrupt = new AbortController();
+  if (toFile) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
+  try {
+    const { count } = await exportCrawl(
+      folder,
+      { ...given, format: options.format, signal: interrupt.signal, ...(catalog && { isCopy: catalog.isCopy }) },
+      toFile ? { path: out, overwrite } : { stream: process.stdout },
+    );
+    if (toFile) log.info({ count }, `Exported ${formatCount(count)} to ${out}.`);
+    return exitCodes.done;
+  } catch (error) {
+    if (interrupt.signal.aborted) return exitCodes.stoppedEarly;
+    throw error;
+  } finally {
+    catalog?.close();
+  }
+};

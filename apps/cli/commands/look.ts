@@ -1,0 +1,66 @@
+import { explain, readStatus, type Why } from '../../../libs/cluster/index.ts';
+import { UsageError } from '../../../libs/errors/index.ts';
+import { parseSeed } from '../../../libs/seeds/index.ts';
+import { formatCount, formatSize, jsonLine, table } from '../../../libs/terminal/index.ts';
+import { resolveLink } from '../../../libs/url/index.ts';
+import { crawlNames, folderOf, withCrawl } from '../../coordinator/reach.ts';
+import type { Action } from '../command.ts';
+import { print } from '../output.ts';
+import { meaningOf, statusText } from '../report.ts';
+
+export const list: Action = async ({ machine }) => {
+  const names = await crawlNames(machine);
+  return print(names.map((name) => (machine.json ? jsonLine({ name }) : `${name}\n`)).join(''));
+};
+
+export const status: Action = async ({ args: [name], machine }) => {
+  const found = await withCrawl(machine, name, ({ crawl }) => readStatus(crawl));
+  return print(machine.json ? jsonLine(found) : statusText(found));
+};
+
+type Row = readonly [label: string, value: string | false | null | undefined];
+
+function rowsOf(answer: Why): Row[] {
+  if (answer.outcome === 'never-met') return [['never met', 'It is no seed, and no page fetched so far links to it.']];
+  const from: Row = ['from', answer.via ? `${answer.via}, at depth ${answer.depth}` : 'the seeds'];
+  if (answer.outcome === 'waiting') {
+    const { detail, ahead, until, attempts } = answer;
+    const behind = ahead > 0 && `${formatCount(ahead)} of its host's URLs`;
+    return [
+      ['waiting', detail],
+      ['behind', behind],
+      ['until', until && `${until} or later`],
+      ['tries so far', attempts > 0 && String(attempts)],
+      from,
+    ];
+  }
+  const { outcome, reason, detail, status, contentType, bytes, warc } = answer;
+  const response = status !== null && [`HTTP ${status}`, contentType, formatSize(bytes)].filter(Boolean).join(', ');
+  return [
+    [outcome, reason ? `${reason}: ${meaningOf(reason)}` : response],
+    ['detail', detail],
+    ['title', answer.title],
+    ['leads to', answer.location],
+    ['when', answer.fetchedAt],
+    from,
+    ['stored', warc && `${warc.file}, ${formatCount(warc.length)} bytes at ${warc.offset}`],
+  ];
+}
+
+export const why: Action = async ({ args: [name, typed = ''], machine }) => {
+  const seed = parseSeed(typed);
+  // Links of other schemes have outcomes too.
+  const url = 'url' in seed ? seed.url : /^[a-z][a-z\d+.-]*:/i.test(typed) && resolveLink(typed, 'http://localhost/');
+  if (!url) throw new UsageError(`${JSON.stringify(typed)} is not a URL. Give the whole address.`);
+  const spellings =
+    'url' in seed && seed.bare
+      ? [url, url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'))]
+      : [url];
+  const answers = await withCrawl(machine, name, (reached) =>
+    Promise.all(spellings.map((each) => explain(reached.crawl, folderOf(reached), each))),
+  );
+  const answer = answers.find(({ outcome }) => outcome !== 'never-met') ?? { url, outcome: 'never-met' };
+  if (machine.json) return print(jsonLine(answer));
+  const rows = rowsOf(answer).flatMap(([label, value]) => (value ? [[label, value]] : []));
+  return print(table([[answer.url]]) + table(rows, '  '));
+};

@@ -1,0 +1,45 @@
+import { availableParallelism } from 'node:os';
+import type { Service } from '../../../libs/cluster/index.ts';
+import { checkName } from '../../../libs/config/index.ts';
+import { UsageError } from '../../../libs/errors/index.ts';
+import { CrawlFolder } from '../../../libs/folder/index.ts';
+import { connectRedis } from '../../../libs/redis/index.ts';
+import { onAbort, unless } from '../../../libs/waiting/index.ts';
+import { Crew } from '../../coordinator/crew.ts';
+import { privateUrl } from '../../coordinator/reach.ts';
+import { reportOutages } from '../../coordinator/start.ts';
+import type { Action, Context } from '../command.ts';
+import { stopOnSignals } from '../signals.ts';
+
+type Serve = (service: Omit<Service, 'serve'>, url: string) => Promise<unknown>;
+
+/** With no shared Redis, a named crawl may be one that `weft crawl` runs in another terminal. */
+async function serve({ args: [given], machine, log }: Context, run: Serve): Promise<undefined> {
+  const stop = stopOnSignals(machine.grace, log);
+  const name = given === undefined ? undefined : checkName(given);
+  const folder = name && !machine.redis ? await CrawlFolder.find(machine.data, name) : undefined;
+  const url = machine.redis ?? (folder && (await privateUrl(folder)));
+  if (!url) throw new UsageError('This needs the Redis of a coordinator. Give --redis URL, or use weft crawl.');
+  const redis = await connectRedis(url, true);
+  reportOutages(redis, log);
+  await unless(stop.now, run({ redis, name, data: machine.data, log, signal: stop.gently }, url));
+  return undefined;
+}
+
+export const worker: Action = (context) => {
+  const { workers = 1, concurrency, logLevel } = context.machine;
+  return serve(context, async (service, redis) => {
+    if (workers === 1) return (await import('../../worker/worker.ts')).runWorker(service, concurrency);
+    const crew = new Crew(service.log);
+    const posts = Array.from({ length: workers }, () => crew.hire('worker'));
+    crew.assign({ redis, data: service.data, name: service.name, stay: false, concurrency, threads: 1, logLevel });
+    onAbort(service.signal, () => void crew.stop());
+    return Promise.race([crew.failed, Promise.all(posts)]);
+  });
+};
+
+export const indexer: Action = (context) =>
+  serve(context, async (service) => {
+    const { runIndexer } = await import('../../indexer/indexer.ts');
+    return runIndexer(service, context.machine.workers ?? availableParallelism());
+  });

@@ -1,0 +1,114 @@
+import { createInterface } from 'node:readline/promises';
+import { addSeeds, type Crawl, retryFailures } from '../../../libs/cluster/index.ts';
+import type { crawlOptions } from '../../../libs/config/index.ts';
+import { UsageError, UserError } from '../../../libs/errors/index.ts';
+import { CrawlFolder, chooseName, openFolder } from '../../../libs/folder/index.ts';
+import type { State } from '../../../libs/frontier/index.ts';
+import { storeSeeds } from '../../../libs/seeding/index.ts';
+import { jsonLine, plural } from '../../../libs/terminal/index.ts';
+import { nap } from '../../../libs/waiting/index.ts';
+import { crawlNames, folderOf, PRIVATE_DIRECTORY, type Reached, withCrawl } from '../../coordinator/reach.ts';
+import { removeEverywhere } from '../../coordinator/remove.ts';
+import { givenSeeds } from '../../coordinator/seeds.ts';
+import type { Action, Context } from '../command.ts';
+import type { retryOptions } from '../command-options.ts';
+import { commandLine, print } from '../output.ts';
+
+/** How long `stop` waits for the work in hand before it leaves the processes to it. */
+const STOP_WAIT_MS = 30_000;
+
+/** How to get the crawl going, where nothing runs it. */
+async function howToRun({ machine }: Pick<Context, 'machine'>, { crawl, isIdle }: Reached): Promise<string> {
+  const { state } = await crawl.inspection.snapshot();
+  const isServed = !isIdle && (await crawl.roll.alive()).some(({ role }) => role === 'worker');
+  if (state === 'finished' || (state === 'running' && isServed)) return '';
+  if (state === 'paused' && isServed) return ` It is paused: ${commandLine(machine, 'resume', crawl.name)}`;
+  const whoRuns = isIdle || state !== 'running' ? 'Nothing runs it now' : 'Workers that serve every crawl take it up';
+  return ` ${whoRuns}. To run it here: ${commandLine(machine, 'crawl', '--name', crawl.name)}`;
+}
+
+async function move(crawl: Crawl, state: State, from: readonly State[]): Promise<string> {
+  const changed = await crawl.steering.change({ state, from });
+  return `${crawl.name} is ${changed.was === changed.state ? 'already ' : ''}${changed.state}.`;
+}
+
+export const pause: Action = async ({ args: [name], machine }) =>
+  print(`${await withCrawl(machine, name, ({ crawl }) => move(crawl, 'paused', ['running']))}\n`);
+
+export const resume: Action = async (context) => {
+  const text = await withCrawl(context.machine, context.args[0], async (reached) => {
+    const { crawl, folder, isIdle } = reached;
+    if (folder) await addSeeds(crawl, folder);
+    const said = isIdle
+      ? await move(crawl, 'stopped', ['paused'])
+      : await move(crawl, 'running', ['paused', 'stopped']);
+    return said + (await howToRun(context, reached));
+  });
+  return print(`${text}\n`);
+};
+
+export const stop: Action = async ({ args: [name], machine }) => {
+  const text = await withCrawl(machine, name, async ({ crawl }) => {
+    const said = await move(crawl, 'stopped', ['running', 'paused']);
+    const deadline = performance.now() + STOP_WAIT_MS;
+    // A private Redis ends with its crawl, and then there is nobody left to wait for.
+    while ((await crawl.roll.alive().catch(() => [])).length > 0 && performance.now() < deadline) await nap(50);
+    return said;
+  });
+  return print(`${text}\n`);
+};
+
+export const add: Action<Pick<typeof crawlOptions, 'seedsFile' | 'seedsColumn'>> = async (context) => {
+  const {
+    args: [name, ...urls],
+    machine,
+    options,
+    log,
+  } = context;
+  const seeds = await givenSeeds({ seeds: urls, ...options }, log);
+  if (!seeds) throw new UsageError('Give the URLs to add, or --seeds-file.');
+  await storeSeeds(await openFolder(machine.data, name), seeds.rows);
+  return print(
+    await withCrawl(machine, name, async (reached) => {
+      const added = await addSeeds(reached.crawl, folderOf(reached));
+      return machine.json
+        ? jsonLine({ added })
+        : `Added ${plural(added, 'new seed')}.${await howToRun(context, reached)}\n`;
+    }),
+  );
+};
+
+export const retry: Action<typeof retryOptions> = async (context) => {
+  const {
+    args: [name],
+    machine,
+    options,
+  } = context;
+  return print(
+    await withCrawl(machine, name, async (reached) => {
+      const queued = await retryFailures(reached.crawl, options);
+      return machine.json
+        ? jsonLine({ queued })
+        : `Queued ${plural(queued, 'failed URL')} again.${await howToRun(context, reached)}\n`;
+    }),
+  );
+};
+
+async function confirm(question: string): Promise<void> {
+  if (!process.stdin.isTTY) throw new UsageError(`${question} There is no terminal to ask on, so add --yes.`);
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await prompt.question(`${question} [y/N] `).catch(() => '');
+  prompt.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new UserError('Nothing was deleted.');
+}
+
+export const remove: Action = async ({ args: [given], machine, log }) => {
+  const name = chooseName(given, await crawlNames(machine), machine.data);
+  const folder = await CrawlFolder.find(machine.data, name);
+  if (!machine.yes) await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.path}` : ''}?`);
+  const isShared = folder && !(await folder.has(PRIVATE_DIRECTORY));
+  await removeEverywhere(machine, name, false);
+  if (isShared && !machine.redis)
+    log.warn(`Its keys are on a shared Redis. Remove them with: weft delete ${name} --redis URL`);
+  return print(`Deleted ${name}.\n`);
+};

@@ -1,0 +1,17 @@
+import { type Logger, pino } from 'pino';
+import type { Machine } from '../../libs/config/index.ts';
+import { printable } from '../../libs/terminal/index.ts';
+import { screen } from './screen.ts';
+
+/** Whether standard error is for a person rather than a program. */
+export const isText = ({ logFormat }: Machine): boolean =>
+  logFormat === 'auto' ? process.stderr.isTTY === true : logFormat === 'text';
+
+function writeText(line: string): void {
+  const { level, msg = '', err }: { level: number; msg?: string; err?: { stack?: string } } = JSON.parse(line);
+  const label = level >= 50 ? 'error: ' : level >= 40 ? 'warning: ' : '';
+  screen.print(`${label}${printable(msg)}\n${err?.stack ? `${err.stack}\n` : ''}`);
+}
+
+export const createLog = (machine: Machine): Logger =>
+  pino({ level: machine.logLevel }, { write: isText(machine) ? writeText : (line) => screen.print(line) });

@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { codeOf, messageOf, UsageError, UserError } from '../../libs/errors/index.ts';
+import { printable } from '../../libs/terminal/index.ts';
+import { exitCodes } from './command.ts';
+import { runProgram } from './program.ts';
+import { screen } from './screen.ts';
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.done : exitCodes.usage;
+  // A system error's message names its cause and path. Anything else is a bug, and its stack is wanted.
+  const isPlain = error instanceof UserError || (error instanceof Error && 'syscall' in error);
+  screen.print(`weft: ${isPlain || !(error instanceof Error) ? printable(messageOf(error)) : error.stack}\n`);
+  return error instanceof UsageError ? exitCodes.usage : exitCodes.couldNotRun;
+}
+
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? exitCodes.done : report(error)));
+process.stderr.on('error', () => {});
+
+const code = await runProgram(process.argv).catch(report);
+screen.progress('');
+// What is left is only what a hard stop gave up on. Pipes are drained first.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit(code);

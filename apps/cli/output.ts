@@ -1,0 +1,19 @@
+import { once } from 'node:events';
+import { type Machine, machineOptions } from '../../libs/config/index.ts';
+import { shellWord } from '../../libs/terminal/index.ts';
+
+/** Writes a result, and waits while a slow reader catches up. */
+export async function print(text: string): Promise<undefined> {
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+  return undefined;
+}
+
+/** A command line to suggest, which finds the crawl where this command did. */
+export function commandLine({ data, redis }: Machine, ...words: string[]): string {
+  const place = [
+    ...(data === (process.env.WEFT_DATA || machineOptions.data.default) ? [] : ['--data', data]),
+    ...(redis && !process.env.WEFT_REDIS ? ['--redis', redis.replace(/:[^:@/]*@/, ':PASSWORD@')] : []),
+  ];
+  const program = process.env.npm_lifecycle_event === 'start' ? 'npm start --' : 'weft';
+  return `${program} ${[...words, ...place].map(shellWord).join(' ')}`;
+}

@@ -1,0 +1,80 @@
+import { Option as Flag, Command as Parser } from 'commander';
+import {
+  crawlOptions,
+  flagOf,
+  givenOptions,
+  machineOptions,
+  type Option,
+  type OptionTable,
+  parseOptions,
+  version,
+} from '../../libs/config/index.ts';
+import { printable } from '../../libs/terminal/index.ts';
+import { type Command, exitCodes } from './command.ts';
+import { commands } from './commands.ts';
+import { loadEnvFile } from './environment.ts';
+import { createLog } from './log.ts';
+
+const EVERYWHERE = ['data', 'redis', 'logLevel', 'logFormat'] as const;
+
+function flagFor(key: string, option: Option): Flag {
+  const notes = [
+    option.repeatable && 'Repeatable.',
+    option.value && option.default !== undefined && `Default: ${option.default}.`,
+  ];
+  const flag = new Flag(
+    `${flagOf(key)}${option.value ? ` <${option.value}>` : ''}`,
+    [option.help, ...notes].filter(Boolean).join(' '),
+  );
+  // --no-index is an option of its own, not the negation of an --index.
+  flag.negate = false;
+  return option.repeatable ? flag.argParser((value: string, earlier: string[] = []) => [...earlier, value]) : flag;
+}
+
+function addFlags(parser: Parser, heading: string, table: OptionTable): void {
+  for (const [key, option] of Object.entries(table)) parser.addOption(flagFor(key, option).helpGroup(heading));
+}
+
+async function run(command: Command, parser: Parser): Promise<number> {
+  await loadEnvFile();
+  const flags = parser.opts();
+  const machine = parseOptions(machineOptions, givenOptions(machineOptions, flags, process.env));
+  const options = parseOptions(command.options ?? {}, flags);
+  const action = await command.load();
+  return (await action({ args: parser.args, flags, options, machine, log: createLog(machine) })) ?? exitCodes.done;
+}
+
+/** Runs the command that `argv` names, and gives its exit code. */
+export async function runProgram(argv: readonly string[]): Promise<number> {
+  let code: number = exitCodes.done;
+  const program = new Parser('weft')
+    .description('A web crawler that runs as one command, or as a cluster on a shared Redis.')
+    .version(version)
+    .addHelpText(
+      'after',
+      '\nExamples:\n  weft crawl https://site.example/\n  weft export > pages.jsonl\n  weft crawl --help',
+    )
+    .exitOverride()
+    .configureOutput({
+      outputError: (text, write) => write(`weft: ${printable(text.replace(/^error: /, '')).trim()} (see --help)\n`),
+    });
+  for (const command of commands) {
+    const parser = program.command(command.usage).description(command.summary).helpGroup(command.group);
+    const { seeds, ...crawlFlags } = crawlOptions;
+    const machineKeys = [...(command.machine ?? []), ...EVERYWHERE];
+    addFlags(parser, 'Options:', command.options ?? {});
+    if (command.takesCrawlOptions)
+      addFlags(parser, 'Crawl options (also WEFT_* variables, or keys of the crawl file):', crawlFlags);
+    addFlags(
+      parser,
+      'Machine options (also WEFT_* variables):',
+      Object.fromEntries(machineKeys.map((key) => [key, machineOptions[key]])),
+    );
+    parser.addHelpText('after', `\nExamples:\n${command.examples.map((line) => `  ${line}`).join('\n')}`);
+    parser.action(async () => {
+      code = await run(command, parser);
+    });
+  }
+  await program.parseAsync(argv);
+  return code;
+}

@@ -1,0 +1,70 @@
+// A crawl's status, in words.
+import type { Status } from '../../libs/cluster/index.ts';
+import type { Settings } from '../../libs/config/index.ts';
+import { failReasons, skipReasons } from '../../libs/outcome/index.ts';
+import { formatCount, formatDuration, formatSize, plural, table } from '../../libs/terminal/index.ts';
+
+const meanings: Readonly<Record<string, string>> = { ...skipReasons, ...failReasons };
+
+export const meaningOf = (reason: string | null): string => meanings[reason ?? ''] ?? '';
+
+export function paceLine({ delay, hostConcurrency }: Settings): string {
+  const gap = delay === 'auto' ? 'twice its response time (250 ms to 10 s)' : formatDuration(delay);
+  const pause = delay === 0 ? 'no pause' : `a pause of ${gap} after each`;
+  return `Each host sees ${plural(hostConcurrency, 'request')} at a time, with ${pause}. --delay and --host-concurrency change that.`;
+}
+
+export function progressLine(status: Status): string {
+  const { fetched, queued, active, failed, pagesPerSecond, workers, holdUps, hosts } = status;
+  const counts = [
+    `${formatCount(fetched)} done`,
+    `${formatCount(queued + active)} queued`,
+    `${formatCount(failed)} failed`,
+  ];
+  const [host] = hosts;
+  const isStuck = pagesPerSecond === 0 && (host?.waitsFor === 'back-off' || host?.waitsFor === 'retry');
+  const note =
+    (status.elapsedMs > 2000 || workers > 0 ? holdUps[0] : undefined) ?? (isStuck && `${host.host}: ${host.detail}`);
+  const rate = pagesPerSecond >= 10 ? formatCount(Math.round(pagesPerSecond)) : pagesPerSecond;
+  return [...counts, `${rate} pages/s`, plural(workers, 'worker'), note].filter(Boolean).join(' · ');
+}
+
+const reasonRows = (reasons: Status['reasons']['failed']): string[][] =>
+  Object.entries(reasons).map(([reason, count]) => ['', `${formatCount(count)} ${reason}`, meaningOf(reason)]);
+
+/** The counts, with what was skipped or failed by reason. */
+export function countsTable(status: Status): string {
+  const { fetched, bytes, answered4xx, cut, sitemaps, reasons } = status;
+  const notes = [
+    formatSize(bytes),
+    answered4xx > 0 && `${formatCount(answered4xx)} answered 4xx`,
+    cut > 0 && `${formatCount(cut)} cut short`,
+  ];
+  const sitemapNotes = Object.entries(sitemaps).map(([outcome, count]) => `${formatCount(count)} ${outcome}`);
+  const rows = [
+    ['fetched', formatCount(fetched), notes.filter(Boolean).join(', ')],
+    ['left', formatCount(status.queued + status.active)],
+    ['failed', formatCount(status.failed)],
+    ...reasonRows(reasons.failed),
+    ['skipped', formatCount(status.skipped)],
+    ...reasonRows(reasons.skipped),
+    ...(sitemapNotes.length > 0 ? [['sitemaps', sitemapNotes.join(', ')]] : []),
+  ];
+  return table(rows, '  ');
+}
+
+export const stateWords = ({ state, endedBy }: Status): string =>
+  endedBy && endedBy !== 'complete' ? `${state} at its --${endedBy}` : state;
+
+export function statusText(status: Status): string {
+  const { name, state, workers, pagesPerSecond, elapsedMs, holdUps, hosts, hostsWaiting } = status;
+  const activity = state === 'running' ? `, with ${plural(workers, 'worker')} at ${pagesPerSecond} pages/s` : '';
+  const head = `${name} is ${stateWords(status)}${activity}. It has run for ${formatDuration(elapsedMs)}.\n`;
+  const rows = hosts.map(({ host, queued, detail, until }) => {
+    const waitMs = until ? Date.parse(until) - Date.now() : 0;
+    const waits = `${detail}${waitMs >= 1000 ? `; next request in ${formatDuration(waitMs)}` : ''}`;
+    return [host, formatCount(queued), state === 'running' && holdUps.length === 0 ? waits : ''];
+  });
+  const queues = rows.length > 0 ? `Longest queues, of ${plural(hostsWaiting, 'host')}:\n${table(rows, '  ')}` : '';
+  return head + table(holdUps.map((sentence) => [sentence])) + countsTable(status) + queues;
+}

@@ -1,0 +1,92 @@
+import type { Logger } from 'pino';
+import { Attendance, type Crawl, type Service, serveCrawls } from '../../libs/cluster/index.ts';
+import { messageOf } from '../../libs/errors/index.ts';
+import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { consumeQueue, type State } from '../../libs/frontier/index.ts';
+import { type Indexer, openIndexer } from '../../libs/indexing/index.ts';
+import { Bell, onAbort } from '../../libs/waiting/index.ts';
+
+const BEAT_MS = 1000;
+const RETRY_MS = 2000;
+
+const isDiskFull = (error: unknown): boolean => /disk is full|disk I\/O|ENOSPC/.test(messageOf(error));
+
+/** Sleeps on the index queue until the crawl halts. The offsets are the index's own, so a job only says "look". */
+async function follow(
+  crawl: Crawl,
+  indexer: Indexer,
+  attendance: Attendance,
+  log: Logger,
+  signal: AbortSignal,
+): Promise<void> {
+  const [beatBell, workBell, halt] = [new Bell(), new Bell(), new AbortController()];
+  const unhook = onAbort(signal, () => halt.abort());
+  for (const bell of [beatBell, workBell]) onAbort(halt.signal, bell.ring);
+  let trouble: string | undefined;
+  let idle: (() => void)[] = [];
+  const consumer = consumeQueue(crawl.scripts.redis, crawl.name, 'index', 1, () => {
+    workBell.ring();
+    return new Promise((resolve) => (halt.signal.aborted ? resolve() : idle.push(resolve)));
+  });
+  const work = async (): Promise<void> => {
+    while (!halt.signal.aborted) {
+      const [isLast, jobs] = [!attendance.isOn, idle];
+      idle = [];
+      try {
+        await indexer.catchUp({ signal: halt.signal });
+        trouble = undefined;
+        if (isLast && !attendance.isOn) return;
+      } catch (error) {
+        if (!isDiskFull(error)) throw error;
+        if (!trouble) log.warn('The disk is too full for the index. Indexing waits until there is room.');
+        trouble = 'The disk is too full for the index.';
+      } finally {
+        for (const done of jobs) done();
+      }
+      await workBell.wait(trouble ? RETRY_MS : 60_000);
+    }
+  };
+  const beat = async (): Promise<void> => {
+    for (await beatBell.wait(BEAT_MS); !halt.signal.aborted; await beatBell.wait(BEAT_MS)) {
+      await attendance.beat({ trouble });
+      if (attendance.state === 'finished') workBell.ring();
+      else if (!attendance.isOn) return;
+    }
+  };
+  attendance.listen(beatBell.ring);
+  const loops = [work(), beat()].map((loop) => loop.finally(() => halt.abort()));
+  await Promise.allSettled(loops);
+  unhook();
+  for (const done of idle) done();
+  await consumer.close();
+  await Promise.all(loops);
+}
+
+async function indexShift(
+  crawl: Crawl,
+  folder: CrawlFolder,
+  log: Logger,
+  threads: number,
+  signal: AbortSignal,
+): Promise<State> {
+  const attendance = new Attendance(crawl, 'indexer');
+  await attendance.beat();
+  try {
+    if (attendance.state === 'deleted') return attendance.state;
+    const indexer = await openIndexer(folder, { threads });
+    await follow(crawl, indexer, attendance, log, signal).finally(() => indexer.close());
+    return attendance.state;
+  } finally {
+    await attendance.leave();
+  }
+}
+
+/** Keeps the index of one crawl, or of all on a Redis, up with its page logs. */
+export function runIndexer(service: Omit<Service, 'serve'>, threads: number): Promise<void> {
+  return serveCrawls({
+    ...service,
+    servesFinished: true,
+    passesOver: ({ noIndex }) => noIndex,
+    serve: (crawl, folder, log) => indexShift(crawl, folder, log, threads, service.signal),
+  });
+}

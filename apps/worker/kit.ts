@@ -1,0 +1,33 @@
+import type { Logger } from 'pino';
+import type { Crawl } from '../../libs/cluster/index.ts';
+import type { Settings } from '../../libs/config/index.ts';
+import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { RobotsStore } from '../../libs/frontier/index.ts';
+import { createGuard } from '../../libs/guard/index.ts';
+import { scopeRules } from '../../libs/scope/index.ts';
+import { Admission, builtInChains, type Kit, RobotsDesk } from '../../libs/turn/index.ts';
+import type { Load } from './load.ts';
+
+export interface Workplace {
+  readonly crawl: Crawl;
+  readonly folder: CrawlFolder;
+  readonly load: Load;
+  readonly log: Logger;
+  /** Ends the shift gently. */
+  readonly signal: AbortSignal;
+}
+
+/** The parts that outlast a change of options. */
+export type Fixtures = Pick<Kit, 'frontier' | 'fetcher' | 'store' | 'onVisit'>;
+
+/** A kit holds all that a worker caches, so making a new one drops it. A UserError here refuses the crawl. */
+export async function createKit(settings: Settings, { crawl }: Workplace, fixtures: Fixtures): Promise<Kit> {
+  return {
+    ...fixtures,
+    settings,
+    chains: builtInChains,
+    guard: createGuard(settings.allowPrivate),
+    robots: new RobotsDesk(new RobotsStore(crawl.scripts)),
+    admission: new Admission(settings, scopeRules(settings), fixtures.frontier),
+  };
+}

@@ -1,0 +1,24 @@
+import { Gate } from './gate.ts';
+
+/** Turns end early once their pages together take this much memory. */
+const MAX_CARRIED_BYTES = 32_000_000;
+
+/** What all the turns in one process share, whichever crawl they serve. */
+export class Load {
+  readonly gate = new Gate();
+  readonly concurrency: number;
+  turns = 0;
+  bytes = 0;
+
+  constructor(concurrency: number) {
+    this.concurrency = concurrency;
+  }
+
+  get isCrowded(): boolean {
+    return this.turns >= this.concurrency;
+  }
+
+  get hasRoom(): boolean {
+    return this.bytes < MAX_CARRIED_BYTES && !this.gate.isClosing;
+  }
+}

@@ -1,0 +1,73 @@
+import type { Logger } from 'pino';
+import { ArchiveWriter, type Capture, type Stamp } from '../../libs/archive/index.ts';
+import { type Settings, software } from '../../libs/config/index.ts';
+import { codeOf, messageOf } from '../../libs/errors/index.ts';
+import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { formatSize } from '../../libs/terminal/index.ts';
+import type { Hold } from '../../libs/turn/index.ts';
+import { nap } from '../../libs/waiting/index.ts';
+
+/** Left for the turns in hand, Redis and the index; on a small disk, a tenth of it. */
+const RESERVE_BYTES = 200_000_000;
+const RETRY_MS = 1000;
+
+/** A worker's files. When they cannot be written, turns keep their pages and wait, and no new ones start. */
+export class Storage {
+  private readonly folder: CrawlFolder;
+  private readonly writer: ArchiveWriter;
+  private readonly log: Logger;
+  private readonly grown = new Set<string>();
+  private diskTrouble: string | undefined;
+  private writeTrouble: string | undefined;
+  private waiting = 0;
+
+  constructor(folder: CrawlFolder, writer: string, { compress }: Settings, log: Logger) {
+    this.folder = folder;
+    this.log = log;
+    this.writer = new ArchiveWriter(folder, { writer, compress: compress === 'gzip', software });
+  }
+
+  /** What the disk needs, as a sentence. */
+  get trouble(): string | undefined {
+    return this.diskTrouble ?? (this.waiting > 0 ? this.writeTrouble : undefined);
+  }
+
+  async checkDisk(): Promise<void> {
+    const { free, total } = await this.folder.disk();
+    const needed = Math.min(RESERVE_BYTES, total / 10);
+    if (free >= needed && this.diskTrouble) this.log.info('The disk has room again.');
+    const trouble = `The disk of ${this.folder.path} is nearly full. The crawl waits until ${formatSize(needed)} are free.`;
+    if (free < needed && !this.diskTrouble) this.log.warn(trouble);
+    this.diskTrouble = free < needed ? trouble : undefined;
+  }
+
+  /** Returns once the batch is durable, or the lease is lost. */
+  readonly store = async (captures: readonly Capture[], stamp: Stamp, hold: Hold): Promise<void> => {
+    while (hold.isValid()) {
+      try {
+        this.grown.add(await this.writer.write(captures, stamp));
+        this.writeTrouble = undefined;
+        return;
+      } catch (error) {
+        const cause = codeOf(error) === 'ENOSPC' ? 'the disk is full' : (codeOf(error) ?? messageOf(error));
+        const trouble = `Cannot write to ${this.folder.path} (${cause}). The crawl waits until it can.`;
+        if (trouble !== this.writeTrouble) this.log.warn(trouble);
+        this.writeTrouble = trouble;
+        this.waiting++;
+        await nap(RETRY_MS, hold.lost);
+        this.waiting--;
+      }
+    }
+  };
+
+  /** The page logs that have grown since the last call. */
+  takeGrown(): string[] {
+    const files = [...this.grown];
+    this.grown.clear();
+    return files;
+  }
+
+  close(): Promise<void> {
+    return this.writer.close();
+  }
+}

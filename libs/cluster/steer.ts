@@ -1,0 +1,31 @@
+import { settingsOf, values } from '../config/index.ts';
+import { UsageError } from '../errors/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import { failReasons } from '../outcome/index.ts';
+import { seedFiles, seedFrontier } from '../seeding/index.ts';
+import { hostOf } from '../url/index.ts';
+import type { Crawl } from './crawl.ts';
+
+/** Puts in those of the folder's seeds that are not in yet, reopening a finished crawl. Returns how many were new. */
+export async function addSeeds({ steering, inspection }: Crawl, folder: CrawlFolder): Promise<number> {
+  const { seeding: files } = await steering.change({ seedFiles: await seedFiles(folder) });
+  if (!files) return 0;
+  const { scope } = settingsOf((await inspection.snapshot()).options);
+  await steering.change({ revise: true });
+  const added = await seedFrontier(folder, steering, { files, scope });
+  if (added > 0) await steering.change({ state: 'running', from: ['finished'] });
+  return added;
+}
+
+/** Queues failures again: all of them, or those with one of these reasons and one of these hosts. */
+export function retryFailures(
+  crawl: Crawl,
+  only: { reason: readonly string[]; host: readonly string[] },
+): Promise<number> {
+  const unknown = only.reason.find((reason) => !Object.hasOwn(failReasons, reason));
+  if (unknown)
+    throw new UsageError(`"${unknown}" is not a reason to fail. There is: ${Object.keys(failReasons).join(', ')}.`);
+  const hosts = only.host.map(values.parseHost);
+  const allows = (list: readonly string[], value: string): boolean => list.length === 0 || list.includes(value);
+  return crawl.steering.retry(({ reason, entry }) => allows(only.reason, reason) && allows(hosts, hostOf(entry.url)));
+}
