@@ -5,6 +5,7 @@ import { type Paging, windowOf } from './paging.ts';
 
 /** Scoring costs about 2 µs a page, so a query that matches more pages than this does not score them all. */
 const SCORED = 10_000;
+const EVERY = Number.MAX_SAFE_INTEGER;
 const SCORE = '-bm25(words, 8, 1, 1)';
 
 export interface SearchOptions extends Paging {
@@ -37,13 +38,13 @@ const BEST = `
     ORDER BY score DESC, id LIMIT ?5)
   JOIN copies USING (id) ORDER BY score DESC, id`;
 
-/** The `most` best of the first `scored` matches, and of as many with a term in their title. */
-function bestMatches(sql: Sql, all: string, titled: string, scored: number): (most: number) => Match[] {
-  const last = sql.value<number>('SELECT rowid FROM words WHERE words MATCH ? LIMIT 1 OFFSET ?', all, scored);
+/** The `most` best of the first `SCORED` matches, and of half as many with the terms in their title. */
+function bestMatches(sql: Sql, all: string, titled: string, most: number): Match[] {
+  const last = sql.value<number>('SELECT rowid FROM words WHERE words MATCH ? LIMIT 1 OFFSET ?', all, SCORED);
   const titles = 'SELECT json_group_array(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)';
   const more: number[] = last ? JSON.parse(sql.value(titles, titled, SCORED / 2) ?? '[]') : [];
-  const first = last ?? Number.MAX_SAFE_INTEGER;
-  return (most) => sql.rows(BEST, all, Math.max(first, more.at(-1) ?? 0), first, JSON.stringify(more), most);
+  const first = last ?? EVERY;
+  return sql.rows(BEST, all, Math.max(first, more.at(-1) ?? 0), first, JSON.stringify(more), most);
 }
 
 function fold(matches: readonly Match[]): Match[] {
@@ -54,13 +55,12 @@ function fold(matches: readonly Match[]): Match[] {
 
 /** One match for each group of copies, best first: `wanted` of them, if there are so many. */
 function bestGroups(sql: Sql, all: string, titled: string, wanted: number): Match[] {
-  const best = bestMatches(sql, all, titled, Math.max(SCORED, wanted));
-  const most = wanted * 30;
-  const matches = best(most);
+  const most = Math.min(wanted * 30, SCORED);
+  const matches = bestMatches(sql, all, titled, most);
   const groups = fold(matches);
-  if (groups.length >= wanted) return groups;
-  // The matches that were scored may all be copies of a few pages.
-  return matches.length < most ? groups : fold(bestMatches(sql, all, titled, Number.MAX_SAFE_INTEGER)(-1));
+  if (groups.length >= wanted || matches.length < most) return groups;
+  // The best matches may all be copies of a few pages.
+  return fold(sql.rows(BEST, all, EVERY, EVERY, '[]', EVERY));
 }
 
 /** Shows the group's representative, if it matches too. */

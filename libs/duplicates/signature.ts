@@ -22,34 +22,70 @@ function mix(value: number): number {
   return twice ^ (twice >>> 16);
 }
 
-/** FNV-1a. It runs on every word of a crawl, where a call into node:crypto costs a microsecond. */
-function hashOf(word: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);
-  return hash;
-}
-
-/** Each word's hash, as often as it votes. */
-function votersOf(hashes: Int32Array): Int32Array {
-  return hashes.toSorted().filter((hash, at, sorted) => sorted[at - MAX_WEIGHT] !== hash);
-}
-
-function bandOf(voters: Int32Array, band: number): number {
-  const seed = mix(band + 1);
-  const votes = new Int32Array(BAND_BITS);
-  // A lane counts three bits at once, a byte for each, and is emptied before a byte can overflow.
-  const lanes = new Int32Array(8);
-  for (let from = 0; from < voters.length; from += 255) {
-    for (let at = from, end = Math.min(from + 255, voters.length); at < end; at++) {
-      const bits = mix((voters[at] ?? 0) ^ seed);
-      for (let lane = 0; lane < 8; lane++) lanes[lane] = (lanes[lane] ?? 0) + ((bits >>> lane) & 0x010101);
+/** Each word's FNV-1a, in one pass: a call into node:crypto for each word would cost more than the rest of the page. */
+function hashesOf(words: string): Int32Array {
+  const hashes = new Int32Array((words.length + 1) >> 1);
+  let count = 0;
+  let hash = 0;
+  for (let at = 0; at <= words.length; at++) {
+    const code = at < words.length ? words.charCodeAt(at) : 0;
+    if ((code >= 0x61 && code <= 0x7a) || code >= 0x80 || (code >= 0x30 && code <= 0x39)) {
+      hash = Math.imul((hash || 0x811c9dc5) ^ code, 0x01000193);
+    } else if (hash) {
+      hashes[count++] = hash;
+      hash = 0;
     }
-    for (let bit = 0; bit < BAND_BITS; bit++) {
-      votes[bit] = (votes[bit] ?? 0) + (((lanes[bit & 7] ?? 0) >>> (bit & ~7)) & 255);
-    }
-    lanes.fill(0);
   }
-  return votes.reduce((key, count) => key * 2 + Number(count * 2 > voters.length), band);
+  return hashes.subarray(0, count);
+}
+
+interface Voters {
+  readonly hashes: Int32Array;
+  readonly weights: Int32Array;
+  readonly total: number;
+}
+
+/** Each distinct word once, found through an open-addressed table, since a Map would box these hashes. */
+function votersOf(all: Int32Array): Voters {
+  const seats = new Int32Array(4 << (31 - Math.clz32(all.length)));
+  const hashes = new Int32Array(all.length + 1);
+  const weights = new Int32Array(all.length + 1);
+  let count = 0;
+  let total = 0;
+  for (const hash of all) {
+    let cell = mix(hash) & (seats.length - 1);
+    while (seats[cell] && hashes[seats[cell] ?? 0] !== hash) cell = (cell + 1) & (seats.length - 1);
+    seats[cell] ||= ++count;
+    const seat = seats[cell] ?? 0;
+    if (weights[seat] === MAX_WEIGHT) continue;
+    hashes[seat] = hash;
+    weights[seat] = (weights[seat] ?? 0) + 1;
+    total++;
+  }
+  return { hashes: hashes.subarray(1, count + 1), weights: weights.subarray(1, count + 1), total };
+}
+
+/** Votes are tallied for six bits at once, by the value of those bits, and only then shared out to each bit. */
+function bandOf({ hashes, weights, total }: Voters, band: number, tallies: Int32Array): number {
+  const seed = mix(band + 1);
+  tallies.fill(0);
+  for (let at = 0; at < hashes.length; at++) {
+    const bits = mix((hashes[at] ?? 0) ^ seed);
+    const weight = weights[at] ?? 0;
+    for (let part = 0; part < BAND_BITS / 6; part++) {
+      const cell = part * 64 + ((bits >>> (part * 6)) & 63);
+      tallies[cell] = (tallies[cell] ?? 0) + weight;
+    }
+  }
+  let key = band;
+  for (let part = 0; part < BAND_BITS / 6; part++) {
+    for (let bit = 1; bit < 64; bit *= 2) {
+      let votes = 0;
+      for (let value = bit; value < 64; value = (value + 1) | bit) votes += tallies[part * 64 + value] ?? 0;
+      key = key * 2 + Number(votes * 2 > total);
+    }
+  }
+  return key;
 }
 
 /** One hash a run: its low bits choose a cell, which keeps a byte of the least hash that it saw, or 0 if it saw none. */
@@ -60,15 +96,19 @@ function sketchOf(hashes: Int32Array): Uint8Array {
     const held = least[hash % CELLS];
     if (!held || hash < held) least[hash % CELLS] = hash;
   }
-  return Uint8Array.from(least, (hash) => hash && 1 + ((mix(hash) >>> 0) % 255));
+  return new Uint8Array(least.map((hash) => hash && 1 + ((mix(hash) >>> 0) % 255)));
 }
 
-/** Undefined for a text that is nearly empty. The values are stored, so changing them changes the index's format. */
-export function signatureOf(words: readonly string[]): Signature | undefined {
-  if (words.length < MIN_WORDS) return undefined;
-  const hashes = new Int32Array(words.map(hashOf));
+/**
+ * Of words as `splitWords` gives them; undefined for a text that is nearly empty. The values are stored, so changing
+ * them changes the index's format.
+ */
+export function signatureOf(words: string): Signature | undefined {
+  const hashes = hashesOf(words);
+  if (hashes.length < MIN_WORDS) return undefined;
   const voters = votersOf(hashes);
-  return { bands: Array.from({ length: BANDS }, (_, band) => bandOf(voters, band)), sketch: sketchOf(hashes) };
+  const tallies = new Int32Array((BAND_BITS / 6) * 64);
+  return { bands: Array.from({ length: BANDS }, (_, band) => bandOf(voters, band, tallies)), sketch: sketchOf(hashes) };
 }
 
 /** Estimates the share of their runs of three words that two texts have in common. */

@@ -17,7 +17,7 @@ export interface IndexProgress {
 }
 
 export interface CatchUpOptions {
-  /** Ends the call, with no error, once the batch in hand is committed. */
+  /** Ends the call, with no error, at the next batch. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: IndexProgress) => void;
 }
@@ -80,14 +80,16 @@ class FolderIndexer implements Indexer {
       const spans = await spansLeft(this.folder, view.offsets);
       let bytesLeft = lengthOf(spans);
       this.threaded ||= bytesLeft >= THREADS_FROM_BYTES;
-      for await (const prepared of oneAhead(batchesOf(this.folder, spans), (batch) => this.prepare(view, batch))) {
+      for await (const prepared of oneAhead(batchesOf(this.folder, spans), (batch) =>
+        this.prepare(view, batch, stopped),
+      )) {
+        if (stopped()) return;
         const added = await this.commit(view, prepared);
         // Another indexer came first, or the index was rebuilt.
         if (added === undefined) continue passes;
         indexed += added;
         bytesLeft -= lengthOf([prepared.batch]);
         onProgress?.({ indexed, bytesLeft });
-        if (stopped()) return;
       }
       return;
     }
@@ -104,14 +106,15 @@ class FolderIndexer implements Indexer {
     });
   }
 
-  private async prepare({ voids }: View, batch: Batch): Promise<Prepared> {
+  private async prepare({ voids }: View, batch: Batch, stopped: () => boolean): Promise<Prepared> {
     const entries = batch.entries.filter(({ line }) => !voids.has(line.lease));
     const winners = this.index.read(
       (sql) => entries.filter((entry) => wins(sql, entry)),
       () => [],
     );
     const lines = winners.map(({ line }) => line);
-    const studies = await (this.threaded && this.threads ? this.threads.study(lines) : studyEach(this.folder, lines));
+    const threads = this.threaded && !stopped() ? this.threads : undefined;
+    const studies = await (threads?.study(lines) ?? studyEach(this.folder, lines, stopped));
     return {
       batch: { ...batch, entries },
       studies: new Map(winners.map((entry, at) => [entry, studies[at] as Study])),

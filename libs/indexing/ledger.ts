@@ -1,9 +1,9 @@
 // Which line counts for each URL: the same choice as `readRecords` makes, kept up as the logs grow.
 import type { Sql } from '../tables/index.ts';
-import type { Addresses } from './addresses.ts';
+import type { Address, Addresses } from './addresses.ts';
 import type { Batch, Entry, Span } from './logs.ts';
-import { addPage, removePage } from './pages.ts';
-import type { Study } from './study.ts';
+import { addPage, addWords, removePage } from './pages.ts';
+import type { PageWords, Study } from './study.ts';
 
 interface Held extends Span {
   readonly leasedAt: number;
@@ -31,21 +31,20 @@ function hide(sql: Sql, id: number, { file, start }: Span): void {
   sql.run('INSERT OR IGNORE INTO hidden VALUES (?, ?, ?)', id, file, start);
 }
 
-function enter(sql: Sql, addresses: Addresses, entry: Entry, study: Study | undefined): boolean {
+/** Makes the entry its URL's line, in place of any page that was there. False if another line counts. */
+function claim(sql: Sql, id: number, entry: Entry): boolean {
   const { line, file, start, end } = entry;
-  const address = addresses.ofKey(sql, line.key, line.url);
   const held = heldFor(sql, entry);
-  if (!study || !beats(entry, held)) {
-    if (held?.file !== file || held.end !== end) hide(sql, address.id, entry);
+  if (!beats(entry, held)) {
+    if (held?.file !== file || held.end !== end) hide(sql, id, entry);
     return false;
   }
   if (held) {
-    hide(sql, address.id, held);
-    removePage(sql, address.id);
+    hide(sql, id, held);
+    removePage(sql, id);
   }
-  sql.run('REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?)', address.id, line.lease, line.leasedAt, file, start, end);
-  if (line.kind === 'page') addPage(sql, addresses, address, line, study);
-  return line.kind === 'page';
+  sql.run('REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?)', id, line.lease, line.leasedAt, file, start, end);
+  return true;
 }
 
 /** Returns how many pages went in, or undefined if the log's offset has moved since the batch was read. */
@@ -57,7 +56,21 @@ export function commitBatch(
 ): number | undefined {
   if ((sql.value('SELECT offset FROM logs WHERE file = ?', file) ?? 0) !== start) return undefined;
   sql.run('REPLACE INTO logs VALUES (?, ?)', file, end);
-  return entries.filter((entry) => enter(sql, addresses, entry, studies.get(entry))).length;
+  const searchable = new Map<number, Address & { words: PageWords }>();
+  let added = 0;
+  for (const entry of entries) {
+    const { line } = entry;
+    const address = addresses.ofKey(sql, line.key, line.url);
+    const study = studies.get(entry);
+    if (!claim(sql, address.id, entry)) continue;
+    searchable.delete(address.id);
+    if (!study || line.kind !== 'page') continue;
+    addPage(sql, addresses, address.id, line, study);
+    if (study.words && !line.noindex) searchable.set(address.id, { ...address, words: study.words });
+    added++;
+  }
+  addWords(sql, searchable.values());
+  return added;
 }
 
 /** Takes out the pages of void leases, and winds the logs back to the lines that those had hidden. */

@@ -3,7 +3,7 @@ import type { CrawlFolder } from '../folder/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 
 const TAIL_BYTES = 8192;
-const BATCH_LINES = 500;
+const BATCH_LINES = 1000;
 const BATCH_BYTES = 16_000_000;
 
 /** A stretch of a page log. */

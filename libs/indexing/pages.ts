@@ -3,7 +3,7 @@ import { hostWord, type Sql } from '../tables/index.ts';
 import { hostOf, isHttp, resolveLink } from '../url/index.ts';
 import type { Address, Addresses } from './addresses.ts';
 import { addCopy, removeCopy } from './copies.ts';
-import { isSuccess, type Study } from './study.ts';
+import { isSuccess, type PageWords, type Study } from './study.ts';
 
 /** A link counts between two hosts, and within a host also between two sections. */
 const COUNT_LINKS = `
@@ -26,8 +26,8 @@ function countInAreas(sql: Sql, id: number, by: 1 | -1): void {
 }
 
 /** Equal bytes prove nothing of a body that was cut short, or that has no text, as the shell of a script's page. */
-const digestOf = (line: LogLine, { words }: Study): string | null =>
-  line.truncated || line.bytes === 0 || words?.body === '' ? null : (line.contentDigest ?? line.digest);
+const digestOf = (line: LogLine, { article }: Study): string | null =>
+  line.truncated || line.bytes === 0 || article?.text === '' ? null : (line.contentDigest ?? line.digest);
 
 /** Of a group's pages, the one to show is open to search, then nearest to a seed, then has the shortest URL. */
 const standingOf = ({ noindex, depth, url }: LogLine): number =>
@@ -38,8 +38,8 @@ function redirectOf({ status, location, url }: LogLine): string | undefined {
   return target && isHttp(target) ? target : undefined;
 }
 
-export function addPage(sql: Sql, addresses: Addresses, { id, host }: Address, line: LogLine, study: Study): void {
-  const { article, words, signature } = study;
+export function addPage(sql: Sql, addresses: Addresses, id: number, line: LogLine, study: Study): void {
+  const { article, signature } = study;
   const redirect = redirectOf(line);
   const digest = line.contentDigest ?? line.digest;
   sql.run(
@@ -54,11 +54,15 @@ export function addPage(sql: Sql, addresses: Addresses, { id, host }: Address, l
   sql.run('INSERT OR IGNORE INTO links SELECT ?, value FROM json_each(?)', id, JSON.stringify(targets));
   countInAreas(sql, id, 1);
   if (article) sql.run('INSERT INTO texts VALUES (?, ?)', id, article.text);
-  if (words && !line.noindex) {
+  if (isSuccess(line)) addCopy(sql, { id, digest: digestOf(line, study), standing: standingOf(line), signature });
+}
+
+/** FTS5 writes out its buffer between other statements and when an id falls, so a batch's words go in together. */
+export function addWords(sql: Sql, pages: Iterable<Address & { readonly words: PageWords }>): void {
+  for (const { id, host, words } of [...pages].sort((a, b) => a.id - b.id)) {
     const extra = `${words.extra} ${hostWord(host)}`;
     sql.run('INSERT INTO words (rowid, title, body, extra) VALUES (?, ?, ?, ?)', id, words.title, words.body, extra);
   }
-  if (isSuccess(line)) addCopy(sql, { id, digest: digestOf(line, study), standing: standingOf(line), signature });
 }
 
 /** Links to the page stay: they belong to the pages that hold them. */

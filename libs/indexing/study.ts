@@ -10,13 +10,16 @@ import { isJapanese, splitWords } from '../words/index.ts';
 /** These bound what one page can cost the index. */
 const MAX_CONTENT = 16 * 1024 * 1024;
 const MAX_TEXT = 1_000_000;
+const READS_AT_ONCE = 8;
+
+/** The columns of `words`. */
+export type PageWords = Readonly<Record<'title' | 'body' | 'extra', string>>;
 
 /** What the index takes from a page's body. */
 export interface Study {
   readonly links: readonly string[];
   readonly article?: Article;
-  /** For the columns of `words`, with a space between words. */
-  readonly words?: { readonly title: string; readonly body: string; readonly extra: string };
+  readonly words?: PageWords;
   readonly signature?: Signature;
   /** Why the body could not be read. */
   readonly error?: string;
@@ -31,9 +34,9 @@ function studyText(title: string, whole: Article): Omit<Study, 'links'> {
   const body = splitWords(article.text, japanese);
   const about = splitWords(article.description ?? '', japanese);
   const words = {
-    title: head.words.concat(head.parts).join(' '),
-    body: body.words.join(' '),
-    extra: about.words.concat(about.parts, body.parts).join(' '),
+    title: `${head.words} ${head.parts}`,
+    body: body.words,
+    extra: `${about.words} ${about.parts} ${body.parts}`,
   };
   return { article, words, signature: signatureOf(body.words) };
 }
@@ -63,8 +66,15 @@ async function studyBody(folder: CrawlFolder, line: LogLine): Promise<Study> {
 const study = (folder: CrawlFolder, line: LogLine): Promise<Study> =>
   studyBody(folder, line).catch((error: unknown) => ({ links: [], error: messageOf(error) }));
 
-export async function studyEach(folder: CrawlFolder, lines: readonly LogLine[]): Promise<Study[]> {
+/** Once `stopped`, it leaves the rest out. */
+export async function studyEach(
+  folder: CrawlFolder,
+  lines: readonly LogLine[],
+  stopped = () => false,
+): Promise<Study[]> {
   const studies: Study[] = [];
-  for (const line of lines) studies.push(await study(folder, line));
+  for (let from = 0; from < lines.length && !stopped(); from += READS_AT_ONCE) {
+    studies.push(...(await Promise.all(lines.slice(from, from + READS_AT_ONCE).map((line) => study(folder, line)))));
+  }
   return studies;
 }

@@ -80,8 +80,9 @@ export class IndexFile {
   }
 
   close(): void {
-    this.open?.connection.detach();
+    const { open } = this;
     this.open = undefined;
+    open?.connection.detach();
   }
 
   private async locked<T>(body: (connection: Connection) => T): Promise<T> {
@@ -104,7 +105,8 @@ export class IndexFile {
   private connect(): Connection {
     if (this.open && this.open.inode === inodeOf(this.path)) return this.open.connection;
     this.close();
-    // SQLite cannot make its side files in a read-only folder. Where there are none, nobody is writing.
+    // SQLite cannot make its side files in a read-only folder. Where there are none, nobody is writing now;
+    // somebody may later, so such a connection serves one call.
     const frozen = !isWritable(this.folder.path) && inodeOf(`${this.path}-wal`) === undefined;
     const connection = Connection.attach(`${pathToFileURL(this.path)}${frozen ? '?immutable=1&mode=ro' : ''}`);
     this.open = { connection, inode: frozen ? undefined : inodeOf(this.path) };

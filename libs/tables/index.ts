@@ -1,3 +1,3 @@
 export type { Sql } from './connection.ts';
 export { IndexFile } from './file.ts';
-export { hostWord, INDEX_FORMAT } from './schema.ts';
+export { hostWord } from './schema.ts';

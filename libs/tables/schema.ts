@@ -38,6 +38,7 @@ CREATE INDEX weft.pages_broken ON pages (id) WHERE outcome = 'failed' OR status 
 
 CREATE TABLE weft.texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE VIRTUAL TABLE weft.words USING fts5 (title, body, extra, tokenize = ascii, content = '', contentless_delete = 1);
+INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
 
 CREATE TABLE weft.links (source INTEGER NOT NULL, target INTEGER NOT NULL, PRIMARY KEY (source, target)) WITHOUT ROWID;
 CREATE INDEX weft.links_in ON links (target);

@@ -5,7 +5,7 @@ const IGNORED = /[\u0300-\u036f]|[\u05b0-\u05bd]|[\u064b-\u0652]|[\ufe00-\ufe0f]
 const SIGN = /\p{So}/gu;
 const CHARACTER = /.[\p{M}\u1160-\u11ff\uff9e\uff9f]*/gsu;
 
-const foldRun = (run: string): string =>
+export const foldRun = (run: string): string =>
   run.replace(SIGN, ' ').normalize('NFKD').toLowerCase().replace(IGNORED, '').replaceAll('ς', 'σ').normalize('NFC');
 
 /** The form in which text is compared: no case, accents, ligatures or widths. */

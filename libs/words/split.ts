@@ -1,5 +1,5 @@
 import { cutChinese, partsOf } from './dictionary.ts';
-import { fold } from './fold.ts';
+import { foldRun } from './fold.ts';
 
 const HAN = String.raw`\p{sc=Han}`;
 const KANA = String.raw`\p{sc=Hiragana}\p{sc=Katakana}ー`;
@@ -9,11 +9,12 @@ const OTHER_UNSPACED = String.raw`\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}
 export const UNSPACED = `[${HAN}${KANA}${OTHER_UNSPACED}]`;
 export const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
 
-const LETTERS = new RegExp(`${LETTER}+`, 'gu');
-const HAS_UNSPACED = new RegExp(UNSPACED, 'u');
-const SPACED = `[^${HAN}${KANA}${OTHER_UNSPACED}]+`;
-const CHINESE_RUNS = new RegExp(`(${SPACED})|([${HAN}]+)|[${KANA}${OTHER_UNSPACED}]+`, 'gu');
-const JAPANESE_RUNS = new RegExp(`(${SPACED})|${UNSPACED}+`, 'gu');
+const NOT_LETTERS = /[^\p{L}\p{N}\p{M}]+/gu;
+/** From a character that is not ASCII up to the next ASCII letter or digit. */
+const FOREIGN = /[^\0-\x7f][^\dA-Za-z]*/g;
+const CHINESE_RUNS = new RegExp(`([${HAN}]+)|[${KANA}${OTHER_UNSPACED}]+`, 'gu');
+const JAPANESE_RUNS = new RegExp(`${UNSPACED}+`, 'gu');
+const SPACED_RUN = `([^ ${HAN}${KANA}${OTHER_UNSPACED}]+)`;
 
 /** Letters that are split in one way: not at all, by the dictionary, or into overlapping pairs. */
 export interface Run {
@@ -21,11 +22,14 @@ export interface Run {
   readonly text: string;
 }
 
+/**
+ * Folded words, with ASCII spaces and punctuation between them, as FTS5's `ascii` tokenizer reads them. They stay in
+ * one string, since making a string of each word would take most of the time.
+ */
 export interface Words {
-  /** In the text's order, folded. */
-  readonly words: string[];
+  readonly words: string;
   /** Shorter words inside long Chinese ones. They have no place in a phrase. */
-  readonly parts: string[];
+  readonly parts: string;
 }
 
 /** Japanese shares its kanji with Chinese but not its words, and shows by its kana. */
@@ -35,16 +39,11 @@ export function isJapanese(text: string): boolean {
 }
 
 export function runsOf(folded: string, japanese: boolean): Run[] {
-  const runs: Run[] = [];
-  for (const letters of folded.match(LETTERS) ?? []) {
-    if (!HAS_UNSPACED.test(letters)) runs.push({ kind: 'spaced', text: letters });
-    else {
-      for (const [text, spaced, han] of letters.matchAll(japanese ? JAPANESE_RUNS : CHINESE_RUNS)) {
-        runs.push({ kind: spaced ? 'spaced' : han ? 'chinese' : 'paired', text });
-      }
-    }
-  }
-  return runs;
+  const pattern = new RegExp(`${SPACED_RUN}|${(japanese ? JAPANESE_RUNS : CHINESE_RUNS).source}`, 'gu');
+  return [...folded.replace(NOT_LETTERS, ' ').matchAll(pattern)].map(([text, spaced, han]) => ({
+    kind: spaced ? 'spaced' : han ? 'chinese' : 'paired',
+    text,
+  }));
 }
 
 export function wordsOfRun({ kind, text }: Run): string[] {
@@ -55,15 +54,17 @@ export function wordsOfRun({ kind, text }: Run): string[] {
 }
 
 export function splitWords(text: string, japanese = isJapanese(text)): Words {
-  const folded = fold(text);
-  if (!HAS_UNSPACED.test(folded)) return { words: folded.match(LETTERS) ?? [], parts: [] };
-  const words: string[] = [];
   const parts: string[] = [];
-  for (const run of runsOf(folded, japanese)) {
-    for (const word of wordsOfRun(run)) {
-      words.push(word);
-      if (run.kind === 'chinese') parts.push(...partsOf(word));
-    }
-  }
-  return { words, parts };
+  const splitRun = (run: string, han: unknown): string => {
+    const kind = typeof han === 'string' ? 'chinese' : 'paired';
+    const words = wordsOfRun({ kind, text: run });
+    if (kind === 'chinese') for (const word of words) parts.push(...partsOf(word));
+    return ` ${words.join(' ')} `;
+  };
+  const words = text.replace(FOREIGN, (stretch) =>
+    foldRun(stretch)
+      .replace(NOT_LETTERS, ' ')
+      .replace(japanese ? JAPANESE_RUNS : CHINESE_RUNS, splitRun),
+  );
+  return { words: words.toLowerCase(), parts: parts.join(' ') };
 }

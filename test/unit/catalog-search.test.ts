@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../libs/errors/index.ts';
-import { at, indexedCrawl, page, prose } from '../support/indexed.ts';
+import { at, capture, indexedCrawl, page, prose } from '../support/indexed.ts';
 
 const paths = (hits) => hits.map(({ url }) => url.replace('https://a.test', ''));
 const marked = ({ snippet, highlights }) => highlights.map(([start, end]) => snippet.slice(start, end));
@@ -102,7 +102,9 @@ test('copies fold into one hit, however many they are', async () => {
 });
 
 test('among more matches than are scored, a late page with the word in its title still comes first', async () => {
-  const pages = Array.from({ length: 10_050 }, (_, n) => page(`/${n}`, `common n${n}`));
+  const pages = Array.from({ length: 10_050 }, (_, n) =>
+    capture(at(`/${n}`), `common n${n}`, { contentType: 'text/plain' }),
+  );
   const { catalog } = await indexedCrawl([...pages, page('/late', 'common', { title: 'Common' })]);
   expect(paths(catalog.search('common', { limit: 1 }))).toEqual(['/late']);
   expect(catalog.search('common', { offset: 10_045 })).toHaveLength(6);

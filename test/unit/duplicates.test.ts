@@ -71,17 +71,8 @@ test('a group outlives its first page, and has it again when it comes back', asy
 });
 
 test('signatures are a stored format', () => {
-  const { bands, sketch } = signatureOf(prose(1));
-  expect([...bands.slice(0, 2), ...sketch.slice(0, 6)]).toMatchInlineSnapshot(`
-    [
-      6818051,
-      17428424,
-      0,
-      149,
-      0,
-      131,
-      180,
-      0,
-    ]
-  `);
+  const { bands, sketch } = signatureOf(story);
+  expect([...bands.slice(0, 2), ...sketch.slice(0, 6)].join(' ')).toMatchInlineSnapshot(
+    `"6818051 17428424 0 149 0 131 180 0"`,
+  );
 });

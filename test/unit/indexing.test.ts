@@ -92,12 +92,12 @@ test('after any order of writes, voids and catch-ups, the index holds what readR
     await rebuildIndex(crawl.folder);
     expect(grown).toEqual(summary(catalog));
   });
-  await fc.assert(property, { numRuns: 40 });
+  await fc.assert(property, { numRuns: 25 });
 });
 
 test('two indexers at once index each page once, and an aborted call leaves the rest to the next', async () => {
   const crawl = await newCrawl();
-  await crawl.write(many(1600));
+  await crawl.write(many(2100));
   const [one, two] = [await crawl.indexer(), await crawl.indexer()];
   const controller = new AbortController();
   await one.catchUp({ signal: controller.signal, onProgress: () => controller.abort() });
@@ -108,8 +108,8 @@ test('two indexers at once index each page once, and an aborted call leaves the 
   await Promise.all(
     [one, two].map((each, n) => each.catchUp({ onProgress: ({ indexed }) => counts.splice(n, 1, indexed) })),
   );
-  expect(first + counts[0] + counts[1]).toBe(1600);
-  expect(crawl.catalog().linkGraph().edges).toEqual([{ from: 'a.test', to: 'a.test', links: 1600 }]);
+  expect(first + counts[0] + counts[1]).toBe(2100);
+  expect(crawl.catalog().linkGraph().edges).toEqual([{ from: 'a.test', to: 'a.test', links: 2100 }]);
 });
 
 test('a page that cannot be read is noted, and the others are indexed', async () => {

@@ -8,7 +8,11 @@ test.each([
   ['設定する', '設定 定す する る'],
   ['서버를 켠다', '서버 버를 를 켠다 다'],
 ])('%s is split into %s', (text, words) => {
-  expect(splitWords(text).words.join(' ')).toBe(words);
+  expect(
+    splitWords(text)
+      .words.replace(/[ -/]+/g, ' ')
+      .trim(),
+  ).toBe(words);
 });
 
 test('a snippet is the stretch with the most terms, cut between words, and marks whole words only', () => {
