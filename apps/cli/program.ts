@@ -11,9 +11,9 @@ import {
 } from '../../libs/config/index.ts';
 import { printable } from '../../libs/terminal/index.ts';
 import { type Command, exitCodes } from './command.ts';
-import { commands } from './commands.ts';
 import { loadEnvFile } from './environment.ts';
 import { createLog } from './log.ts';
+import { commands } from './menu/index.ts';
 
 const EVERYWHERE = ['data', 'redis', 'logLevel', 'logFormat'] as const;
 

@@ -2,6 +2,6 @@ export { Attendance } from './attendance.ts';
 export { type Crawl, crawlOn, termsOf } from './crawl.ts';
 export { type Service, serveCrawls } from './serve.ts';
 export { type HostStatus, hostStatus, readStatus, type Status } from './status.ts';
-export { addSeeds, retryFailures } from './steer.ts';
+export { addSeeds, changeOptions, retryFailures } from './steer.ts';
 export { dismiss, markAbandoned, upkeep } from './upkeep.ts';
 export { explain, type Why } from './why.ts';

@@ -1,10 +1,21 @@
-import { settingsOf, values } from '../config/index.ts';
+import { type CrawlOptions, resumeOptions, settingsOf, storeOptions, values } from '../config/index.ts';
 import { UsageError } from '../errors/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { failReasons } from '../outcome/index.ts';
 import { seedFiles, seedFrontier } from '../seeding/index.ts';
 import { hostOf } from '../url/index.ts';
-import type { Crawl } from './crawl.ts';
+import { type Crawl, termsOf } from './crawl.ts';
+
+/** Changes the options of a crawl as it runs. A raised limit reopens a finished one. */
+export async function changeOptions(
+  { name, steering, inspection }: Crawl,
+  folder: CrawlFolder,
+  given: CrawlOptions,
+): Promise<void> {
+  const options = resumeOptions(name, (await inspection.snapshot()).options, given);
+  await storeOptions(folder, options);
+  await steering.change({ terms: termsOf(options), state: 'running', from: ['finished'] });
+}
 
 /** Puts in those of the folder's seeds that are not in yet, reopening a finished crawl. Returns how many were new. */
 export async function addSeeds({ steering, inspection }: Crawl, folder: CrawlFolder): Promise<number> {

@@ -108,6 +108,7 @@ export const crawlOptions = {
     repeatable: true,
     help: 'Private addresses that may be fetched.',
   },
+  block: { type: hosts, value: 'HOST', repeatable: true, help: "Skip this host's URLs, also those that already wait." },
   insecure: { type: hosts, value: 'HOST', repeatable: true, help: "Accept this host's bad certificate." },
   ignoreRobots: { type: hosts, value: 'HOST', repeatable: true, help: 'Do not obey robots.txt on a host of your own.' },
   compress: { type: choice('gzip', 'none'), value: 'KIND', default: 'gzip', help: 'Of the WARC files: gzip or none.' },

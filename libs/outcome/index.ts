@@ -13,6 +13,7 @@ export const skipReasons = {
   nofollow: 'Only pages that say nofollow link to it.',
   'on-error-page': 'Only pages that answered 4xx link to it.',
   'not-in-sitemap': 'It is a link, and --sitemaps only follows none.',
+  blocked: 'Its host is named by --block.',
   robots: 'robots.txt forbids it.',
   'crawl-delay': 'robots.txt asks for a longer delay than --max-crawl-delay.',
   'private-address': 'Its address is private, loopback or link-local; see --allow-private.',

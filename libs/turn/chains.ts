@@ -3,13 +3,13 @@ import { CrawlGone, type Entry } from '../frontier/index.ts';
 import { decompress, followRedirect, readPage, readSitemaps } from './steps/extract.ts';
 import { download } from './steps/fetch.ts';
 import { barLinks } from './steps/postprocess.ts';
-import { failIfFatal, failIfGivenUp, obeyRobots } from './steps/prefetch.ts';
+import { failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked } from './steps/prefetch.ts';
 import { packRecords } from './steps/write.ts';
 import { type Turn, TurnOver } from './turn.ts';
 import { type Chains, changed, newVisit, type Visit } from './visit.ts';
 
 export const builtInChains: Chains = {
-  prefetch: [failIfFatal, failIfGivenUp, obeyRobots],
+  prefetch: [failIfFatal, skipIfBlocked, failIfGivenUp, obeyRobots],
   fetch: [download],
   extract: [decompress, followRedirect, readSitemaps, readPage],
   write: [packRecords],

@@ -4,7 +4,7 @@ import { openFolder } from '../../../libs/folder/index.ts';
 import { indexLag, rebuildIndex } from '../../../libs/indexing/index.ts';
 import { formatSize, jsonLine, plural, printable } from '../../../libs/terminal/index.ts';
 import type { Action, Context } from '../command.ts';
-import type { rankOptions, searchOptions } from '../command-options.ts';
+import type { rankOptions, searchOptions } from '../menu/read.ts';
 import { commandLine, print } from '../output.ts';
 import { screen } from '../screen.ts';
 

@@ -2,7 +2,7 @@ import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
 import { openFolder } from '../../../libs/folder/index.ts';
 import { formatCount } from '../../../libs/terminal/index.ts';
 import { type Action, exitCodes } from '../command.ts';
-import type { exportOptions } from '../command-options.ts';
+import type { exportOptions } from '../menu/read.ts';
 
 export const exportPages: Action<typeof exportOptions> = async ({ args: [name], machine, options, log }) => {
   const folder = await openFolder(machine.data, name);

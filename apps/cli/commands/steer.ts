@@ -11,7 +11,7 @@ import { crawlNames, folderOf, PRIVATE_DIRECTORY, type Reached, withCrawl } from
 import { removeEverywhere } from '../../coordinator/remove.ts';
 import { givenSeeds } from '../../coordinator/seeds.ts';
 import type { Action, Context } from '../command.ts';
-import type { retryOptions } from '../command-options.ts';
+import type { retryOptions } from '../menu/steer.ts';
 import { commandLine, print } from '../output.ts';
 
 /** How long `stop` waits for the work in hand before it leaves the processes to it. */

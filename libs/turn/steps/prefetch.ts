@@ -9,6 +9,9 @@ import type { Step } from '../visit.ts';
 export const failIfFatal: Step = ({ entry }) =>
   (entry.strikes ?? 0) >= FATAL_STRIKES ? { outcome: { outcome: 'failed', reason: 'kills-worker' } } : undefined;
 
+export const skipIfBlocked: Step = (_, { settings, lease }) =>
+  settings.block.includes(lease.host) ? { outcome: { outcome: 'skipped', reason: 'blocked' } } : undefined;
+
 export const failIfGivenUp: Step = (_, { lease: { givenUp } }) =>
   givenUp && {
     outcome: { outcome: 'failed', reason: givenUp.reason, detail: `the host was given up: ${givenUp.detail}` },
