@@ -1,15 +1,16 @@
 import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { createInterface } from 'node:readline';
 
-const RUN_CHARACTERS = 4_000_000;
+const RUN_CHARACTERS = 2_000_000;
 
+/** Holds one small chunk, where readline reads a thousand lines ahead in each of the open files. */
 async function* linesOf(path: string): AsyncGenerator<string, undefined> {
-  const input = createReadStream(path, { highWaterMark: 16 * 1024 });
-  try {
-    yield* createInterface({ input });
-  } finally {
-    input.destroy();
+  let rest = '';
+  for await (const chunk of createReadStream(path, { encoding: 'utf8', highWaterMark: 8 * 1024 })) {
+    const lines: string[] = chunk.split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    yield* lines;
   }
 }
 
