@@ -1,4 +1,4 @@
-import { LinkList } from './links.ts';
+import { type InLinks, LinkList } from './links.ts';
 
 const DAMPING = 0.85;
 /** When a round moves the ranks by less than this in all, they are within 6e-9 of their limit. */
@@ -9,11 +9,24 @@ export interface Ranked {
   readonly rank: number;
 }
 
+/** Sets each rank from the shares of the nodes that link to it, and returns how far the ranks moved. */
+function gather({ starts, sources }: InLinks, shares: Float64Array, floor: number, ranks: Float64Array): number {
+  let moved = 0;
+  for (let node = 0, at = 0; node < ranks.length; node++) {
+    let given = 0;
+    for (const end = starts[node + 1] ?? 0; at < end; at++) given += shares[sources[at] ?? 0] ?? 0;
+    const rank = floor + DAMPING * given;
+    moved += Math.abs(rank - (ranks[node] ?? 0));
+    ranks[node] = rank;
+  }
+  return moved;
+}
+
 /** Each node's PageRank. The ranks sum to 1, and a node with no links spreads its rank evenly. */
 export function pageRank(nodes: number, links: LinkList): Float64Array {
-  const { starts, sources } = links.byTarget(nodes);
+  const inLinks = links.byTarget(nodes);
   const degrees = new Uint32Array(nodes);
-  for (const source of sources) degrees[source] = (degrees[source] ?? 0) + 1;
+  for (const source of inLinks.sources) degrees[source] = (degrees[source] ?? 0) + 1;
   const ranks = new Float64Array(nodes).fill(1 / nodes);
   const shares = new Float64Array(nodes);
   for (let moved = 1; moved >= SETTLED; ) {
@@ -23,15 +36,7 @@ export function pageRank(nodes: number, links: LinkList): Float64Array {
       if (degree) shares[node] = (ranks[node] ?? 0) / degree;
       else dangling += ranks[node] ?? 0;
     }
-    const floor = (1 - DAMPING + DAMPING * dangling) / nodes;
-    moved = 0;
-    for (let node = 0, at = 0; node < nodes; node++) {
-      let given = 0;
-      for (const end = starts[node + 1] ?? 0; at < end; at++) given += shares[sources[at] ?? 0] ?? 0;
-      const rank = floor + DAMPING * given;
-      moved += Math.abs(rank - (ranks[node] ?? 0));
-      ranks[node] = rank;
-    }
+    moved = gather(inLinks, shares, (1 - DAMPING + DAMPING * dangling) / nodes, ranks);
   }
   return ranks;
 }
