@@ -26,7 +26,7 @@ test('the example SQL gives what the manual says', async () => {
 
 test('the documented tables have the documented columns', async () => {
   const { query } = await indexedCrawl([]);
-  const rows = [...manual.slice(manual.indexOf('## The tables')).matchAll(/^\| `(\w+)` \|[^|]*\|(.*)\|$/gm)];
+  const rows = [...manual.slice(manual.indexOf('## The tables')).matchAll(/^\| `(\w+)` +\|[^|]*\|(.*)\|$/gm)];
   expect(rows).toHaveLength(5);
   for (const [, table, columns] of rows) {
     expect(query(`SELECT ${columns.replace(/\(.*?\)|`/g, '')} FROM ${table}`)).toEqual([]);
