@@ -1,8 +1,29 @@
-import type { OptionTable } from '../../../libs/config/index.ts';
-import { type Command, command, toggle } from '../command.ts';
+import { crawlOptions, type OptionTable, values } from '../../../libs/config/index.ts';
+import { type Command, command, each, toggle } from '../command.ts';
 
 export const startOptions = {
   fresh: toggle('Start over. What the crawl had stored is kept aside, or with --yes deleted.'),
+} as const satisfies OptionTable;
+
+/** Each has a variable too: WEFT_CONSOLE_PORT and so on. */
+export const consoleOptions = {
+  host: {
+    type: values.text,
+    value: 'ADDRESS',
+    default: '127.0.0.1',
+    help: 'Where to listen. Off loopback it needs a token: WEFT_CONSOLE_TOKEN, or one that it makes and prints.',
+  },
+  port: {
+    type: values.parsedBy(values.wholeNumber(0, 65_535)),
+    value: 'N',
+    default: 8420,
+    help: 'The port; 0 for any that is free.',
+  },
+  allowHost: each('NAME', 'Another name by which the console is reached.'),
+  allowPrivate: { ...crawlOptions.allowPrivate, help: 'Private addresses that its crawls may fetch.' },
+  allowPlugin: each('PLUGIN', 'A plug-in that its crawls may load.'),
+  allowVariable: each('NAME', 'A variable that its crawl files may read.'),
+  allowOption: each('KEY', 'A crawl option that it would refuse, such as seedsFile, with any value.'),
 } as const satisfies OptionTable;
 
 const crawling = () => import('../commands/crawl.ts');
@@ -52,5 +73,18 @@ export const runCommands: readonly Command[] = [
     examples: ['weft indexer site --redis redis://localhost:6379'],
     machine: ['workers', 'grace'],
     load: async () => (await serving()).indexer,
+  }),
+  command({
+    usage: 'console',
+    group,
+    summary: 'Serve the web console, its HTTP API and /metrics.',
+    examples: [
+      'weft console',
+      'weft console --port 9000 --allow-private 10.0.0.0/8',
+      'WEFT_CONSOLE_TOKEN=secret weft console --host 0.0.0.0 --redis redis://localhost:6379',
+    ],
+    options: consoleOptions,
+    machine: ['workers', 'concurrency', 'grace', 'json'],
+    load: async () => (await import('../commands/console.ts')).serve,
   }),
 ];

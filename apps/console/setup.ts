@@ -1,0 +1,21 @@
+import type { Logger } from 'pino';
+import type { Machine } from '../../libs/config/index.ts';
+
+/** What the operator lets a request ask for, beyond the options that are harmless. */
+export interface Allowance {
+  readonly allowPrivate: readonly string[];
+  /** As the operator wrote them. */
+  readonly allowPlugin: readonly string[];
+  readonly allowVariable: readonly string[];
+  readonly allowOption: readonly string[];
+}
+
+export interface Setup extends Allowance {
+  readonly host: string;
+  /** Tried in order. 0 is any that is free. */
+  readonly ports: readonly number[];
+  readonly allowHost: readonly string[];
+  readonly token: string | undefined;
+  readonly machine: Machine;
+  readonly log: Logger;
+}
