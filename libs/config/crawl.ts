@@ -1,10 +1,14 @@
+import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../errors/index.ts';
 import { isCidr } from '../guard/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import { checkName } from './name.ts';
 import { defaultsOf, flagOf, type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
+import { bindCredentials, missingSecret, parseBasicAuth, parseHeader } from './secrets.ts';
+import { courseOf, login, rules, steers } from './sections.ts';
 import * as values from './values.ts';
+import { hasVariable } from './variables.ts';
 import { software } from './version.ts';
 import { parseWindow, withZone } from './window.ts';
 
@@ -111,37 +115,104 @@ export const crawlOptions = {
   block: { type: hosts, value: 'HOST', repeatable: true, help: "Skip this host's URLs, also those that already wait." },
   insecure: { type: hosts, value: 'HOST', repeatable: true, help: "Accept this host's bad certificate." },
   ignoreRobots: { type: hosts, value: 'HOST', repeatable: true, help: 'Do not obey robots.txt on a host of your own.' },
+  basicAuth: {
+    type: listOf(parsedBy(parseBasicAuth)),
+    value: 'USER:PASSWORD',
+    repeatable: true,
+    secret: true,
+    help: "Basic authentication, sent only to the seeds' origin, or to one that is written before it.",
+  },
+  header: {
+    type: listOf(parsedBy(parseHeader)),
+    value: 'HEADER',
+    repeatable: true,
+    secret: true,
+    help: '"Name: value", sent only to the seeds\' origin, or to one that is written before it.',
+  },
+  cookies: { type: text, value: 'FILE', help: "A browser's cookies.txt. Each worker reads it at this path." },
+  plugins: { type: listOf(text), value: 'MODULE', repeatable: true, help: 'A plug-in: a file, or a package.' },
+  unmatched: {
+    type: choice('skip', 'follow'),
+    value: 'MODE',
+    default: 'skip',
+    help: 'Where rules have next, follow or enqueue: skip or follow the links that they do not name.',
+  },
   compress: { type: choice('gzip', 'none'), value: 'KIND', default: 'gzip', help: 'Of the WARC files: gzip or none.' },
   noIndex: { type: values.yesOrNo, default: false, help: 'Build no search index.' },
 } as const satisfies OptionTable;
 
+const sections = {
+  login: { type: login, help: 'A form to log in with.' },
+  rules: { type: rules, repeatable: true, help: 'What to pick out of pages, and where to go from them.' },
+} as const satisfies OptionTable;
+
+const { config: _config, ...storable } = crawlOptions;
+
+/** The keys of a crawl file. */
+export const fileOptions = { ...storable, ...sections } as const;
+
+const allOptions = { ...crawlOptions, ...sections } as const;
+
 export type CrawlOptions = Written;
-export type Settings = Parsed<typeof crawlOptions>;
+export type Settings = Parsed<typeof allOptions>;
 
 export function settingsOf(options: CrawlOptions): Settings {
-  const settings = parseOptions(crawlOptions, options);
+  const settings = parseOptions(allOptions, options);
   return settings.userAgent.length > 0 ? settings : { ...settings, userAgent: [software] };
 }
 
+/** Whether the crawl goes only where its rules send it. */
+export const isSteered = ({ rules, unmatched }: Settings): boolean => unmatched === 'skip' && rules.some(steers);
+
 /** Whether the sitemaps that robots.txt names are read. */
-export const readsSitemaps = ({ sitemaps, maxDepth, maxPages }: Settings): boolean =>
-  sitemaps === 'auto' ? maxDepth === DEFAULT_DEPTH && maxPages === null : sitemaps !== 'off';
+export function readsSitemaps(settings: Settings): boolean {
+  const { sitemaps, maxDepth, maxPages } = settings;
+  if (sitemaps !== 'auto') return sitemaps !== 'off';
+  return maxDepth === DEFAULT_DEPTH && maxPages === null && !isSteered(settings);
+}
+
+/** Makes paths absolute, so that they mean the same to a worker or a resume that starts in another folder. */
+export function withPathsFrom(base: string, options: CrawlOptions): CrawlOptions {
+  const { seedsFile, cookies, plugins } = options;
+  const absolute = (path: string): string => (path === '-' || hasVariable(path) ? path : resolve(base, path));
+  const moduleOf = (name: string): string => (/^\.|^[^@].*\.[cm]?[jt]s$/.test(name) ? absolute(name) : name);
+  return {
+    ...options,
+    ...(seedsFile !== undefined && { seedsFile: absolute(String(seedsFile)) }),
+    ...(cookies !== undefined && { cookies: absolute(String(cookies)) }),
+    ...(plugins !== undefined && { plugins: [plugins].flat().map(String).map(moduleOf) }),
+  };
+}
+
+/** Fields may be tuned, as exports pick them anew from the stored pages. No such mending exists for the rest. */
+function fixedPartOfRules(before: Settings, after: Settings): string | undefined {
+  const differs = (part: (settings: Settings) => unknown): boolean => !isDeepStrictEqual(part(before), part(after));
+  if (differs((settings) => [courseOf(settings.rules), isSteered(settings)])) return 'rules that sent it elsewhere';
+  const hasOtherFields = differs(({ rules }) => rules.map(({ match, fields }) => ({ match, fields })));
+  return hasOtherFields && before.plugins.length > 0 ? 'other fields for its plug-ins to work on' : undefined;
+}
 
 /** These decided what the seen set holds, so a crawl cannot go on under others. */
 const FIXED = ['scope', 'include', 'exclude', 'maxDepth'] as const;
 
 /** The options that a crawl runs under from now on: the given ones over the stored ones, less those of one run. */
 export function resumeOptions(name: string, stored: CrawlOptions | undefined, given: CrawlOptions): CrawlOptions {
-  const { seeds, seedsFile, seedsColumn, config, name: _, ...lasting } = { ...given };
+  const { seeds, seedsFile, seedsColumn, config, name: _, ...lasting } = { ...withPathsFrom('.', given) };
   if (typeof lasting.window === 'string') lasting.window = withZone(lasting.window);
-  const options = { ...defaultsOf(crawlOptions), ...stored, ...lasting };
+  const options = { ...defaultsOf(crawlOptions), ...stored, ...lasting, ...bindCredentials(given, stored) };
   const [before, after] = [settingsOf(stored ?? options), settingsOf(options)];
   const asSet = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
   const changed = FIXED.find((key) => !isDeepStrictEqual(asSet(before[key]), asSet(after[key])));
-  if (changed) {
-    const was = String(before[changed]) ? `${flagOf(changed)} ${before[changed]}` : `no ${flagOf(changed)}`;
+  const flag = changed && (String(before[changed]) ? `${flagOf(changed)} ${before[changed]}` : `no ${flagOf(changed)}`);
+  const was = flag ?? fixedPartOfRules(before, after);
+  if (was) {
     const fix = 'Give another --name for a second crawl, or --fresh to start over';
     throw new UsageError(`The crawl ${name} was started with ${was}, which cannot change. ${fix}.`);
+  }
+  const secret = missingSecret(options);
+  if (secret) {
+    const fix = `Give ${secret} again. A secret that is written as \${VARIABLE} need not be repeated`;
+    throw new UsageError(`The crawl ${name} has a secret that is not kept in its folder. ${fix}.`);
   }
   return options;
 }

@@ -1,6 +1,24 @@
-export { type CrawlOptions, crawlOptions, readsSitemaps, resumeOptions, type Settings, settingsOf } from './crawl.ts';
-export { readCrawlFile, storedOptions, storeOptions } from './crawl-file.ts';
+export {
+  type CrawlOptions,
+  crawlOptions,
+  fileOptions,
+  isSteered,
+  readsSitemaps,
+  resumeOptions,
+  type Settings,
+  settingsOf,
+  withPathsFrom,
+} from './crawl.ts';
+export {
+  type CheckedFile,
+  checkCrawlFile,
+  type Mistake,
+  readCrawlFile,
+  storedOptions,
+  storeOptions,
+} from './crawl-file.ts';
 export { type Machine, machineOptions } from './machine.ts';
+export { keyText } from './mistakes.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';
 export {
@@ -12,6 +30,18 @@ export {
   parseOptions,
   variableOf,
 } from './option.ts';
+export { crawlFileSchema } from './schema.ts';
+export {
+  type Credential,
+  isSecretHeader,
+  MASK,
+  maskSecrets,
+  parseBasicAuth,
+  parseHeader,
+  splitOrigin,
+} from './secrets.ts';
+export { type Field, type Fields, type Login, PLACEHOLDER, type Rule } from './sections.ts';
 export * as values from './values.ts';
+export { fill, type Variables } from './variables.ts';
 export { packageRoot, software, version } from './version.ts';
 export { opensInMs } from './window.ts';

@@ -9,6 +9,8 @@ export interface Option<T = unknown> {
   /** As a user would write it. */
   readonly default?: string | number | boolean;
   readonly repeatable?: true;
+  /** Given in a WEFT_* variable, it is kept as a reference to that variable. */
+  readonly secret?: true;
   readonly help: string;
 }
 
@@ -36,8 +38,9 @@ function parseValue(option: Option, value: unknown, source: string): unknown {
 }
 
 /** A list in a variable is a JSON array, or is split at white space. */
-function listIn(variable: string, value: string): unknown {
-  if (!/^\[\s*["'\]]/.test(value)) return value.split(/\s+/);
+function listIn(variable: string, value: string, { secret }: Option): unknown {
+  // A header has spaces of its own.
+  if (!/^\[\s*["'\]]/.test(value)) return secret ? value : value.split(/\s+/);
   try {
     return JSON.parse(value);
   } catch {
@@ -45,15 +48,23 @@ function listIn(variable: string, value: string): unknown {
   }
 }
 
+/** Each item's origin, if it names one, and then the variable in place of the rest. */
+function referencesTo(variable: string, value: unknown): string[] {
+  const origin = (item: unknown): string => /^https?:\/\/\S+\s/i.exec(String(item))?.[0] ?? '';
+  if (!Array.isArray(value)) return [`${origin(value)}\${${variable}}`];
+  return value.map((item, at) => `${origin(item)}\${${variable}[${at}]}`);
+}
+
 /** What flags and variables give, checked. A flag wins, and an empty variable is unset. */
 export function givenOptions(table: OptionTable, flags: Written, env: NodeJS.Dict<string>): Written {
   const given: Record<string, unknown> = {};
   for (const [key, option] of Object.entries(table)) {
     const variable = env[variableOf(key)]?.trim() || undefined;
-    const value = flags[key] ?? (variable && option.repeatable ? listIn(variableOf(key), variable) : variable);
+    const value = flags[key] ?? (variable && option.repeatable ? listIn(variableOf(key), variable, option) : variable);
     if (value === undefined) continue;
     const parsed = parseValue(option, value, flags[key] === undefined ? variableOf(key) : flagOf(key));
-    given[key] = String(parsed) === value || typeof parsed === 'boolean' ? parsed : value;
+    if (option.secret && flags[key] === undefined) given[key] = referencesTo(variableOf(key), value);
+    else given[key] = String(parsed) === value || typeof parsed === 'boolean' ? parsed : value;
   }
   return given;
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { UsageError } from '../errors/index.ts';
 import { hostOf } from '../url/index.ts';
+import { nearest } from './nearest.ts';
 
 const scalar = z.union([z.string(), z.number()], { error: 'expected a word or number' });
 
@@ -79,6 +80,20 @@ export const yesOrNo = z.union([z.boolean(), z.stringbool()], { error: 'expected
 /** A single value stands for a list of one. */
 export const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+
+/** Keys and values. Its message for unknown keys has a line for each. */
+export function mapOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const known = Object.keys(shape);
+  const unknown = (key: string): string => {
+    const guess = nearest(key, known);
+    const hint = guess ? `the nearest is "${guess}"` : `there is ${known.join(', ')}`;
+    return `${JSON.stringify(key)} is not a key here; ${hint}`;
+  };
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys' ? issue.keys.map(unknown).join('\n') : `expected the keys ${known.join(', ')}`,
+  });
+}
 
 /** A host's name, also when it is given with a port or as a URL. */
 export function parseHost(written: string): string {

@@ -13,6 +13,9 @@ export const skipReasons = {
   nofollow: 'Only pages that say nofollow link to it.',
   'on-error-page': 'Only pages that answered 4xx link to it.',
   'not-in-sitemap': 'It is a link, and --sitemaps only follows none.',
+  unmatched: 'No rule leads to it; see --unmatched.',
+  logout: 'It could end the session: a logout link, or the login page.',
+  plugin: 'A plug-in turned it down.',
   blocked: 'Its host is named by --block.',
   robots: 'robots.txt forbids it.',
   'crawl-delay': 'robots.txt asks for a longer delay than --max-crawl-delay.',
@@ -33,7 +36,8 @@ export const failReasons = {
   'robots-unreachable': 'robots.txt kept answering 429 or 5xx.',
   'redirect-loop': 'Its redirects go round in a circle.',
   'too-many-redirects': 'It is the last of too many redirects in a row.',
-  'step-error': 'A step of the worker threw on this page.',
+  'login-wall': 'It kept asking for a login, even straight after one.',
+  'step-error': 'A step of the worker or of a plug-in threw or hung on this page.',
   'kills-worker': 'Workers died each time they tried this page on its own.',
 } as const;
 

@@ -1,0 +1,119 @@
+// --basic-auth, --header and a login's fields. No message here repeats a value.
+import { UsageError } from '../errors/index.ts';
+import { parseSeed } from '../seeds/index.ts';
+import { originOf } from '../url/index.ts';
+import { flagOf, type Written } from './option.ts';
+import { hasVariable, VARIABLE } from './variables.ts';
+
+export const MASK = '***';
+
+/** A user and password, or a header, with the one origin that it goes to. */
+export interface Credential {
+  readonly origin: string | undefined;
+  readonly name: string;
+  /** Undefined where one variable stands for both name and value. */
+  readonly value: string | undefined;
+}
+
+const BOUND = ['basicAuth', 'header'] as const;
+const PLAIN_HEADER =
+  /^(accept(-.+)?|cache-control|content-type|dnt|from|origin|referer|sec-.+|user-agent|x-requested-with)$/i;
+const MANAGED_HEADER = /^(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
+const PLAIN_FIELD = /(^|[_.[-])(user([_-]?(name|id))?|login|e?-?mail|name|account|remember\w*)\]?$/i;
+
+export const isSecretHeader = (name: string): boolean => !PLAIN_HEADER.test(name);
+
+export function splitOrigin(text: string): [origin: string | undefined, rest: string] {
+  const [, origin, rest] = /^(https?:\/\/\S+|\$\{\w+\})\s+(.*)$/is.exec(text) ?? [];
+  return rest === undefined ? [undefined, text] : [origin, rest];
+}
+
+function parseCredential(text: string, shape: string): Credential {
+  const [origin, rest] = splitOrigin(text);
+  const colon = rest.indexOf(':');
+  const isWhole = colon === -1 ? rest.replace(VARIABLE, '') === '' : colon > 0 && !/^https?:\/\//i.test(rest);
+  if (!isWhole || /[\r\n]/.test(text) || (origin && !hasVariable(origin) && !URL.parse(origin))) {
+    throw new UsageError(`write it as "${shape}", or as "https://site.example ${shape}"`);
+  }
+  if (colon === -1) return { origin, name: rest, value: undefined };
+  return { origin, name: rest.slice(0, colon), value: rest.slice(colon + 1) };
+}
+
+export const parseBasicAuth = (text: string): Credential => parseCredential(text, 'USER:PASSWORD');
+
+export function parseHeader(text: string): Credential {
+  const { origin, name, value } = parseCredential(text, 'Name: value');
+  if (value === undefined) return { origin, name, value };
+  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw new UsageError("a header's name is one word, before a colon");
+  if (MANAGED_HEADER.test(name)) throw new UsageError(`${name} is set by Weft for each request. Leave it out`);
+  if (/[^\t\P{Cc}]/u.test(value)) throw new UsageError("a header's value cannot hold control characters");
+  return { origin, name, value: value.trim() };
+}
+
+const listed = (value: unknown): string[] =>
+  value === undefined ? [] : [value].flat().map((each) => `${each}`.trim());
+
+/** A value is kept if all that could be secret in it is variables, as in `Bearer ${TOKEN}` or `sid=${SID}`. */
+function masked(value: string): string {
+  const rest = value.replace(/^[a-z]+ (?=\$\{)/i, '').replace(new RegExp(`(?:[\\w.-]+=)?${VARIABLE.source}`, 'g'), '');
+  return /^[\s;:,]*$/.test(rest) ? value : MASK;
+}
+
+function maskCredential(key: (typeof BOUND)[number], text: string): string {
+  const [origin, rest] = splitOrigin(text);
+  const [, name, gap, value = rest] = /^([^:]*)(:\s*)(.*)$/s.exec(rest) ?? [];
+  if (key === 'header' && name && !isSecretHeader(name)) return text;
+  // With no password, the user name is the secret: many APIs take a key that way.
+  const shown = name && value ? `${name}${gap}${masked(value)}` : masked(rest) === rest ? rest : `${MASK}:${MASK}`;
+  return origin ? `${origin} ${shown}` : shown;
+}
+
+function loginFields({ login }: Written): [string, unknown][] {
+  const fields: unknown = login instanceof Object && 'fields' in login && login.fields;
+  return fields instanceof Object ? Object.entries(fields) : [];
+}
+
+/** The options as they may be shown or stored: `***` stands for each secret that was written out. */
+export function maskSecrets(options: Written): Written {
+  const shown = { ...options };
+  for (const key of BOUND) if (options[key]) shown[key] = listed(options[key]).map((each) => maskCredential(key, each));
+  if (options.login instanceof Object) {
+    const isPlain = (name: string, value: unknown): boolean => typeof value === 'boolean' || PLAIN_FIELD.test(name);
+    const fields = loginFields(options).map(([name, value]) => [
+      name,
+      isPlain(name, value) ? value : masked(`${value}`),
+    ]);
+    shown.login = { ...options.login, fields: Object.fromEntries(fields) };
+  }
+  return shown;
+}
+
+/** The option to give again, if these options hold a mask where a secret should be. */
+export function missingSecret(options: Written): string | undefined {
+  const key = BOUND.find((each) => listed(options[each]).some((text) => /:\s*\*\*\*$/.test(text)));
+  if (key) return flagOf(key);
+  const field = loginFields(options).find(([, value]) => value === MASK);
+  return field && `--config, for login.fields.${field[0]},`;
+}
+
+function seedOrigins({ seeds, seedsFile }: Written): string[] {
+  const parsed = seedsFile === undefined ? listed(seeds).map(parseSeed) : [];
+  return parsed.flatMap((seed) => ('url' in seed ? originOf(seed.url) : []));
+}
+
+/** Gives an origin to each credential that names none: the one that it had before, or else the seeds' one. */
+export function bindCredentials(given: Written, stored: Written | undefined): Written {
+  const bound: Record<string, string[]> = {};
+  for (const key of BOUND.filter((each) => given[each] !== undefined)) {
+    const before = new Set(listed(stored?.[key]).map((text) => splitOrigin(text)[0]));
+    const [origin, other] = before.size === 1 ? before : new Set(seedOrigins(given));
+    bound[key] = listed(given[key]).map((text) => {
+      if (splitOrigin(text)[0]) return text;
+      if (origin && !other) return `${origin} ${text}`;
+      const shape = key === 'header' ? 'Name: value' : 'USER:PASSWORD';
+      const fix = `Name it, as in ${flagOf(key)} "https://site.example ${shape}"`;
+      throw new UsageError(`${flagOf(key)} goes to one origin only, and the seeds do not say which. ${fix}.`);
+    });
+  }
+  return bound;
+}
