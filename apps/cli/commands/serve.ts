@@ -9,12 +9,13 @@ import { Crew } from '../../coordinator/crew.ts';
 import { privateUrl } from '../../coordinator/reach.ts';
 import { reportOutages } from '../../coordinator/start.ts';
 import type { Action, Context } from '../command.ts';
+import { type Check, isWorkingOrIdle, reachesRedis, showHealth } from '../health.ts';
 import { stopOnSignals } from '../signals.ts';
 
 type Serve = (service: Omit<Service, 'serve'>, url: string) => Promise<unknown>;
 
 /** With no shared Redis, a named crawl may be one that `weft crawl` runs in another terminal. */
-async function serve({ args: [given], machine, log }: Context, run: Serve): Promise<undefined> {
+async function serve({ args: [given], machine, log }: Context, check: Check, run: Serve): Promise<undefined> {
   const stop = stopOnSignals(machine.grace, log);
   const name = given === undefined ? undefined : checkName(given);
   const folder = name && !machine.redis ? await CrawlFolder.find(machine.data, name) : undefined;
@@ -22,13 +23,17 @@ async function serve({ args: [given], machine, log }: Context, run: Serve): Prom
   if (!url) throw new UsageError('This needs the Redis of a coordinator. Give --redis URL, or use weft crawl.');
   const redis = await connectRedis(url, true);
   reportOutages(redis, log);
-  await unless(stop.now, run({ redis, name, data: machine.data, log, signal: stop.gently }, url));
+  const service = { redis, name, data: machine.data, log, signal: stop.gently };
+  const healthFile = process.env.WEFT_HEALTH_FILE?.trim();
+  if (healthFile) await showHealth(healthFile, service, check);
+  await unless(stop.now, run(service, url));
   return undefined;
 }
 
 export const worker: Action = (context) => {
   const { workers = 1, concurrency, logLevel } = context.machine;
-  return serve(context, async (service, redis) => {
+  const check: Check = (service) => isWorkingOrIdle(service, workers === 1 ? process.pid : undefined);
+  return serve(context, check, async (service, redis) => {
     if (workers === 1) return (await import('../../worker/worker.ts')).runWorker(service, concurrency);
     const crew = new Crew(service.log);
     const posts = Array.from({ length: workers }, () => crew.hire('worker'));
@@ -39,7 +44,7 @@ export const worker: Action = (context) => {
 };
 
 export const indexer: Action = (context) =>
-  serve(context, async (service) => {
+  serve(context, reachesRedis, async (service) => {
     const { runIndexer } = await import('../../indexer/indexer.ts');
     return runIndexer(service, context.machine.workers ?? availableParallelism());
   });

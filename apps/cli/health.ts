@@ -1,0 +1,45 @@
+// A container's health check needs no port: a process shows that it is well by keeping a file fresh.
+import { rm, writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { crawlOn, type Service } from '../../libs/cluster/index.ts';
+import { codeOf, messageOf, UserError } from '../../libs/errors/index.ts';
+import { findCrawl, listCrawls } from '../../libs/frontier/index.ts';
+import { nap } from '../../libs/waiting/index.ts';
+
+const BEAT_MS = 2000;
+
+type Watched = Pick<Service, 'redis' | 'name' | 'signal'>;
+export type Check = (service: Watched) => Promise<boolean>;
+
+export const reachesRedis: Check = async ({ redis }) => (await redis.ping()) === 'PONG';
+
+/** Whether a worker is on the roll of a crawl, or has none to serve. With no `pid`, any of this machine's counts. */
+export async function isWorkingOrIdle({ redis, name }: Watched, pid: number | undefined): Promise<boolean> {
+  let isIdle = true;
+  for (const each of name === undefined ? await listCrawls(redis) : [name]) {
+    const found = await findCrawl(redis, each);
+    if (found?.state !== 'running' && found?.state !== 'paused') continue;
+    isIdle = false;
+    const roll = await crawlOn(redis, found).roll.alive();
+    const here = roll.filter(({ role, machine }) => role === 'worker' && machine === hostname());
+    if (here.some((worker) => pid === undefined || worker.pid === pid)) return true;
+  }
+  return isIdle;
+}
+
+/** Rewrites the file while the check passes, and removes it otherwise. A process that hangs lets it go stale. */
+export async function showHealth(file: string, service: Watched, check: Check): Promise<void> {
+  const show = (isWell: boolean): Promise<void> =>
+    isWell ? writeFile(file, `${new Date().toISOString()}\n`) : rm(file, { force: true });
+  await show(true).catch((error: unknown) => {
+    throw new UserError(`Cannot write to ${file} (${codeOf(error) ?? messageOf(error)}). Correct WEFT_HEALTH_FILE.`);
+  });
+  const keepUp = async (): Promise<void> => {
+    for (; !service.signal.aborted; await nap(BEAT_MS, service.signal)) {
+      const isWell = service.redis.status === 'ready' && (await check(service).catch(() => false));
+      // A full disk shows as a stale file, and must not end the work.
+      await show(isWell).catch(() => {});
+    }
+  };
+  void keepUp();
+}

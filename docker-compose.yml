@@ -1,0 +1,131 @@
+# docker compose up --scale worker=8
+# Settings go in .env (see .env.example). docs/docker.md explains the services.
+
+x-environment: &environment
+  WEFT_REDIS: redis://redis:6379
+  WEFT_DATA: crawls
+  WEFT_GRACE: 20s # Shorter than stop_grace_period, so that a stop commits the work in hand.
+  WEFT_LOG_LEVEL: ${WEFT_LOG_LEVEL:-}
+
+# All of .env reaches the services. These can also come from the shell, and are unset when empty.
+x-crawl: &crawl
+  WEFT_SEEDS: ${WEFT_SEEDS:-}
+  WEFT_SEEDS_FILE: ${WEFT_SEEDS_FILE:-}
+  WEFT_CONFIG: ${WEFT_CONFIG:-}
+  WEFT_NAME: ${WEFT_NAME:-}
+  WEFT_SCOPE: ${WEFT_SCOPE:-}
+  WEFT_MAX_DEPTH: ${WEFT_MAX_DEPTH:-}
+  WEFT_MAX_PAGES: ${WEFT_MAX_PAGES:-}
+  WEFT_MAX_TIME: ${WEFT_MAX_TIME:-}
+  WEFT_DELAY: ${WEFT_DELAY:-}
+  WEFT_HOST_CONCURRENCY: ${WEFT_HOST_CONCURRENCY:-}
+  WEFT_ALLOW_PRIVATE: ${WEFT_ALLOW_PRIVATE:-}
+
+x-image: &image
+  image: weft:local
+  pull_policy: never
+  init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-weft: &weft
+  <<: *image
+  # Root only until the entrypoint has become the owner of ./crawls, so that the pages are yours.
+  user: ${CONTAINER_USER:-0:0}
+  cap_add: [CHOWN, KILL, SETGID, SETUID]
+  env_file:
+    - path: .env
+      required: false
+  environment: *environment
+  volumes:
+    - ./crawls:/srv/weft/crawls
+    - ./config:/srv/weft/config:ro
+  stop_grace_period: 30s
+  depends_on:
+    redis: { condition: service_healthy }
+
+x-checks: &checks
+  interval: 5s
+  timeout: 5s
+  retries: 3
+  start_period: 30s
+
+x-serving: &serving
+  <<: *weft
+  restart: unless-stopped
+  environment:
+    <<: *environment
+    WEFT_HEALTH_FILE: /tmp/weft-healthy
+  healthcheck:
+    <<: *checks
+    test: [CMD-SHELL, 'find "$$WEFT_HEALTH_FILE" -newermt "10 seconds ago" | grep -q .']
+
+services:
+  redis:
+    image: redis:7-alpine
+    command: [redis-server, --appendonly, "yes", --save, "", --maxmemory-policy, noeviction, --hz, "100"]
+    restart: unless-stopped
+    volumes: ["redis:/data"]
+    # Not 6379, which a Redis that is installed on the host has.
+    ports: ["127.0.0.1:${REDIS_PORT:-6380}:6379"]
+    healthcheck:
+      <<: *checks
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 1s
+      start_period: 10m # A large frontier takes a while to load.
+
+  coordinator:
+    <<: *weft
+    command: [coordinator]
+    environment:
+      <<: [*environment, *crawl]
+      DEMO_SITE: http://demo:8400/
+    depends_on:
+      redis: { condition: service_healthy }
+      demo: { condition: service_healthy }
+      indexer: { condition: service_healthy }
+      worker: { condition: service_started }
+
+  worker:
+    <<: *serving
+    build: . # For all the services: two builds of one tag at once collide.
+    command: [worker]
+
+  indexer:
+    <<: *serving
+    command: [indexer]
+
+  console:
+    <<: *weft
+    command: [console, --host, 0.0.0.0, --port, "8420"]
+    restart: unless-stopped
+    environment:
+      <<: *environment
+      WEFT_CONSOLE_TOKEN: ${WEFT_CONSOLE_TOKEN:-}
+    ports: ["127.0.0.1:${CONSOLE_PORT:-8420}:8420"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8420/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+    depends_on:
+      redis: { condition: service_healthy }
+      indexer: { condition: service_started }
+      worker: { condition: service_started }
+
+  demo:
+    <<: *image
+    entrypoint: [node, /opt/weft/demo/serve.mjs]
+    command: [0.0.0.0, "8400"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8400/').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+
+  # docker compose run --rm -T cli export > pages.jsonl
+  cli:
+    <<: *weft
+    build: .
+    profiles: [cli]
+    environment:
+      <<: [*environment, *crawl]
+
+volumes:
+  redis:
