@@ -40,6 +40,8 @@ export interface PageRecord {
   readonly nofollow?: true;
   /** The page has more links than the limit, and the rest were not followed. */
   readonly linksCut?: true;
+  /** A link that leaves the scope, and was only checked. */
+  readonly external?: true;
   readonly fields?: Readonly<Record<string, unknown>>;
 }
 

@@ -1,8 +1,12 @@
-import { type JobsOptions, type Processor, Queue, Worker } from 'bullmq';
+import { createRequire } from 'node:module';
+import type { JobsOptions, Processor, Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { prefixOf, queueNames } from './keys.ts';
 
 export type QueueName = keyof typeof queueNames;
+
+// Loaded at first use, as most commands never need it; and by require, which takes half the time that import does.
+const bullmq = (): typeof import('bullmq') => createRequire(import.meta.url)('bullmq');
 
 const jobOptions: JobsOptions = { removeOnComplete: true, removeOnFail: true };
 
@@ -14,7 +18,7 @@ export function openQueue<Data>(
   crawl: string,
   name: QueueName,
 ): Queue<Data, void, string, Data, void, string> {
-  return new Queue<Data, void, string, Data, void, string>(queueNames[name], {
+  return new (bullmq().Queue)<Data, void, string, Data, void, string>(queueNames[name], {
     connection: redis,
     prefix: prefixOf(crawl),
     defaultJobOptions: jobOptions,
@@ -30,7 +34,7 @@ export function consumeQueue<Data>(
   concurrency: number,
   processor: Processor<Data, void>,
 ): Worker<Data, void> {
-  return new Worker(queueNames[name], processor, {
+  return new (bullmq().Worker)(queueNames[name], processor, {
     connection: redis,
     prefix: prefixOf(crawl),
     concurrency,
