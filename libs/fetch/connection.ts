@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type * as Undici from 'undici';
 import { acceptEncoding } from '../coding/index.ts';
 import { Bytes } from './bytes.ts';
-import type { Link } from './connector.ts';
+import type { Link, Relay } from './connector.ts';
 import { archivedHead } from './head.ts';
 import { Fault, type Request, type Response } from './messages.ts';
 import { Wire } from './wire.ts';
@@ -18,16 +18,20 @@ export type Answer = Omit<Response, 'startedAt' | 'ms'>;
 
 /** One socket and its undici client, for one request at a time. It never reconnects, so its address stays true. */
 export class Connection {
-  readonly address: string;
+  readonly judged: Link['judged'];
+  readonly #address: string;
+  readonly #relay: Relay | undefined;
   readonly #wire: Wire;
   readonly #client: Undici.Client;
   #body = new Bytes();
   #seemsStale = false;
   #settle: ((result: Answer | Fault) => void) | undefined;
 
-  constructor({ socket, address }: Link, onClose: () => void) {
-    this.address = address;
-    const wire = new Wire(socket).on('close', onClose);
+  constructor({ socket, address, judged, relay }: Link, onClose: () => void) {
+    this.judged = judged;
+    this.#address = address;
+    this.#relay = relay;
+    const wire = new Wire(socket, relay).on('close', onClose);
     this.#wire = wire;
     // The origin is never used: the socket is made, and every request names its host.
     this.#client = new Client('http://weft.invalid', {
@@ -106,16 +110,18 @@ export class Connection {
       return;
     }
     const { head, requestHead } = transcript;
-    settle({
-      kind: 'response',
-      status: head.status,
-      headers: head.headers,
-      requestHead,
-      head: archivedHead(head, body.length),
-      body,
-      truncated,
-      address: this.address,
-    });
+    settle(
+      this.#relay?.faultIn(head) ?? {
+        kind: 'response',
+        status: head.status,
+        headers: head.headers,
+        requestHead,
+        head: archivedHead(head, body.length),
+        body,
+        truncated,
+        address: this.#address,
+      },
+    );
   }
 }
 

@@ -2,21 +2,32 @@
 
 import { connect as connectTcp, type Socket } from 'node:net';
 import type { Resolver } from './dns.ts';
-import { codeOf, Fault, type Request } from './messages.ts';
+import { codeOf, Fault, type Request, type Response } from './messages.ts';
 import { secure } from './tls.ts';
 
 export interface Link {
   readonly socket: Socket;
   readonly address: string;
+  /** What the guard must allow for the link to be used again. */
+  readonly judged: readonly string[];
+  readonly relay?: Relay;
 }
 
-interface Destination {
+/** A proxy that reads each request and passes it on. */
+export interface Relay {
+  /** A request's head as the proxy is to get it. */
+  address(head: Buffer): Buffer;
+  /** Set if the reply is the proxy's own, and not the site's. */
+  faultIn(reply: Pick<Response, 'status' | 'headers'>): Fault | undefined;
+}
+
+export interface Destination {
   readonly host: string;
   readonly port: number;
   readonly allows: Request['allows'];
 }
 
-/** Opens a byte stream to a destination that the guard allows, or throws a Fault. A proxy would be another route. */
+/** Opens a byte stream to a destination that the guard allows, or throws a Fault. */
 export type Route = (destination: Destination, signal: AbortSignal) => Promise<Link>;
 
 const headStartMs = 250;
@@ -30,13 +41,21 @@ export async function connect(route: Route, url: URL, request: Request, signal: 
   return isHttps ? { ...link, socket: await secure(link.socket, host, request.insecure, signal) } : link;
 }
 
+export const refusal = (address?: string): Fault => new Fault('private-address', `${address} is not a public address`);
+
+/** At least one, or a Fault. */
+export async function allowedAddresses(resolver: Resolver, { host, allows }: Destination): Promise<string[]> {
+  const addresses = await resolver.resolve(host);
+  const allowed = addresses.filter((address) => allows(address));
+  if (allowed.length === 0) throw refusal(addresses[0]);
+  return allowed;
+}
+
 export function directRoute(resolver: Resolver): Route {
-  return async ({ host, port, allows }, signal) => {
-    const addresses = await resolver.resolve(host);
-    const allowed = addresses.filter((address) => allows(address));
-    if (allowed.length === 0) throw new Fault('private-address', `${addresses[0]} is not a public address`);
+  return async (destination, signal) => {
+    const allowed = await allowedAddresses(resolver, destination);
     signal.throwIfAborted();
-    return race(allowed.slice(0, maxAddresses), port, signal);
+    return race(allowed.slice(0, maxAddresses), destination.port, signal);
   };
 }
 
@@ -80,7 +99,7 @@ function race(addresses: readonly string[], port: number, signal: AbortSignal): 
       socket.once('connect', () => {
         trying.delete(socket);
         stop();
-        resolve({ socket, address });
+        resolve({ socket, address, judged: [address] });
       });
       if (waiting.length > 0) timer = setTimeout(tryNext, headStartMs);
     }

@@ -105,7 +105,7 @@ function noneIfAbsent(error: unknown): never[] {
   throw error;
 }
 
-function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
+export function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, ms, undefined);
     promise.then(resolve).finally(() => clearTimeout(timer));

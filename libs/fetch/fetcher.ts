@@ -1,10 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Answer, Connection } from './connection.ts';
-import { connect, directRoute, type Link, type Route } from './connector.ts';
+import { connect, directRoute, type Link } from './connector.ts';
 import { Resolver } from './dns.ts';
-import { codeOf, type Failure, Fault, type Request, type Response } from './messages.ts';
+import { codeOf, type Failure, Fault, longestTimerMs, type Request, type Response } from './messages.ts';
 import { Pool } from './pool.ts';
+import { isAlive, type ProxyServer, proxyFault, proxyServerOf } from './proxy.ts';
+import { proxyRoute } from './proxy-route.ts';
 
 export interface FetcherSettings {
   /** Name servers, as ADDRESS[:PORT], in place of the system's. */
@@ -15,26 +17,32 @@ export interface FetcherSettings {
 export interface Fetcher {
   /** Makes one request and follows no redirect. Never rejects. */
   fetch(request: Request): Promise<Response | Failure>;
+  /** The first address that a direct fetch would try, if the guard allows it. Undefined if there is none. */
+  addressOf(host: string): Promise<string | undefined>;
   /** Aborts the requests in flight and closes every socket. */
   close(): Promise<void>;
 }
 
-const longestTimerMs = 2 ** 31 - 1;
+/** What a site and a proxy that is out of order can both cause. */
+const unclear = new Set<Failure['reason']>(['timeout', 'connection-lost', 'bad-response']);
 
 export function createFetcher({ dns = [], maxIdleSockets = 1024 }: FetcherSettings = {}): Fetcher {
   const resolver = new Resolver(dns);
-  const route = directRoute(resolver);
   const pool = new Pool(maxIdleSockets);
   const inFlight = new Set<Exchange>();
   let closed = false;
   return {
     async fetch(request) {
       if (closed || request.signal?.aborted) return { kind: 'failure', reason: 'aborted', detail: 'aborted', ms: 0 };
-      const exchange = new Exchange(request, route, pool);
+      const exchange = new Exchange(request, resolver, pool);
       inFlight.add(exchange);
       const result = await exchange.run();
       inFlight.delete(exchange);
       return result;
+    },
+    async addressOf(host) {
+      const addresses = await resolver.resolve(host.replace(/^\[|\]$/g, '')).catch(() => []);
+      return addresses[0];
     },
     async close() {
       closed = true;
@@ -48,8 +56,9 @@ export function createFetcher({ dns = [], maxIdleSockets = 1024 }: FetcherSettin
 /** One request, from finding a connection to giving it back, under its deadline and its signal. */
 class Exchange {
   readonly #request: Request;
-  readonly #route: Route;
+  readonly #resolver: Resolver;
   readonly #pool: Pool;
+  #proxy: ProxyServer | undefined;
   #startedAt = 0;
   #startMark = 0;
   #deadline: NodeJS.Timeout | undefined;
@@ -59,9 +68,9 @@ class Exchange {
   #stopped: Fault | undefined;
   #settle: (result: Answer | Fault) => void = () => {};
 
-  constructor(request: Request, route: Route, pool: Pool) {
+  constructor(request: Request, resolver: Resolver, pool: Pool) {
     this.#request = request;
-    this.#route = route;
+    this.#resolver = resolver;
     this.#pool = pool;
   }
 
@@ -75,19 +84,35 @@ class Exchange {
       this.#ask().then(resolve, (error) => resolve(asFault(error)));
     });
     clearTimeout(this.#deadline);
-    signal?.removeEventListener('abort', this.abort);
     const ms = Math.round(performance.now() - this.#startMark);
-    if (result instanceof Fault) return { kind: 'failure', reason: result.reason, detail: result.message, ms };
-    return Object.assign(result, { startedAt: this.#startedAt, ms });
+    const final = result instanceof Fault ? await this.#blame(result) : result;
+    signal?.removeEventListener('abort', this.abort);
+    if (!(final instanceof Fault)) return Object.assign(final, { startedAt: this.#startedAt, ms });
+    return {
+      kind: 'failure',
+      reason: final.reason,
+      detail: final.message,
+      ...(final.byProxy && { byProxy: true }),
+      ms,
+    };
+  }
+
+  async #blame(fault: Fault): Promise<Fault> {
+    if (!this.#proxy || !unclear.has(fault.reason)) return fault;
+    this.#waiting = new AbortController();
+    const answers = await isAlive(this.#resolver, this.#proxy, this.#waiting);
+    if (this.#stopped?.reason === 'aborted') return this.#stopped;
+    return answers ? fault : proxyFault(this.#proxy, `does not answer as a proxy (${fault.message})`);
   }
 
   readonly abort = (): void => this.#stop(new Fault('aborted', 'aborted'));
 
   async #ask(): Promise<Answer | Fault> {
-    const { method, insecure, allows, gapMs } = this.#request;
+    const { method, insecure, allows, gapMs, proxy } = this.#request;
     const url = new URL(this.#request.url);
     if (url.protocol !== 'http:' && url.protocol !== 'https:') throw new Error('the URL is not http or https');
-    const origin = insecure ? `insecure ${url.origin}` : url.origin;
+    if (proxy) this.#proxy = proxyServerOf(proxy);
+    const origin = `${insecure ? 'insecure ' : ''}${url.origin}${proxy ? ` through ${proxy}` : ''}`;
     // A POST is never sent twice, so it takes no chance on an old connection.
     const idle = method === 'POST' ? undefined : this.#pool.take(origin, allows);
     if (idle) {
@@ -101,7 +126,8 @@ class Exchange {
       if (gapMs) await sleep(gapMs + 1, undefined, { signal });
       this.#startClock();
     }
-    return this.#send(openConnection(await connect(this.#route, url, this.#request, signal), this.#pool), url, origin);
+    const route = this.#proxy ? proxyRoute(this.#resolver, this.#proxy, this.#request) : directRoute(this.#resolver);
+    return this.#send(openConnection(await connect(route, url, this.#request, signal), this.#pool), url, origin);
   }
 
   async #send(connection: Connection, url: URL, origin: string): Promise<Answer | Fault> {

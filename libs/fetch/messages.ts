@@ -1,5 +1,7 @@
 import type { FailReason } from '../outcome/index.ts';
 
+export const longestTimerMs = 2 ** 31 - 1;
+
 export interface Request {
   readonly url: string;
   readonly method?: 'GET' | 'HEAD' | 'POST';
@@ -13,6 +15,8 @@ export interface Request {
   readonly insecure: boolean;
   /** The guard. It judges every address before a connection to it is made or reused. */
   readonly allows: (address: string) => boolean;
+  /** As `parseProxy` gives it. The guard judges the site, and not the proxy. */
+  readonly proxy?: string | undefined;
   readonly signal?: AbortSignal;
   /** The host's delay, kept before sending again a request whose reused connection proved dead. */
   readonly gapMs?: number;
@@ -23,7 +27,7 @@ export interface Response {
   readonly status: number;
   /** Lower-case names and latin1 values, as the server sent them. */
   readonly headers: ReadonlyMap<string, readonly string[]>;
-  /** The request line and headers as sent, with the blank line. */
+  /** The request line and headers as sent, with the blank line, and with nothing that was meant for a proxy. */
   readonly requestHead: Buffer;
   /** The status line and headers, with the blank line: well-formed, and true of `body`. */
   readonly head: Buffer;
@@ -31,6 +35,7 @@ export interface Response {
   readonly body: Buffer;
   /** The words of WARC-Truncated. */
   readonly truncated: 'length' | 'time' | 'disconnect' | null;
+  /** Of the server that Weft connected to, which may be a proxy. */
   readonly address: string;
   /** Epoch ms. */
   readonly startedAt: number;
@@ -54,16 +59,20 @@ export interface Failure {
   readonly reason: 'private-address' | 'aborted' | NetworkReason;
   /** One plain line. */
   readonly detail: string;
+  /** The proxy is dead, refuses the credentials or breaks its protocol. This says nothing of the site. */
+  readonly byProxy?: true;
   readonly ms: number;
 }
 
 /** A failure on its way up to the fetcher. */
 export class Fault extends Error {
   readonly reason: Failure['reason'];
+  readonly byProxy: boolean;
 
-  constructor(reason: Failure['reason'], detail: string) {
+  constructor(reason: Failure['reason'], detail: string, byProxy = false) {
     super(detail);
     this.reason = reason;
+    this.byProxy = byProxy;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Connection } from './connection.ts';
 
-/** Idle connections by origin. Past its size, the one that has waited longest is closed. */
+/** Idle connections by origin, which here includes the proxy. Past its size, the one that has waited longest is closed. */
 export class Pool {
   readonly #size: number;
   readonly #byOrigin = new Map<string, Connection[]>();
@@ -12,7 +12,9 @@ export class Pool {
   }
 
   take(origin: string, allows: (address: string) => boolean): Connection | undefined {
-    const connection = this.#byOrigin.get(origin)?.findLast((each) => each.isOpen && allows(each.address));
+    const connection = this.#byOrigin
+      .get(origin)
+      ?.findLast((each) => each.isOpen && each.judged.every((address) => allows(address)));
     if (connection) this.forget(connection);
     return connection;
   }

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
+import type { Relay } from './connector.ts';
 import { type Framing, framingOf, keepsAlive } from './framing.ts';
 import { type Head, HeadReader } from './head.ts';
 import { codeOf, Fault } from './messages.ts';
@@ -23,12 +24,14 @@ export class Wire extends Duplex {
   /** Why the wire ended, unless the server simply closed it. */
   fault: Fault | undefined;
   readonly #socket: Socket;
+  readonly #relay: Relay | undefined;
   #ended = false;
 
-  constructor(socket: Socket) {
+  constructor(socket: Socket, relay?: Relay) {
     // In object mode, pieces reach undici without being joined.
     super({ readableObjectMode: true, decodeStrings: false });
     this.#socket = socket;
+    this.#relay = relay;
     socket.on('data', (piece: Buffer) => this.#receive(piece));
     socket.on('error', (error) => this.#end(new Fault('connection-lost', `the connection broke (${codeOf(error)})`)));
     socket.on('end', () => this.#closed());
@@ -66,7 +69,7 @@ export class Wire extends Duplex {
     const requestHead = Buffer.from(text, 'latin1');
     capitaliseNames(requestHead, text);
     this.transcript = { method: text.slice(0, text.indexOf(' ')), requestHead, reader: new HeadReader() };
-    return requestHead;
+    return this.#relay?.address(requestHead) ?? requestHead;
   }
 
   #receive(piece: Buffer): void {

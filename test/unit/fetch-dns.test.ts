@@ -1,38 +1,15 @@
-import { createSocket } from 'node:dgram';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import ipaddr from 'ipaddr.js';
 import { expect, onTestFinished, test } from 'vitest';
+import { UsageError } from '../../libs/errors/index.ts';
 import { Resolver } from '../../libs/fetch/dns.ts';
+import { createFetcher, parseNameServer } from '../../libs/fetch/index.ts';
 import { readLocalNames } from '../../libs/fetch/names.ts';
+import { nameServer } from '../support/dns.ts';
 import { ok, rawServer, testFetcher } from '../support/raw-server.ts';
 
-/** A name server whose zone gives each name `{ 4, 6 }`: a list of addresses, 'silent' or 'fail'. */
-async function nameServer(zone, ttl = 300) {
-  const asked = [];
-  const server = createSocket('udp4').on('message', (query, from) => {
-    const labels = [];
-    let at = 12;
-    for (; query[at]; at += query[at] + 1) labels.push(query.toString('latin1', at + 1, at + 1 + query[at]));
-    const name = labels.join('.').toLowerCase();
-    const type = query[at + 2];
-    if (type === 1) asked.push(name);
-    const entry = zone[name]?.[type === 1 ? 4 : 6] ?? [];
-    if (entry === 'silent') return;
-    const records = (entry === 'fail' ? [] : entry).map((address) => {
-      const bytes = ipaddr.parse(address).toByteArray();
-      return [0xc0, 12, 0, type, 0, 1, 0, 0, ttl >> 8, ttl & 255, 0, bytes.length, ...bytes];
-    });
-    const code = entry === 'fail' ? 2 : zone[name] ? 0 : 3;
-    const head = [query[0], query[1], 0x81, 0x80 + code, 0, 1, 0, records.length, 0, 0, 0, 0];
-    server.send(Buffer.from([...head, ...query.subarray(12, at + 5), ...records.flat()]), from.port, from.address);
-  });
-  await once(server.bind(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return { dns: [`127.0.0.1:${server.address().port}`], asked };
-}
+const zoneServer = (zone, ttl = 300) => nameServer((name) => zone[name], { ttl });
 
 function resolverOn({ dns }, local = { hosts: new Map(), searchDomains: [] }) {
   const resolver = new Resolver(dns, local);
@@ -50,11 +27,11 @@ test.each([
   [{}, 'no-such-host'],
   [undefined, 'no-such-host'],
 ])('records %j resolve to %j', async (records, expected) => {
-  expect(await resolverOn(await nameServer({ 'a.test': records }))('a.test')).toEqual(expected);
+  expect(await resolverOn(await zoneServer({ 'a.test': records }))('a.test')).toEqual(expected);
 });
 
 test('look-ups are shared and cached, absence too', async () => {
-  const server = await nameServer({ 'a.test': { 4: ['127.0.0.1'] } });
+  const server = await zoneServer({ 'a.test': { 4: ['127.0.0.1'] } });
   const resolve = resolverOn(server);
   for (const name of ['a.test', 'a.test', 'b.test', 'b.test']) await Promise.all([resolve(name), resolve(name)]);
   expect(server.asked).toEqual(['a.test', 'b.test']);
@@ -62,7 +39,7 @@ test('look-ups are shared and cached, absence too', async () => {
 
 test('an answer lasts for its TTL', async () => {
   const zone = { 'a.test': { 4: ['127.0.0.1'] } };
-  const resolve = resolverOn(await nameServer(zone, 0));
+  const resolve = resolverOn(await zoneServer(zone, 0));
   expect(await resolve('a.test')).toEqual(['127.0.0.1']);
   zone['a.test'][4] = ['127.0.0.2'];
   await expect.poll(() => resolve('a.test'), { timeout: 60_000 }).toEqual(['127.0.0.2']);
@@ -74,7 +51,7 @@ test('the hosts file, localhost and search domains work', async () => {
   writeFileSync(join(folder, 'hosts'), '# 127.0.0.9 wiki\n127.0.0.2\tWiki wiki.test # ours\r\n::1 wiki\n');
   writeFileSync(join(folder, 'resolv.conf'), 'domain old.test\nsearch one.test two.test\n');
   const at = (last) => ({ 4: [`127.0.0.${last}`] });
-  const server = await nameServer({ 'db.two.test': at(3), demo: at(4), 'a.b.one.test': at(5) });
+  const server = await zoneServer({ 'db.two.test': at(3), demo: at(4), 'a.b.one.test': at(5) });
   const resolve = resolverOn(server, readLocalNames(join(folder, 'hosts'), join(folder, 'resolv.conf')));
   expect(await Promise.all(['wiki', 'app.localhost', 'db', 'demo', 'a.b', 'db.'].map(resolve))).toEqual([
     ['127.0.0.2', '::1'],
@@ -89,7 +66,7 @@ test('the hosts file, localhost and search domains work', async () => {
 test('slow names hold up no other, and addresses are tried in turn', async () => {
   const site = await rawServer((socket) => socket.write(ok('hello')));
   const slow = Array.from({ length: 20 }, (_, n) => `slow${n}.test`);
-  const { dns } = await nameServer({
+  const { dns } = await zoneServer({
     ...Object.fromEntries(slow.map((name) => [name, { 4: 'silent', 6: 'silent' }])),
     'a.test': { 4: ['127.0.0.2', '127.0.0.1'] },
     'dead.test': { 4: ['127.0.0.2'] },
@@ -106,4 +83,25 @@ test('slow names hold up no other, and addresses are tried in turn', async () =>
   const refusing = { allows: (address) => address === '127.0.0.2' };
   expect(await fetchFrom('a.test', refusing)).toMatchObject({ reason: 'connection-failed' });
   expect(site.connections).toBe(1);
+});
+
+test('addressOf gives the first address, from the cache that fetches use', async () => {
+  const server = await nameServer((name) =>
+    name === 'a.test' ? { 4: ['127.0.0.2', '127.0.0.3'], delayMs: 20 } : undefined,
+  );
+  const fetcher = createFetcher({ dns: server.dns.map(parseNameServer) });
+  onTestFinished(() => fetcher.close());
+  const found = await Promise.all(['a.test', 'gone.test.', '[::1]'].map(fetcher.addressOf));
+  expect(found).toEqual(['127.0.0.2', undefined, '::1']);
+  const request = { url: 'http://a.test/', headers: {}, timeoutMs: 60_000, allows: () => false };
+  expect(await fetcher.fetch(request)).toMatchObject({ reason: 'private-address' });
+  expect(server.asked.filter((name) => name === 'a.test')).toHaveLength(1);
+});
+
+test('a name server is an address with an optional port', () => {
+  const parsed = ['127.0.0.1', ' 127.0.0.1:5353', '::1', '[::1]', '[::1]:54'].map(parseNameServer);
+  expect(parsed).toEqual(['127.0.0.1:53', '127.0.0.1:5353', '[::1]:53', '[::1]:53', '[::1]:54']);
+  for (const bad of ['', 'dns.test', '127.0.0.1:', '127.0.0.1:0', '127.0.0.1:65536', '127.1', 'udp://127.0.0.1']) {
+    expect(() => parseNameServer(bad), bad).toThrow(UsageError);
+  }
 });
