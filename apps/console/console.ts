@@ -3,14 +3,21 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
 import { codeOf, messageOf, UserError } from '../../libs/errors/index.ts';
-import { confine, isLoopback, ownHostsOnly } from './door.ts';
+import { unless } from '../../libs/waiting/index.ts';
+import { createApp } from './app.ts';
+import { Crawls } from './crawls.ts';
+import { isLoopback } from './door.ts';
+import { Exports } from './exports.ts';
+import { History } from './history.ts';
+import { Reader } from './reader/reader.ts';
+import { Runs } from './runs.ts';
 import type { Setup } from './setup.ts';
 
 export interface Console {
   /** Where a browser on this machine finds it. It holds the token only if the console made that up. */
   readonly url: string;
+  /** Stops the crawls that it runs: gently, until `now` fires. */
   close(now: AbortSignal): Promise<void>;
 }
 
@@ -31,16 +38,26 @@ function urlOf(host: string, port: number): string {
   return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}/`;
 }
 
-export async function openConsole(setup: Setup): Promise<Console> {
-  const madeUp = setup.token === undefined && !isLoopback(setup.host) ? randomBytes(24).toString('hex') : undefined;
-  const app = new Hono().use(confine, ownHostsOnly(setup.host, setup.allowHost));
-  app.get('/healthz', (context) => context.json({ ok: true }));
+export async function openConsole(given: Setup): Promise<Console> {
+  const madeUp = given.token === undefined && !isLoopback(given.host) ? randomBytes(24).toString('hex') : undefined;
+  const setup = { ...given, token: given.token ?? madeUp };
+  const crawls = new Crawls(setup.machine);
+  const [runs, history, reader, exports] = [new Runs(setup, crawls), new History(crawls), new Reader(), new Exports()];
+  const app = createApp({ setup, crawls, runs, history, reader, exports });
+  // A wrong address is said at once. An outage later is only reported, on the page and by /healthz.
+  await crawls.shared();
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   const port = await listen(server, setup.host, setup.ports);
+  const closing = new AbortController();
+  void history.record(closing.signal, (message) => setup.log.debug(message));
   return {
     url: urlOf(setup.host, port) + (madeUp ? `#token=${madeUp}` : ''),
-    async close() {
+    async close(now) {
+      closing.abort();
       server.close().closeAllConnections();
+      reader.close();
+      await Promise.all([runs.close(now), exports.close()]);
+      await unless(now, crawls.close());
     },
   };
 }

@@ -16,6 +16,9 @@ export interface GivenSeeds {
 
 type Sources = Pick<Settings, 'seeds' | 'seedsFile' | 'seedsColumn'>;
 
+/** For seeds that the operator did not type: which of them may open their host to private addresses. */
+export type Opens = (seed: Seed) => boolean;
+
 const stored = (typed: string, { url, bare }: Seed, opens: boolean): StoredSeed => ({
   typed,
   url,
@@ -37,11 +40,15 @@ async function openList(file: string): Promise<AsyncIterable<Buffer>> {
   }
 }
 
-async function* rowsOf({ seeds, seedsFile, seedsColumn }: Sources, log: Logger): AsyncGenerator<StoredSeed> {
+async function* rowsOf(
+  { seeds, seedsFile, seedsColumn }: Sources,
+  log: Logger,
+  opens?: Opens,
+): AsyncGenerator<StoredSeed> {
   const typed = seeds.map((text) => {
     const seed = parseSeed(text);
     if ('problem' in seed) throw new UsageError(seed.problem);
-    return stored(text, seed, true);
+    return stored(text, seed, opens?.(seed) ?? true);
   });
   if (seedsFile === undefined) return yield* typed;
   const name = seedsFile === '-' ? 'standard input' : seedsFile;
@@ -55,7 +62,9 @@ async function* rowsOf({ seeds, seedsFile, seedsColumn }: Sources, log: Logger):
     if ('problem' in row && ++problems <= MAX_REPORTED)
       log.warn({ line: row.line }, `${name}, line ${row.line}: ${row.problem}`);
     // A name in a list may be a stranger's, and must not lead into the private network.
-    yield 'problem' in row ? { typed: row.typed, problem: row.problem } : stored(row.typed, row, row.literal);
+    yield 'problem' in row
+      ? { typed: row.typed, problem: row.problem }
+      : stored(row.typed, row, opens?.(row) ?? row.literal);
   }
   yield* typed;
   if (problems > MAX_REPORTED)
@@ -63,9 +72,9 @@ async function* rowsOf({ seeds, seedsFile, seedsColumn }: Sources, log: Logger):
 }
 
 /** Undefined when no seeds were given at all. */
-export async function givenSeeds(sources: Sources, log: Logger): Promise<GivenSeeds | undefined> {
+export async function givenSeeds(sources: Sources, log: Logger, opens?: Opens): Promise<GivenSeeds | undefined> {
   if (sources.seeds.length === 0 && sources.seedsFile === undefined) return undefined;
-  const rest = rowsOf(sources, log);
+  const rest = rowsOf(sources, log, opens);
   const read: StoredSeed[] = [];
   async function* rows(): AsyncGenerator<StoredSeed> {
     yield* read;

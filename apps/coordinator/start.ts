@@ -20,7 +20,7 @@ import { hostOf } from '../../libs/url/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
 import { ownRedis, type Place, PRIVATE_DIRECTORY, redisProgram, withRedis } from './reach.ts';
 import { removeEverywhere } from './remove.ts';
-import { type GivenSeeds, givenSeeds } from './seeds.ts';
+import { type GivenSeeds, givenSeeds, type Opens } from './seeds.ts';
 
 export interface Order extends Place {
   /** The crawl options that were given, as written. */
@@ -29,6 +29,7 @@ export interface Order extends Place {
   readonly fresh?: 'keep' | 'delete' | undefined;
   /** This process runs the whole cluster, and so takes the folder for itself. */
   readonly exclusive: boolean;
+  readonly opens?: Opens;
   readonly log: Logger;
 }
 
@@ -131,7 +132,7 @@ async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | und
 
 export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Started> {
   const { given, log } = order;
-  const seeds = await givenSeeds(settingsOf(given), log);
+  const seeds = await givenSeeds(settingsOf(given), log, order.opens);
   const name = await nameOf(order, seeds);
   const folder = await prepareFolder(order, name, seeds);
   if (order.exclusive) await lock(folder, cleanups);

@@ -1,0 +1,93 @@
+// Every address that the console serves, in the order of the checks that guard it.
+import { readFile } from 'node:fs/promises';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { etag } from 'hono/etag';
+import { messageOf, UsageError, UserError } from '../../libs/errors/index.ts';
+import { unless } from '../../libs/waiting/index.ts';
+import { confine, ownHostsOnly, sameSiteOnly, tokenHoldersOnly } from './door.ts';
+import { scrape } from './metrics.ts';
+import { Refusal } from './refusal.ts';
+import { exploreRoutes } from './routes/explore.ts';
+import { exportRoutes, ticketRoutes } from './routes/export.ts';
+import { openApi } from './routes/openapi.ts';
+import { answer, type Parts, type Route } from './routes/route.ts';
+import { startRoutes } from './routes/start.ts';
+import { steerRoutes } from './routes/steer.ts';
+import { watchRoutes } from './routes/watch.ts';
+
+const MAX_BODY = 4_000_000;
+const HEALTH_MS = 2000;
+
+const guarded = {
+  start: startRoutes,
+  watch: watchRoutes,
+  steer: steerRoutes,
+  explore: exploreRoutes,
+  export: exportRoutes,
+};
+
+/** The built page. No part of a request goes into a file's path. */
+const PAGE = {
+  '/': ['index.html', 'text/html'],
+  '/main.js': ['main.js', 'text/javascript'],
+  '/main.css': ['main.css', 'text/css'],
+  '/icon.svg': ['icon.svg', 'image/svg+xml'],
+} as const;
+
+function refusalOf(error: unknown): Refusal | undefined {
+  if (error instanceof Refusal) return error;
+  if (/^(Cannot reach Redis|Lost the connection|Connection is closed)/.test(messageOf(error)))
+    return new Refusal(503, error instanceof UserError ? error.message : 'Redis is away. Try again.');
+  return error instanceof UserError ? new Refusal(error instanceof UsageError ? 400 : 409, error.message) : undefined;
+}
+
+async function checkHealth({ crawls }: Parts): Promise<void> {
+  const ping = async (): Promise<string> => (await (await crawls.shared())?.ping()) ?? 'no Redis to ask';
+  if (!(await unless(AbortSignal.timeout(HEALTH_MS), ping()))) throw new Refusal(503, 'Redis does not answer.');
+}
+
+export function createApp(parts: Parts): Hono {
+  const { host, allowHost, token, log } = parts.setup;
+  const app = new Hono();
+  const mount = (routes: readonly Route[]): void => {
+    for (const route of routes) app[route.method](`/api${route.path}`, (context) => answer(route, context, parts));
+  };
+  const refuseUnknown = ({ req, header }: Context): never => {
+    const takes = (method: string): boolean =>
+      app.router.match(method, req.path)[0].some(([[, route]]) => route.method === method);
+    const allowed = ['GET', 'POST', 'PATCH', 'DELETE'].filter(takes).join(', ');
+    if (!allowed) throw new Refusal(404, `There is nothing at ${req.path}. See /api/openapi.json.`);
+    header('allow', allowed);
+    throw new Refusal(405, `${req.path} takes ${allowed}, not ${req.method}.`);
+  };
+  const refuseLarge = (): never => {
+    throw new Refusal(413, `The body is over ${MAX_BODY / 1e6} MB. Add seeds in several requests.`);
+  };
+
+  app.use(confine, ownHostsOnly(host, allowHost));
+  for (const [path, [file, type]] of Object.entries(PAGE)) {
+    const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-cache' };
+    app.get(path, etag(), async (context) =>
+      context.body(await readFile(new URL(`page/${file}`, import.meta.url), 'utf8'), 200, headers),
+    );
+  }
+  app.use(sameSiteOnly, async (context, next) => {
+    await next();
+    context.header('cache-control', 'no-store');
+  });
+  app.get('/healthz', (context) => checkHealth(parts).then(() => context.json({ ok: true })));
+  mount(ticketRoutes);
+  app.use(tokenHoldersOnly(token), bodyLimit({ maxSize: MAX_BODY, onError: refuseLarge }));
+  app.get('/metrics', () => scrape(parts));
+  app.get('/api/openapi.json', (context) => context.json(openApi({ ...guarded, tickets: ticketRoutes })));
+  mount(Object.values(guarded).flat());
+  app.all('*', refuseUnknown);
+  app.onError((error, context) => {
+    const refusal = refusalOf(error);
+    if (refusal) return context.json({ error: refusal.message, mistakes: refusal.mistakes }, refusal.status);
+    log.error({ err: error }, `${context.req.method} ${context.req.path} failed.`);
+    return context.json({ error: 'The console met a fault. Its log has the details.', mistakes: [] }, 500);
+  });
+  return app;
+}

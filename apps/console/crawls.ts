@@ -1,0 +1,143 @@
+// Reaches any crawl cheaply enough to be asked every second.
+import type { Redis } from 'ioredis';
+import { LRUCache } from 'lru-cache';
+import { type Crawl, crawlOn } from '../../libs/cluster/index.ts';
+import { checkName } from '../../libs/config/index.ts';
+import { messageOf, UserError } from '../../libs/errors/index.ts';
+import { CrawlFolder, listFolders } from '../../libs/folder/index.ts';
+import { findCrawl, listCrawls } from '../../libs/frontier/index.ts';
+import { connectRedis } from '../../libs/redis/index.ts';
+import { type Place, PRIVATE_DIRECTORY, privateUrl, type Reached, withCrawl } from '../coordinator/reach.ts';
+import { Refusal } from './refusal.ts';
+
+/** How long a crawl whose Redis would not start is left alone. */
+const BROKEN_MS = 10_000;
+
+/** A private Redis gets a new address at each start, so the same address means that nothing has changed since. */
+interface Rest {
+  readonly url: string | undefined;
+  readonly answers: LRUCache<string, Promise<unknown>>;
+}
+
+export const isPrivate = async (folder: CrawlFolder | undefined): Promise<boolean> =>
+  (await folder?.has(PRIVATE_DIRECTORY)) ?? false;
+
+export class Crawls {
+  private readonly place: Place;
+  private readonly connections = new Map<string, Promise<Redis>>();
+  private readonly rests = new Map<string, Rest>();
+  private readonly broken = new LRUCache<string, Error>({ max: 1000, ttl: BROKEN_MS });
+  private wakings: Promise<unknown> = Promise.resolve();
+
+  constructor(place: Place) {
+    this.place = place;
+  }
+
+  /** The shared Redis, if there is one. */
+  async shared(): Promise<Redis | undefined> {
+    if (!this.place.redis) return undefined;
+    return this.connect(this.place.redis).catch((error: unknown) => {
+      throw new Refusal(503, messageOf(error));
+    });
+  }
+
+  async names(): Promise<string[]> {
+    const redis = await this.shared();
+    return [...new Set([...(await listFolders(this.place.data)), ...(redis ? await listCrawls(redis) : [])])].sort();
+  }
+
+  /** The only way from a request's name to a path. */
+  async findFolder(name: string): Promise<CrawlFolder | undefined> {
+    return checkName(name) === name ? CrawlFolder.find(this.place.data, name) : undefined;
+  }
+
+  async folder(name: string): Promise<CrawlFolder> {
+    const folder = await this.findFolder(name);
+    if (folder) return folder;
+    await this.mustExist(name);
+    throw new Refusal(409, `The folder of the crawl ${name} is not here. Give the console its --data.`);
+  }
+
+  async mustExist(name: string): Promise<void> {
+    if (!(await this.names()).includes(checkName(name))) throw new Refusal(404, `There is no crawl named ${name}.`);
+  }
+
+  /** The crawl, if its Redis is up. It starts none. */
+  async live(name: string): Promise<Reached | undefined> {
+    const folder = await this.findFolder(name);
+    const redis = folder && (await isPrivate(folder)) ? await this.attach(folder) : await this.shared();
+    const found = redis && (await findCrawl(redis, name));
+    if (!redis || !found) return undefined;
+    return { crawl: crawlOn(redis, found), folder: folder?.id === found.id ? folder : undefined, isIdle: false };
+  }
+
+  /** Asks a question that changes nothing. A crawl at rest is woken for it once, and then its answer is kept. */
+  async ask<T>(name: string, question: string, read: (crawl: Crawl) => Promise<T>): Promise<T> {
+    const live = await this.live(name).catch(() => undefined);
+    // A private Redis may end between two commands.
+    const answer = live && (await read(live.crawl).catch(() => undefined));
+    if (answer !== undefined) return answer;
+    const folder = await this.findFolder(name);
+    if (!folder || !(await isPrivate(folder))) return this.reach(name, ({ crawl }) => read(crawl));
+    const kept = (await this.restOf(folder))?.answers.get(question);
+    if (kept) return kept as Promise<T>;
+    const waking = this.wakings.then(() => this.wake(folder, question, read));
+    this.wakings = waking.catch(() => {});
+    return waking;
+  }
+
+  /** Runs `use` on the crawl, starting its private Redis for a moment if need be. */
+  async reach<T>(name: string, use: (reached: Reached) => Promise<T>): Promise<T> {
+    await this.mustExist(name);
+    return withCrawl(this.place, name, use);
+  }
+
+  async close(): Promise<void> {
+    await this.wakings;
+    for (const connection of this.connections.values()) (await connection.catch(() => undefined))?.disconnect();
+  }
+
+  private async restOf(folder: CrawlFolder): Promise<Rest | undefined> {
+    const [url, rest] = [await privateUrl(folder), this.rests.get(folder.name)];
+    return rest?.url === url ? rest : undefined;
+  }
+
+  /** One at a time, so that a list of many crawls does not start as many servers at once. */
+  private async wake<T>(folder: CrawlFolder, question: string, read: (crawl: Crawl) => Promise<T>): Promise<T> {
+    const answers = (await this.restOf(folder))?.answers ?? new LRUCache<string, Promise<unknown>>({ max: 50 });
+    if (answers.has(question)) return answers.get(question) as Promise<T>;
+    const fault = this.broken.get(folder.id);
+    if (fault) throw fault;
+    let wasReached = false;
+    try {
+      return await withCrawl(this.place, folder.name, async ({ crawl, isIdle }) => {
+        wasReached = true;
+        const answer = await read(crawl);
+        if (isIdle) {
+          answers.set(question, Promise.resolve(answer));
+          this.rests.set(folder.name, { url: await privateUrl(folder), answers });
+        }
+        return answer;
+      });
+    } catch (error) {
+      if (!wasReached && error instanceof UserError) this.broken.set(folder.id, error);
+      throw error;
+    }
+  }
+
+  private async attach(folder: CrawlFolder): Promise<Redis | undefined> {
+    const url = await privateUrl(folder);
+    return url && this.rests.get(folder.name)?.url !== url ? this.connect(url).catch(() => undefined) : undefined;
+  }
+
+  /** A connection fails its commands when Redis goes away, and the next call makes a new one. */
+  private connect(url: string): Promise<Redis> {
+    const known = this.connections.get(url);
+    if (known) return known;
+    const connection = connectRedis(url, false);
+    const forget = (): boolean => this.connections.delete(url);
+    connection.then((redis) => redis.once('end', forget), forget);
+    this.connections.set(url, connection);
+    return connection;
+  }
+}

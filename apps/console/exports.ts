@@ -1,0 +1,144 @@
+// An export is `weft export` in a process of its own, so it has the command's formats and never holds up the server.
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createReadStream } from 'node:fs';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { PassThrough, type Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { LRUCache } from 'lru-cache';
+import { flagOf } from '../../libs/config/index.ts';
+import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { yieldToCrawl } from './priority.ts';
+import { Refusal } from './refusal.ts';
+
+const MOST_AT_ONCE = 8;
+const TICKET_MS = 60_000;
+const MAIN = fileURLToPath(new URL('../cli/main.js', import.meta.url));
+/** Formats whose name is not the ending of their file. */
+const ENDINGS: Readonly<Record<string, string>> = { links: 'links.csv', warc: 'warc.gz' };
+
+export type ExportRequest = { readonly format: string } & Readonly<Record<string, unknown>>;
+
+export interface Download {
+  readonly fileName: string;
+  /** It fails if the export does, so that a part is never taken for the whole. Destroying it ends the export. */
+  readonly body: Readable;
+}
+
+/** Each value is joined to its flag, so none can be read as another flag. */
+const flagsOf = (request: ExportRequest): string[] =>
+  Object.entries(request).flatMap(([key, value]) =>
+    [value || []].flat().map((each) => (each === true ? flagOf(key) : `${flagOf(key)}=${each}`)),
+  );
+
+/** The command's output, which ends when the command has succeeded. */
+function run(folder: CrawlFolder, flags: readonly string[]): Readable {
+  const place = [`--data=${dirname(folder.path)}`, '--log-level=silent', '--', folder.name];
+  const child = spawn(process.execPath, [MAIN, 'export', ...flags, ...place], { stdio: ['ignore', 'pipe', 'pipe'] });
+  yieldToCrawl(child.pid);
+  const output = child.stdout.pipe(new PassThrough(), { end: false });
+  const finish = async (): Promise<void> => {
+    const [[code], complaint] = await Promise.all([once(child, 'close'), text(child.stderr)]);
+    const message = complaint.replace(/^weft: /, '').split('\n', 1)[0] || 'The export was cut off.';
+    if (code !== 0) throw new Refusal(code === 2 ? 400 : 409, message);
+    output.end();
+  };
+  finish().catch((error: Error) => output.destroy(error));
+  return output.on('close', () => {
+    child.kill('SIGKILL');
+    child.stdout.destroy();
+  });
+}
+
+async function zipOf(directory: string): Promise<Readable> {
+  const zip = new (await import('yazl')).ZipFile();
+  const body = zip.outputStream as Readable;
+  zip.on('error', (error: Error) => body.destroy(error));
+  for (const entry of await readdir(directory, { recursive: true, withFileTypes: true })) {
+    const path = join(entry.parentPath, entry.name);
+    if (entry.isFile())
+      zip.addReadStreamLazy(relative(directory, path), { compressionLevel: 1 }, (give) =>
+        give(null, createReadStream(path)),
+      );
+  }
+  zip.end();
+  return body;
+}
+
+export class Exports {
+  private readonly open = new Set<Readable>();
+  private readonly scratches = new Set<string>();
+  private readonly tickets = new LRUCache<string, Download>({
+    ttl: TICKET_MS,
+    ttlAutopurge: true,
+    dispose: ({ body }, _, reason) => reason === 'expire' && body.destroy(),
+  });
+
+  /** Resolves at the first byte, so that wrong options are refused before any download starts. */
+  async start(folder: CrawlFolder, request: ExportRequest, signal: AbortSignal): Promise<Download> {
+    if (this.open.size >= MOST_AT_ONCE) throw new Refusal(429, `${MOST_AT_ONCE} exports are running. Wait for one.`);
+    const { format } = request;
+    try {
+      const body = await this.begun(run(folder, flagsOf(request)), signal);
+      const ending = Object.hasOwn(ENDINGS, format) ? ENDINGS[format] : format;
+      return { fileName: `${folder.name}.${ending}`, body };
+    } catch (error) {
+      // This is how the command says that a format is a folder.
+      if (!(error instanceof Refusal && error.message.endsWith('with --out.'))) throw error;
+      return { fileName: `${folder.name}.${format}.zip`, body: await this.zipped(folder, request, signal) };
+    }
+  }
+
+  /** A browser's download carries no header, so it shows a ticket, which is good once. */
+  hold(download: Download): string {
+    const ticket = randomBytes(24).toString('hex');
+    this.tickets.set(ticket, download);
+    return ticket;
+  }
+
+  take(ticket: string): Download {
+    const download = this.tickets.get(ticket);
+    if (!download) throw new Refusal(404, 'This download was used or is too old. Ask for the export again.');
+    this.tickets.delete(ticket);
+    return download;
+  }
+
+  async close(): Promise<void> {
+    for (const body of this.open) body.destroy();
+    await Promise.all([...this.scratches].map((scratch) => this.clear(scratch)));
+  }
+
+  private track(body: Readable): Readable {
+    this.open.add(body);
+    return body.on('close', () => this.open.delete(body)).on('error', () => {});
+  }
+
+  private async begun(body: Readable, signal: AbortSignal): Promise<Readable> {
+    await once(this.track(body), 'readable', { signal }).catch((error: unknown) => {
+      body.destroy();
+      throw signal.aborted ? new Refusal(400, 'The export was called off.') : error;
+    });
+    return body;
+  }
+
+  private async zipped(folder: CrawlFolder, request: ExportRequest, signal: AbortSignal): Promise<Readable> {
+    const scratch = await mkdtemp(join(tmpdir(), 'weft-export-'));
+    this.scratches.add(scratch);
+    try {
+      await text(await this.begun(run(folder, [...flagsOf(request), `--out=${scratch}`]), signal));
+      return this.track(await zipOf(scratch)).on('close', () => this.clear(scratch));
+    } catch (error) {
+      await this.clear(scratch);
+      throw error;
+    }
+  }
+
+  private async clear(scratch: string): Promise<void> {
+    await rm(scratch, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
+    this.scratches.delete(scratch);
+  }
+}

@@ -1,0 +1,91 @@
+// The counts of each running crawl over time. They are kept in memory, for as long as the console runs.
+import { messageOf } from '../../libs/errors/index.ts';
+import { nap } from '../../libs/waiting/index.ts';
+import type { Crawls } from './crawls.ts';
+import type { Point } from './shapes.ts';
+
+const TICK_MS = 1000;
+const MOST_SAMPLES = 600;
+/** Workers commit in bursts, so a rate is taken over at least this long. */
+const SMOOTH_MS = 5000;
+
+interface Sample {
+  readonly at: number;
+  readonly counts: Readonly<Record<string, number>>;
+  readonly isRunning: boolean;
+}
+
+/** The whole run in a bounded list: when that is full, every other sample goes and the step doubles. */
+export class Series {
+  private samples: Sample[] = [];
+  private stepMs = TICK_MS;
+
+  get first(): Sample | undefined {
+    return this.samples[0];
+  }
+
+  get last(): Sample | undefined {
+    return this.samples.at(-1);
+  }
+
+  add(sample: Sample): void {
+    const [before, last] = [this.samples.at(-2), this.samples.at(-1)];
+    // The last sample is always the newest, and is kept once it is a step past the one before.
+    if (before && last?.isRunning && last.at - before.at < this.stepMs * 0.9) this.samples.pop();
+    this.samples.push(sample);
+    if (this.samples.length <= MOST_SAMPLES) return;
+    this.samples = this.samples.filter((_, at) => at % 2 === 0);
+    this.stepMs *= 2;
+  }
+
+  points(): Point[] {
+    let from = 0;
+    return this.samples.map(({ at, counts, isRunning }, index) => {
+      if (this.samples[index - 1]?.isRunning === false) from = index;
+      while (at - (this.samples[from + 1]?.at ?? at) >= SMOOTH_MS) from++;
+      const earlier = this.samples[from] ?? { at, counts };
+      const rateOf = (name: string): number => {
+        const gain = Math.max(0, (counts[name] ?? 0) - (earlier.counts[name] ?? 0));
+        return isRunning && gain > 0 ? Number(((gain * 1000) / (at - earlier.at)).toFixed(2)) : 0;
+      };
+      const queued = (counts.queued ?? 0) + (counts.active ?? 0);
+      return { at, queued, fetched: rateOf('fetched'), failed: rateOf('failed'), answered4xx: rateOf('answered-4xx') };
+    });
+  }
+}
+
+export class History {
+  private readonly crawls: Crawls;
+  private readonly series = new Map<string, { readonly id: string; readonly series: Series }>();
+
+  constructor(crawls: Crawls) {
+    this.crawls = crawls;
+  }
+
+  of({ name, id }: { readonly name: string; readonly id: string }): Series | undefined {
+    const kept = this.series.get(name);
+    return kept?.id === id ? kept.series : undefined;
+  }
+
+  async record(signal: AbortSignal, complain: (message: string) => void): Promise<void> {
+    for (; !signal.aborted; await nap(TICK_MS, signal)) {
+      const names = await this.crawls.names().catch(() => undefined);
+      for (const name of this.series.keys()) if (names?.includes(name) === false) this.series.delete(name);
+      await Promise.all((names ?? []).map((name) => this.sample(name).catch((error) => complain(messageOf(error)))));
+    }
+  }
+
+  /** A crawl that has halted gets one last sample, and no more until it runs again. */
+  private async sample(name: string): Promise<void> {
+    const live = await this.crawls.live(name);
+    const ref = live?.crawl ?? (await this.crawls.findFolder(name));
+    const series = (ref && this.of(ref)) ?? new Series();
+    const wasRunning = series.last?.isRunning ?? false;
+    if (!ref || (!live && !wasRunning)) return;
+    const { state, counts } = await (live?.crawl.inspection.snapshot() ??
+      this.crawls.ask(name, 'snapshot', ({ inspection }) => inspection.snapshot()));
+    if (state !== 'running' && !wasRunning) return;
+    series.add({ at: Date.now(), counts, isRunning: state === 'running' });
+    this.series.set(name, { id: ref.id, series });
+  }
+}

@@ -1,0 +1,63 @@
+// The page does nothing that is not a call of the API.
+import type { Problem } from '../shapes.ts';
+
+const TOKEN_KEY = 'weft-token';
+
+export type Query = Readonly<Record<string, string | number | undefined>>;
+/** `away` is the console's word that its Redis is. */
+export type Connection = 'fine' | 'lost' | 'away' | 'locked';
+
+export class ApiError extends Error {
+  /** 0 if no answer came. */
+  readonly status: number;
+  readonly mistakes: Problem['mistakes'];
+
+  constructor(status: number, { error, mistakes }: Problem) {
+    super(error);
+    this.status = status;
+    this.mistakes = mistakes;
+  }
+}
+
+let report: (connection: Connection) => void = () => {};
+
+export function onConnection(listener: typeof report): void {
+  report = listener;
+}
+
+export const hasToken = (): boolean => localStorage.getItem(TOKEN_KEY) !== null;
+export const keepToken = (token: string): void => localStorage.setItem(TOKEN_KEY, token.replace(/[^!-~]/g, ''));
+
+export function withQuery(path: string, query: Query = {}): string {
+  const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const crawlPath = (name: string, rest = '', query: Query = {}): string =>
+  withQuery(`crawls/${encodeURIComponent(name)}${rest && `/${rest}`}`, query);
+
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const token = localStorage.getItem(TOKEN_KEY);
+  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
+  const response = await fetch(`api/${path}`, { ...init, headers }).catch(() => {
+    throw new ApiError(0, { error: 'The console does not answer.', mistakes: [] });
+  });
+  if (response.ok) return response;
+  if (response.status === 401) report('locked');
+  const plain = { error: `The console answered ${response.status}.`, mistakes: [] };
+  throw new ApiError(response.status, await response.json().catch(() => plain));
+}
+
+export const send = async <T>(method: string, path: string, body: object = {}): Promise<T> =>
+  (await request(path, { method, body: JSON.stringify(body) })).json();
+
+/** Asks the health check, with a deadline, since a link that is cut may never say so. */
+export async function checkConnection(): Promise<Connection> {
+  const response = await fetch('healthz', { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
+  if (response?.ok) return 'fine';
+  return response?.status === 503 ? 'away' : 'lost';
+}
+
+export function download(url: string, fileName: string): void {
+  Object.assign(document.createElement('a'), { href: url, download: fileName }).click();
+}

@@ -1,0 +1,11 @@
+import { render } from 'preact';
+import 'uplot/dist/uPlot.min.css';
+import { takeToken } from './address.ts';
+import { App } from './app.tsx';
+import './styles/base.css';
+import './styles/layout.css';
+import './styles/parts.css';
+import './styles/forms.css';
+
+takeToken();
+render(<App />, document.body);

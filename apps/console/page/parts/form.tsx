@@ -1,0 +1,114 @@
+// Forms are drawn from the server's option tables, and checked by the server alone.
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useId, useRef } from 'preact/hooks';
+import type { Field } from '../../shapes.ts';
+import { go, linkWith } from '../address.ts';
+import type { ApiError } from '../api.ts';
+import { labelOf } from './words.tsx';
+
+interface FormProps {
+  readonly onSubmit: (values: FormData, form: HTMLFormElement, button: HTMLElement | null) => unknown;
+  /** When it changes, the first field with a mistake gets the focus. */
+  readonly error?: ApiError | undefined;
+  readonly class?: string;
+  readonly children: ComponentChildren;
+}
+
+export function Form({ onSubmit, error, children, class: kind = 'form' }: FormProps): VNode {
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    const wrong = [...(element.current?.querySelectorAll<HTMLElement>('[aria-invalid=true]') ?? [])];
+    for (const field of wrong) field.closest('details')?.setAttribute('open', '');
+    wrong[0]?.focus();
+  }, [error]);
+  return (
+    <form
+      ref={element}
+      class={kind}
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit(new FormData(event.currentTarget, event.submitter), event.currentTarget, event.submitter);
+      }}
+    >
+      {children}
+    </form>
+  );
+}
+
+/** A form whose fields are the view's query. */
+export const QueryForm = ({ children }: { children: ComponentChildren }): VNode => (
+  <Form
+    class="query"
+    onSubmit={(values) =>
+      go(linkWith({ offset: 0, ...Object.fromEntries([...values].map(([key, value]) => [key, String(value).trim()])) }))
+    }
+  >
+    {children}
+  </Form>
+);
+
+interface InputProps {
+  readonly field: Field;
+  readonly error?: ApiError | undefined;
+  readonly value?: unknown;
+  readonly placeholder?: string;
+}
+
+export function Input({ field, error, value, placeholder }: InputProps): VNode {
+  const { key, kind, help, choices } = field;
+  const id = useId();
+  const mistakes = error?.mistakes.filter((mistake) => mistake.field.split('.')[0] === key) ?? [];
+  const shared = { id, name: key, 'aria-invalid': mistakes.length > 0, 'aria-describedby': `${id}-help` };
+  const typed = { ...shared, defaultValue: [value ?? []].flat().join('\n'), spellcheck: false };
+  const controls = {
+    switch: <input type="checkbox" {...shared} />,
+    list: <textarea rows={key === 'seeds' ? 3 : 2} placeholder={placeholder ?? 'One on each line'} {...typed} />,
+    text: <input type="text" placeholder={placeholder ?? field.default ?? ''} autocomplete="off" {...typed} />,
+    tree: null,
+    choice: (
+      <select {...shared}>
+        <option value="">{field.default ?? 'default'}</option>
+        {choices.map((choice) => choice !== field.default && <option key={choice}>{choice}</option>)}
+      </select>
+    ),
+  };
+  return (
+    <div class={`field ${kind}`}>
+      <label class="label" for={id}>
+        {labelOf(key)}
+      </label>
+      {controls[kind]}
+      <div id={`${id}-help`}>
+        {mistakes.slice(0, 5).map(({ message }) => (
+          <p key={message} class="mistake">
+            {message}
+          </p>
+        ))}
+        {mistakes.length === 0 && <p class="help">{help}</p>}
+      </div>
+    </div>
+  );
+}
+
+export const linesOf = (text: unknown): string[] =>
+  String(text ?? '')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+/** The fields that were filled in, as a crawl file would hold them. */
+export function valuesOf(fields: readonly Field[], form: FormData): Record<string, unknown> {
+  const entries = fields.flatMap(({ key, kind }) => {
+    const lines = linesOf(form.get(key));
+    const [first] = lines;
+    if (first === undefined) return [];
+    return [
+      [key, kind === 'list' ? lines : kind === 'switch' || (/^[1-9]\d{0,14}$/.test(first) ? Number(first) : first)],
+    ];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Those of the fields that have these keys, in the keys' order. */
+export const pick = (fields: readonly Field[], keys: readonly string[]): Field[] =>
+  keys.flatMap((key) => fields.filter((field) => field.key === key));

@@ -1,0 +1,62 @@
+// Where the nodes of a link graph go. The same graph always gets the same picture.
+import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
+import type { Graph } from '../../shapes.ts';
+
+const EDGES_A_NODE = 4;
+const MARGIN = { x: 70, y: 56 } as const;
+
+export interface Spot {
+  readonly id: string;
+  readonly pages: number;
+  readonly radius: number;
+  x: number;
+  y: number;
+}
+
+export interface Thread {
+  readonly source: Spot;
+  readonly target: Spot;
+  readonly links: number;
+  /** From 0 to 1, against the heaviest. */
+  readonly weight: number;
+}
+
+/** Spreads the spots over `size`, less a margin for their labels. */
+function fit(spots: readonly Spot[], axis: 'x' | 'y', size: number): void {
+  const places = spots.map((spot) => spot[axis]);
+  const [least, most] = [Math.min(...places), Math.max(...places)];
+  const scale = Math.min(2.5, (size - 2 * MARGIN[axis]) / Math.max(1, most - least));
+  for (const spot of spots) spot[axis] = size / 2 + (spot[axis] - (least + most) / 2) * scale;
+}
+
+/** Only the heaviest links are kept, since all of them would be a blot. */
+export function layOut({ nodes, edges }: Graph, width: number, height: number): { spots: Spot[]; threads: Thread[] } {
+  const most = Math.max(...nodes.map(({ pages }) => pages));
+  const largest = Math.min(30, Math.sqrt((width * height) / nodes.length) / 6);
+  const spots = nodes.map((node) => ({ ...node, radius: 4 + largest * Math.sqrt(node.pages / most), x: NaN, y: NaN }));
+  const byId = new Map(spots.map((spot) => [spot.id, spot]));
+  const kept = edges.filter(({ from, to }) => from !== to).slice(0, EDGES_A_NODE * nodes.length);
+  const threads = kept.flatMap(({ from, to, links }) => {
+    const [source, target] = [byId.get(from), byId.get(to)];
+    return source && target ? { source, target, links, weight: Math.sqrt(links / (kept[0]?.links ?? 1)) } : [];
+  });
+  forceSimulation(spots)
+    .force('link', forceLink(threads).distance(130))
+    .force('charge', forceManyBody().strength(-600))
+    .force('room', forceCollide<Spot>(({ radius }) => radius + 30).iterations(3))
+    .force('x', forceX().strength((0.1 * height) / width))
+    .force('y', forceY().strength((0.1 * width) / height))
+    .stop()
+    .tick(300);
+  fit(spots, 'x', width);
+  fit(spots, 'y', height);
+  return { spots, threads };
+}
+
+/** A slight curve, so that the two directions do not overlap, which ends at the target's rim. */
+export function pathOf({ source, target }: Thread): string {
+  const [dx, dy] = [target.x - source.x, target.y - source.y];
+  const [x, y] = [source.x + dx / 2 - dy / 8, source.y + dy / 2 + dx / 8];
+  const back = (target.radius + 5) / Math.max(1, Math.hypot(target.x - x, target.y - y));
+  return `M${source.x} ${source.y}Q${x} ${y} ${target.x + (x - target.x) * back} ${target.y + (y - target.y) * back}`;
+}

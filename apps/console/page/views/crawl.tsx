@@ -1,0 +1,98 @@
+// What surrounds every view of one crawl: its state, its buttons and the way to the other views.
+import type { FunctionComponent, VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { Status } from '../../shapes.ts';
+import { linkTo } from '../address.ts';
+import { crawlPath, send } from '../api.ts';
+import { useAction, useLoad } from '../loading.ts';
+import { Await, Empty, Heading, Said } from '../parts/blocks.tsx';
+import { StateBadge } from '../parts/words.tsx';
+import { Export } from './export.tsx';
+import { LinkGraph } from './graph.tsx';
+import { Hosts } from './hosts.tsx';
+import { BrokenLinks, Duplicates, Rank } from './lists.tsx';
+import { Overview } from './overview.tsx';
+import { PageView } from './page.tsx';
+import { Problems } from './problems.tsx';
+import { Search } from './search.tsx';
+import { Steer } from './steer.tsx';
+import type { ViewProps } from './view.ts';
+
+const MENU: Record<string, [path: string, label: string, view: FunctionComponent<ViewProps>][]> = {
+  Watch: [
+    ['', 'Overview', Overview],
+    ['hosts', 'Hosts', Hosts],
+    ['problems', 'Failed and skipped', Problems],
+  ],
+  Steer: [
+    ['steer', 'Seeds and settings', Steer],
+    ['page', 'Look up a URL', PageView],
+  ],
+  Explore: [
+    ['search', 'Search', Search],
+    ['rank', 'Top pages', Rank],
+    ['duplicates', 'Duplicates', Duplicates],
+    ['broken-links', 'Broken links', BrokenLinks],
+    ['graph', 'Link graph', LinkGraph],
+    ['export', 'Export', Export],
+  ],
+};
+
+function Controls({ name, state }: Status): VNode {
+  const action = useAction();
+  const button = (verb: string, label: string, kind?: string): VNode => (
+    <button
+      type="button"
+      class={kind}
+      aria-busy={action.isBusy}
+      onClick={() => action.run(() => send('POST', crawlPath(name, verb)))}
+    >
+      {label}
+    </button>
+  );
+  return (
+    <div class="row push">
+      <Said action={action} />
+      {state !== 'finished' && (state === 'running' ? button('pause', 'Pause') : button('resume', 'Resume', 'primary'))}
+      {(state === 'running' || state === 'paused') && button('stop', 'Stop')}
+    </div>
+  );
+}
+
+export function CrawlFrame({ view, ...props }: Omit<ViewProps, 'status'> & { view: string }): VNode {
+  const { name } = props;
+  const loaded = useLoad<Status>(crawlPath(name), 1000);
+  const [, , View] =
+    Object.values(MENU)
+      .flat()
+      .find(([path]) => path === view) ?? [];
+  useEffect(() => {
+    document.querySelector('.menu [aria-current=page]')?.scrollIntoView({ inline: 'center', block: 'nearest' });
+    scrollTo(0, 0);
+  }, [view]);
+  return (
+    <div class="frame">
+      <nav class="menu" aria-label="Views of the crawl">
+        {Object.entries(MENU).map(([group, views]) => (
+          <div key={group}>
+            <p>{group}</p>
+            {views.map(([path, label]) => (
+              <a key={path} href={linkTo(name, path)} aria-current={path === view && 'page'}>
+                {label}
+              </a>
+            ))}
+          </div>
+        ))}
+      </nav>
+      <main class="page">
+        <Heading title={name}>
+          <span role="status">{loaded.data && <StateBadge status={loaded.data} />}</span>
+          {loaded.data && <Controls {...loaded.data} />}
+        </Heading>
+        <Await loaded={loaded}>
+          {(status) => (View ? <View {...props} status={status} /> : <Empty title="There is no such view" />)}
+        </Await>
+      </main>
+    </div>
+  );
+}

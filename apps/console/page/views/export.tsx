@@ -1,0 +1,48 @@
+import type { VNode } from 'preact';
+import { crawlPath, download, send } from '../api.ts';
+import { useAction } from '../loading.ts';
+import { Card, Said } from '../parts/blocks.tsx';
+import { Form, Input, valuesOf } from '../parts/form.tsx';
+import type { ViewProps } from './view.ts';
+
+export function Export({ name, about: { formats, exportOptions } }: ViewProps): VNode {
+  const action = useAction();
+  const start = (form: FormData) =>
+    action.run(async () => {
+      const asked = { format: form.get('format'), ...valuesOf(exportOptions, form) };
+      const { url, fileName } = await send<{ url: string; fileName: string }>('POST', crawlPath(name, 'export'), asked);
+      download(`.${url}`, fileName);
+      return `Downloading ${fileName}.`;
+    });
+  const inputs = (areSwitches: boolean): VNode[] =>
+    exportOptions
+      .filter(({ kind }) => (kind === 'switch') === areSwitches)
+      .map((field) => <Input key={field.key} field={field} error={action.error} />);
+  return (
+    <Form onSubmit={start} error={action.error}>
+      <Card title="Export">
+        <div class="formats" role="radiogroup" aria-label="Format">
+          {Object.entries(formats).map(([format, description], at) => (
+            <label key={format}>
+              <input type="radio" name="format" value={format} defaultChecked={at === 0} />
+              <b>{format}</b>
+              <small>{description}</small>
+            </label>
+          ))}
+        </div>
+        <p class="help">Each URL comes once. A format that is a folder comes as a zip file.</p>
+      </Card>
+      <details class="card">
+        <summary>Filters and options</summary>
+        <div class="fields">{inputs(true)}</div>
+        <div class="fields">{inputs(false)}</div>
+      </details>
+      <div class="row sticky">
+        <button type="submit" class="primary" aria-busy={action.isBusy}>
+          {action.isBusy ? 'Preparing…' : 'Download'}
+        </button>
+        <Said action={action} shown={exportOptions.map(({ key }) => key)} />
+      </div>
+    </Form>
+  );
+}

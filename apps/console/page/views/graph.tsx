@@ -1,0 +1,136 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Graph } from '../../shapes.ts';
+import { linkTo } from '../address.ts';
+import { crawlPath } from '../api.ts';
+import { useLoad } from '../loading.ts';
+import { Await, Card, Empty } from '../parts/blocks.tsx';
+import { layOut, pathOf, type Spot } from '../parts/layout.ts';
+import { type Column, Table } from '../parts/table.tsx';
+import { formatCount, plural, readable } from '../parts/words.tsx';
+import type { ViewProps } from './view.ts';
+
+const HEIGHT = 560;
+
+interface Props {
+  readonly graph: Graph;
+  /** Where a node leads, if anywhere. */
+  readonly linkOf: (id: string) => string | undefined;
+}
+
+const shortened = (text: string): string => (text.length > 24 ? `${text.slice(0, 23)}…` : text);
+
+function Picture({ graph, linkOf }: Props): VNode {
+  const holder = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(800);
+  const [chosen, choose] = useState<Spot | undefined>(undefined);
+  useLayoutEffect(() => {
+    const sizes = new ResizeObserver(([entry]) => entry && setWidth(entry.contentRect.width));
+    if (holder.current) sizes.observe(holder.current);
+    return () => sizes.disconnect();
+  }, []);
+  const { spots, threads } = useMemo(() => layOut(graph, width, HEIGHT), [graph, width]);
+  const lit = threads.filter(({ source, target }) => source === chosen || target === chosen);
+  const isNear = (spot: Spot): boolean => lit.some(({ source, target }) => source === spot || target === spot);
+  return (
+    <div ref={holder} class="graph">
+      <svg
+        viewBox={`0 0 ${width} ${HEIGHT}`}
+        height={HEIGHT}
+        aria-label="The link graph. The table below has its figures."
+      >
+        <marker
+          id="tip"
+          viewBox="0 0 8 8"
+          refX="4"
+          refY="4"
+          markerWidth="8"
+          markerHeight="8"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
+          <path d="M0 0L8 4L0 8z" />
+        </marker>
+        {threads.map((thread) => (
+          <path
+            key={`${thread.source.id} ${thread.target.id}`}
+            class={!chosen ? 'thread' : lit.includes(thread) ? 'thread lit' : 'thread dim'}
+            d={pathOf(thread)}
+            stroke-width={0.75 + 2.5 * thread.weight}
+            marker-end="url(#tip)"
+          />
+        ))}
+        {spots.map((spot) => (
+          <a
+            key={spot.id}
+            href={linkOf(spot.id)}
+            class={chosen && chosen !== spot && !isNear(spot) ? 'dim' : undefined}
+            onPointerEnter={() => choose(spot)}
+            onPointerLeave={() => choose(undefined)}
+            onFocus={() => choose(spot)}
+            onBlur={() => choose(undefined)}
+          >
+            <title>{`${readable(spot.id)}: ${plural(spot.pages, 'page')}`}</title>
+            <circle cx={spot.x} cy={spot.y} r={spot.radius} />
+            <text x={spot.x} y={spot.y + spot.radius + 14}>
+              {shortened(readable(spot.id))}
+            </text>
+          </a>
+        ))}
+      </svg>
+    </div>
+  );
+}
+
+function Figures({ graph: { nodes, edges }, linkOf }: Props): VNode {
+  const sum = (counts: (edge: Graph['edges'][number]) => boolean): string =>
+    formatCount(edges.filter(counts).reduce((total, { links }) => total + links, 0));
+  const columns: Column<Graph['nodes'][number]>[] = [
+    [
+      'Name',
+      ({ id }) => (
+        <a class="page-link url" href={linkOf(id)}>
+          {readable(id)}
+        </a>
+      ),
+      'main',
+    ],
+    ['Pages', ({ pages }) => formatCount(pages), 'number'],
+    ['Links in', ({ id }) => sum(({ from, to }) => to === id && from !== id), 'number'],
+    ['Links out', ({ id }) => sum(({ from, to }) => from === id && to !== id), 'number'],
+    ['Within', ({ id }) => sum(({ from, to }) => from === id && to === id), 'number minor'],
+  ];
+  return <Table rows={nodes} columns={columns} keyOf={({ id }) => id} />;
+}
+
+export function LinkGraph({ name, query }: ViewProps): VNode {
+  const limit = innerWidth < 700 ? 12 : 40;
+  const hosts = useLoad<Graph>(crawlPath(name, 'graph', { limit }));
+  const [first, second] = hosts.data?.nodes ?? [];
+  // One host would be one dot, so its sections are shown.
+  const host = query.host ?? (second ? undefined : first?.id);
+  const sections = useLoad<Graph>(host && crawlPath(name, 'graph', { host, limit }));
+  const linkOf = (id: string): string | undefined => (host ? undefined : linkTo(name, 'graph', { host: id }));
+  const back = (
+    <a class="button" href={linkTo(name, 'graph')}>
+      All hosts
+    </a>
+  );
+  const drawn = (graph: Graph): VNode => (
+    <>
+      <p class="help">
+        The largest, sized by their pages, with the heaviest links among them.
+        {!host && ' Choose a host to see its sections.'}
+      </p>
+      <Picture {...{ graph, linkOf }} />
+      <Figures {...{ graph, linkOf }} />
+    </>
+  );
+  return (
+    <Card title={host ? `Links between the sections of ${host}` : 'Links between hosts'} aside={host && second && back}>
+      <Await loaded={host ? sections : hosts}>
+        {(graph) => (graph.nodes.length > 0 ? drawn(graph) : <Empty title="No pages to draw yet" />)}
+      </Await>
+    </Card>
+  );
+}

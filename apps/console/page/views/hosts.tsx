@@ -1,0 +1,73 @@
+import type { VNode } from 'preact';
+import type { Host } from '../../shapes.ts';
+import { crawlPath, send } from '../api.ts';
+import { useAction } from '../loading.ts';
+import { Card, Empty, Said } from '../parts/blocks.tsx';
+import { QueryForm } from '../parts/form.tsx';
+import { type Column, Paged, Table } from '../parts/table.tsx';
+import { formatCount, formatDuration, plural } from '../parts/words.tsx';
+import { paceOf, type ViewProps } from './view.ts';
+
+function Wait({ waitsFor, detail, until }: Host): VNode {
+  const waitMs = until ? Date.parse(until) - Date.now() : 0;
+  return (
+    <>
+      <span class={`badge ${waitsFor === 'back-off' || waitsFor === 'retry' ? 'warn' : ''}`}>{waitsFor}</span>{' '}
+      <span class="muted minor">
+        {detail.replace(/^--/, '')}
+        {waitMs >= 1000 && `; next in ${formatDuration(waitMs)}`}
+      </span>
+    </>
+  );
+}
+
+export function Hosts({ name, status, query }: ViewProps): VNode {
+  const action = useAction();
+  // The rows move under the pointer, so the host is named again before its queue is dropped.
+  const block = ({ host, queued }: Host) =>
+    confirm(`Block ${host}, and skip its ${plural(queued, 'waiting URL')}?`) &&
+    action.run(() =>
+      send('POST', crawlPath(name, `blocked/${encodeURIComponent(host)}`)).then(() => `Blocked ${host}.`),
+    );
+  const columns: Column<Host>[] = [
+    ['Host', ({ host }) => <span class="url">{host}</span>, 'main'],
+    ['Queued', ({ queued }) => formatCount(queued), 'number'],
+    ['Pace', ({ gapMs }) => formatDuration(gapMs), 'number minor'],
+    ['Response', ({ responseMs }) => (responseMs === null ? '–' : formatDuration(responseMs)), 'number minor'],
+    [
+      'Waits for',
+      (host) => (status.state === 'running' ? <Wait {...host} /> : <span class="badge">the crawl</span>),
+      'wide',
+    ],
+    [
+      '',
+      (host) => (
+        <button type="button" class="small" aria-label={`Block ${host.host}`} onClick={() => block(host)}>
+          Block
+        </button>
+      ),
+    ],
+  ];
+  const empty = <Empty title={query.host ? 'Nothing waits for that host' : 'No host has URLs waiting'} />;
+  const find = (
+    <QueryForm>
+      <input
+        key={query.host}
+        name="host"
+        type="search"
+        defaultValue={query.host}
+        placeholder="site.example"
+        aria-label="Host"
+      />
+      <button type="submit">Find</button>
+    </QueryForm>
+  );
+  return (
+    <Card title={`${plural(status.hostsWaiting, 'host')} with a queue`} aside={find}>
+      <Said action={action} />
+      <Paged<Host> {...{ name, empty }} path="hosts" query={{ host: query.host }} everyMs={paceOf(status, 2000)}>
+        {(rows) => <Table {...{ rows, columns }} keyOf={({ host }) => host} />}
+      </Paged>
+    </Card>
+  );
+}

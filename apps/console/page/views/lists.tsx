@@ -1,0 +1,101 @@
+// The lists that the index gives: ranks, copies and broken links.
+import type { VNode } from 'preact';
+import type { BrokenLink, Group, Ranked } from '../../shapes.ts';
+import { linkTo } from '../address.ts';
+import { Card, Empty, Tabs } from '../parts/blocks.tsx';
+import { type Column, Paged, Table } from '../parts/table.tsx';
+import { Bar, formatCount, OutcomeBadge, PageLink } from '../parts/words.tsx';
+import type { ViewProps } from './view.ts';
+
+const SHOWN = 4;
+
+/** The first of `total` pages, and a link to all of them. */
+function Some({ name, urls, total, all }: { name: string; urls: string[]; total: number; all: string }): VNode {
+  const shown = urls.slice(0, SHOWN);
+  return (
+    <>
+      {shown.map((url) => (
+        <PageLink key={url} {...{ name, url }} />
+      ))}
+      {total > shown.length && (
+        <a class="more" href={all}>
+          and {formatCount(total - shown.length)} more
+        </a>
+      )}
+    </>
+  );
+}
+
+export function Rank({ name, query: { graph = 'pages' } }: ViewProps): VNode {
+  const linkOf = ({ id, title }: Ranked): VNode =>
+    graph === 'pages' ? (
+      <PageLink name={name} url={id} title={title} />
+    ) : (
+      <a class="page-link url" href={linkTo(name, 'graph', { host: id })}>
+        {id}
+      </a>
+    );
+  const columnsFor = (best: number, offset: number): Column<Ranked>[] => [
+    ['#', (_, at) => formatCount(offset + at + 1), 'number muted'],
+    [graph === 'pages' ? 'Page' : 'Host', linkOf, 'main'],
+    ['', ({ rank }) => <Bar share={rank / best} />, 'minor'],
+    ['Rank', ({ rank }) => `${(rank * 100).toPrecision(3)}%`, 'number'],
+  ];
+  const tabs = (
+    <Tabs
+      label="What to rank"
+      tabs={[
+        ['Pages', linkTo(name, 'rank'), graph === 'pages'],
+        ['Hosts', linkTo(name, 'rank', { graph: 'hosts' }), graph === 'hosts'],
+      ]}
+    />
+  );
+  return (
+    <Card title={`Top ${graph} by PageRank`} aside={tabs}>
+      <Paged<Ranked> name={name} path="rank" query={{ graph }} size={25} empty={<Empty title="Nothing to rank yet" />}>
+        {(rows, offset) => (
+          <Table rows={rows} columns={columnsFor(rows[0]?.rank ?? 1, offset)} keyOf={({ id }) => id} />
+        )}
+      </Paged>
+    </Card>
+  );
+}
+
+export function Duplicates({ name }: ViewProps): VNode {
+  const all = (url: string | undefined): string => linkTo(name, 'page', { url, tab: 'copies' });
+  const columns: Column<Group>[] = [
+    ['Kind', ({ kind }) => <span class={`badge ${kind === 'exact' ? 'info' : ''}`}>{kind}</span>, 'upper'],
+    ['Size', ({ size }) => formatCount(size), 'number upper'],
+    ['Pages', ({ urls, size }) => <Some {...{ name, urls }} total={size} all={all(urls[0])} />, 'main'],
+  ];
+  return (
+    <Card title="Groups of duplicates">
+      <Paged<Group> name={name} path="duplicates" size={25} empty={<Empty title="No page is a copy of another" />}>
+        {(rows) => <Table {...{ rows, columns }} keyOf={({ kind, urls }) => kind + urls[0]} />}
+      </Paged>
+    </Card>
+  );
+}
+
+export function BrokenLinks({ name }: ViewProps): VNode {
+  const linkOf = ({ url, from, links }: BrokenLink): VNode => (
+    <>
+      <PageLink {...{ name, url }} />
+      <div class="holders">
+        <Some name={name} urls={from} total={links} all={linkTo(name, 'page', { url, tab: 'links-in' })} />
+      </div>
+    </>
+  );
+  const columns: Column<BrokenLink>[] = [
+    ['Status', (link) => <OutcomeBadge {...link} />, 'upper'],
+    ['URL, and the pages that link to it', linkOf, 'main'],
+    ['Links', ({ links }) => formatCount(links), 'number upper minor'],
+  ];
+  return (
+    <Card title="Broken links">
+      <Paged<BrokenLink> name={name} path="broken-links" size={25} empty={<Empty title="No link is broken" />}>
+        {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
+      </Paged>
+    </Card>
+  );
+}

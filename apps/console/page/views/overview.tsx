@@ -1,0 +1,181 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { Index, PageRecord, Point, Status } from '../../shapes.ts';
+import { linkTo } from '../address.ts';
+import { crawlPath } from '../api.ts';
+import { useLoad } from '../loading.ts';
+import { Await, Card, Empty } from '../parts/blocks.tsx';
+import { Chart, type Line } from '../parts/chart.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import {
+  ago,
+  formatCount,
+  formatDuration,
+  formatRate,
+  formatSize,
+  formatTime,
+  OutcomeBadge,
+  PageLink,
+  plural,
+} from '../parts/words.tsx';
+import { paceOf, type ViewProps } from './view.ts';
+
+const CHARTS: Record<string, readonly [Line, ...Line[]]> = {
+  'Pages a second': [['fetched', 'fetched', 'accent']],
+  Queue: [['queued', 'URLs', 'good']],
+  'Errors a second': [
+    ['failed', 'failed', 'bad'],
+    ['answered4xx', '4xx', 'warn'],
+  ],
+};
+
+function Tile(props: { label: string; value: string; link?: string; children?: ComponentChildren }): VNode {
+  const Holder = props.link ? 'a' : 'div';
+  return (
+    <Holder class="card tile" href={props.link} data-tile={props.label}>
+      <span>{props.label}</span>
+      <strong>{props.value}</strong>
+      <small>{props.children}</small>
+    </Holder>
+  );
+}
+
+function IndexTile({ name, status }: ViewProps): VNode {
+  const { data, error } = useLoad<Index>(crawlPath(name, 'index'), paceOf(status, 2000));
+  if (!data?.enabled) {
+    return (
+      <Tile label="Index" value={data ? 'off' : '–'}>
+        {data ? 'this crawl builds none' : error && 'cannot be read'}
+      </Tile>
+    );
+  }
+  const { lagBytes, logBytes } = data;
+  return (
+    <Tile label="Index" value={`${Math.floor(100 * (1 - lagBytes / Math.max(1, logBytes)))}%`}>
+      {lagBytes > 0 ? `${formatSize(lagBytes)} of log behind` : 'up to date'}
+    </Tile>
+  );
+}
+
+function Tiles(props: ViewProps): VNode {
+  const { name, status } = props;
+  const { state, fetched, queued, active, failed, skipped, reasons } = status;
+  const [commonest] = Object.keys(reasons.skipped);
+  const rate = state === 'running' ? status.pagesPerSecond : fetched / Math.max(1, status.elapsedMs / 1000);
+  return (
+    <div class="tiles">
+      <Tile label="Fetched" value={formatCount(fetched)}>
+        {formatSize(status.bytes)} in {formatDuration(status.elapsedMs)}
+      </Tile>
+      <Tile label="Queued" value={formatCount(queued + active)} link={linkTo(name, 'hosts')}>
+        {queued > 0 ? `on ${plural(status.hostsWaiting, 'host')}` : active > 0 ? 'in hand' : 'nothing waits'}
+      </Tile>
+      <Tile label="Pages/s" value={formatRate(rate)}>
+        {state === 'running' ? `with ${plural(status.workers, 'worker')}` : 'on average'}
+      </Tile>
+      <Tile label="Failed" value={formatCount(failed)} link={linkTo(name, 'problems')}>
+        {formatCount(status.answered4xx)} more answered 4xx
+      </Tile>
+      <Tile label="Skipped" value={formatCount(skipped)} link={linkTo(name, 'problems', { reason: commonest })}>
+        {commonest ? `most: ${commonest}` : 'none'}
+      </Tile>
+      <IndexTile {...props} />
+    </div>
+  );
+}
+
+function Charts({ name, status }: ViewProps): VNode {
+  const history = useLoad<Point[]>(crawlPath(name, 'history'), paceOf(status, 2000));
+  const chartOf = (lines: readonly [Line, ...Line[]], points: Point[]): VNode => {
+    if (points.some((point) => point[lines[0][0]] !== null)) return <Chart {...{ points, lines }} />;
+    return (
+      <div class="empty">{points.length > 0 ? 'Charted only while a console watches.' : 'Nothing to chart yet.'}</div>
+    );
+  };
+  return (
+    <div class="charts">
+      {Object.entries(CHARTS).map(([title, lines]) => (
+        <Card key={title} title={title}>
+          <Await loaded={history}>{(points) => chartOf(lines, points)}</Await>
+        </Card>
+      ))}
+    </div>
+  );
+}
+
+function Tail({ name, status }: ViewProps): VNode {
+  const [isHeld, setHeld] = useState(false);
+  const latest = useLoad<PageRecord[]>(crawlPath(name, 'recent', { limit: 10 }), paceOf(status, 1000));
+  const shown = useRef(latest);
+  if (!isHeld) shown.current = latest;
+  const columns: Column<PageRecord>[] = [
+    ['Time', ({ fetchedAt }) => fetchedAt && formatTime(fetchedAt), 'minor muted'],
+    ['Status', (page) => <OutcomeBadge {...page} />],
+    ['URL', ({ url }) => <PageLink {...{ name, url }} />, 'main'],
+    ['Title', ({ title }) => <bdi class="clip">{title}</bdi>, 'minor'],
+    ['Size', ({ bytes }) => formatSize(bytes), 'number minor'],
+    ['Took', ({ ms }) => ms !== null && formatDuration(ms), 'number minor'],
+  ];
+  const hold = (
+    <label class="check">
+      <input type="checkbox" checked={isHeld} onChange={() => setHeld(!isHeld)} /> Hold still
+    </label>
+  );
+  return (
+    <Card title="Latest pages" aside={status.state === 'running' || isHeld ? hold : undefined}>
+      <Await loaded={shown.current}>
+        {(rows) => (
+          <Table
+            {...{ rows, columns }}
+            keyOf={({ url, fetchedAt }) => fetchedAt + url}
+            empty={<Empty title="No page yet" />}
+          />
+        )}
+      </Await>
+    </Card>
+  );
+}
+
+const processColumns: Column<Status['processes'][number]>[] = [
+  ['Role', ({ role }) => role],
+  [
+    'Process',
+    ({ machine, pid, trouble }) => (
+      <>
+        <span class="url">{`${machine} · ${pid}`}</span>
+        {trouble && <p class="mistake">{trouble}</p>}
+      </>
+    ),
+    'main',
+  ],
+  ['Turns', ({ turns }) => turns, 'number minor'],
+  ['Done', ({ done }) => done !== undefined && formatCount(done), 'number minor'],
+  ['Pages/s', ({ pagesPerSecond }) => pagesPerSecond !== undefined && formatRate(pagesPerSecond), 'number'],
+  ['Heartbeat', ({ lastBeatAt }) => ago(lastBeatAt), 'number'],
+];
+
+export function Overview(props: ViewProps): VNode {
+  const { state, holdUps, processes, elapsedMs } = props.status;
+  // The Resume button says what a pause needs, and workers take a moment to arrive.
+  const notices = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
+  return (
+    <>
+      {notices.map((sentence) => (
+        <p key={sentence} class="notice">
+          {sentence}
+        </p>
+      ))}
+      <Tiles {...props} />
+      <Charts {...props} />
+      <Tail {...props} />
+      <Card title="Workers">
+        <Table
+          rows={processes.toSorted((a, b) => b.role.localeCompare(a.role) || a.id.localeCompare(b.id))}
+          columns={processColumns}
+          keyOf={({ id }) => id}
+          empty={<Empty title="No process serves this crawl now" />}
+        />
+      </Card>
+    </>
+  );
+}

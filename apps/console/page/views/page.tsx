@@ -1,0 +1,197 @@
+// What became of one URL and, if it was fetched, all that is known of its page.
+import type { VNode } from 'preact';
+import type { Copy, Link, Page, PageRecord, Why } from '../../shapes.ts';
+import { linkTo } from '../address.ts';
+import { crawlPath, download, request } from '../api.ts';
+import { useAction, useLoad } from '../loading.ts';
+import { Await, Card, Empty, Facts, Said, Tabs } from '../parts/blocks.tsx';
+import { QueryForm } from '../parts/form.tsx';
+import { type Column, Paged, Table } from '../parts/table.tsx';
+import { formatCount, formatDuration, formatSize, OutcomeBadge, PageLink, plural, readable } from '../parts/words.tsx';
+import type { ViewProps } from './view.ts';
+
+const from = (name: string, via: string | null): VNode | string =>
+  via ? <PageLink name={name} url={via} /> : 'the seeds';
+const dated = (time: string | null): string | null => time && new Date(time).toLocaleString();
+
+function Body({ name, url }: { name: string; url: string }): VNode {
+  const action = useAction();
+  const save = async (): Promise<void> => {
+    const blob = URL.createObjectURL(await (await request(crawlPath(name, 'page/body', { url }))).blob());
+    download(blob, new URL(url).pathname.split('/').at(-1) || 'page');
+    setTimeout(() => URL.revokeObjectURL(blob), 60_000);
+  };
+  return (
+    <div class="row">
+      <button type="button" class="small" onClick={() => action.run(save)}>
+        Download the body
+      </button>
+      {/^https?:\/\//.test(url) && (
+        <a class="button small" href={url} target="_blank" rel="noopener noreferrer">
+          Visit the live page
+        </a>
+      )}
+      <Said action={action} />
+    </div>
+  );
+}
+
+function RecordCard({ name, about, record }: ViewProps & { record: PageRecord }): VNode {
+  const { url, title, outcome, reason, status, location, warc, fields } = record;
+  return (
+    <section class="card" aria-label="Record">
+      <header>
+        <div class="subject">
+          <h2 dir="auto">{title || readable(url)}</h2>
+          {title && <p class="url muted">{readable(url)}</p>}
+        </div>
+        {warc && <Body {...{ name, url }} />}
+      </header>
+      <Facts
+        rows={[
+          ['Outcome', [`${outcome} `, <OutcomeBadge key="badge" {...record} />]],
+          ['Why', reason && about.reasons[reason]],
+          ['Detail', record.detail],
+          ['Leads to', location && from(name, location)],
+          ['Linked from', from(name, record.via)],
+          ['Link text', record.anchor],
+          ['Depth', record.depth],
+          ['Type', [record.contentType, record.charset].filter(Boolean).join(', ')],
+          ['Size', status && `${formatSize(record.bytes)}${record.truncated ? ', cut short' : ''}`],
+          ['When', dated(record.fetchedAt)],
+          ['Took', record.ms !== null && formatDuration(record.ms)],
+          ['Digest', record.digest && <code>{record.digest}</code>],
+          ['Stored in', warc && <code>{`${warc.file} at ${warc.offset}`}</code>],
+          ['Fields', fields && <pre>{JSON.stringify(fields, null, 2)}</pre>],
+        ]}
+      />
+    </section>
+  );
+}
+
+function Part({ name, tab, page }: { name: string; tab: string; page: Page }): VNode {
+  const query = { url: page.record.url };
+  const link: Column<Link | Copy> = ['Page', (row) => <PageLink name={name} {...row} />, 'main'];
+  if (tab === 'headers')
+    return page.headers.length > 0 ? <Facts rows={page.headers} /> : <Empty title="No response came" />;
+  if (!page.indexed) return <Empty title="This URL is not in the index">Text, links and copies come from there.</Empty>;
+  if (tab === 'copies') {
+    const columns: Column<Copy>[] = [['Copy', ({ kind }) => <span class="badge">{kind}</span>], link];
+    return (
+      <Paged<Copy> {...{ name, query }} path="page/copies" empty={<Empty title="It has no copies" />}>
+        {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
+      </Paged>
+    );
+  }
+  if (tab === 'links-in' || tab === 'links-out') {
+    const columns: Column<Link>[] = [['Status', (row) => <OutcomeBadge {...row} />], link];
+    return (
+      <Paged<Link> {...{ name, query }} path={`page/${tab}`} empty={<Empty title="No links" />}>
+        {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
+      </Paged>
+    );
+  }
+  if (!page.text) return <Empty title="It has no main text">{page.error}</Empty>;
+  return (
+    <div class="prose" dir="auto">
+      {page.text}
+    </div>
+  );
+}
+
+function Details({ name, query: { tab = 'text' }, page }: ViewProps & { page: Page }): VNode {
+  const labels = {
+    text: 'Main text',
+    headers: 'Headers',
+    'links-in': `Links in (${formatCount(page.linksIn)})`,
+    'links-out': `Links out (${formatCount(page.linksOut)})`,
+    copies: `Copies (${formatCount(page.copies)})`,
+  };
+  const { url } = page.record;
+  return (
+    <Card>
+      <Tabs
+        label="About the page"
+        tabs={Object.entries(labels).map(([key, text]) => [text, linkTo(name, 'page', { url, tab: key }), key === tab])}
+      />
+      <Part {...{ name, tab, page }} />
+    </Card>
+  );
+}
+
+/** A URL with no record yet. */
+function Pending({ name, why }: { name: string; why: Exclude<Why, PageRecord> }): VNode {
+  if (why.outcome === 'never-met') {
+    return (
+      <Card>
+        <Empty title="The crawl has never met this URL">It is no seed, and no page fetched so far links to it.</Empty>
+      </Card>
+    );
+  }
+  return (
+    <Card title={readable(why.url)}>
+      <Facts
+        rows={[
+          [
+            'Outcome',
+            <span key="badge" class="badge info">
+              waiting
+            </span>,
+          ],
+          ['Why', why.detail],
+          ['Behind', why.ahead > 0 && `${plural(why.ahead, 'URL')} of its host`],
+          ['Not before', dated(why.until)],
+          ['Tries so far', why.attempts],
+          ['Linked from', from(name, why.via)],
+          ['Depth', why.depth],
+        ]}
+      />
+    </Card>
+  );
+}
+
+/** A fetched page is found in the index at once. Only for any other is the whole crawl asked why. */
+function Answer(props: ViewProps & { url: string }): VNode {
+  const { name, url } = props;
+  const page = useLoad<Page>(crawlPath(name, 'page', { url }));
+  const isFetched = page.data?.record.outcome === 'fetched';
+  const why = useLoad<Why>((page.data || page.error) && !isFetched ? crawlPath(name, 'why', { url }) : undefined);
+  const shown = (answer: Why): VNode =>
+    answer.outcome === 'waiting' || answer.outcome === 'never-met' ? (
+      <Pending name={name} why={answer} />
+    ) : (
+      <RecordCard {...props} record={answer} />
+    );
+  return (
+    <>
+      <Await loaded={isFetched ? { data: page.data?.record } : why}>{shown}</Await>
+      {page.data && page.data.record.outcome !== 'skipped' && <Details {...props} page={page.data} />}
+    </>
+  );
+}
+
+export function PageView(props: ViewProps): VNode {
+  const { url } = props.query;
+  return (
+    <>
+      <Card title="Look up a URL">
+        <QueryForm>
+          <input
+            key={url}
+            name="url"
+            type="text"
+            class="grow"
+            defaultValue={url}
+            placeholder="https://site.example/page"
+            aria-label="URL"
+          />
+          <button type="submit" class="primary">
+            Why?
+          </button>
+        </QueryForm>
+        {!url && <Empty title="Ask what became of any address">Fetched, waiting, skipped or failed, and why.</Empty>}
+      </Card>
+      {url && <Answer {...props} url={url} />}
+    </>
+  );
+}

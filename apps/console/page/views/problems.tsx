@@ -1,0 +1,85 @@
+import type { VNode } from 'preact';
+import type { Failure, PageRecord } from '../../shapes.ts';
+import { linkTo } from '../address.ts';
+import { crawlPath, send } from '../api.ts';
+import { useAction } from '../loading.ts';
+import { Card, Empty, Said } from '../parts/blocks.tsx';
+import { type Column, Paged, Table } from '../parts/table.tsx';
+import { Bar, formatCount, PageLink, plural } from '../parts/words.tsx';
+import type { ViewProps } from './view.ts';
+
+type Row = Failure | PageRecord;
+
+function Reasons({ name, about, query, counts }: ViewProps & { counts: Record<string, number> }): VNode {
+  const most = Math.max(...Object.values(counts));
+  return (
+    <div class="reasons">
+      {Object.entries(counts).map(([reason, count]) => (
+        <a key={reason} href={linkTo(name, 'problems', { reason })} aria-current={reason === query.reason}>
+          <b>{reason}</b>
+          <span class="number">{formatCount(count)}</span>
+          <small>{about.reasons[reason]}</small>
+          <Bar share={count / most} />
+        </a>
+      ))}
+    </div>
+  );
+}
+
+function Retry({ name, reason }: { name: string; reason?: string }): VNode {
+  const action = useAction();
+  const retry = async (): Promise<string> => {
+    const { queued } = await send<{ queued: number }>('POST', crawlPath(name, 'retry'), { reason: reason && [reason] });
+    return `Queued ${plural(queued, 'URL')} again.`;
+  };
+  return (
+    <div class="row">
+      <Said action={action} />
+      <button type="button" aria-busy={action.isBusy} onClick={() => action.run(retry)}>
+        {reason ? 'Retry these' : 'Retry all'}
+      </button>
+    </div>
+  );
+}
+
+export function Problems(props: ViewProps): VNode {
+  const { name, status, query } = props;
+  const { failed, skipped } = status.reasons;
+  const known = [...Object.keys(failed), ...Object.keys(skipped)];
+  const reason = known.find((each) => each === query.reason) ?? known[0];
+  const hasFailed = reason !== undefined && reason in failed;
+  const shared = { ...props, query: { reason } };
+  const columns: Column<Row>[] = [
+    ['URL', ({ url }) => <PageLink {...{ name, url }} />, 'main'],
+    ['Detail', ({ detail }) => <span class="clip">{detail}</span>, 'minor muted'],
+    ['Linked from', ({ via }) => (via ? <PageLink name={name} url={via} /> : 'the seeds'), 'main minor'],
+  ];
+  return (
+    <>
+      <div class="halves">
+        <Card title="Failed" aside={status.failed > 0 && <Retry name={name} />}>
+          {status.failed > 0 ? <Reasons {...shared} counts={failed} /> : <Empty title="Nothing has failed" />}
+        </Card>
+        <Card title="Skipped">
+          {status.skipped > 0 ? <Reasons {...shared} counts={skipped} /> : <Empty title="Nothing was skipped" />}
+        </Card>
+      </div>
+      {reason && (
+        <Card
+          title={`${hasFailed ? 'Failed' : 'Skipped'}: ${reason}`}
+          aside={hasFailed && <Retry key={reason} {...{ name, reason }} />}
+        >
+          <Paged<Row>
+            name={name}
+            path={hasFailed ? 'failures' : 'skips'}
+            query={{ reason }}
+            size={25}
+            empty={<Empty title="No more URLs" />}
+          >
+            {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
+          </Paged>
+        </Card>
+      )}
+    </>
+  );
+}

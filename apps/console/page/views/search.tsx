@@ -1,0 +1,64 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Hit } from '../../shapes.ts';
+import { linkTo } from '../address.ts';
+import { Card, Empty } from '../parts/blocks.tsx';
+import { QueryForm } from '../parts/form.tsx';
+import { Paged } from '../parts/table.tsx';
+import { PageLink } from '../parts/words.tsx';
+import type { ViewProps } from './view.ts';
+
+function marked({ snippet, highlights }: Hit): ComponentChildren {
+  const parts = highlights.flatMap(([start, end], at) => [
+    snippet.slice(highlights[at - 1]?.[1] ?? 0, start),
+    <mark key={start}>{snippet.slice(start, end)}</mark>,
+  ]);
+  return [...parts, snippet.slice(highlights.at(-1)?.[1] ?? 0)];
+}
+
+export function Search({ name, query: { q, host } }: ViewProps): VNode {
+  const none = <Empty title="No page matches">A page must hold every word. Try fewer.</Empty>;
+  const hitOf = (hit: Hit): VNode => (
+    <li key={hit.url}>
+      <PageLink name={name} url={hit.url} title={hit.title} />
+      <p dir="auto">{marked(hit)}</p>
+      {hit.copies > 0 && (
+        <a class="badge" href={linkTo(name, 'page', { url: hit.url, tab: 'copies' })}>
+          and {hit.copies} {hit.copies === 1 ? 'copy' : 'copies'}
+        </a>
+      )}
+    </li>
+  );
+  return (
+    <Card title="Search">
+      <QueryForm>
+        <input
+          key={`q ${q}`}
+          name="q"
+          type="search"
+          class="grow"
+          defaultValue={q}
+          placeholder="Words"
+          aria-label="Words"
+        />
+        <input
+          key={`host ${host}`}
+          name="host"
+          type="text"
+          defaultValue={host}
+          placeholder="Any host"
+          aria-label="Host"
+        />
+        <button type="submit" class="primary">
+          Search
+        </button>
+      </QueryForm>
+      {q ? (
+        <Paged<Hit> name={name} path="search" query={{ q, host }} size={10} empty={none}>
+          {(hits) => <ol class="hits">{hits.map(hitOf)}</ol>}
+        </Paged>
+      ) : (
+        <Empty title="Search the text of every page">Put a phrase in "quotes".</Empty>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,82 @@
+// What a reader can be asked of a crawl's folder.
+import { LRUCache } from 'lru-cache';
+import { findRecord, type PageRecord, readPage, recordOf } from '../../../libs/archive/index.ts';
+import { type Catalog, openCatalog, type Paging, type SearchOptions } from '../../../libs/catalog/index.ts';
+import type { CrawlFolder } from '../../../libs/folder/index.ts';
+import { indexLag } from '../../../libs/indexing/index.ts';
+import { fingerprint } from '../../../libs/url/index.ts';
+import { past, recent, skips } from './logs.ts';
+
+/** How many ranks are kept. `weft rank` prints them all. */
+const RANKED = 10_000;
+/** A slow answer is kept this many times as long as it took, which bounds the share of a core that it can cost. */
+const KEPT_FOR = 20;
+
+type OfUrl = Paging & { readonly url: string };
+
+const slowAnswers = new LRUCache<string, object>({ max: 20, ttl: 1, ttlResolution: 0 });
+
+async function kept<T extends object>(folder: CrawlFolder, key: unknown, work: () => Promise<T>): Promise<T> {
+  const [id, startedAt] = [JSON.stringify([folder.id, key]), performance.now()];
+  const known = slowAnswers.get(id);
+  if (known) return known as T;
+  const answer = await work();
+  const tookMs = performance.now() - startedAt;
+  if (tookMs > 250) slowAnswers.set(id, answer, { ttl: Math.ceil(tookMs * KEPT_FOR) });
+  return answer;
+}
+
+async function read<T>(folder: CrawlFolder, use: (catalog: Catalog) => T | Promise<T>): Promise<T> {
+  const catalog = openCatalog(folder);
+  try {
+    return await use(catalog);
+  } finally {
+    catalog.close();
+  }
+}
+
+const unindexed = { text: null, lang: null, description: null, error: null, linksIn: 0, linksOut: 0, copies: 0 };
+
+async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name: string, value: string][]> {
+  const { headers = [] } = (await readPage(folder, record, 1)) ?? {};
+  return [...headers].flatMap(([name, values]) => values.map((value): [string, string] => [name, value]));
+}
+
+/** From the index if it has the page, and else from the logs. */
+async function page(folder: CrawlFolder, { url }: { url: string }) {
+  const indexed = await read(folder, (catalog) => catalog.page(url)).catch(() => undefined);
+  const line = indexed ? undefined : await findRecord(folder, fingerprint(url));
+  const details = indexed ?? (line && { ...unindexed, record: recordOf(line) });
+  return details && { ...details, indexed: Boolean(indexed), headers: await headersOf(folder, details.record) };
+}
+
+async function rank(folder: CrawlFolder, query: Required<Paging> & { graph: 'pages' | 'hosts' }) {
+  const { graph, limit, offset } = query;
+  const all = await kept(folder, graph, () => read(folder, (catalog) => catalog.rank({ graph, top: RANKED })));
+  return read(folder, (catalog) => {
+    const titleOf = async (id: string) => (graph === 'pages' && (await catalog.page(id))?.record.title) || null;
+    return Promise.all(
+      all.slice(offset, offset + limit).map(async (node) => ({ ...node, title: await titleOf(node.id) })),
+    );
+  });
+}
+
+export const questions = {
+  page,
+  rank,
+  recent,
+  past,
+  skips: (folder: CrawlFolder, query: Parameters<typeof skips>[1]) => kept(folder, query, () => skips(folder, query)),
+  lag: (folder: CrawlFolder, _: object) => indexLag(folder),
+  search: (folder: CrawlFolder, { q, ...options }: SearchOptions & { q: string }) =>
+    read(folder, (catalog) => catalog.search(q, options)),
+  linksIn: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.linksIn(query.url, query)),
+  linksOut: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.linksOut(query.url, query)),
+  copies: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.copies(query.url, query)),
+  duplicates: (folder: CrawlFolder, paging: Paging) => read(folder, (catalog) => catalog.duplicateGroups(paging)),
+  brokenLinks: (folder: CrawlFolder, paging: Paging) => read(folder, (catalog) => catalog.brokenLinks(paging)),
+  graph: (folder: CrawlFolder, query: { host?: string; limit: number }) =>
+    read(folder, (catalog) => catalog.linkGraph(query)),
+};
+
+export type Questions = typeof questions;

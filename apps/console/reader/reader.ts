@@ -1,0 +1,75 @@
+// The index is synchronous and a log can be long, so both are read in child processes that yield to the crawl.
+import { type ChildProcess, fork } from 'node:child_process';
+import type { CrawlFolder } from '../../../libs/folder/index.ts';
+import { Refusal } from '../refusal.ts';
+import type { Questions } from './questions.ts';
+
+const IDLE_MS = 120_000;
+
+/** These read a whole crawl, and get a process of their own so that no search waits behind them. */
+const SLOW: readonly (keyof Questions)[] = ['rank', 'brokenLinks', 'past', 'skips'];
+
+export interface Question {
+  readonly id: number;
+  readonly path: string;
+  readonly verb: keyof Questions;
+  readonly query: unknown;
+}
+
+export interface Answer {
+  readonly id: number;
+  readonly value?: unknown;
+  readonly error?: { readonly message: string; readonly status: Refusal['status'] | undefined };
+}
+
+/** A child that starts at the first question, and ends when none has come for a while. */
+class Lane {
+  private readonly waiting = new Map<number, (answer: Answer) => void>();
+  private readonly idle = setTimeout(() => (this.waiting.size > 0 ? this.idle.refresh() : this.close()), IDLE_MS);
+  private child: ChildProcess | undefined;
+  private asked = 0;
+
+  async ask(question: Omit<Question, 'id'>): Promise<unknown> {
+    const id = this.asked++;
+    this.idle.refresh();
+    this.child ??= this.spawn();
+    this.child.send({ id, ...question }, () => {});
+    const { value, error } = await new Promise<Answer>((resolve) => this.waiting.set(id, resolve));
+    this.waiting.delete(id);
+    if (error) throw error.status ? new Refusal(error.status, error.message) : new Error(error.message);
+    return value;
+  }
+
+  close(): void {
+    this.child?.kill('SIGKILL');
+    this.child = undefined;
+    const error = { status: 503, message: 'The process that reads the crawl has ended. Try again.' } as const;
+    for (const [id, answer] of this.waiting) answer({ id, error });
+  }
+
+  private spawn(): ChildProcess {
+    const child = fork(new URL('child.js', import.meta.url), { execArgv: [], stdio: ['ignore', 'ignore', 2, 'ipc'] });
+    const onEnd = (): unknown => this.child === child && this.close();
+    child.on('message', (answer: Answer) => this.waiting.get(answer.id)?.(answer));
+    return child.on('exit', onEnd).on('error', onEnd);
+  }
+}
+
+export class Reader {
+  private readonly quick = new Lane();
+  private readonly slow = new Lane();
+
+  ask<Verb extends keyof Questions>(
+    { path }: CrawlFolder,
+    verb: Verb,
+    query: Parameters<Questions[Verb]>[1],
+  ): Promise<Awaited<ReturnType<Questions[Verb]>>> {
+    const lane = SLOW.includes(verb) ? this.slow : this.quick;
+    return lane.ask({ path, verb, query }) as Promise<Awaited<ReturnType<Questions[Verb]>>>;
+  }
+
+  close(): void {
+    this.quick.close();
+    this.slow.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import type { OptionTable } from '../../../libs/config/index.ts';
+import { exportFormats } from '../../../libs/export/index.ts';
+import { exportOptions } from '../../cli/menu/read.ts';
+import type { Download } from '../exports.ts';
+import { route } from './route.ts';
+
+/** The options of `weft export` that name no file. */
+const HARMLESS = [
+  'status',
+  'type',
+  'host',
+  'reason',
+  'include',
+  'unique',
+  'skipped',
+  'text',
+  'names',
+  'select',
+  'remove',
+];
+
+export const exportFilters: OptionTable = Object.fromEntries(
+  Object.entries(exportOptions).filter(([key]) => HARMLESS.includes(key)),
+);
+
+const filters = Object.entries(exportFilters).map(([key, { type, help }]) => [key, type.optional().describe(help)]);
+const request = z
+  .strictObject({
+    format: z.enum(Object.keys(exportFormats)).default('jsonl'),
+    ...(Object.fromEntries(filters) as object),
+  })
+  .refine((given) => !JSON.stringify(given).includes('\\u0000'), 'No option may hold a NUL');
+
+/** Crawled bytes leave only as a file of no known type. */
+export function attachment(fileName: string, body: Buffer | Readable): Response {
+  const plainName = fileName.replace(/[^\w.-]/g, '_');
+  return new Response(body instanceof Readable ? (Readable.toWeb(body) as ReadableStream) : new Uint8Array(body), {
+    headers: {
+      'content-type': 'application/octet-stream',
+      'content-disposition': `attachment; filename="${plainName}"; filename*=UTF-8''${encodeURIComponent(fileName)}`,
+    },
+  });
+}
+
+const sent = ({ fileName, body }: Download): Response => attachment(fileName, body);
+
+export const exportRoutes = [
+  route({
+    id: 'export',
+    method: 'get',
+    path: '/crawls/:name/export',
+    summary: 'What weft export writes. A format that is a folder comes as a zip file.',
+    input: request,
+    handle: async ({ name, input, context }, { crawls, exports }) =>
+      sent(await exports.start(await crawls.folder(name), input, context.req.raw.signal)),
+  }),
+  route({
+    id: 'prepareExport',
+    method: 'post',
+    path: '/crawls/:name/export',
+    summary: 'Start an export, and get an address that serves it once, within a minute, with no token.',
+    input: request,
+    output: z.object({ url: z.string(), fileName: z.string() }),
+    status: 201,
+    async handle({ name, input, context }, { crawls, exports }) {
+      const download = await exports.start(await crawls.folder(name), input, context.req.raw.signal);
+      return { url: `/api/downloads/${exports.hold(download)}`, fileName: download.fileName };
+    },
+  }),
+];
+
+/** The ticket stands in for the token. */
+export const ticketRoutes = [
+  route({
+    id: 'download',
+    method: 'get',
+    path: '/downloads/:ticket',
+    summary: 'An export that was started.',
+    handle: async ({ context }, { exports }) => sent(exports.take(context.req.param('ticket') ?? '')),
+  }),
+];

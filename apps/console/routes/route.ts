@@ -1,0 +1,79 @@
+// A route is one value, from which come its checks, its handler and its part of the OpenAPI document.
+import type { Context } from 'hono';
+import { z } from 'zod';
+import { messageOf } from '../../../libs/errors/index.ts';
+import type { Crawls } from '../crawls.ts';
+import type { Exports } from '../exports.ts';
+import type { History } from '../history.ts';
+import type { Reader } from '../reader/reader.ts';
+import { Refusal, refuseFor } from '../refusal.ts';
+import type { Runs } from '../runs.ts';
+import type { Setup } from '../setup.ts';
+
+export interface Parts {
+  readonly setup: Setup;
+  readonly crawls: Crawls;
+  readonly runs: Runs;
+  readonly history: History;
+  readonly reader: Reader;
+  readonly exports: Exports;
+}
+
+type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T;
+
+export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  readonly id: string;
+  readonly method: 'get' | 'post' | 'patch' | 'delete';
+  /** Under /api. */
+  readonly path: string;
+  readonly summary: string;
+  /** The query of a GET, and else the JSON body. */
+  readonly input?: Input;
+  /** Missing where the answer is a file. */
+  readonly output?: Output;
+  readonly status?: 201;
+  handle(
+    asked: { readonly name: string; readonly input: z.output<Input>; readonly context: Context },
+    parts: Parts,
+  ): Promise<Frozen<z.output<Output>> | Response>;
+}
+
+/** Forgets a route's types, once its handler has been checked against them. */
+export const route = <Input extends z.ZodObject, Output extends z.ZodType>(definition: Route<Input, Output>): Route =>
+  definition;
+
+const wholeNumber = (least: number, most: number) => {
+  const error = `Give a whole number from ${least} to ${most}`;
+  return z.coerce.number({ error }).int({ error }).min(least, { error }).max(most, { error });
+};
+
+export const limit = (usual: number, most = 1000) => wholeNumber(1, most).default(usual);
+export const paging = { limit: limit(50), offset: wholeNumber(0, 100_000).default(0) };
+
+function queryOf({ req }: Context): unknown {
+  const entries = Object.entries(req.queries()).map(([key, values]) => [key, values.length > 1 ? values : values[0]]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== ''));
+}
+
+/** No other site's form can send JSON, so this also guards browsers that do not say where a request is from. */
+async function bodyOf({ req }: Context): Promise<unknown> {
+  const text = await req.text();
+  if (text === '') return {};
+  if (!/^application\/json\b/i.test(req.header('content-type') ?? ''))
+    throw new Refusal(415, 'The body must be JSON. Send it with "Content-Type: application/json".');
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Refusal(400, `The body is not JSON (${messageOf(error)}).`);
+  }
+}
+
+export async function answer(definition: Route, context: Context, parts: Parts): Promise<Response> {
+  const { method, input = z.strictObject({}), status, handle } = definition;
+  const { data = {}, error } = input.safeParse(method === 'get' ? queryOf(context) : await bodyOf(context), {
+    error: (issue) => (issue.input === undefined ? 'This is missing' : undefined),
+  });
+  refuseFor(error?.issues.map(({ path, message }) => ({ field: path.join('.'), message: `${message}.` })) ?? []);
+  const result = await handle({ name: context.req.param('name') ?? '', input: data, context }, parts);
+  return result instanceof Response ? result : context.json(result, status);
+}

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { crawlOptions, type OptionTable, version } from '../../../libs/config/index.ts';
+import { exportFormats } from '../../../libs/export/index.ts';
+import { failReasons, skipReasons } from '../../../libs/outcome/index.ts';
+import { orderOf } from '../order.ts';
+import { Refusal } from '../refusal.ts';
+import * as shapes from '../shapes.ts';
+import { isFree } from '../vetting.ts';
+import { exportFilters } from './export.ts';
+import { type Parts, route } from './route.ts';
+import { statusOf } from './watch.ts';
+
+const order = z.strictObject({
+  options: z.record(z.string(), z.unknown()).optional().describe("A crawl file's keys, such as seeds and maxPages."),
+  file: z.string().optional().describe("A crawl file's text, in place of options."),
+});
+
+function fieldsOf(table: OptionTable): shapes.Field[] {
+  return Object.entries(table).map(([key, option]) => {
+    const choices = option.type instanceof z.ZodEnum ? option.type.options.map(String) : [];
+    const plain = option.repeatable ? 'list' : choices.length > 0 ? 'choice' : 'text';
+    const kind = typeof option.default === 'boolean' ? 'switch' : option.value ? plain : 'tree';
+    return { key, help: option.help, kind, choices, default: option.default?.toString() ?? null };
+  });
+}
+
+async function checked({ options, file }: z.output<typeof order>, { setup, runs }: Parts) {
+  if ((options === undefined) === (file === undefined))
+    throw new Refusal(400, 'Give either "options" or "file", as in {"options": {"seeds": ["https://site.example/"]}}.');
+  const asked = await orderOf(options ?? file ?? '', setup);
+  await runs.mustBeFree(asked.name);
+  return asked;
+}
+
+export const startRoutes = [
+  route({
+    id: 'about',
+    method: 'get',
+    path: '/about',
+    summary: 'What this console allows, with the options, formats and reasons that it knows.',
+    output: shapes.about,
+    handle: async (_, { setup }) => ({
+      version,
+      redis: setup.machine.redis ? ('shared' as const) : ('private' as const),
+      options: fieldsOf(crawlOptions).filter(({ key }) => isFree(key, setup)),
+      plugins: setup.allowPlugin,
+      variables: setup.allowVariable,
+      allowPrivate: setup.allowPrivate,
+      formats: exportFormats,
+      exportOptions: fieldsOf(exportFilters),
+      reasons: { ...skipReasons, ...failReasons },
+    }),
+  }),
+  route({
+    id: 'check',
+    method: 'post',
+    path: '/check',
+    summary: 'Check a new crawl without starting it.',
+    input: order,
+    output: z.object({ name: z.string() }),
+    handle: async ({ input }, parts) => ({ name: (await checked(input, parts)).name }),
+  }),
+  route({
+    id: 'start',
+    method: 'post',
+    path: '/crawls',
+    summary: 'Start a crawl.',
+    input: order,
+    output: shapes.status,
+    status: 201,
+    async handle({ input }, parts) {
+      const { name, given } = await checked(input, parts);
+      await parts.runs.start(name, given);
+      return statusOf(parts.crawls, name);
+    },
+  }),
+];

@@ -1,0 +1,145 @@
+import { z } from 'zod';
+import { addSeeds, changeOptions, explain, retryFailures } from '../../../libs/cluster/index.ts';
+import { type CrawlOptions, settingsOf, values } from '../../../libs/config/index.ts';
+import type { State } from '../../../libs/frontier/index.ts';
+import { storeSeeds } from '../../../libs/seeding/index.ts';
+import { givenSeeds } from '../../coordinator/seeds.ts';
+import type { Crawls } from '../crawls.ts';
+import { refuseFor } from '../refusal.ts';
+import * as shapes from '../shapes.ts';
+import { opensWithin, optionMistakes, seedMistakes } from '../vetting.ts';
+import { type Route, route } from './route.ts';
+import { spellingsOf, typedUrl } from './url.ts';
+import { statusOf } from './watch.ts';
+
+/** The pace and the limits. Others could send a crawl's secrets elsewhere, or disagree with what it has done. */
+const CHANGEABLE = [
+  ...['delay', 'hostConcurrency', 'window', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
+  ...['maxPages', 'maxTime', 'maxBodySize', 'block'],
+];
+
+const written = z.record(z.string(), z.unknown());
+const optionsShape = z.object({ options: written, changeable: z.string().array() });
+
+async function optionsOf(crawls: Crawls, name: string) {
+  const { options } = await crawls.ask(name, 'snapshot', ({ inspection }) => inspection.snapshot());
+  return { options, changeable: CHANGEABLE };
+}
+
+const move = (verb: string, summary: string, state: State, from: readonly State[]): Route =>
+  route({
+    id: verb,
+    method: 'post',
+    path: `/crawls/:name/${verb}`,
+    summary,
+    output: shapes.status,
+    async handle({ name }, { crawls }) {
+      await crawls.reach(name, ({ crawl }) => crawl.steering.change({ state, from }));
+      return statusOf(crawls, name);
+    },
+  });
+
+const blocking = (method: 'post' | 'delete', id: string, summary: string): Route =>
+  route({
+    id,
+    method,
+    path: '/crawls/:name/blocked/:host',
+    summary,
+    output: optionsShape,
+    async handle({ name, context }, { crawls, runs }) {
+      const host = values.parseHost(context.req.param('host') ?? '');
+      await runs.steer(name, async (crawl, folder) => {
+        const others = settingsOf((await crawl.inspection.snapshot()).options).block.filter((each) => each !== host);
+        await changeOptions(crawl, folder, { block: method === 'post' ? [...others, host] : others });
+      });
+      return optionsOf(crawls, name);
+    },
+  });
+
+export const steerRoutes = [
+  move('pause', 'Halt all fetching.', 'paused', ['running']),
+  move('stop', 'End the crawl gently, to be resumed later.', 'stopped', ['running', 'paused']),
+  route({
+    id: 'resume',
+    method: 'post',
+    path: '/crawls/:name/resume',
+    summary: 'Let a paused or stopped crawl go on.',
+    output: shapes.status,
+    handle: ({ name }, { crawls, runs }) => runs.resume(name).then(() => statusOf(crawls, name)),
+  }),
+  route({
+    id: 'delete',
+    method: 'delete',
+    path: '/crawls/:name',
+    summary: 'Delete the crawl: its folder and its keys.',
+    output: z.object({ deleted: z.string() }),
+    handle: ({ name }, { runs }) => runs.remove(name).then(() => ({ deleted: name })),
+  }),
+  route({
+    id: 'addSeeds',
+    method: 'post',
+    path: '/crawls/:name/seeds',
+    summary: 'Add seeds. A finished crawl goes on.',
+    input: z.strictObject({ seeds: z.string().array().min(1, 'Give a URL to add') }),
+    output: z.object({ added: z.number() }),
+    async handle({ name, input }, { crawls, runs, setup }) {
+      refuseFor(seedMistakes(input.seeds, setup));
+      const sources = { ...input, seedsFile: undefined, seedsColumn: undefined };
+      const seeds = await givenSeeds(sources, setup.log, opensWithin(setup));
+      if (seeds) await storeSeeds(await crawls.folder(name), seeds.rows);
+      return { added: await runs.steer(name, addSeeds) };
+    },
+  }),
+  route({
+    id: 'options',
+    method: 'get',
+    path: '/crawls/:name/options',
+    summary: 'The options that the crawl runs under, and which of them can change.',
+    output: optionsShape,
+    handle: ({ name }, { crawls }) => optionsOf(crawls, name),
+  }),
+  route({
+    id: 'changeOptions',
+    method: 'patch',
+    path: '/crawls/:name/options',
+    summary: 'Change the pace or the limits. A raised limit lets a finished crawl go on.',
+    input: z.strictObject({ options: written }),
+    output: optionsShape,
+    async handle({ name, input }, { crawls, runs, setup }) {
+      const options: CrawlOptions = input.options;
+      const message = `This cannot change here. What can: ${CHANGEABLE.join(', ')}.`;
+      refuseFor(Object.keys(options).flatMap((field) => (CHANGEABLE.includes(field) ? [] : { field, message })));
+      refuseFor(optionMistakes(options, setup));
+      await runs.steer(name, (crawl, folder) => changeOptions(crawl, folder, options));
+      return optionsOf(crawls, name);
+    },
+  }),
+  route({
+    id: 'retry',
+    method: 'post',
+    path: '/crawls/:name/retry',
+    summary: 'Queue failed URLs again: all, or those with these reasons and hosts.',
+    input: z.strictObject({ reason: z.string().array().default([]), host: z.string().array().default([]) }),
+    output: z.object({ queued: z.number() }),
+    handle: async ({ name, input }, { runs }) => ({
+      queued: await runs.steer(name, (crawl) => retryFailures(crawl, input)),
+    }),
+  }),
+  blocking('post', 'block', "Skip a host's URLs, also those that already wait."),
+  blocking('delete', 'unblock', 'Stop skipping a host.'),
+  route({
+    id: 'why',
+    method: 'get',
+    path: '/crawls/:name/why',
+    summary: 'What became of a URL.',
+    input: z.strictObject({ url: typedUrl }),
+    output: shapes.why,
+    async handle({ name, input }, { crawls }) {
+      const [urls, folder] = [spellingsOf(input.url), await crawls.folder(name)];
+      const answers = await crawls.ask(name, `why ${input.url}`, (crawl) =>
+        Promise.all(urls.map((url) => explain(crawl, folder, url))),
+      );
+      return answers.find(({ outcome }) => outcome !== 'never-met') ?? { url: urls[0], outcome: 'never-met' as const };
+    },
+  }),
+];

@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { listLogs } from '../../../libs/archive/index.ts';
+import { type Crawl, hostStatus, readStatus, type Status } from '../../../libs/cluster/index.ts';
+import { settingsOf, storedOptions, values } from '../../../libs/config/index.ts';
+import { messageOf } from '../../../libs/errors/index.ts';
+import type { CrawlFolder } from '../../../libs/folder/index.ts';
+import { failReasons, skipReasons } from '../../../libs/outcome/index.ts';
+import type { Crawls } from '../crawls.ts';
+import * as shapes from '../shapes.ts';
+import { limit, type Parts, paging, route } from './route.ts';
+
+export const statusOf = (crawls: Crawls, name: string): Promise<Status> =>
+  crawls.ask(name, 'status', (crawl) => readStatus(crawl));
+
+/** One crawl's trouble does not hide the others. */
+export async function listCrawls(crawls: Crawls) {
+  const listed = (name: string) =>
+    statusOf(crawls, name).then(
+      (status) => ({ name, status, problem: null }),
+      (error: unknown) => ({ name, status: null, problem: messageOf(error) }),
+    );
+  return Promise.all((await crawls.names()).map(listed));
+}
+
+export async function indexOf({ reader }: Parts, folder: CrawlFolder): Promise<shapes.Index> {
+  const enabled = !settingsOf((await storedOptions(folder)) ?? {}).noIndex;
+  const lagBytes = enabled ? await reader.ask(folder, 'lag', {}) : 0;
+  return { enabled, lagBytes, logBytes: (await listLogs(folder)).reduce((sum, { size }) => sum + size, 0) };
+}
+
+const reasonIn = (reasons: object) => z.enum(Object.keys(reasons));
+const hostQuery = z.strictObject({ ...paging, host: z.string().optional().describe('This host alone.') });
+const failureQuery = z.strictObject({ ...paging, reason: reasonIn(failReasons).optional() });
+
+async function hostsOf({ inspection }: Crawl, { host, limit, offset }: z.output<typeof hostQuery>) {
+  const states = host ? [await inspection.host(values.parseHost(host))] : await inspection.hosts(limit, offset);
+  const { now } = await inspection.snapshot();
+  return states.filter(({ queued, turns }) => queued + turns > 0).map((state) => hostStatus(state, now));
+}
+
+async function failuresOf({ steering }: Crawl, query: z.output<typeof failureQuery>): Promise<shapes.Failure[]> {
+  const found = new Map<string, shapes.Failure>();
+  for await (const batch of steering.failures()) {
+    for (const { entry, reason, detail, at } of batch) {
+      const { url, via } = entry;
+      if ((query.reason ?? reason) === reason) found.set(url, { url, reason, detail, via, at });
+    }
+    if (found.size >= query.offset + query.limit) break;
+  }
+  return [...found.values()].slice(query.offset, query.offset + query.limit);
+}
+
+export const watchRoutes = [
+  route({
+    id: 'list',
+    method: 'get',
+    path: '/crawls',
+    summary: 'Every crawl, with its status.',
+    output: shapes.listed.array(),
+    handle: (_, { crawls }) => listCrawls(crawls),
+  }),
+  route({
+    id: 'status',
+    method: 'get',
+    path: '/crawls/:name',
+    summary: 'What weft status --json prints.',
+    output: shapes.status,
+    handle: ({ name }, { crawls }) => statusOf(crawls, name),
+  }),
+  route({
+    id: 'history',
+    method: 'get',
+    path: '/crawls/:name/history',
+    summary: 'Rates and the size of the queue over time.',
+    output: shapes.point.array(),
+    async handle({ name }, { crawls, history, reader }) {
+      const folder = await crawls.folder(name);
+      const series = history.of(folder);
+      const past = await reader.ask(folder, 'past', { until: series?.first?.at ?? Date.now() });
+      return [...past, ...(series?.points() ?? [])];
+    },
+  }),
+  route({
+    id: 'hosts',
+    method: 'get',
+    path: '/crawls/:name/hosts',
+    summary: 'The hosts that have URLs waiting, longest queue first.',
+    input: hostQuery,
+    output: shapes.host.array(),
+    handle: ({ name, input }, { crawls }) =>
+      crawls.ask(name, `hosts ${JSON.stringify(input)}`, (crawl) => hostsOf(crawl, input)),
+  }),
+  route({
+    id: 'recent',
+    method: 'get',
+    path: '/crawls/:name/recent',
+    summary: 'The latest pages, newest first.',
+    input: z.strictObject({ limit: limit(20, 200) }),
+    output: shapes.record.array(),
+    handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'recent', input),
+  }),
+  route({
+    id: 'failures',
+    method: 'get',
+    path: '/crawls/:name/failures',
+    summary: 'The URLs that failed.',
+    input: failureQuery,
+    output: shapes.failure.array(),
+    handle: ({ name, input }, { crawls }) =>
+      crawls.ask(name, `failures ${JSON.stringify(input)}`, (crawl) => failuresOf(crawl, input)),
+  }),
+  route({
+    id: 'skips',
+    method: 'get',
+    path: '/crawls/:name/skips',
+    summary: 'The URLs that were skipped for a reason.',
+    input: z.strictObject({ ...paging, reason: reasonIn(skipReasons) }),
+    output: shapes.record.array(),
+    handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'skips', input),
+  }),
+  route({
+    id: 'index',
+    method: 'get',
+    path: '/crawls/:name/index',
+    summary: 'How far the index is behind.',
+    output: shapes.index,
+    handle: async ({ name }, parts) => indexOf(parts, await parts.crawls.folder(name)),
+  }),
+];

@@ -1,0 +1,129 @@
+// Starts and steers crawls. On a shared Redis its workers run them; any other runs here, as `weft crawl` would run it.
+import { addSeeds, type Crawl } from '../../libs/cluster/index.ts';
+import type { CrawlOptions } from '../../libs/config/index.ts';
+import { messageOf } from '../../libs/errors/index.ts';
+import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { onAbort } from '../../libs/waiting/index.ts';
+import { coordinate } from '../coordinator/coordinator.ts';
+import { folderOf } from '../coordinator/reach.ts';
+import { removeEverywhere } from '../coordinator/remove.ts';
+import { type Cleanups, startCrawl } from '../coordinator/start.ts';
+import type { Crawls } from './crawls.ts';
+import { Refusal } from './refusal.ts';
+import type { Setup } from './setup.ts';
+import { opensWithin } from './vetting.ts';
+
+export class Runs {
+  private readonly setup: Setup;
+  private readonly crawls: Crawls;
+  private readonly running = new Map<string, Promise<void>>();
+  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly gently = new AbortController();
+  private readonly now = new AbortController();
+
+  constructor(setup: Setup, crawls: Crawls) {
+    this.setup = setup;
+    this.crawls = crawls;
+  }
+
+  /** A name that is taken is refused: joining that crawl would hand a request whatever it was started with. */
+  async mustBeFree(name: string): Promise<void> {
+    if (!(await this.crawls.names()).includes(name)) return;
+    const message = `There is already a crawl named ${name}. Give another name, or delete that one.`;
+    throw new Refusal(409, message, [{ field: 'name', message }]);
+  }
+
+  start(name: string, given: CrawlOptions): Promise<void> {
+    return this.inTurn(name, async () => {
+      await this.mustBeFree(name);
+      await (this.setup.machine.redis ? this.seed(given) : this.runHere(name, given));
+    });
+  }
+
+  resume(name: string): Promise<void> {
+    return this.steer(name, async (crawl, folder) => {
+      await addSeeds(crawl, folder);
+      await crawl.steering.change({ state: 'running', from: ['paused', 'stopped'] });
+    });
+  }
+
+  /** Makes a change. If that sets a crawl going that nothing runs, it is run here. */
+  steer<T>(name: string, change: (crawl: Crawl, folder: CrawlFolder) => Promise<T>): Promise<T> {
+    return this.inTurn(name, async () => {
+      const [result, needsRun] = await this.crawls.reach(name, async (reached) => {
+        const result = await change(reached.crawl, folderOf(reached));
+        return [result, reached.isIdle && (await reached.crawl.inspection.snapshot()).state === 'running'] as const;
+      });
+      if (needsRun) await Promise.resolve(this.running.get(name)).then(() => this.runHere(name, { name }));
+      return result;
+    });
+  }
+
+  remove(name: string): Promise<void> {
+    return this.inTurn(name, async () => {
+      await this.crawls.mustExist(name);
+      await removeEverywhere(this.setup.machine, name, false);
+    });
+  }
+
+  /** Stops the crawls that run here, so that they can be resumed. */
+  async close(now: AbortSignal): Promise<void> {
+    this.gently.abort();
+    onAbort(now, () => this.now.abort());
+    await Promise.all(this.running.values());
+  }
+
+  /** One change to a crawl at a time, so that two requests cannot both start it. */
+  private inTurn<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const result = (this.turns.get(name) ?? Promise.resolve()).then(work);
+    const turn: Promise<unknown> = result
+      .catch(() => {})
+      .then(() => this.turns.get(name) === turn && this.turns.delete(name));
+    this.turns.set(name, turn);
+    return result;
+  }
+
+  private async seed(given: CrawlOptions): Promise<void> {
+    const { machine, log } = this.setup;
+    const cleanups: Cleanups = [];
+    try {
+      const order = { ...machine, given, log, exclusive: false, opens: opensWithin(this.setup) };
+      await (await startCrawl(order, cleanups)).seed(this.gently.signal);
+    } finally {
+      for (const cleanup of cleanups.reverse()) await cleanup();
+    }
+  }
+
+  /** Resolves once the crawl runs. */
+  private runHere(name: string, given: CrawlOptions): Promise<void> {
+    const { machine } = this.setup;
+    const log = this.setup.log.child({ crawl: name });
+    return new Promise((onStart, onFailure) => {
+      const run = async (options: CrawlOptions): Promise<void> => {
+        const ending = await coordinate({
+          data: machine.data,
+          redis: undefined,
+          given: options,
+          log,
+          local: machine,
+          opens: opensWithin(this.setup),
+          // Signals of its own, so that a run's listeners end with it.
+          stop: { gently: AbortSignal.any([this.gently.signal]), now: AbortSignal.any([this.now.signal]) },
+          watcher: { onStart: () => onStart() },
+        });
+        // It may have been set going again while its processes were leaving.
+        if (ending?.status?.state === 'running' && !this.gently.signal.aborted) return run({ name });
+        log.info(`${name} is ${ending?.state ?? 'stopped'}.`);
+      };
+      log.info(`Running ${name}.`);
+      const ended = run(given).then(onStart, (error: unknown) => {
+        log.error(messageOf(error));
+        onFailure(error);
+      });
+      this.running.set(
+        name,
+        ended.finally(() => this.running.delete(name)),
+      );
+    });
+  }
+}

@@ -1,0 +1,216 @@
+// What the API answers with. The handlers are checked against these, and OpenAPI and the page's types come from them.
+import { z } from 'zod';
+
+/** The shapes that OpenAPI lists by name. */
+export const named = z.registry<{ id: string }>();
+
+const shape = <Fields extends z.ZodRawShape>(id: string, fields: Fields): z.ZodObject<Fields> => {
+  const schema = z.object(fields);
+  named.add(schema, { id });
+  return schema;
+};
+
+const text = z.string();
+const count = z.number();
+const maybeText = text.nullable();
+const maybeCount = count.nullable();
+const tally = z.record(text, count);
+const kindOfCopy = z.enum(['exact', 'near']);
+
+export const problem = shape('Problem', {
+  error: text.describe('The cause and the fix, in one line.'),
+  mistakes: z.object({ field: text, message: text, line: count.optional() }).array(),
+});
+
+export const host = shape('Host', {
+  host: text,
+  queued: count,
+  waitsFor: text,
+  detail: text,
+  until: maybeText,
+  gapMs: count,
+  responseMs: maybeCount,
+});
+
+export const process = shape('Process', {
+  id: text,
+  role: text,
+  machine: text,
+  pid: count,
+  lastBeatAt: text,
+  turns: count.optional(),
+  done: count.optional(),
+  pagesPerSecond: count.optional(),
+  trouble: text.optional(),
+});
+
+export const status = shape('Status', {
+  name: text,
+  state: z.enum(['running', 'paused', 'stopped', 'finished']),
+  endedBy: maybeText,
+  queued: count,
+  active: count,
+  fetched: count,
+  failed: count,
+  skipped: count,
+  workers: count,
+  pagesPerSecond: count,
+  bytes: count,
+  elapsedMs: count,
+  answered4xx: count,
+  cut: count,
+  seedsFetched: count,
+  reasons: z.object({ skipped: tally, failed: tally }),
+  sitemaps: tally,
+  holdUps: text.array(),
+  hostsWaiting: count,
+  hosts: host.array(),
+  processes: process.array(),
+});
+
+export const listed = shape('Listed', {
+  name: text,
+  status: status.nullable(),
+  problem: maybeText.describe('Why there is no status.'),
+});
+
+export const point = shape('Point', {
+  at: count.describe('Milliseconds since 1970.'),
+  queued: maybeCount.describe('Null before the console was watching.'),
+  fetched: count.describe('A second.'),
+  failed: count.describe('A second.'),
+  answered4xx: count.describe('A second.'),
+});
+
+export const record = shape('Record', {
+  url: text,
+  status: maybeCount,
+  outcome: z.enum(['fetched', 'skipped', 'failed']),
+  reason: maybeText,
+  detail: text.optional(),
+  title: maybeText,
+  depth: count,
+  seed: text,
+  via: maybeText,
+  anchor: maybeText,
+  contentType: maybeText,
+  charset: maybeText,
+  bytes: count,
+  truncated: z.boolean(),
+  digest: maybeText,
+  fetchedAt: maybeText,
+  ms: maybeCount,
+  location: maybeText,
+  warc: z.object({ file: text, offset: count, length: count }).nullable(),
+  fields: z.record(text, z.unknown()).optional(),
+});
+
+export const why = z.union([
+  record,
+  z.object({ url: text, outcome: z.literal('never-met') }),
+  z.object({
+    url: text,
+    outcome: z.literal('waiting'),
+    depth: count,
+    via: maybeText,
+    attempts: count,
+    ahead: count,
+    until: maybeText,
+    detail: text,
+  }),
+]);
+
+export const failure = shape('Failure', { url: text, reason: text, detail: text, via: maybeText, at: text });
+
+export const index = shape('Index', {
+  enabled: z.boolean(),
+  lagBytes: count.describe('Of the page logs, not indexed yet.'),
+  logBytes: count,
+});
+
+export const hit = shape('Hit', {
+  url: text,
+  title: maybeText,
+  snippet: text,
+  highlights: z.tuple([count, count]).array().describe('Where the words are in the snippet, in UTF-16 units.'),
+  score: count,
+  copies: count,
+});
+
+export const page = shape('Page', {
+  record,
+  headers: z.tuple([text, text]).array(),
+  indexed: z.boolean().describe('If not, it has no text, links or copies.'),
+  text: maybeText,
+  lang: maybeText,
+  description: maybeText,
+  error: maybeText,
+  linksIn: count,
+  linksOut: count,
+  copies: count,
+});
+
+export const link = shape('Link', {
+  url: text,
+  title: maybeText,
+  status: maybeCount,
+  outcome: maybeText,
+  reason: maybeText,
+});
+
+export const copy = shape('Copy', { url: text, kind: kindOfCopy });
+export const ranked = shape('Ranked', { id: text, rank: count, title: maybeText });
+export const group = shape('Group', { kind: kindOfCopy, size: count, urls: text.array() });
+
+export const brokenLink = shape('BrokenLink', {
+  url: text,
+  status: maybeCount,
+  reason: maybeText,
+  links: count,
+  from: text.array(),
+});
+
+export const graph = shape('Graph', {
+  nodes: z.object({ id: text, pages: count }).array(),
+  edges: z.object({ from: text, to: text, links: count }).array(),
+});
+
+export const field = shape('Field', {
+  key: text,
+  help: text,
+  kind: z.enum(['text', 'list', 'switch', 'choice', 'tree']).describe('A tree fits only in a crawl file.'),
+  choices: text.array(),
+  default: maybeText,
+});
+
+export const about = shape('About', {
+  version: text,
+  redis: z.enum(['shared', 'private']),
+  options: field.array().describe('The crawl options that a request may set.'),
+  plugins: text.array(),
+  variables: text.array(),
+  allowPrivate: text.array(),
+  formats: z.record(text, text),
+  exportOptions: field.array(),
+  reasons: z.record(text, text),
+});
+
+export type About = z.infer<typeof about>;
+export type BrokenLink = z.infer<typeof brokenLink>;
+export type Copy = z.infer<typeof copy>;
+export type Failure = z.infer<typeof failure>;
+export type Field = z.infer<typeof field>;
+export type Graph = z.infer<typeof graph>;
+export type Group = z.infer<typeof group>;
+export type Hit = z.infer<typeof hit>;
+export type Host = z.infer<typeof host>;
+export type Index = z.infer<typeof index>;
+export type Link = z.infer<typeof link>;
+export type Listed = z.infer<typeof listed>;
+export type Page = z.infer<typeof page>;
+export type PageRecord = z.infer<typeof record>;
+export type Point = z.infer<typeof point>;
+export type Problem = z.infer<typeof problem>;
+export type Ranked = z.infer<typeof ranked>;
+export type Status = z.infer<typeof status>;
+export type Why = z.infer<typeof why>;

@@ -1,0 +1,88 @@
+// A request is not the operator: it may set the options that are listed here, and what the operator allowed.
+import { isIP } from 'node:net';
+import { type CrawlOptions, crawlOptions, nearest, type OptionTable } from '../../libs/config/index.ts';
+import { createGuard } from '../../libs/guard/index.ts';
+import { parseSeed, type Seed } from '../../libs/seeds/index.ts';
+import { hostOf } from '../../libs/url/index.ts';
+import type { Mistake } from './refusal.ts';
+import type { Allowance } from './setup.ts';
+
+/** These load no code, name no file and choose no address to connect to. Any other key is refused, a new one too. */
+const HARMLESS = new Set([
+  ...['seeds', 'name', 'scope', 'include', 'exclude', 'sitemaps', 'block'],
+  ...['maxDepth', 'maxPages', 'maxPagesPerSeed', 'maxTime', 'maxBodySize', 'window'],
+  ...['delay', 'hostConcurrency', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
+  ...['userAgent', 'insecure', 'ignoreRobots', 'compress', 'noIndex'],
+  ...['login', 'rules', 'unmatched', 'basicAuth', 'header'],
+]);
+
+const table: OptionTable = crawlOptions;
+
+const listOf = (value: unknown): unknown[] => [value ?? []].flat();
+
+export const isFree = (key: string, { allowOption }: Allowance): boolean =>
+  key !== 'config' && (HARMLESS.has(key) || allowOption.includes(key));
+
+/** Where the operator allowed some values of an option, those values and the flag that gives them. */
+function choicesOf(key: string, allowance: Allowance): [values: readonly string[], flag: string] | undefined {
+  if (key === 'allowPrivate') return [allowance.allowPrivate, '--allow-private'];
+  return key === 'plugins' ? [allowance.allowPlugin, '--allow-plugin'] : undefined;
+}
+
+const unless = (flag: string): string => `The console was not started with ${flag}.`;
+
+function forbidden(key: string, value: unknown, allowance: Allowance): string[] {
+  if (isFree(key, allowance)) return [];
+  const [allowed, flag] = choicesOf(key, allowance) ?? [];
+  if (!allowed) return [`This option is refused here. ${unless(`--allow-option ${key}`)}`];
+  return listOf(value)
+    .filter((each) => typeof each !== 'string' || !allowed.includes(each))
+    .map((each) => `${JSON.stringify(each)} is refused here. ${unless(`${flag} for it`)}`);
+}
+
+/** Anything like a variable counts, in a key or a value and at any depth, so no spelling of one gets by. */
+function forbiddenVariables(value: unknown, { allowVariable }: Allowance): string[] {
+  const names = [...JSON.stringify(value).matchAll(/\$(?=\{([^}"]*))/g)].map(([, name = '']) => name);
+  return [...new Set(names)]
+    .filter((name) => !allowVariable.includes(name))
+    .map((name) => `The variable ${name} is refused here. ${unless(`--allow-variable ${name}`)}`);
+}
+
+const addressOf = ({ url }: Seed): string => hostOf(url).replace(/^\[(.*)\]$/, '$1');
+
+/** Only an address within the console's own ranges is opened. A name might lead anywhere. */
+export function opensWithin({ allowPrivate }: Allowance): (seed: Seed) => boolean {
+  const allows = createGuard(allowPrivate);
+  return (seed) => isIP(addressOf(seed)) !== 0 && allows(addressOf(seed));
+}
+
+/** A name that leads to a private address is stopped later, by the workers' guard. */
+export function seedMistakes(seeds: readonly unknown[], { allowPrivate }: Allowance): Mistake[] {
+  const allows = createGuard(allowPrivate);
+  return seeds.flatMap((text, at) => {
+    const [field, seed] = [`seeds.${at}`, parseSeed(String(text))];
+    if ('problem' in seed) return { field, message: seed.problem };
+    const address = addressOf(seed).replace(/^localhost$/, '127.0.0.1');
+    if (!seed.literal || allows(address)) return [];
+    return { field, message: `${address} is a private address. ${unless(`--allow-private ${address}`)}` };
+  });
+}
+
+/** What a request may not ask for. It reads no variable and no file to find out. */
+function trespasses(key: string, value: unknown, allowance: Allowance): string[] {
+  if (Object.hasOwn(table, key) && key !== 'config')
+    return [...forbidden(key, value, allowance), ...forbiddenVariables(value, allowance)];
+  const guess = nearest(key, Object.keys(table));
+  return [`This is not a crawl option${guess && guess !== key ? `; the nearest is "${guess}"` : ''}.`];
+}
+
+/** All that is wrong with these options or not allowed in them. */
+export function optionMistakes(options: CrawlOptions, allowance: Allowance): Mistake[] {
+  return Object.entries(options).flatMap(([key, value]): Mistake[] => {
+    const refused = trespasses(key, value, allowance);
+    if (refused.length > 0) return refused.map((message) => ({ field: key, message }));
+    const issues = table[key]?.type.safeParse(value).error?.issues;
+    if (issues) return issues.map(({ path, message }) => ({ field: [key, ...path].join('.'), message: `${message}.` }));
+    return key === 'seeds' ? seedMistakes(listOf(value), allowance) : [];
+  });
+}
