@@ -1,11 +1,11 @@
 // Reaches any crawl cheaply enough to be asked every second.
 import type { Redis } from 'ioredis';
 import { LRUCache } from 'lru-cache';
-import { type Crawl, crawlOn } from '../../libs/cluster/index.ts';
+import { type Crawl, crawlOn, readStatus, type Status } from '../../libs/cluster/index.ts';
 import { checkName } from '../../libs/config/index.ts';
 import { messageOf, UserError } from '../../libs/errors/index.ts';
 import { CrawlFolder, listFolders } from '../../libs/folder/index.ts';
-import { findCrawl, listCrawls } from '../../libs/frontier/index.ts';
+import { findCrawl, listCrawls, type Snapshot } from '../../libs/frontier/index.ts';
 import { connectRedis } from '../../libs/redis/index.ts';
 import { type Place, PRIVATE_DIRECTORY, privateUrl, type Reached, withCrawl } from '../coordinator/reach.ts';
 import { Refusal } from './refusal.ts';
@@ -19,7 +19,7 @@ interface Rest {
   readonly answers: LRUCache<string, Promise<unknown>>;
 }
 
-export const isPrivate = async (folder: CrawlFolder | undefined): Promise<boolean> =>
+const isPrivate = async (folder: CrawlFolder | undefined): Promise<boolean> =>
   (await folder?.has(PRIVATE_DIRECTORY)) ?? false;
 
 export class Crawls {
@@ -84,6 +84,14 @@ export class Crawls {
     const waking = this.wakings.then(() => this.wake(folder, question, read));
     this.wakings = waking.catch(() => {});
     return waking;
+  }
+
+  status(name: string): Promise<Status> {
+    return this.ask(name, 'status', (crawl) => readStatus(crawl));
+  }
+
+  snapshot(name: string): Promise<Snapshot> {
+    return this.ask(name, 'snapshot', ({ inspection }) => inspection.snapshot());
   }
 
   /** Runs `use` on the crawl, starting its private Redis for a moment if need be. */

@@ -82,8 +82,7 @@ export class History {
     const series = (ref && this.of(ref)) ?? new Series();
     const wasRunning = series.last?.isRunning ?? false;
     if (!ref || (!live && !wasRunning)) return;
-    const { state, counts } = await (live?.crawl.inspection.snapshot() ??
-      this.crawls.ask(name, 'snapshot', ({ inspection }) => inspection.snapshot()));
+    const { state, counts } = await (live?.crawl.inspection.snapshot() ?? this.crawls.snapshot(name));
     if (state !== 'running' && !wasRunning) return;
     series.add({ at: Date.now(), counts, isRunning: state === 'running' });
     this.series.set(name, { id: ref.id, series });

@@ -1,7 +1,7 @@
 import type { ClientErrorStatusCode } from 'hono/utils/http-status';
 import { UserError } from '../../libs/errors/index.ts';
 
-/** One thing that is wrong with a request. `field` is a key path, and `line` is a crawl file's. */
+/** One thing that is wrong with a request. `field` is a key path such as `rules.0.next`, and `line` is a crawl file's. */
 export interface Mistake {
   readonly field: string;
   readonly message: string;
@@ -24,7 +24,7 @@ export class Refusal extends UserError {
 export function refuseFor(mistakes: readonly Mistake[]): void {
   const [first, ...others] = mistakes;
   if (!first) return;
-  const place = [first.line && `line ${first.line}`, first.field].filter(Boolean).join(', ');
+  const place = first.line ? `Line ${first.line}: ` : '';
   const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  throw new Refusal(400, `${place ? `${place}: ` : ''}${first.message}${more}`, mistakes);
+  throw new Refusal(400, place + first.message + more, mistakes);
 }

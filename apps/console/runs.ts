@@ -50,11 +50,13 @@ export class Runs {
   /** Makes a change. If that sets a crawl going that nothing runs, it is run here. */
   steer<T>(name: string, change: (crawl: Crawl, folder: CrawlFolder) => Promise<T>): Promise<T> {
     return this.inTurn(name, async () => {
-      const [result, needsRun] = await this.crawls.reach(name, async (reached) => {
-        const result = await change(reached.crawl, folderOf(reached));
-        return [result, reached.isIdle && (await reached.crawl.inspection.snapshot()).state === 'running'] as const;
+      const [result, isIdle, { state }] = await this.crawls.reach(name, async (reached) => {
+        const changed = await change(reached.crawl, folderOf(reached));
+        return [changed, reached.isIdle, await reached.crawl.inspection.snapshot()] as const;
       });
-      if (needsRun) await Promise.resolve(this.running.get(name)).then(() => this.runHere(name, { name }));
+      if (!isIdle || state !== 'running') return result;
+      await this.running.get(name);
+      await this.runHere(name, await this.optionsOf(name));
       return result;
     });
   }
@@ -83,6 +85,11 @@ export class Runs {
     return result;
   }
 
+  /** From Redis, since the folder does not keep secrets. */
+  private async optionsOf(name: string): Promise<CrawlOptions> {
+    return { ...(await this.crawls.snapshot(name)).options, name };
+  }
+
   private async seed(given: CrawlOptions): Promise<void> {
     const { machine, log } = this.setup;
     const cleanups: Cleanups = [];
@@ -96,8 +103,7 @@ export class Runs {
 
   /** Resolves once the crawl runs. */
   private runHere(name: string, given: CrawlOptions): Promise<void> {
-    const { machine } = this.setup;
-    const log = this.setup.log.child({ crawl: name });
+    const { machine, log } = this.setup;
     return new Promise((onStart, onFailure) => {
       const run = async (options: CrawlOptions): Promise<void> => {
         const ending = await coordinate({
@@ -112,12 +118,12 @@ export class Runs {
           watcher: { onStart: () => onStart() },
         });
         // It may have been set going again while its processes were leaving.
-        if (ending?.status?.state === 'running' && !this.gently.signal.aborted) return run({ name });
+        if (ending?.status?.state === 'running' && !this.gently.signal.aborted) return run(await this.optionsOf(name));
         log.info(`${name} is ${ending?.state ?? 'stopped'}.`);
       };
       log.info(`Running ${name}.`);
       const ended = run(given).then(onStart, (error: unknown) => {
-        log.error(messageOf(error));
+        log.error({ crawl: name }, messageOf(error));
         onFailure(error);
       });
       this.running.set(

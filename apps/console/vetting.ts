@@ -1,6 +1,6 @@
 // A request is not the operator: it may set the options that are listed here, and what the operator allowed.
 import { isIP } from 'node:net';
-import { type CrawlOptions, crawlOptions, nearest, type OptionTable } from '../../libs/config/index.ts';
+import type { CrawlOptions } from '../../libs/config/index.ts';
 import { createGuard } from '../../libs/guard/index.ts';
 import { parseSeed, type Seed } from '../../libs/seeds/index.ts';
 import { hostOf } from '../../libs/url/index.ts';
@@ -16,12 +16,10 @@ const HARMLESS = new Set([
   ...['login', 'rules', 'unmatched', 'basicAuth', 'header'],
 ]);
 
-const table: OptionTable = crawlOptions;
-
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 
 export const isFree = (key: string, { allowOption }: Allowance): boolean =>
-  key !== 'config' && (HARMLESS.has(key) || allowOption.includes(key));
+  HARMLESS.has(key) || allowOption.includes(key);
 
 /** Where the operator allowed some values of an option, those values and the flag that gives them. */
 function choicesOf(key: string, allowance: Allowance): [values: readonly string[], flag: string] | undefined {
@@ -34,7 +32,7 @@ const unless = (flag: string): string => `The console was not started with ${fla
 function forbidden(key: string, value: unknown, allowance: Allowance): string[] {
   if (isFree(key, allowance)) return [];
   const [allowed, flag] = choicesOf(key, allowance) ?? [];
-  if (!allowed) return [`This option is refused here. ${unless(`--allow-option ${key}`)}`];
+  if (!allowed) return [`The option ${key} is refused here. ${unless(`--allow-option ${key}`)}`];
   return listOf(value)
     .filter((each) => typeof each !== 'string' || !allowed.includes(each))
     .map((each) => `${JSON.stringify(each)} is refused here. ${unless(`${flag} for it`)}`);
@@ -42,7 +40,7 @@ function forbidden(key: string, value: unknown, allowance: Allowance): string[] 
 
 /** Anything like a variable counts, in a key or a value and at any depth, so no spelling of one gets by. */
 function forbiddenVariables(value: unknown, { allowVariable }: Allowance): string[] {
-  const names = [...JSON.stringify(value).matchAll(/\$(?=\{([^}"]*))/g)].map(([, name = '']) => name);
+  const names = [...JSON.stringify(value).matchAll(/\$(?=\{(\w*))/g)].map(([, name = '']) => name);
   return [...new Set(names)]
     .filter((name) => !allowVariable.includes(name))
     .map((name) => `The variable ${name} is refused here. ${unless(`--allow-variable ${name}`)}`);
@@ -68,21 +66,10 @@ export function seedMistakes(seeds: readonly unknown[], { allowPrivate }: Allowa
   });
 }
 
-/** What a request may not ask for. It reads no variable and no file to find out. */
-function trespasses(key: string, value: unknown, allowance: Allowance): string[] {
-  if (Object.hasOwn(table, key) && key !== 'config')
-    return [...forbidden(key, value, allowance), ...forbiddenVariables(value, allowance)];
-  const guess = nearest(key, Object.keys(table));
-  return [`This is not a crawl option${guess && guess !== key ? `; the nearest is "${guess}"` : ''}.`];
-}
-
-/** All that is wrong with these options or not allowed in them. */
-export function optionMistakes(options: CrawlOptions, allowance: Allowance): Mistake[] {
-  return Object.entries(options).flatMap(([key, value]): Mistake[] => {
-    const refused = trespasses(key, value, allowance);
-    if (refused.length > 0) return refused.map((message) => ({ field: key, message }));
-    const issues = table[key]?.type.safeParse(value).error?.issues;
-    if (issues) return issues.map(({ path, message }) => ({ field: [key, ...path].join('.'), message: `${message}.` }));
-    return key === 'seeds' ? seedMistakes(listOf(value), allowance) : [];
+/** What a request may not ask for, among options that are well formed. It reads no variable and no file. */
+export const trespasses = (options: CrawlOptions, allowance: Allowance): Mistake[] =>
+  Object.entries(options).flatMap(([key, value]) => {
+    const refused = [...forbidden(key, value, allowance), ...forbiddenVariables(value, allowance)];
+    const mistakes = refused.map((message) => ({ field: key, message }));
+    return key === 'seeds' ? [...mistakes, ...seedMistakes(listOf(value), allowance)] : mistakes;
   });
-}

@@ -5,8 +5,10 @@ import { jsonLine } from '../../../libs/terminal/index.ts';
 import type { Stop } from '../../../libs/waiting/index.ts';
 import { type Console, openConsole } from '../../console/console.ts';
 import type { Action, Context } from '../command.ts';
+import { isText } from '../log.ts';
 import { consoleOptions } from '../menu/run.ts';
 import { print } from '../output.ts';
+import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
 
 type Flags = Context['flags'];
@@ -23,11 +25,7 @@ function givenConsoleOptions(flags: Flags): Flags {
 }
 
 /** With `anyPort`, a default port that is taken gives way to a free one. */
-export function startConsole(
-  { machine, log }: Omit<Context, 'options'>,
-  flags: Flags,
-  anyPort = false,
-): Promise<Console> {
+function startConsole({ machine, log }: Omit<Context, 'options'>, flags: Flags, anyPort = false): Promise<Console> {
   const given = givenConsoleOptions(flags);
   const { port, ...options } = parseOptions(consoleOptions, given);
   const token = process.env.WEFT_CONSOLE_TOKEN?.trim() || undefined;
@@ -37,16 +35,37 @@ export function startConsole(
   return openConsole({ ...options, ports, token, machine, log });
 }
 
-export async function serveUntil(stop: Stop, served: Console): Promise<void> {
-  if (!stop.gently.aborted) await once(stop.gently, 'abort');
-  await served.close(stop.now);
-}
+const stopped = async ({ gently }: Stop): Promise<unknown> => gently.aborted || once(gently, 'abort');
 
 export const serve: Action<typeof consoleOptions> = async (context) => {
   const { machine, log, flags } = context;
   const stop = stopOnSignals(machine.grace, log);
   const served = await startConsole(context, flags);
   await print(machine.json ? jsonLine({ url: served.url }) : `The console is at ${served.url}\n`);
-  await serveUntil(stop, served);
+  await stopped(stop);
+  await served.close(stop.now);
   return undefined;
 };
+
+/** Serves the console while a crawl runs. A person at a terminal keeps it afterwards, to explore; a script goes on. */
+export async function besideConsole(
+  context: Omit<Context, 'options'>,
+  allowPrivate: readonly string[],
+  stop: Stop,
+  crawl: () => Promise<number>,
+): Promise<number> {
+  const served = await startConsole(context, allowPrivate.length > 0 ? { allowPrivate } : {}, true);
+  // The address was asked for, so no log level hides it.
+  const [{ url }, msg] = [served, `The console is at ${served.url}`];
+  screen.print(isText(context.machine) ? `${msg}\n` : jsonLine({ level: 30, time: Date.now(), url, msg }));
+  try {
+    const code = await crawl();
+    if (process.stdin.isTTY && process.stderr.isTTY && !stop.gently.aborted) {
+      screen.print(`The console stays at ${url} until Ctrl-C.\n`);
+      await stopped(stop);
+    }
+    return code;
+  } finally {
+    await served.close(stop.now);
+  }
+}

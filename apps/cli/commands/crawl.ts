@@ -10,10 +10,11 @@ import {
 import { UsageError, UserError } from '../../../libs/errors/index.ts';
 import type { CrawlFolder } from '../../../libs/folder/index.ts';
 import { formatDuration, formatSize, jsonLine, plural, shellWord } from '../../../libs/terminal/index.ts';
+import type { Stop } from '../../../libs/waiting/index.ts';
 import { coordinate, type Ending, type Watcher } from '../../coordinator/coordinator.ts';
 import { type Action, type Context, exitCodes } from '../command.ts';
 import { isText } from '../log.ts';
-import type { startOptions } from '../menu/run.ts';
+import type { crawlCommandOptions, startOptions } from '../menu/run.ts';
 import { commandLine, print } from '../output.ts';
 import { countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
 import { screen } from '../screen.ts';
@@ -104,16 +105,15 @@ function summarise({ machine, log }: Start, [headline, ...advice]: string[], sta
   else log.info({ ...status, hosts: undefined, processes: undefined }, [headline, ...advice].join(' '));
 }
 
-async function run(context: Start, role: 'crawl' | 'coordinator'): Promise<number> {
+async function run(context: Start, role: 'crawl' | 'coordinator', given: CrawlOptions, stop: Stop): Promise<number> {
   const { machine, log, options } = context;
-  const given = await givenCrawlOptions(context);
   const ending = await coordinate({
     ...machine,
     given,
     log,
     fresh: options.fresh ? (machine.yes ? 'delete' : 'keep') : undefined,
     ...(role === 'crawl' && { local: machine }),
-    stop: stopOnSignals(machine.grace, log),
+    stop,
     watcher: watcherFor(context),
   });
   if (!ending) return exitCodes.stoppedEarly;
@@ -125,10 +125,21 @@ async function run(context: Start, role: 'crawl' | 'coordinator'): Promise<numbe
   return exitCodes.done;
 }
 
-export const crawl: Action<typeof startOptions> = (context) => run(context, 'crawl');
+export const crawl: Action<typeof crawlCommandOptions> = async (context) => {
+  const given = await givenCrawlOptions(context);
+  const stop = stopOnSignals(context.machine.grace, context.log);
+  const work = (): Promise<number> => run(context, 'crawl', given, stop);
+  if (!context.options.console) return work();
+  return (await import('./console.ts')).besideConsole(context, settingsOf(given).allowPrivate, stop, work);
+};
 
-export const coordinator: Action<typeof startOptions> = (context) => {
+export const coordinator: Action<typeof startOptions> = async (context) => {
   if (!context.machine.redis)
     throw new UsageError('A coordinator needs a shared Redis. Give --redis URL, or use weft crawl.');
-  return run(context, 'coordinator');
+  return run(
+    context,
+    'coordinator',
+    await givenCrawlOptions(context),
+    stopOnSignals(context.machine.grace, context.log),
+  );
 };

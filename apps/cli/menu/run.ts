@@ -5,6 +5,11 @@ export const startOptions = {
   fresh: toggle('Start over. What the crawl had stored is kept aside, or with --yes deleted.'),
 } as const satisfies OptionTable;
 
+export const crawlCommandOptions = {
+  ...startOptions,
+  console: toggle('Serve the web console too, and print its address.'),
+} as const satisfies OptionTable;
+
 /** Each has a variable too: WEFT_CONSOLE_PORT and so on. */
 export const consoleOptions = {
   host: {
@@ -40,7 +45,7 @@ export const runCommands: readonly Command[] = [
       "weft crawl site.example/docs --scope prefix --exclude '*.pdf' --max-pages 500",
       'weft crawl --seeds-file sites.csv --name sites --delay 1s',
     ],
-    options: startOptions,
+    options: crawlCommandOptions,
     takesCrawlOptions: true,
     machine: ['workers', 'concurrency', 'grace', 'json', 'yes'],
     load: async () => (await crawling()).crawl,

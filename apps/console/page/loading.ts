@@ -36,8 +36,10 @@ export function useLoad<T>(path: string | undefined, everyMs?: number): Loaded<T
       const isPassing = error?.status === 0 || error?.status === 503;
       setLoaded((last) => ({ path, error, data: isPassing && last.path === path ? last.data : data }));
       const waitMs = everyMs ?? (isPassing || error?.status === 409 ? RETRY_MS : undefined);
-      const tick = (): unknown => (document.hidden ? (timer = setTimeout(tick, RETRY_MS / 4)) : load());
-      if (waitMs !== undefined) timer = setTimeout(tick, waitMs);
+      if (waitMs !== undefined) loadIn(waitMs);
+    };
+    const loadIn = (ms: number): void => {
+      timer = setTimeout(() => (document.hidden ? loadIn(RETRY_MS / 4) : load()), ms);
     };
     void load();
     changes.addEventListener('change', load);

@@ -5,6 +5,8 @@ import { App } from './app.tsx';
 import './styles/base.css';
 import './styles/layout.css';
 import './styles/parts.css';
+import './styles/tables.css';
+import './styles/pictures.css';
 import './styles/forms.css';
 
 takeToken();

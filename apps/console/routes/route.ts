@@ -6,7 +6,7 @@ import type { Crawls } from '../crawls.ts';
 import type { Exports } from '../exports.ts';
 import type { History } from '../history.ts';
 import type { Reader } from '../reader/reader.ts';
-import { Refusal, refuseFor } from '../refusal.ts';
+import { type Mistake, Refusal, refuseFor } from '../refusal.ts';
 import type { Runs } from '../runs.ts';
 import type { Setup } from '../setup.ts';
 
@@ -73,7 +73,11 @@ export async function answer(definition: Route, context: Context, parts: Parts):
   const { data = {}, error } = input.safeParse(method === 'get' ? queryOf(context) : await bodyOf(context), {
     error: (issue) => (issue.input === undefined ? 'This is missing' : undefined),
   });
-  refuseFor(error?.issues.map(({ path, message }) => ({ field: path.join('.'), message: `${message}.` })) ?? []);
+  const mistakeOf = ({ path, message }: z.core.$ZodIssue): Mistake => ({
+    field: path.join('.'),
+    message: `${path.length > 0 ? `${String(path[0])}: ` : ''}${message}.`,
+  });
+  refuseFor(error?.issues.map(mistakeOf) ?? []);
   const result = await handle({ name: context.req.param('name') ?? '', input: data, context }, parts);
   return result instanceof Response ? result : context.json(result, status);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { crawlOptions, type OptionTable, version } from '../../../libs/config/index.ts';
+import { fileOptions, type OptionTable, version } from '../../../libs/config/index.ts';
 import { exportFormats } from '../../../libs/export/index.ts';
 import { failReasons, skipReasons } from '../../../libs/outcome/index.ts';
 import { orderOf } from '../order.ts';
@@ -8,7 +8,6 @@ import * as shapes from '../shapes.ts';
 import { isFree } from '../vetting.ts';
 import { exportFilters } from './export.ts';
 import { type Parts, route } from './route.ts';
-import { statusOf } from './watch.ts';
 
 const order = z.strictObject({
   options: z.record(z.string(), z.unknown()).optional().describe("A crawl file's keys, such as seeds and maxPages."),
@@ -42,7 +41,7 @@ export const startRoutes = [
     handle: async (_, { setup }) => ({
       version,
       redis: setup.machine.redis ? ('shared' as const) : ('private' as const),
-      options: fieldsOf(crawlOptions).filter(({ key }) => isFree(key, setup)),
+      options: fieldsOf(fileOptions).filter(({ key }) => isFree(key, setup)),
       plugins: setup.allowPlugin,
       variables: setup.allowVariable,
       allowPrivate: setup.allowPrivate,
@@ -71,7 +70,7 @@ export const startRoutes = [
     async handle({ input }, parts) {
       const { name, given } = await checked(input, parts);
       await parts.runs.start(name, given);
-      return statusOf(parts.crawls, name);
+      return parts.crawls.status(name);
     },
   }),
 ];

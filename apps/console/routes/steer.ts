@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { addSeeds, changeOptions, explain, retryFailures } from '../../../libs/cluster/index.ts';
-import { type CrawlOptions, settingsOf, values } from '../../../libs/config/index.ts';
+import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
 import type { State } from '../../../libs/frontier/index.ts';
 import { storeSeeds } from '../../../libs/seeding/index.ts';
 import { givenSeeds } from '../../coordinator/seeds.ts';
 import type { Crawls } from '../crawls.ts';
+import { vetted } from '../order.ts';
 import { refuseFor } from '../refusal.ts';
 import * as shapes from '../shapes.ts';
-import { opensWithin, optionMistakes, seedMistakes } from '../vetting.ts';
+import { opensWithin, seedMistakes } from '../vetting.ts';
 import { type Route, route } from './route.ts';
 import { spellingsOf, typedUrl } from './url.ts';
-import { statusOf } from './watch.ts';
 
 /** The pace and the limits. Others could send a crawl's secrets elsewhere, or disagree with what it has done. */
 const CHANGEABLE = [
@@ -22,8 +22,8 @@ const written = z.record(z.string(), z.unknown());
 const optionsShape = z.object({ options: written, changeable: z.string().array() });
 
 async function optionsOf(crawls: Crawls, name: string) {
-  const { options } = await crawls.ask(name, 'snapshot', ({ inspection }) => inspection.snapshot());
-  return { options, changeable: CHANGEABLE };
+  const { options } = await crawls.snapshot(name);
+  return { options: maskSecrets(options), changeable: CHANGEABLE };
 }
 
 const move = (verb: string, summary: string, state: State, from: readonly State[]): Route =>
@@ -35,7 +35,7 @@ const move = (verb: string, summary: string, state: State, from: readonly State[
     output: shapes.status,
     async handle({ name }, { crawls }) {
       await crawls.reach(name, ({ crawl }) => crawl.steering.change({ state, from }));
-      return statusOf(crawls, name);
+      return crawls.status(name);
     },
   });
 
@@ -65,7 +65,7 @@ export const steerRoutes = [
     path: '/crawls/:name/resume',
     summary: 'Let a paused or stopped crawl go on.',
     output: shapes.status,
-    handle: ({ name }, { crawls, runs }) => runs.resume(name).then(() => statusOf(crawls, name)),
+    handle: ({ name }, { crawls, runs }) => runs.resume(name).then(() => crawls.status(name)),
   }),
   route({
     id: 'delete',
@@ -94,7 +94,7 @@ export const steerRoutes = [
     id: 'options',
     method: 'get',
     path: '/crawls/:name/options',
-    summary: 'The options that the crawl runs under, and which of them can change.',
+    summary: 'The options that the crawl runs under, secrets masked, and which of them can change.',
     output: optionsShape,
     handle: ({ name }, { crawls }) => optionsOf(crawls, name),
   }),
@@ -106,10 +106,11 @@ export const steerRoutes = [
     input: z.strictObject({ options: written }),
     output: optionsShape,
     async handle({ name, input }, { crawls, runs, setup }) {
-      const options: CrawlOptions = input.options;
-      const message = `This cannot change here. What can: ${CHANGEABLE.join(', ')}.`;
-      refuseFor(Object.keys(options).flatMap((field) => (CHANGEABLE.includes(field) ? [] : { field, message })));
-      refuseFor(optionMistakes(options, setup));
+      const fixed = Object.keys(input.options).filter((key) => !CHANGEABLE.includes(key));
+      refuseFor(
+        fixed.map((field) => ({ field, message: `${field} cannot change. What can: ${CHANGEABLE.join(', ')}.` })),
+      );
+      const options = await vetted(input.options, setup);
       await runs.steer(name, (crawl, folder) => changeOptions(crawl, folder, options));
       return optionsOf(crawls, name);
     },

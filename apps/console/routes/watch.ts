@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { listLogs } from '../../../libs/archive/index.ts';
-import { type Crawl, hostStatus, readStatus, type Status } from '../../../libs/cluster/index.ts';
+import { type Crawl, hostStatus } from '../../../libs/cluster/index.ts';
 import { settingsOf, storedOptions, values } from '../../../libs/config/index.ts';
 import { messageOf } from '../../../libs/errors/index.ts';
 import type { CrawlFolder } from '../../../libs/folder/index.ts';
@@ -9,13 +9,10 @@ import type { Crawls } from '../crawls.ts';
 import * as shapes from '../shapes.ts';
 import { limit, type Parts, paging, route } from './route.ts';
 
-export const statusOf = (crawls: Crawls, name: string): Promise<Status> =>
-  crawls.ask(name, 'status', (crawl) => readStatus(crawl));
-
 /** One crawl's trouble does not hide the others. */
 export async function listCrawls(crawls: Crawls) {
   const listed = (name: string) =>
-    statusOf(crawls, name).then(
+    crawls.status(name).then(
       (status) => ({ name, status, problem: null }),
       (error: unknown) => ({ name, status: null, problem: messageOf(error) }),
     );
@@ -65,7 +62,7 @@ export const watchRoutes = [
     path: '/crawls/:name',
     summary: 'What weft status --json prints.',
     output: shapes.status,
-    handle: ({ name }, { crawls }) => statusOf(crawls, name),
+    handle: ({ name }, { crawls }) => crawls.status(name),
   }),
   route({
     id: 'history',

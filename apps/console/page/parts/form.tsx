@@ -21,17 +21,20 @@ export function Form({ onSubmit, error, children, class: kind = 'form' }: FormPr
     for (const field of wrong) field.closest('details')?.setAttribute('open', '');
     wrong[0]?.focus();
   }, [error]);
+  // A field named `remove` hides the form's method of that name, so it is the wrapper that gets removed.
   return (
-    <form
-      ref={element}
-      class={kind}
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit(new FormData(event.currentTarget, event.submitter), event.currentTarget, event.submitter);
-      }}
-    >
-      {children}
-    </form>
+    <div>
+      <form
+        ref={element}
+        class={kind}
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSubmit(new FormData(event.currentTarget, event.submitter), event.currentTarget, event.submitter);
+        }}
+      >
+        {children}
+      </form>
+    </div>
   );
 }
 
@@ -81,7 +84,7 @@ export function Input({ field, error, value, placeholder }: InputProps): VNode {
       <div id={`${id}-help`}>
         {mistakes.slice(0, 5).map(({ message }) => (
           <p key={message} class="mistake">
-            {message}
+            {message.replace(new RegExp(`^${key}\\S*: `), '')}
           </p>
         ))}
         {mistakes.length === 0 && <p class="help">{help}</p>}

@@ -93,7 +93,7 @@ function CrawlFile({ about, error }: Props): VNode {
                 Line {line}
               </button>
             )}{' '}
-            {field && <code>{field}</code>} {message}
+            {message}
           </li>
         ))}
       </ul>
