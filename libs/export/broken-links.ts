@@ -1,0 +1,11 @@
+import { type BrokenLink, brokenLinks } from '../link-check/index.ts';
+import type { Chunks, Job } from './job.ts';
+import { report } from './report.ts';
+
+const HEADER = ['from', 'to', 'anchor', 'status', 'reason'];
+
+function rowOf({ from, to, anchor, status, reason, verdict }: BrokenLink): unknown[] {
+  return [from, to, anchor, status, verdict === 'unverified' ? verdict : reason];
+}
+
+export const write = (job: Job): Chunks => report(job, HEADER, brokenLinks(job.folder, job.options.signal), rowOf);

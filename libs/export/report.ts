@@ -1,0 +1,26 @@
+import { UsageError } from '../errors/index.ts';
+import type { Chunks, Job } from './job.ts';
+import { spreadsheet } from './spreadsheet.ts';
+
+const FILTERS = ['status', 'type', 'host', 'reason', 'include', 'unique'] as const;
+
+/** A spreadsheet whose rows are not records, so that the filters have nothing to act on. */
+export function report<T>(
+  job: Job,
+  header: readonly string[],
+  items: AsyncIterable<T>,
+  rowOf: (item: T) => unknown[],
+): Chunks {
+  const { options } = job;
+  const given = FILTERS.find((name) => [options[name]].flat().some(Boolean));
+  if (given)
+    throw new UsageError(`--${given} does not apply to ${options.format}, which is always whole. Leave it out.`);
+  async function* rows(): AsyncGenerator<unknown[]> {
+    for await (const item of items) {
+      options.signal?.throwIfAborted();
+      job.count();
+      yield rowOf(item);
+    }
+  }
+  return spreadsheet(header, rows());
+}

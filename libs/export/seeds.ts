@@ -1,0 +1,13 @@
+import { type SeedFate, seedFates } from '../seed-fates/index.ts';
+import type { Chunks, Job } from './job.ts';
+import { report } from './report.ts';
+
+const HEADER = ['input', 'url', 'outcome', 'reason', 'status', 'pages'];
+
+function rowOf({ row: { typed, problem }, end, pages }: SeedFate): unknown[] {
+  return end
+    ? [typed, end.url, end.outcome, end.reason, end.status, pages]
+    : [typed, null, 'invalid', problem, null, 0];
+}
+
+export const write = (job: Job): Chunks => report(job, HEADER, seedFates(job.folder, job.options.signal), rowOf);
