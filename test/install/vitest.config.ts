@@ -1,0 +1,6 @@
+import { defineConfig } from 'vitest/config';
+
+// Each of these installs every dependency anew, which is too slow for `npm test`.
+export default defineConfig({
+  test: { include: ['test/install/*.check.ts'], testTimeout: 600_000, hookTimeout: 600_000, maxWorkers: 2 },
+});
