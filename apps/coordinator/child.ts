@@ -4,8 +4,10 @@ import { pino } from 'pino';
 import type { Service } from '../../libs/cluster/index.ts';
 import { UserError } from '../../libs/errors/index.ts';
 import { connectRedis } from '../../libs/redis/index.ts';
+import { useAwsVariables } from '../../libs/store/index.ts';
 import type { Assignment, FromChild, ToChild } from './crew.ts';
 
+useAwsVariables(process.env);
 const stop = new AbortController();
 const assigned = new Promise<Assignment | undefined>((resolve) => {
   stop.signal.addEventListener('abort', () => resolve(undefined));

@@ -2,15 +2,16 @@
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Redis } from 'ioredis';
-import { type Crawl, crawlOn, markAbandoned } from '../../libs/cluster/index.ts';
+import { type Crawl, crawlOn, findFiles, markAbandoned } from '../../libs/cluster/index.ts';
 import { type Machine, packageRoot } from '../../libs/config/index.ts';
 import { messageOf, UsageError, UserError } from '../../libs/errors/index.ts';
 import { CrawlFolder, chooseName, listFolders, tryLock } from '../../libs/folder/index.ts';
 import { CrawlGone, findCrawl, listCrawls } from '../../libs/frontier/index.ts';
 import { connectRedis, describeRedis, type PrivateRedis, startPrivateRedis } from '../../libs/redis/index.ts';
+import { listStore, storeAccess } from '../../libs/store/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
 
-export type Place = Pick<Machine, 'data' | 'redis'>;
+export type Place = Pick<Machine, 'data' | 'redis'> & { readonly store?: string | undefined };
 
 export const PRIVATE_DIRECTORY = 'redis';
 
@@ -74,14 +75,32 @@ export async function withRedis<T>(url: string, use: (redis: Redis) => Promise<T
   }
 }
 
-export async function crawlNames({ data, redis }: Place): Promise<string[]> {
+export async function crawlNames({ data, redis, store }: Place): Promise<string[]> {
   const names = [...(await listFolders(data)), ...(redis ? await withRedis(redis, listCrawls) : [])];
+  if (store) names.push(...(await listStore(store)));
   return [...new Set(names)].sort();
+}
+
+/** The crawl that a start would resume or replace: the one on this machine, or else the one in the store. */
+export async function earlierCrawl(
+  { data, store }: Place,
+  name: string,
+  fresh: boolean,
+): Promise<CrawlFolder | undefined> {
+  const folder = await CrawlFolder.find(data, name, store);
+  if (!folder || !store || folder.store === `${store}/${name}`) return folder;
+  if (!fresh) {
+    const where = folder.store ?? folder.path;
+    throw new UsageError(`The crawl ${name} keeps its pages in ${where}. Leave out --store, or give another --name.`);
+  }
+  // The earlier crawl goes only if the new one can start.
+  await CrawlFolder.checkVacant(store, name);
+  return folder;
 }
 
 export interface Reached {
   readonly crawl: Crawl;
-  /** Missing on a machine that has only the Redis. */
+  /** Missing on a machine that has only the Redis, and no access to a store. */
   readonly folder: CrawlFolder | undefined;
   /** Its private Redis was started for this look alone, so nothing else runs. */
   readonly isIdle: boolean;
@@ -117,14 +136,16 @@ export async function withCrawl<T>(
   given: string | undefined,
   use: (reached: Reached) => Promise<T>,
 ): Promise<T> {
-  const name = chooseName(given, await crawlNames(place), place.data);
+  const name = chooseName(given, await crawlNames({ ...place, store: undefined }), place.data);
   const folder = await CrawlFolder.find(place.data, name);
   if (folder && (await folder.has(PRIVATE_DIRECTORY))) return withPrivate(folder, use);
   if (!place.redis) throw new UsageError(`The crawl ${name} keeps its state on a shared Redis. Give --redis URL.`);
   return withRedis(place.redis, async (redis) => {
     const found = await findCrawl(redis, name);
     if (!found) throw new CrawlGone(name);
-    return use({ crawl: crawlOn(redis, found), folder: folder?.id === found.id ? folder : undefined, isIdle: false });
+    const crawl = crawlOn(redis, found);
+    const files = folder?.id === found.id ? folder : storeAccess() && (await findFiles(crawl, place.data));
+    return use({ crawl, folder: files, isIdle: false });
   });
 }
 

@@ -1,6 +1,8 @@
-import { crawlOn, dismiss } from '../../libs/cluster/index.ts';
+import type { Redis } from 'ioredis';
+import { crawlOn, dismiss, findFiles } from '../../libs/cluster/index.ts';
 import { CrawlFolder, tryLock } from '../../libs/folder/index.ts';
 import { findCrawl, removeCrawl } from '../../libs/frontier/index.ts';
+import { MANIFEST } from '../../libs/store/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
 import { type Place, privateUrl, withRedis } from './reach.ts';
 
@@ -23,13 +25,25 @@ async function vacate(folder: CrawlFolder): Promise<() => void> {
   };
 }
 
+/** The crawl's folder here, or else its files in the store that Redis or the user names. */
+async function filesOf({ data, redis: url, store }: Place, name: string): Promise<CrawlFolder | undefined> {
+  const here = await CrawlFolder.find(data, name);
+  const askRedis = async (redis: Redis): Promise<CrawlFolder | undefined> => {
+    const found = await findCrawl(redis, name);
+    return found && findFiles(crawlOn(redis, found), data);
+  };
+  // A folder that leads to a store may be left from an earlier crawl of the name.
+  const named = url && (!here || here.store) ? await withRedis(url, askRedis) : undefined;
+  return named ?? here ?? CrawlFolder.find(data, name, store);
+}
+
 /** Ends a crawl and removes its keys. Its folder is deleted, or with `keepFiles` moved to the path that is returned. */
-export async function removeEverywhere(
-  { data, redis: url }: Place,
-  name: string,
-  keepFiles: boolean,
-): Promise<string | undefined> {
-  const folder = await CrawlFolder.find(data, name);
+export async function removeEverywhere(place: Place, name: string, keepFiles: boolean): Promise<string | undefined> {
+  const { redis: url } = place;
+  const folder = await filesOf(place, name);
+  // Nothing is touched unless the store answers, and the way to it is kept here until its objects are gone.
+  await folder?.shelf?.text(MANIFEST);
+  await folder?.keepHere();
   if (url) {
     await withRedis(url, async (redis) => {
       const found = await findCrawl(redis, name);
@@ -39,7 +53,10 @@ export async function removeEverywhere(
   if (!folder) return undefined;
   const release = await vacate(folder);
   try {
-    if (keepFiles) return await folder.setAside();
+    if (keepFiles) {
+      await folder.shelf?.disown();
+      return await folder.setAside();
+    }
     await folder.remove();
     return undefined;
   } finally {

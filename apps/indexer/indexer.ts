@@ -4,12 +4,17 @@ import { messageOf } from '../../libs/errors/index.ts';
 import type { CrawlFolder } from '../../libs/folder/index.ts';
 import { consumeQueue, type State } from '../../libs/frontier/index.ts';
 import { type Indexer, openIndexer } from '../../libs/indexing/index.ts';
+import { StoreError, storeTroubleOf } from '../../libs/store/index.ts';
 import { Bell, onAbort } from '../../libs/waiting/index.ts';
 
 const BEAT_MS = 1000;
 const RETRY_MS = 2000;
 
-const isDiskFull = (error: unknown): boolean => /disk is full|disk I\/O|ENOSPC/.test(messageOf(error));
+/** What indexing must wait out, or undefined for any other error. */
+function troubleOf(error: unknown): string | undefined {
+  const isDiskFull = /disk is full|disk I\/O|ENOSPC/.test(messageOf(error));
+  return storeTroubleOf(error) ?? (isDiskFull ? 'The disk is too full for the index.' : undefined);
+}
 
 /** Sleeps on the index queue until the crawl halts. The offsets are the index's own, so a job only says "look". */
 async function follow(
@@ -37,9 +42,11 @@ async function follow(
         trouble = undefined;
         if (isLast && !attendance.isOn) return;
       } catch (error) {
-        if (!isDiskFull(error)) throw error;
-        if (!trouble) log.warn('The disk is too full for the index. Indexing waits until there is room.');
-        trouble = 'The disk is too full for the index.';
+        const wasWell = !trouble;
+        trouble = troubleOf(error);
+        if (!trouble) throw error;
+        if (wasWell)
+          log.warn(`${trouble} Indexing waits until ${storeTroubleOf(error) ? 'it works' : 'there is room'}.`);
       } finally {
         for (const done of jobs) done();
       }
@@ -69,6 +76,9 @@ async function indexShift(
   threads: number,
   signal: AbortSignal,
 ): Promise<State> {
+  await folder.shelf?.check().catch((error: unknown) => {
+    if (!(error instanceof StoreError && error.isAway)) throw error;
+  });
   const attendance = new Attendance(crawl, 'indexer');
   await attendance.beat();
   try {

@@ -3,13 +3,16 @@ import { ArchiveWriter, type Capture, type Stamp } from '../../libs/archive/inde
 import { type Settings, software } from '../../libs/config/index.ts';
 import { codeOf, messageOf } from '../../libs/errors/index.ts';
 import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { StoreError } from '../../libs/store/index.ts';
 import { formatSize } from '../../libs/terminal/index.ts';
 import type { Hold } from '../../libs/turn/index.ts';
-import { nap } from '../../libs/waiting/index.ts';
+import { nap, unless } from '../../libs/waiting/index.ts';
 
 /** Left for the turns in hand, Redis and the index; on a small disk, a tenth of it. */
 const RESERVE_BYTES = 200_000_000;
 const RETRY_MS = 1000;
+/** A shift waits this long for its first word from the store. Its heartbeat must not wait much longer. */
+const FIRST_PROBE_MS = 3000;
 
 /** A worker's files. When they cannot be written, turns keep their pages and wait, and no new ones start. */
 export class Storage {
@@ -20,6 +23,9 @@ export class Storage {
   private diskTrouble: string | undefined;
   private writeTrouble: string | undefined;
   private waiting = 0;
+  private probing: Promise<unknown> | undefined;
+  private isProbed = false;
+  private saidOfStore: string | undefined;
 
   constructor(folder: CrawlFolder, writer: string, { compress }: Settings, log: Logger) {
     this.folder = folder;
@@ -27,12 +33,47 @@ export class Storage {
     this.writer = new ArchiveWriter(folder, { writer, compress: compress === 'gzip', software });
   }
 
-  /** What the disk needs, as a sentence. */
+  /** What the disk or the store needs, as a sentence. */
   get trouble(): string | undefined {
-    return this.diskTrouble ?? (this.waiting > 0 ? this.writeTrouble : undefined);
+    return this.diskTrouble ?? this.storeTrouble ?? (this.waiting > 0 ? this.writeTrouble : undefined);
+  }
+
+  private get storeTrouble(): string | undefined {
+    const { shelf } = this.folder;
+    if (shelf?.trouble) return `${shelf.trouble} The crawl waits for it, and nothing is lost.`;
+    return shelf && !this.isProbed ? `The store of ${shelf.url} has not answered yet.` : undefined;
+  }
+
+  /** No turn starts until the store has shown that it holds this crawl and takes writes. A first refusal is thrown. */
+  private async checkStore(): Promise<void> {
+    const { shelf } = this.folder;
+    if (!shelf) return;
+    if (!this.isProbed && !this.probing) {
+      const error = await unless(AbortSignal.timeout(FIRST_PROBE_MS), this.probe());
+      if (error instanceof StoreError && !error.isAway) throw error;
+    } else if (shelf.trouble && !this.probing) void this.probe();
+    if (shelf.trouble !== this.saidOfStore) {
+      if (shelf.trouble) this.log.warn(this.storeTrouble);
+      else this.log.info('The store is back.');
+    }
+    this.saidOfStore = shelf.trouble;
+  }
+
+  /** Resolves with the error, if there is one. */
+  private probe(): Promise<unknown> {
+    this.probing = Promise.resolve(this.folder.shelf?.probe())
+      .catch((error: unknown) => error)
+      .finally(() => {
+        this.probing = undefined;
+        this.isProbed = true;
+      });
+    return this.probing;
   }
 
   async checkDisk(): Promise<void> {
+    await this.checkStore();
+    // With a store, the disk matters only where the index or a private Redis is.
+    if (this.folder.store && !(await this.folder.has('.'))) return;
     const { free, total } = await this.folder.disk();
     const needed = Math.min(RESERVE_BYTES, total / 10);
     if (free >= needed && this.diskTrouble) this.log.info('The disk has room again.');
@@ -49,6 +90,10 @@ export class Storage {
         this.writeTrouble = undefined;
         return;
       } catch (error) {
+        if (error instanceof StoreError) {
+          await nap(RETRY_MS, hold.lost);
+          continue;
+        }
         const cause = codeOf(error) === 'ENOSPC' ? 'the disk is full' : (codeOf(error) ?? messageOf(error));
         const trouble = `Cannot write to ${this.folder.path} (${cause}). The crawl waits until it can.`;
         if (trouble !== this.writeTrouble) this.log.warn(trouble);

@@ -31,11 +31,16 @@ export async function listVoid(folder: CrawlFolder, tokens: readonly string[]): 
   await folder.put(`void/${hash('sha256', text).slice(0, 16)}.txt`, text);
 }
 
+/** A void list is named by its content, so it need be read only once. */
+const voidLists = new WeakMap<CrawlFolder, Map<string, readonly string[]>>();
+
 /** The tokens whose lines every reader drops. */
 export async function readVoid(folder: CrawlFolder): Promise<Set<string>> {
-  const tokens = new Set<string>();
+  const known = voidLists.get(folder);
+  const lists = new Map<string, readonly string[]>();
   for (const { file } of await folder.list('void')) {
-    for await (const batch of folder.lines(file)) for (const { text } of batch) tokens.add(text);
+    lists.set(file, known?.get(file) ?? ((await folder.text(file)) ?? '').split('\n').slice(0, -1));
   }
-  return tokens;
+  voidLists.set(folder, lists);
+  return new Set([...lists.values()].flat());
 }

@@ -33,8 +33,9 @@ export async function mendSegment(folder: CrawlFolder, warc: string, log: string
   await (warcEnd === 0 ? rm(warcPath, { force: true }) : cut(warcPath, warcEnd));
 }
 
-/** Mends the files that a dead writer had open. Its earlier files were closed whole. */
+/** Mends the files that a dead writer had open. Its earlier files were closed whole, and an object is never torn. */
 export async function mendFiles(folder: CrawlFolder, writer: string): Promise<void> {
+  if (folder.store) return;
   const last = (await folder.list('warc')).findLast(({ file }) => file.startsWith(`warc/${writer}-`))?.file;
   if (last) await mendSegment(folder, last, last.replace(/^warc(.*)\.warc(\.gz)?$/, 'log$1.jsonl'));
 }

@@ -4,4 +4,5 @@ export { type Service, serveCrawls } from './serve.ts';
 export { type HostStatus, hostStatus, readStatus, type Status } from './status.ts';
 export { addSeeds, changeOptions, retryFailures } from './steer.ts';
 export { dismiss, markAbandoned, upkeep } from './upkeep.ts';
+export { announceStore, findFiles } from './whereabouts.ts';
 export { explain, type Why } from './why.ts';

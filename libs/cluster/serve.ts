@@ -2,10 +2,11 @@ import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { type Settings, settingsOf } from '../config/index.ts';
 import { messageOf, UserError } from '../errors/index.ts';
-import { CrawlFolder } from '../folder/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
 import { CrawlGone, type FoundCrawl, findCrawl, listCrawls, type State } from '../frontier/index.ts';
 import { nap } from '../waiting/index.ts';
 import { type Crawl, crawlOn } from './crawl.ts';
+import { findFiles } from './whereabouts.ts';
 
 const POLL_MS = { named: 50, all: 250 } as const;
 const REFUSED_MS = 2000;
@@ -33,9 +34,9 @@ async function serveOnce(service: Service, found: FoundCrawl): Promise<State> {
   const log = service.log.child({ crawl: found.name });
   const crawl = crawlOn(service.redis, found, log);
   if (service.passesOver?.(settingsOf((await crawl.inspection.snapshot()).options))) return found.state;
-  const folder = await CrawlFolder.find(service.data, found.name);
-  if (folder?.id !== found.id) {
-    const fix = "Give --data the coordinator's data folder, or a mount of it";
+  const folder = await findFiles(crawl, service.data);
+  if (!folder) {
+    const fix = "Give --data the coordinator's data folder, or a mount of it. With no shared disk, crawl with --store";
     throw new UserError(`The folder of the crawl ${found.name} is not in ${service.data}. ${fix}.`);
   }
   return service.serve(crawl, folder, log);

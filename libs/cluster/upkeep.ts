@@ -2,23 +2,47 @@ import { listVoid, mendFiles } from '../archive/index.ts';
 import { codeOf } from '../errors/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { Frontier, removeCrawl, type Sweep } from '../frontier/index.ts';
-import { nap } from '../waiting/index.ts';
+import { StoreError } from '../store/index.ts';
+import { nap, unless } from '../waiting/index.ts';
 import type { Crawl } from './crawl.ts';
+
+/** A sweep waits no longer for a store, since heartbeats wait for the sweep. */
+const STORE_WAIT_MS = 500;
+
+/** The folders whose store is still being written to from an earlier sweep. */
+const settling = new WeakSet<CrawlFolder>();
+
+async function settle(
+  crawl: Crawl,
+  folder: CrawlFolder,
+  tokens: readonly string[],
+  dead: readonly string[],
+): Promise<void> {
+  try {
+    await listVoid(folder, tokens);
+    for (const writer of dead) await mendFiles(folder, writer);
+  } catch (error) {
+    // Redis keeps the list, so a later sweep does it once there is room, or the store is back.
+    if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') return;
+    if (error instanceof StoreError) return nap(STORE_WAIT_MS);
+    throw error;
+  }
+  await crawl.roll.settle(tokens, dead);
+}
 
 /** Sweeps, and brings the folder in line with what the sweep took back. Any process that sees the folder may do it. */
 export async function upkeep(crawl: Crawl, frontier: Frontier, folder: CrawlFolder, asleep: boolean): Promise<Sweep> {
   const sweep = await frontier.sweep(asleep);
   const { void: tokens = [], dead = [] } = sweep;
-  if (tokens.length + dead.length === 0) return sweep;
-  try {
-    await listVoid(folder, tokens);
-    for (const writer of dead) await mendFiles(folder, writer);
-  } catch (error) {
-    // Redis keeps the list, so a later sweep does it once there is room.
-    if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') return sweep;
-    throw error;
-  }
-  await crawl.roll.settle(tokens, dead);
+  if (tokens.length + dead.length === 0 || settling.has(folder)) return sweep;
+  const settled = settle(crawl, folder, tokens, dead);
+  if (folder.store) {
+    settling.add(folder);
+    await unless(
+      AbortSignal.timeout(STORE_WAIT_MS),
+      settled.finally(() => settling.delete(folder)),
+    );
+  } else await settled;
   return sweep;
 }
 

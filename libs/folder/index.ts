@@ -1,3 +1,5 @@
-export { chooseName, openFolder } from './choose.ts';
-export { CrawlFolder, FOLDER_FORMAT, listFolders, type StoredFile, syncDirectory } from './folder.ts';
+export { chooseName, listFolders, openFolder } from './choose.ts';
+export { syncDirectory } from './disk.ts';
+export { CrawlFolder, type StoredFile } from './folder.ts';
 export { type LockName, tryLock } from './lock.ts';
+export { FOLDER_FORMAT } from './manifest.ts';

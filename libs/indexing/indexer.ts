@@ -1,5 +1,5 @@
-import { readVoid } from '../archive/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
+import { listLogs, readVoid } from '../archive/index.ts';
+import type { CrawlFolder, StoredFile } from '../folder/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 import { Addresses } from './addresses.ts';
 import { commitBatch, dropVoid, epochOf, voidsOf, wins } from './ledger.ts';
@@ -33,6 +33,8 @@ export interface Indexer {
 interface View {
   readonly epoch: string | undefined;
   readonly voids: ReadonlySet<string>;
+  /** The logs that may have lines left, and how far each is indexed. */
+  readonly logs: readonly StoredFile[];
   readonly offsets: ReadonlyMap<string, number>;
 }
 
@@ -41,14 +43,14 @@ interface Prepared {
   readonly studies: ReadonlyMap<Entry, Study>;
 }
 
-const viewOf = (sql: Sql): View => ({ epoch: epochOf(sql), voids: voidsOf(sql), offsets: offsetsOf(sql) });
-
 class FolderIndexer implements Indexer {
   private readonly folder: CrawlFolder;
   private readonly index: IndexFile;
   private readonly threads: Threads | undefined;
   /** Only good for the epoch that it was filled in, and only while every transaction commits. */
   private cache: { readonly epoch: string | undefined; readonly addresses: Addresses } | undefined;
+  /** The objects of a store that are wholly in the index. They never grow, so only a new epoch brings them back. */
+  private done = { epoch: undefined as string | undefined, files: new Set<string>() };
   private threaded = false;
   private closed = false;
   private idle: Promise<unknown> = Promise.resolve();
@@ -77,7 +79,7 @@ class FolderIndexer implements Indexer {
     let indexed = 0;
     passes: while (!stopped()) {
       const view = await this.view();
-      const spans = await spansLeft(this.folder, view.offsets);
+      const spans = await spansLeft(this.folder, view.logs, view.offsets);
       let bytesLeft = lengthOf(spans);
       this.threaded ||= bytesLeft >= THREADS_FROM_BYTES;
       for await (const prepared of oneAhead(batchesOf(this.folder, spans), (batch) =>
@@ -98,12 +100,23 @@ class FolderIndexer implements Indexer {
   /** Takes the lock only when there is something to write. */
   private async view(): Promise<View> {
     const leases = [...(await readVoid(this.folder))];
+    const logs = await listLogs(this.folder);
+    const viewOf = (sql: Sql): View => this.viewOf(sql, logs);
     const view = this.index.read<View | undefined>(viewOf, () => undefined);
     if (view && leases.every((lease) => view.voids.has(lease))) return view;
     return this.index.write((sql) => {
       dropVoid(sql, leases);
       return viewOf(sql);
     });
+  }
+
+  private viewOf(sql: Sql, all: readonly StoredFile[]): View {
+    const epoch = epochOf(sql);
+    if (this.done.epoch !== epoch) this.done = { epoch, files: new Set() };
+    const logs = all.filter(({ file }) => !this.done.files.has(file));
+    const offsets = offsetsOf(sql, logs);
+    for (const { file, size } of logs) if (this.folder.store && offsets.get(file) === size) this.done.files.add(file);
+    return { epoch, voids: voidsOf(sql), logs, offsets };
   }
 
   private async prepare({ voids }: View, batch: Batch, stopped: () => boolean): Promise<Prepared> {
@@ -150,6 +163,7 @@ async function* oneAhead<T, R>(items: AsyncIterable<T>, start: (item: T) => Prom
 
 /** Makes the index if there is none. With `threads` above 1, that many parse pages beside the one that writes. */
 export async function openIndexer(folder: CrawlFolder, { threads }: { threads: number }): Promise<Indexer> {
+  await folder.keepHere();
   const index = new IndexFile(folder);
   try {
     if (!index.read(epochOf, () => undefined)) await index.write(() => {});
@@ -165,6 +179,7 @@ export async function rebuildIndex(
   folder: CrawlFolder,
   { threads = 1, ...options }: CatchUpOptions & { threads?: number } = {},
 ): Promise<void> {
+  await folder.keepHere();
   const index = new IndexFile(folder);
   const indexer = new FolderIndexer(folder, index, threads);
   try {

@@ -1,5 +1,5 @@
 import { type LogLine, listLogs, readLog } from '../archive/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
+import type { CrawlFolder, StoredFile } from '../folder/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 
 const TAIL_BYTES = 8192;
@@ -22,13 +22,17 @@ export interface Batch extends Span {
   readonly entries: readonly Entry[];
 }
 
-export const offsetsOf = (sql: Sql): Map<string, number> =>
-  new Map(JSON.parse(sql.value('SELECT json_group_array(json_array(file, offset)) FROM logs') ?? '[]'));
+export function offsetsOf(sql: Sql, logs: readonly StoredFile[]): Map<string, number> {
+  const query =
+    'SELECT json_group_array(json_array(file, offset)) FROM logs WHERE file IN (SELECT value FROM json_each(?))';
+  return new Map(JSON.parse(sql.value(query, JSON.stringify(logs.map(({ file }) => file))) ?? '[]'));
+}
 
 export const lengthOf = (spans: readonly Span[]): number => spans.reduce((sum, { start, end }) => sum + end - start, 0);
 
-/** The offset past the last whole line. */
+/** The offset past the last whole line. An object in a store is never torn. */
 async function wholeEnd(folder: CrawlFolder, { file, start, end }: Span): Promise<number> {
+  if (folder.store) return end;
   for (let to = end; to > start; to -= TAIL_BYTES) {
     const from = Math.max(start, to - TAIL_BYTES);
     const newline = (await folder.slice(file, from, to - from)).lastIndexOf(10);
@@ -38,9 +42,13 @@ async function wholeEnd(folder: CrawlFolder, { file, start, end }: Span): Promis
 }
 
 /** The whole lines that lie past the offsets. */
-export async function spansLeft(folder: CrawlFolder, offsets: ReadonlyMap<string, number>): Promise<Span[]> {
+export async function spansLeft(
+  folder: CrawlFolder,
+  logs: readonly StoredFile[],
+  offsets: ReadonlyMap<string, number>,
+): Promise<Span[]> {
   const spans: Span[] = [];
-  for (const { file, size } of await listLogs(folder)) {
+  for (const { file, size } of logs) {
     const start = offsets.get(file) ?? 0;
     const end = await wholeEnd(folder, { file, start, end: size });
     if (end > start) spans.push({ file, start, end });
@@ -52,8 +60,12 @@ export async function spansLeft(folder: CrawlFolder, offsets: ReadonlyMap<string
 export async function indexLag(folder: CrawlFolder): Promise<number> {
   const index = new IndexFile(folder);
   try {
-    const offsets = index.read(offsetsOf, () => new Map<string, number>());
-    return lengthOf(await spansLeft(folder, offsets));
+    const logs = await listLogs(folder);
+    const offsets = index.read(
+      (sql) => offsetsOf(sql, logs),
+      () => new Map<string, number>(),
+    );
+    return lengthOf(await spansLeft(folder, logs, offsets));
   } finally {
     index.close();
   }

@@ -4,6 +4,7 @@ import { type Signature, signatureOf } from '../duplicates/index.ts';
 import { messageOf } from '../errors/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { decodeText, isHtml, readHtml } from '../parse/index.ts';
+import { storeTroubleOf } from '../store/index.ts';
 import { isHttp } from '../url/index.ts';
 import { isJapanese, splitWords } from '../words/index.ts';
 
@@ -62,9 +63,12 @@ async function studyBody(folder: CrawlFolder, line: LogLine): Promise<Study> {
   };
 }
 
-/** Never rejects: a page that cannot be read is still a page. */
+/** A page that cannot be read is still a page. Only a store's trouble rejects, as that is no fault of the page. */
 const study = (folder: CrawlFolder, line: LogLine): Promise<Study> =>
-  studyBody(folder, line).catch((error: unknown) => ({ links: [], error: messageOf(error) }));
+  studyBody(folder, line).catch((error: unknown) => {
+    if (storeTroubleOf(error)) throw error;
+    return { links: [], error: messageOf(error) };
+  });
 
 /** Once `stopped`, it leaves the rest out. */
 export async function studyEach(

@@ -18,12 +18,19 @@ export class Threads {
     this.workers = Array.from({ length: count }, () => undefined);
   }
 
-  /** One call at a time. Lines are dealt out like cards, since neighbours tend to cost the same. */
+  /**
+   * One call at a time. Lines are dealt out like cards, since neighbours tend to cost the same; from a store they go in
+   * runs, so that each thread fetches blocks of its own.
+   */
   async study(lines: readonly LogLine[]): Promise<Study[]> {
     const count = Math.min(this.workers.length, lines.length);
-    const hands = Array.from({ length: count }, (_, seat) => lines.filter((_, at) => at % count === seat));
-    const studies = await Promise.all(hands.map((hand, seat) => this.studyAt(seat, hand)));
-    return lines.map((_, at) => studies[at % count]?.[Math.floor(at / count)] as Study);
+    const seatOf = (at: number): number => (this.folder.store ? Math.floor((at * count) / lines.length) : at % count);
+    const hands = Array.from({ length: count }, (_, seat) => lines.filter((_, at) => seatOf(at) === seat));
+    const pending = hands.map((hand, seat) => this.studyAt(seat, hand));
+    // An answer that came after a failure would be taken for the next call's.
+    await Promise.allSettled(pending);
+    const studies = await Promise.all(pending);
+    return lines.map((_, at) => studies[seatOf(at)]?.shift() as Study);
   }
 
   async close(): Promise<void> {

@@ -1,2 +1,3 @@
-export { connectRedis, describeRedis, redisTrouble } from './connect.ts';
+export { describeRedis } from './address.ts';
+export { connectRedis, redisTrouble } from './connect.ts';
 export { type PrivateRedis, startPrivateRedis } from './private.ts';

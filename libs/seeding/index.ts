@@ -1,7 +1,6 @@
 /** Seeds go to the folder first and to Redis from there, so that seeding which was cut off can be repeated. */
-import { createHash, randomBytes } from 'node:crypto';
-import { rename, rm } from 'node:fs/promises';
-import { type CrawlFolder, syncDirectory } from '../folder/index.ts';
+import { createHash } from 'node:crypto';
+import type { CrawlFolder } from '../folder/index.ts';
 import type { Entry, Steering } from '../frontier/index.ts';
 import { type ScopeKind, seedArea } from '../scope/index.ts';
 import { hostOf } from '../url/index.ts';
@@ -36,13 +35,12 @@ export async function storeSeeds(folder: CrawlFolder, seeds: AsyncIterable<Store
     hash.update(lines);
     yield lines;
   }
-  const draft = `seeds/.${randomBytes(4).toString('hex')}`;
-  await folder.put(draft, text());
-  const ending = `-${hash.digest('hex').slice(0, 16)}.jsonl`;
-  const files = await seedFiles(folder);
-  if (files.some((file) => file.endsWith(ending))) return rm(folder.pathOf(draft));
-  await rename(folder.pathOf(draft), folder.pathOf(`seeds/${String(files.length + 1).padStart(5, '0')}${ending}`));
-  await syncDirectory(folder.pathOf('seeds'));
+  await folder.putAs(text(), async () => {
+    const ending = `-${hash.digest('hex').slice(0, 16)}.jsonl`;
+    const files = await seedFiles(folder);
+    const isKnown = files.some((file) => file.endsWith(ending));
+    return isKnown ? undefined : `seeds/${String(files.length + 1).padStart(5, '0')}${ending}`;
+  });
 }
 
 export async function* readSeeds(folder: CrawlFolder, file: string): AsyncGenerator<StoredSeed[]> {

@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import { warcinfoRecord } from '../warc/index.ts';
+import type { Capture, Stamp } from './record.ts';
+
+export interface WriterSettings {
+  /** Names the files. No two writers share it, so a file has one writer. */
+  readonly writer: string;
+  readonly compress: boolean;
+  readonly software: string;
+  readonly rotateBytes?: number;
+}
+
+/** What one turn stores. */
+export interface Batch {
+  readonly captures: readonly Capture[];
+  readonly stamp: Stamp;
+}
+
+/** Where flushes go: to files that grow, or to objects. */
+export interface Sink {
+  /** Resolves when the next flush should start. `batches` grows meanwhile, and `grown` is called when it does. */
+  gather?(batches: readonly Batch[]): Promise<void>;
+  grown?(): void;
+  /** Resolves once the batches are durable, with a name for the page log that grew. */
+  flush(batches: readonly Batch[]): Promise<string>;
+  close?(): Promise<void>;
+}
+
+export const warcFileOf = (name: string, { compress }: WriterSettings): string =>
+  `warc/${name}.warc${compress ? '.gz' : ''}`;
+
+/** The bytes that these batches add to a WARC file of that size, and the log lines that point at them. */
+export function layOut(
+  batches: readonly Batch[],
+  warc: { readonly file: string; readonly size: number },
+  { compress, software }: WriterSettings,
+  crawl: string,
+): { parts: Buffer[]; lines: string } {
+  const parts = warc.size === 0 ? [warcinfoRecord(basename(warc.file), { software, isPartOf: crawl }, compress)] : [];
+  let offset = warc.size + (parts[0]?.length ?? 0);
+  let lines = '';
+  for (const { captures, stamp } of batches) {
+    for (const { kind, key, record, records } of captures) {
+      const line = { kind, key, ...stamp, ...record };
+      if (records) {
+        const { request, response } = records;
+        line.warc = { file: warc.file, offset: offset + request.length, length: response.length };
+        parts.push(request, response);
+        offset += request.length + response.length;
+      }
+      lines += `${JSON.stringify(line)}\n`;
+    }
+  }
+  return { parts, lines };
+}

@@ -1,0 +1,63 @@
+import { type Bucket, MOST_KEYS, type StoredObject } from './bucket.ts';
+
+/** After a jump, most of a long page would be objects that are known already. */
+const FIRST_PAGE = 16;
+
+const writerOf = (file: string): string => file.slice(0, file.lastIndexOf('-'));
+
+/** The name of a writer's object. Its objects sort in the order in which it put them. */
+export const seriesName = (writer: string, number: number): string => `${writer}-${String(number).padStart(8, '0')}`;
+
+/**
+ * The listing of a folder in which each writer only adds objects that sort after its others. Bringing it up to date
+ * costs about one request a writer, however many objects there are.
+ */
+export class Series {
+  private readonly bucket: Bucket;
+  private readonly folder: string;
+  private readonly writers = new Map<string, StoredObject[]>();
+  private idle: Promise<unknown> = Promise.resolve();
+
+  constructor(bucket: Bucket, folder: string) {
+    this.bucket = bucket;
+    this.folder = folder;
+  }
+
+  /** At least all that was there at the call, in the order of their names. */
+  list(): Promise<StoredObject[]> {
+    const listed = this.idle.then(() => this.refresh());
+    this.idle = listed.catch(() => {});
+    return listed;
+  }
+
+  /** The known objects that the same writer put next. */
+  following(file: string, count: number): StoredObject[] {
+    const objects = this.writers.get(writerOf(file)) ?? [];
+    let [low, high] = [0, objects.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((objects[middle]?.file ?? '') <= file) low = middle + 1;
+      else high = middle;
+    }
+    return objects.slice(low, low + count);
+  }
+
+  private async refresh(): Promise<StoredObject[]> {
+    let after = '';
+    for (let most = this.writers.size > 0 ? FIRST_PAGE : MOST_KEYS; ; ) {
+      const { objects, isCut } = await this.bucket.page(this.folder, { after, most });
+      for (const object of objects) this.add(object);
+      const last = objects.at(-1)?.file;
+      if (!isCut || !last) break;
+      after = this.writers.get(writerOf(last))?.at(-1)?.file ?? last;
+      most = after === last ? Math.min(MOST_KEYS, most * 8) : FIRST_PAGE;
+    }
+    return [...this.writers.keys()].sort().flatMap((writer) => this.writers.get(writer) ?? []);
+  }
+
+  private add(object: StoredObject): void {
+    const writer = writerOf(object.file);
+    const known = this.writers.get(writer) ?? [];
+    if (object.file > (known.at(-1)?.file ?? '')) this.writers.set(writer, known).get(writer)?.push(object);
+  }
+}
