@@ -1,0 +1,56 @@
+// The generated web's pages. The same shape always gives the same bytes.
+
+const LINKS = 40;
+const MENU = 10;
+const FAN_OUT = 8;
+
+export const addressOf = (host) => `127.3.${Math.floor(host / 200)}.${1 + (host % 200)}`;
+export const pathOf = (page) => (page === 0 ? '/' : `/section-${page % 89}/article-${page}.html`);
+
+/** Xorshift: whole numbers below a bound. */
+function dice(seed) {
+  let state = Math.imul(seed + 1, 2654435761) | 1;
+  return (bound) => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 1) % bound;
+  };
+}
+
+/** Made once, so that a page costs only their joining. Some words are far more common than others, as in prose. */
+function makeParagraphs() {
+  const roll = dice(0);
+  const letter = () => 'aaabcddeeeefghhiiklmnnoooprrsstttuvwy'[roll(37)];
+  const vocabulary = Array.from({ length: 20_000 }, () => Array.from({ length: 2 + roll(8) }, letter).join(''));
+  const words = (count) => Array.from({ length: count }, () => vocabulary[roll(1 + roll(20_000))]).join(' ');
+  return Array.from(
+    { length: 16_384 },
+    () =>
+      `<div class="text"><p>${words(12)} <b>${words(2)}</b> ${words(11)} <span class="note">${words(1)}</span> ${words(12)}.</p></div>\n`,
+  );
+}
+
+/**
+ * A host's pages form a tree, so all are reached from its front page. The other links are a menu, one that robots.txt
+ * forbids, and random ones: a tenth of those to another host, and a tenth with a fragment.
+ */
+export function pageWriter({ hosts, pages, kib }, originOf) {
+  const paragraphs = makeParagraphs();
+  return (host, page) => {
+    const roll = dice(host * pages + page);
+    const targets = [`/private/${page}`];
+    for (let n = 0; n < MENU; n++) targets.push(pathOf(n % pages));
+    for (let n = page * FAN_OUT + 1; n < Math.min(pages, (page + 1) * FAN_OUT + 1); n++) targets.push(pathOf(n));
+    while (targets.length < LINKS) {
+      const [kind, path] = [roll(10), pathOf(roll(pages))];
+      targets.push(`${kind === 0 ? originOf(roll(hosts)) : ''}${path}${kind === 1 ? '#more' : ''}`);
+    }
+    const title = `Article ${page} on host ${host}`;
+    let html = `<!doctype html><html lang="en"><head><meta charset="utf-8"><title>${title}</title></head><body><ul>`;
+    for (const target of targets) html += `<li><a href="${target}">see also</a></li>`;
+    html += `</ul><article><h1>${title}</h1>`;
+    while (html.length < kib * 1024) html += paragraphs[roll(paragraphs.length)];
+    return `${html}</article></body></html>`;
+  };
+}

@@ -1,0 +1,69 @@
+// Serves the generated web, a loopback address a host, and keeps account of what is asked of it. It answers on bare
+// sockets, since node:http would cost about as much a page as the fastest crawler does.
+import { once } from 'node:events';
+import net from 'node:net';
+import tls from 'node:tls';
+import { addressOf, pageWriter, pathOf } from './pages.mjs';
+
+process.on('disconnect', () => process.exit());
+const [{ hosts, pages, kib, latency = 0, credentials }] = await once(process, 'message');
+const secureContext = credentials && tls.createSecureContext(credentials);
+const now = () => performance.timeOrigin + performance.now();
+
+let port = 0;
+const originOf = (host) => `${credentials ? 'https' : 'http'}://${addressOf(host)}:${port}`;
+const write = pageWriter({ hosts, pages, kib }, originOf);
+
+const expected = hosts * pages;
+const served = new Uint8Array(expected);
+const [open, answeredAt] = [new Uint16Array(hosts), new Float64Array(hosts)];
+/** `tenths` are the times at which each tenth of the pages had been served. */
+const account = { expected, fetched: 0, repeated: 0, forbidden: 0, mostSockets: 0, tenths: [] };
+let sockets = 0;
+
+function answer(host, path) {
+  if (path === '/robots.txt') return ['200 OK', 'text/plain', 'User-agent: *\nDisallow: /private/\n'];
+  if (path.startsWith('/private/')) account.forbidden++;
+  const page = Number(/(\d+)\.html$/.exec(path)?.[1] ?? 0);
+  if (page >= pages || path !== pathOf(page)) return ['404 Not Found', 'text/plain', 'Not found'];
+  account[served[host * pages + page] ? 'repeated' : 'fetched']++;
+  served[host * pages + page] = 1;
+  while (account.fetched * 10 >= (account.tenths.length + 1) * expected) account.tenths.push(now());
+  return ['200 OK', 'text/html; charset=utf-8', write(host, page)];
+}
+
+function respond(host, socket, path) {
+  account.firstAt ??= now();
+  const gap = open[host]++ > 0 ? 0 : answeredAt[host] ? now() - answeredAt[host] : undefined;
+  if (gap !== undefined) account.leastGapMs = Math.min(gap, account.leastGapMs ?? gap);
+  const send = () => {
+    const [status, type, body] = answer(host, path);
+    open[host]--;
+    account.lastAt = now();
+    answeredAt[host] = account.lastAt;
+    const head = `HTTP/1.1 ${status}\r\nContent-Type: ${type}\r\nContent-Length: ${body.length}\r\nConnection: keep-alive`;
+    socket.write(`${head}\r\n\r\n${body}`, 'latin1');
+  };
+  if (latency > 0) setTimeout(send, latency);
+  else send();
+}
+
+function accept(host, plain) {
+  const socket = secureContext ? new tls.TLSSocket(plain, { isServer: true, secureContext }) : plain;
+  account.mostSockets = Math.max(account.mostSockets, ++sockets);
+  let unread = '';
+  socket.on('error', () => {}).on('close', () => sockets--);
+  socket.on('data', (bytes) => {
+    const heads = (unread + bytes.toString('latin1')).split('\r\n\r\n');
+    unread = heads.pop();
+    for (const head of heads) respond(host, socket, head.split(' ', 2)[1] ?? '');
+  });
+}
+
+for (let host = 0; host < hosts; host++) {
+  const server = net.createServer({ noDelay: true }, (socket) => accept(host, socket));
+  await once(server.listen(port, addressOf(host)), 'listening');
+  port = server.address().port;
+}
+process.on('message', () => process.send(account));
+process.send(Array.from({ length: hosts }, (_, host) => `${originOf(host)}/`));

@@ -1,0 +1,131 @@
+import { serveManuals } from './manuals.mjs';
+import { race, weft } from './race.mjs';
+import { weighFrontier } from './redis-memory.mjs';
+import { number, printMedians, printRatios, table } from './tables.mjs';
+import { serveWeb } from './web.mjs';
+
+const FLAT_OUT = '--delay 0 --no-index';
+const POLITE = { delayMs: 1000, latency: 50 };
+
+/** A generated web, of which `--scale` changes the pages a host, or the hosts. */
+const web =
+  (shape, scaled = 'pages') =>
+  (folder, scale) =>
+    serveWeb({ ...shape, [scaled]: Math.ceil(shape[scaled] * scale) }, folder);
+
+const graph = { hosts: 20, pages: 1000, kib: 20 };
+const onGraph = weft('weft', FLAT_OUT, web(graph));
+const onPolite = weft(
+  'weft, polite',
+  `--delay ${POLITE.delayMs}ms --no-index`,
+  web({ hosts: 1000, pages: 30, kib: 4, latency: POLITE.latency }, 'hosts'),
+);
+
+/** `own` are Weft's contestants. `columns` make a second table of them. Only a workload that names peers takes any. */
+const crawling = (title, own, { peers, runs = 3, columns } = {}) => ({
+  title,
+  async run(options) {
+    const results = await race(own, peers ? (options.peers ?? peers) : [], { ...options, runs: options.runs ?? runs });
+    printMedians(results);
+    printRatios(results);
+    const ours = results.filter(({ isPeer }) => !isPeer);
+    if (columns) table(ours, { crawler: (row) => row.label, ...columns(ours) });
+  },
+});
+
+const redisColumns = () => ({
+  'Redis µs a page': (row) => row.redisUs,
+  'pages/s that one Redis carries': (row) => 1e6 / row.redisUs,
+});
+
+const limitOf = ({ hosts }) => (hosts * 1000) / (POLITE.delayMs + POLITE.latency);
+const politeColumns = () => ({
+  'limit, pages/s': limitOf,
+  '% of the limit': (row) => number((row.rate * 100) / limitOf(row), 1),
+  'least gap, ms': (row) => number(row.leastGapMs, 1),
+  ...redisColumns(),
+});
+
+const scalingColumns = ([first]) => ({
+  'steady pages/s': (row) => number(row.steadyRate, 1),
+  '% of linear': (row) => number((100 * row.steadyRate * first.hosts) / (first.steadyRate * row.hosts), 1),
+});
+
+const enduranceColumns = () => ({
+  "worker's peak MB": (row) => row.workerMb,
+  'MB, second tenth': (row) => row.secondTenthMb,
+  'MB, last tenth': (row) => row.lastTenthMb,
+  'most sockets': (row) => row.mostSockets,
+  'pages/s, second tenth': (row) => row.secondTenthRate,
+  'pages/s, last tenth': (row) => row.lastTenthRate,
+});
+
+const crew = (workers) =>
+  weft(
+    `weft --workers ${workers}`,
+    `${FLAT_OUT} --workers ${workers} --concurrency 8`,
+    web({ hosts: 32 * workers, pages: 20, kib: 4, latency: 200 }),
+  );
+
+const rivals = ['crawlee', 'scrapy', 'wget'];
+
+export const workloads = {
+  graph: crawling('20 hosts × 1,000 pages of 20 KiB, compressed WARC', [onGraph], {
+    peers: rivals,
+    columns: redisColumns,
+  }),
+  plain: crawling('The same web, not compressed', [weft('weft', `${FLAT_OUT} --compress none`, web(graph))], {
+    peers: ['wget2'],
+  }),
+  https: crawling('The same web over HTTPS', [weft('weft', FLAT_OUT, web({ ...graph, https: true }))], {
+    peers: rivals,
+  }),
+  index: crawling('The same web, with the index built', [weft('weft, indexing', '--delay 0', web(graph))], {
+    peers: [],
+  }),
+  manuals: crawling(
+    "Debian's manuals of Python, PostgreSQL and Apache, from nginx",
+    [weft('weft', `${FLAT_OUT} --host-concurrency 8`, serveManuals)],
+    { peers: rivals },
+  ),
+  polite: crawling('1,000 hosts × 30 pages of 4 KiB, 50 ms latency, --delay 1s', [onPolite], {
+    columns: politeColumns,
+  }),
+  workers: crawling('1, 2, 4 and 8 workers of 8 turns each, 200 ms latency', [1, 2, 4, 8].map(crew), {
+    runs: 1,
+    columns: scalingColumns,
+  }),
+  'redis-cpu': crawling("Redis's CPU time in graph and in polite", [onGraph, onPolite], { columns: redisColumns }),
+  'redis-memory': {
+    title: "Redis's memory at 10 million URLs of 60 characters",
+    async run({ scale, save }) {
+      const weights = await weighFrontier(Math.ceil(10_000_000 * scale));
+      save(weights);
+      table([weights], {
+        Redis: (row) => row.version,
+        URLs: (row) => row.urls,
+        'bytes a seen URL': (row) => number(row.seenBytes, 1),
+        'more while it waits': (row) => number(row.waitingBytes, 1),
+        'both, resident': (row) => number(row.residentBytes, 1),
+      });
+    },
+  },
+  long: crawling(
+    'One worker over 100 hosts × 5,000 pages of 4 KiB',
+    [weft('weft', FLAT_OUT, web({ hosts: 100, pages: 5000, kib: 4 }))],
+    { runs: 1, columns: enduranceColumns },
+  ),
+  wide: crawling(
+    'One worker over 10,000 hosts × 10 pages of 4 KiB',
+    [weft('weft', FLAT_OUT, web({ hosts: 10_000, pages: 10, kib: 4 }, 'hosts'))],
+    { runs: 1, columns: enduranceColumns },
+  ),
+  'one-page': crawling(
+    'A site of one page, from start to exit',
+    [
+      weft('weft', '--delay auto', (folder) => serveWeb({ hosts: 1, pages: 1, kib: 4 }, folder)),
+      weft('weft --no-index', '--no-index', (folder) => serveWeb({ hosts: 1, pages: 1, kib: 4 }, folder)),
+    ],
+    { peers: [] },
+  ),
+};
