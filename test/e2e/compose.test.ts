@@ -71,3 +71,15 @@ composeTest('a crawl from ./config outlasts down, and its pages outlast down -v'
   expect(await stack.cli('coordinator', '--fresh')).toMatchObject({ code: 0 });
   expect(site.paths()).toHaveLength(20);
 });
+
+composeTest('the console is healthy without its token, and answers only with it', async ({ world, expect }) => {
+  world.write('.env', 'WEFT_CONSOLE_TOKEN=sesame\n');
+  const stack = await Stack.of(world);
+  const [served] = await stack.up('console');
+  await until(served.isHealthy, { every: 200 });
+  const crawls = (headers) => fetch(stack.local('http://127.0.0.1:8420/api/crawls'), { headers });
+  expect((await crawls({})).status).toBe(401);
+  expect((await crawls({ authorization: 'Bearer sesame' })).status).toBe(200);
+  served.kill('SIGTERM');
+  expect(await served.ended).toMatchObject({ code: 0 });
+});
