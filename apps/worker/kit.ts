@@ -2,11 +2,12 @@ import type { Logger } from 'pino';
 import type { Crawl } from '../../libs/cluster/index.ts';
 import type { Settings } from '../../libs/config/index.ts';
 import type { CrawlFolder } from '../../libs/folder/index.ts';
-import { RobotsStore } from '../../libs/frontier/index.ts';
+import { LoginStore, RobotsStore } from '../../libs/frontier/index.ts';
 import { createGuard } from '../../libs/guard/index.ts';
 import { scopeRules } from '../../libs/scope/index.ts';
-import { Admission, builtInChains, type Kit, RobotsDesk } from '../../libs/turn/index.ts';
+import { Admission, type Kit, RobotsDesk } from '../../libs/turn/index.ts';
 import type { Load } from './load.ts';
+import { outfit } from './outfit.ts';
 
 export interface Workplace {
   readonly crawl: Crawl;
@@ -21,11 +22,10 @@ export interface Workplace {
 export type Fixtures = Pick<Kit, 'frontier' | 'fetcher' | 'store' | 'onVisit'>;
 
 /** A kit holds all that a worker caches, so making a new one drops it. A UserError here refuses the crawl. */
-export async function createKit(settings: Settings, { crawl }: Workplace, fixtures: Fixtures): Promise<Kit> {
+export async function createKit(settings: Settings, { crawl, log }: Workplace, fixtures: Fixtures): Promise<Kit> {
   return {
     ...fixtures,
-    settings,
-    chains: builtInChains,
+    ...(await outfit(settings, new LoginStore(crawl.scripts), (message) => log.warn(message))),
     guard: createGuard(settings.allowPrivate),
     robots: new RobotsDesk(new RobotsStore(crawl.scripts)),
     admission: new Admission(settings, scopeRules(settings), fixtures.frontier),

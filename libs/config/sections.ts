@@ -118,15 +118,13 @@ export const steers = ({ next, follow, enqueue }: Rule): boolean => next.length 
 export const courseOf = (all: readonly Rule[]): unknown =>
   all.filter(steers).map(({ match, next, follow, enqueue, fields }) => {
     const used = [...enqueue.join().matchAll(PLACEHOLDER)].map(([, name = '']) =>
-      name
-        .split('.')
-        .reduce<{ own: object[]; fields: Fields | undefined }>(
-          ({ own, fields }, key) => ({
-            own: [...own, { ...fields?.[key], fields: null }],
-            fields: fields?.[key]?.fields,
-          }),
-          { own: [], fields },
-        ),
+      name.split('.').reduce<{ own: object[]; fields: Fields | undefined }>(
+        ({ own, fields }, key) => ({
+          own: [...own, { ...fields?.[key], fields: null }],
+          fields: fields?.[key]?.fields,
+        }),
+        { own: [], fields },
+      ),
     );
     return { match, next, follow, enqueue, used: used.map(({ own }) => own) };
   });

@@ -1,3 +1,4 @@
+import type { StoredRules } from '../rules/index.ts';
 import type { Chunks, ExportedFile, Job } from './job.ts';
 
 /** The options that only some formats have a use for. */
@@ -9,14 +10,39 @@ export type Format = { readonly description: string; readonly takes?: readonly (
   | { readonly folder: () => Promise<{ write(job: Job): AsyncIterable<ExportedFile> }> }
 );
 
+type Write = (job: Job, rules: StoredRules) => Chunks;
+
+/** Gives a format the crawl's rules as they stand now. */
+const withRules = (load: () => Promise<Write>) => async () => ({
+  async *write(job: Job): Chunks {
+    const { StoredRules } = await import('../rules/index.ts');
+    yield* (await load())(job, await StoredRules.of(job.folder));
+  },
+});
+
+/** For a format that shows fields, which must be those of the current rules. */
+const withFields = (load: () => Promise<{ write(job: Job): Chunks }>) =>
+  withRules(async () => {
+    const { write } = await load();
+    return (job, rules) => write({ ...job, records: () => rules.current(job.records()) });
+  });
+
 export const formats = {
   jsonl: {
     description: 'A line of JSON for each URL.',
     takes: ['skipped', 'text'],
-    stream: () => import('./jsonl.ts'),
+    stream: withFields(() => import('./jsonl.ts')),
   },
-  csv: { description: 'A spreadsheet row for each URL.', takes: ['skipped', 'text'], stream: () => import('./csv.ts') },
+  csv: {
+    description: 'A spreadsheet row for each URL.',
+    takes: ['skipped', 'text'],
+    stream: withFields(() => import('./csv.ts')),
+  },
   links: { description: 'A spreadsheet row for each link.', stream: () => import('./links.ts') },
+  edges: {
+    description: "A spreadsheet row for each edge of the rules' graph.",
+    stream: withRules(async () => (await import('./edges.ts')).write),
+  },
   files: { description: 'A folder with each page as it came.', takes: ['names'], folder: () => import('./files.ts') },
   markdown: {
     description: "A folder with each page's main content as Markdown.",

@@ -8,6 +8,12 @@ const MAX_ANCHOR_BYTES = 40;
 /** How many workers must die holding a URL, three of them with nothing else in hand, before it is failed. */
 export const FATAL_STRIKES = 5;
 
+/** The rule whose `next` led to a page that it does not match, by its first pattern, and the parts that it had found. */
+export interface Paging {
+  readonly match: string;
+  readonly parts: Readonly<Record<string, string>>;
+}
+
 /** A URL that waits, and what it carries. */
 export interface Entry {
   readonly url: string;
@@ -21,6 +27,7 @@ export interface Entry {
   readonly chain?: readonly string[] | undefined;
   /** Its URL was fetched earlier in its chain, and this fetch supersedes that one. */
   readonly again?: true | undefined;
+  readonly paging?: Paging | undefined;
   readonly attempts?: number | undefined;
   /** The workers that died holding it. */
   readonly strikes?: number | undefined;

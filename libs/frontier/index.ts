@@ -1,9 +1,10 @@
 export { countersOf } from './counters.ts';
-export { type Entry, FATAL_STRIKES, isSitemapFile, keyOf, shortAnchor } from './entry.ts';
+export { type Entry, FATAL_STRIKES, isSitemapFile, keyOf, type Paging, shortAnchor } from './entry.ts';
 export type { Commit, Failure, Incident, Lease, Pace, Sweep, Trouble, Wake } from './frontier.ts';
 export { Frontier } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type Waiting } from './inspection.ts';
 export type { Links } from './links.ts';
+export { LoginStore } from './login.ts';
 export { consumeQueue, openQueue } from './queues.ts';
 export { RobotsStore } from './robots.ts';
 export { type About, LEASE_MS, type News, newProcessId, type Process, Roll } from './roll.ts';

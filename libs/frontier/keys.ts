@@ -26,6 +26,7 @@ export const keyNames = {
   failed: 'failed',
   robots: 'robots',
   robotsClaims: 'robots-claims',
+  login: 'login',
   cookies: 'cookies:',
   alive: 'alive',
   processes: 'processes',

@@ -18,7 +18,19 @@ export class CrawlGone extends UserError {
 }
 
 type ScriptName =
-  'add' | 'beat' | 'commit' | 'create' | 'lease' | 'retry' | 'robots' | 'seed' | 'slow' | 'steer' | 'sweep' | 'tidy';
+  | 'add'
+  | 'beat'
+  | 'commit'
+  | 'create'
+  | 'lease'
+  | 'login'
+  | 'retry'
+  | 'robots'
+  | 'seed'
+  | 'slow'
+  | 'steer'
+  | 'sweep'
+  | 'tidy';
 
 const read = (file: string): string => readFileSync(new URL(`lua/${file}.lua`, import.meta.url), 'utf8');
 

@@ -12,8 +12,8 @@ export interface Candidate {
   readonly covered: boolean;
   /** Not bound to the seeds' areas and patterns: a seed's own redirect, or a sitemap. */
   readonly exempt: boolean;
-  /** Why its page's links are not followed, if they are not. */
-  readonly barred: SkipReason | undefined;
+  /** Why a step of the worker has turned it down, if one has. */
+  readonly barred: Refusal | undefined;
 }
 
 export interface Refusal {
@@ -79,7 +79,7 @@ export function scopeRules({ include, exclude, maxDepth }: ScopeSettings): Scope
     refuseIf('not-included', ({ url, exempt }) => !exempt && included.length > 0 && !included.some((is) => is(url))),
     traps,
     refuseIf('max-depth', ({ depth, exempt }) => !exempt && depth > maxDepth),
-    ({ barred }) => barred && { reason: barred },
+    ({ barred }) => barred,
   ];
 }
 

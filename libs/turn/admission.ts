@@ -1,16 +1,25 @@
 import { blankRecord, type Capture } from '../archive/index.ts';
 import type { Settings } from '../config/index.ts';
 import { type Entry, type Frontier, keyOf, type Links, shortAnchor } from '../frontier/index.ts';
-import type { SkipReason } from '../outcome/index.ts';
-import { coveringAreas, judge, landingArea, type Refusal, type ScopeRule, trapLimits } from '../scope/index.ts';
+import {
+  type Candidate,
+  coveringAreas,
+  judge,
+  landingArea,
+  type Refusal,
+  type ScopeRule,
+  trapLimits,
+} from '../scope/index.ts';
 import { isHttp } from '../url/index.ts';
 import type { Finds, Ledger } from './ledger.ts';
 import { Recent } from './recent.ts';
 import type { Found } from './visit.ts';
 
+const MAX_WHY = 500;
+
 interface Offer {
   readonly entry: Entry;
-  readonly barred: SkipReason | undefined;
+  readonly barred: Refusal | undefined;
 }
 
 /** The scope's verdicts on a turn's links, with a log record for each refusal. */
@@ -20,16 +29,35 @@ export interface Verdicts extends Links {
 
 const nameOf = (url: string, kind: Entry['kind']): string => (kind === 'sitemap' ? `sitemap:${url}` : url);
 
-const offerOf = (from: Entry, { url, anchor = null, carries, barred }: Found): Offer => ({
+const offerOf = (from: Entry, { url, anchor = null, carries, barred, why }: Found): Offer => ({
   entry: { url, depth: from.depth + 1, via: from.url, anchor, seed: from.seed, ...carries },
+  barred: barred && { reason: barred, ...(why && { detail: why.slice(0, MAX_WHY) }) },
+});
+
+const asCandidate = ({ entry: { url, depth, via, kind }, barred }: Offer, covered: boolean): Candidate => ({
+  url,
+  depth,
+  via: via ?? '',
+  covered,
+  exempt: kind === 'seed' || kind === 'sitemap',
   barred,
 });
 
+/** A page's link as it would be queued, and as the scope sees it. */
+export function candidateOf(from: Entry, link: Found, covered: boolean): { offered: Entry; candidate: Candidate } {
+  const offer = offerOf(from, link);
+  return { offered: offer.entry, candidate: asCandidate(offer, covered) };
+}
+
 /** Of two offers of one URL in a turn, the one that the scope is likelier to admit, or that carries more. */
 function outranks({ carries, barred }: Found, from: Entry, held: Offer): boolean {
+  // A logout link stays one, whatever another page calls it.
+  if (barred === 'logout' || held.barred?.reason === 'logout') return barred === 'logout';
   if (barred || held.entry.chain) return false;
   return (
-    held.barred !== undefined || carries?.chain !== undefined || (carries?.depth ?? from.depth + 1) < held.entry.depth
+    held.barred !== undefined ||
+    (carries?.chain ?? carries?.paging) !== undefined ||
+    (carries?.depth ?? from.depth + 1) < held.entry.depth
   );
 }
 
@@ -65,12 +93,11 @@ export class Admission {
     const admitted: Entry[] = [];
     const refusals: Capture[] = [];
     const refused: Links['refused'][number][] = [];
-    for (const { entry, barred } of offers) {
-      const { url, depth, via, kind } = entry;
-      const exempt = kind === 'seed' || kind === 'sitemap';
-      const refusal = judge(this.rules, { url, depth, via: via ?? '', covered: !uncovered.has(url), exempt, barred });
+    for (const offer of offers) {
+      const { entry } = offer;
+      const refusal = judge(this.rules, asCandidate(offer, !uncovered.has(entry.url)));
       if (!refusal) admitted.push(entry);
-      else if (!this.refused.has(url)) {
+      else if (!this.refused.has(entry.url)) {
         const capture = refusalOf(entry, refusal);
         refusals.push(capture);
         refused.push({ key: capture.key, reason: refusal.reason });

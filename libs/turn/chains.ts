@@ -1,20 +1,33 @@
-import { messageOf } from '../errors/index.ts';
+import { messageOf, UserError } from '../errors/index.ts';
 import { CrawlGone, type Entry } from '../frontier/index.ts';
 import { decompress, followRedirect, readPage, readSitemaps } from './steps/extract.ts';
-import { download } from './steps/fetch.ts';
+import { downloadIfNeeded } from './steps/fetch.ts';
 import { barLinks } from './steps/postprocess.ts';
 import { failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked } from './steps/prefetch.ts';
 import { packRecords } from './steps/write.ts';
 import { type Turn, TurnOver } from './turn.ts';
-import { type Chains, changed, newVisit, type Visit } from './visit.ts';
+import { type Chains, changed, newVisit, type Step, type Visit } from './visit.ts';
 
-export const builtInChains: Chains = {
-  prefetch: [failIfFatal, skipIfBlocked, failIfGivenUp, obeyRobots],
-  fetch: [download],
-  extract: [decompress, followRedirect, readSitemaps, readPage],
-  write: [packRecords],
-  postprocess: [barLinks],
-};
+/** The steps that only some crawls have. */
+export interface Additions {
+  /** Gives the turn a login's session. */
+  readonly enter?: Step | undefined;
+  /** Fetches a page again that met the login wall. */
+  readonly verify?: Step | undefined;
+  readonly barLogouts?: Step | undefined;
+  readonly rules?: Step | undefined;
+  readonly plugins?: Chains | undefined;
+}
+
+const steps = (...all: (Step | readonly Step[] | undefined)[]): Step[] => all.flatMap((each) => each ?? []);
+
+export const chainsWith = ({ enter, verify, barLogouts, rules, plugins }: Additions): Chains => ({
+  prefetch: steps(failIfFatal, skipIfBlocked, failIfGivenUp, obeyRobots, plugins?.prefetch, enter),
+  fetch: steps(plugins?.fetch, downloadIfNeeded),
+  extract: steps(decompress, verify, followRedirect, readSitemaps, readPage, rules, plugins?.extract),
+  write: steps(packRecords, plugins?.write),
+  postprocess: steps(barLinks, plugins?.postprocess, barLogouts),
+});
 
 const ORDER = ['prefetch', 'fetch', 'extract', 'write', 'postprocess'] as const;
 
@@ -31,7 +44,7 @@ export async function runChains(chains: Chains, entry: Entry, turn: Turn): Promi
       }
     } catch (error) {
       if (error instanceof TurnOver) return undefined;
-      if (error instanceof CrawlGone) throw error;
+      if (error instanceof CrawlGone || (error instanceof UserError && name === 'prefetch')) throw error;
       const detail = `${name}: ${messageOf(error)}`;
       visit = changed(visit, { links: [], outcome: { outcome: 'failed', reason: 'step-error', detail } });
     }

@@ -1,7 +1,10 @@
-export { Admission } from './admission.ts';
-export { builtInChains } from './chains.ts';
+export { Admission, candidateOf } from './admission.ts';
+export { type Additions, chainsWith, runChains } from './chains.ts';
 export { AUTO_DELAY } from './pacer.ts';
 export { RobotsDesk } from './robots-desk.ts';
+export { decompress } from './steps/extract.ts';
+export { download } from './steps/fetch.ts';
 export { type Kit, takeTurn } from './take-turn.ts';
-export type { Hold } from './turn.ts';
-export type { Visit } from './visit.ts';
+export { diagnose } from './trouble.ts';
+export { type Credentials, type Hold, type RequestOptions, Turn, TurnOver } from './turn.ts';
+export { type Chains, type Change, changed, type Found, type Ruled, type Step, type Visit } from './visit.ts';

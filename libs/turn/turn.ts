@@ -1,5 +1,5 @@
 import type { Settings } from '../config/index.ts';
-import { Jar } from '../cookies/index.ts';
+import { type Base, Jar } from '../cookies/index.ts';
 import { type Failure, type Fetcher, type Response, retryAfterMs } from '../fetch/index.ts';
 import type { Frontier, Lease, Pace, Trouble } from '../frontier/index.ts';
 import { agentTokens } from '../robots/index.ts';
@@ -30,7 +30,17 @@ export interface Hold {
   carry(bytes: number): boolean;
 }
 
+/** What a crawl shows to be let in, and how that is kept out of its archive. */
+export interface Credentials {
+  headersFor(url: string): Readonly<Record<string, string>> | undefined;
+  /** A browser's cookies for this URL's site. */
+  cookiesOf(url: string): Base | undefined;
+  maskRequest(head: Buffer): Buffer;
+  maskResponse(head: Buffer): Buffer;
+}
+
 export interface Tools {
+  readonly credentials?: Credentials | undefined;
   readonly settings: Settings;
   readonly frontier: Pick<Frontier, 'slow' | 'isOpened'>;
   readonly fetcher: Fetcher;
@@ -48,6 +58,12 @@ export interface RequestOptions {
   readonly maxBodySize?: number;
   /** Sleeps out any gap, for a request that cannot be handed to a later turn. */
   readonly patient?: boolean;
+  /** Goes out even though the turn was told to end, as long as the lease holds. */
+  readonly urgent?: boolean;
+  /** Makes it a POST. */
+  readonly body?: Buffer;
+  /** In place of the turn's. It takes cookies from every host. */
+  readonly jar?: Jar;
 }
 
 /** A host always sees the same user agent, from every worker. */
@@ -63,7 +79,8 @@ export class Turn {
   readonly settings: Settings;
   readonly robots: RobotsDesk;
   readonly ledger = new Ledger();
-  readonly jar: Jar;
+  readonly credentials: Credentials | undefined;
+  jar: Jar;
   /** The names that we answer to in robots.txt and robots tags. */
   readonly agents: readonly string[];
   /** URLs in a row that failed at their first try. */
@@ -89,7 +106,8 @@ export class Turn {
     this.robots = tools.robots;
     this.streak = lease.streak;
     this.answered = lease.answered;
-    this.jar = new Jar(lease.cookies);
+    this.credentials = tools.credentials;
+    this.jar = new Jar(lease.cookies, tools.credentials?.cookiesOf(`http://${lease.host}/`));
     this.pacer = new Pacer(lease, tools.settings.delay);
     this.userAgent = agentFor(lease.host, tools.settings.userAgent);
     this.agents = agentTokens(this.userAgent);
@@ -105,20 +123,34 @@ export class Turn {
     this.leastRestMs = restMs;
   }
 
+  /** Goes on with a login's cookies. */
+  useCookies(base: Base): void {
+    this.jar = new Jar(this.lease.cookies, base);
+  }
+
   /** Waits for the slot's clock and fetches, with the crawl's cookies, guard and limits. */
-  async request(url: string, { headers, maxBodySize, patient = false }: RequestOptions = {}): Promise<Answer> {
+  async request(url: string, options: RequestOptions = {}): Promise<Answer> {
+    const { maxBodySize, patient, urgent, body, jar = this.jar } = options;
     const { settings, lease, tools } = this;
     const host = hostOf(url);
     const isOwn = host === lease.host;
     const opened = isOwn ? lease.opened : await tools.frontier.isOpened(host);
     if (!patient && this.requests > 0 && !this.canWait()) throw new TurnOver();
-    while (this.pacer.restMs > 0 && !this.isOver) await nap(this.pacer.restMs, this.hold.ending);
-    if (this.isOver) throw new TurnOver();
-    const cookie = this.jar.header(url);
+    const mustEnd = (): boolean => (urgent ? !this.hold.isValid() : this.isOver);
+    while (this.pacer.restMs > 0 && !mustEnd()) await nap(this.pacer.restMs, this.hold[urgent ? 'lost' : 'ending']);
+    if (mustEnd()) throw new TurnOver();
+    const headers: Record<string, string> = {
+      'user-agent': this.userAgent,
+      ...this.credentials?.headersFor(url),
+      ...options.headers,
+    };
+    const cookie = jar.header(url);
+    if (cookie) headers.cookie = headers.cookie ? `${cookie}; ${headers.cookie}` : cookie;
     this.requests++;
     const answer = await tools.fetcher.fetch({
       url,
-      headers: { 'user-agent': this.userAgent, ...(cookie && { cookie }), ...headers },
+      headers,
+      ...(body && { method: 'POST', body }),
       timeoutMs: settings.timeout,
       maxBodySize: maxBodySize ?? settings.maxBodySize,
       insecure: settings.insecure.includes(host),
@@ -126,7 +158,8 @@ export class Turn {
       signal: this.hold.lost,
       gapMs: this.pacer.gapMs,
     });
-    this.note(url, answer, isOwn);
+    this.note(answer, isOwn);
+    if (answer.kind === 'response' && (isOwn || options.jar)) jar.take(url, answer.headers.get('set-cookie') ?? []);
     if (answer.kind === 'response') return answer;
     if (answer.reason === 'aborted') throw new TurnOver();
     return { ...answer, reason: answer.reason };
@@ -176,7 +209,7 @@ export class Turn {
     return restMs <= most && performance.now() + restMs < this.endsAt;
   }
 
-  private note(url: string, answer: Response | Failure, isOwn: boolean): void {
+  private note(answer: Response | Failure, isOwn: boolean): void {
     const isResponse = answer.kind === 'response';
     // The guard sent nothing, so there is nothing to keep a gap from.
     if (!isResponse && answer.reason === 'private-address') return;
@@ -184,7 +217,6 @@ export class Turn {
     if (!isResponse || !isOwn) return;
     this.answered = true;
     this.responseMs = answer.ms;
-    this.jar.take(url, answer.headers.get('set-cookie') ?? []);
     if (answer.status !== 429 && answer.status < 500) {
       this.healthy = true;
       this.streak = 0;

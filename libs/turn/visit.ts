@@ -1,6 +1,6 @@
 import type { Capture, PageRecord } from '../archive/index.ts';
 import type { Response } from '../fetch/index.ts';
-import type { Entry } from '../frontier/index.ts';
+import type { Entry, Paging } from '../frontier/index.ts';
 import type { Outcome, SkipReason } from '../outcome/index.ts';
 import type { Turn } from './turn.ts';
 
@@ -12,6 +12,13 @@ export interface Found {
   readonly carries?: Partial<Entry>;
   /** Why it is not followed, if the page says so. */
   readonly barred?: SkipReason;
+  /** The detail of that reason. */
+  readonly why?: string;
+}
+
+/** What a page's log line says of the rules that it was read by, so that an export can tell when they have changed. */
+export interface Ruled {
+  readonly ruled?: { readonly stamp: string; readonly paging?: Paging };
 }
 
 /** One URL on its way through the chains. */
@@ -26,7 +33,7 @@ export interface Visit {
   readonly content: Buffer | undefined;
   readonly links: readonly Found[];
   /** What the page's record will say. */
-  readonly record: Partial<PageRecord>;
+  readonly record: Partial<PageRecord> & Ruled;
   readonly warc: Capture['records'];
   /** Once set, what is left of prefetch, fetch and extract is passed over. */
   readonly outcome: Outcome | undefined;

@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
+import { readRecords } from '../../../libs/archive/index.ts';
 import { type Catalog, type Hit, openCatalog } from '../../../libs/catalog/index.ts';
 import { openFolder } from '../../../libs/folder/index.ts';
 import { indexLag, rebuildIndex } from '../../../libs/indexing/index.ts';
+import { type Ranked, rankPairs } from '../../../libs/rank/index.ts';
 import { formatSize, jsonLine, plural, printable } from '../../../libs/terminal/index.ts';
 import type { Action, Context } from '../command.ts';
 import type { rankOptions, searchOptions } from '../menu/read.ts';
@@ -54,11 +56,28 @@ export const search: Action<typeof searchOptions> = (context) => {
   return printFrom(context, (catalog) => catalog.search(query, options), { each: hitText, none: 'No page matches.' });
 };
 
-export const rank: Action<typeof rankOptions> = (context) =>
-  printFrom(context, (catalog) => catalog.rank(context.options), {
-    each: ({ id, rank }) => `${rank.toFixed(8)}  ${printable(id)}\n`,
-    none: 'There is nothing to rank.',
-  });
+const rankWords = {
+  each: ({ id, rank }: Ranked): string => `${rank.toFixed(8)}  ${printable(id)}\n`,
+  none: 'There is nothing to rank.',
+};
+
+/** The rules' graph is read from the page log, so it needs no index. */
+async function rankFields({ args: [name], machine, options }: Context<typeof rankOptions>): Promise<undefined> {
+  const folder = await openFolder(machine.data, name);
+  const { StoredRules } = await import('../../../libs/rules/index.ts');
+  const edges: [string, string][] = [];
+  for await (const edge of (await StoredRules.of(folder)).edges(readRecords(folder))) edges.push(edge);
+  for (const node of rankPairs(edges, options.top)) await print(machine.json ? jsonLine(node) : rankWords.each(node));
+  if (edges.length === 0 && !machine.json) screen.print(`${rankWords.none}\n`);
+  return undefined;
+}
+
+export const rank: Action<typeof rankOptions> = (context) => {
+  const { graph, top } = context.options;
+  return graph === 'fields'
+    ? rankFields(context)
+    : printFrom(context, (catalog) => catalog.rank({ graph, top }), rankWords);
+};
 
 export const duplicates: Action = (context) =>
   printFrom(context, (catalog) => catalog.duplicates(), {

@@ -3,5 +3,6 @@ import type { Command } from '../command.ts';
 import { readCommands } from './read.ts';
 import { runCommands } from './run.ts';
 import { steerCommands } from './steer.ts';
+import { writeCommands } from './write.ts';
 
-export const commands: readonly Command[] = [...runCommands, ...steerCommands, ...readCommands];
+export const commands: readonly Command[] = [...runCommands, ...writeCommands, ...steerCommands, ...readCommands];

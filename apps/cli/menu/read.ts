@@ -4,7 +4,12 @@ import { type Command, command, each, toggle } from '../command.ts';
 const { choice, parsedBy, text, wholeNumber } = values;
 
 export const exportOptions = {
-  format: { type: text, value: 'FORMAT', default: 'jsonl', help: 'jsonl, csv, links, files, markdown, warc or wacz.' },
+  format: {
+    type: text,
+    value: 'FORMAT',
+    default: 'jsonl',
+    help: 'jsonl, csv, links, edges, files, markdown, warc or wacz.',
+  },
   out: { type: text, value: 'PATH', help: 'A file, or a folder for files and markdown. Else standard output.' },
   overwrite: toggle('Replace what is at --out.'),
   status: each('STATUS', 'Only this status, such as 200, 4xx or 200-299.'),
@@ -29,7 +34,12 @@ export const searchOptions = {
 } as const satisfies OptionTable;
 
 export const rankOptions = {
-  graph: { type: choice('pages', 'hosts'), value: 'GRAPH', default: 'pages', help: 'What to rank: pages or hosts.' },
+  graph: {
+    type: choice('pages', 'hosts', 'fields'),
+    value: 'GRAPH',
+    default: 'pages',
+    help: 'What to rank: pages, hosts, or fields for the edges of the rules.',
+  },
   top: top(20),
 } as const satisfies OptionTable;
 
@@ -61,7 +71,7 @@ export const readCommands: readonly Command[] = [
   command({
     usage: 'rank [name]',
     group,
-    summary: 'List pages or hosts by PageRank.',
+    summary: "List pages, hosts or the nodes of the rules' graph by PageRank.",
     examples: ['weft rank site', 'weft rank sites --graph hosts --top 0 --json'],
     options: rankOptions,
     machine: ['json'],

@@ -23,14 +23,14 @@ export const decompress: Step = ({ entry, response }, { settings }) => {
 export const followRedirect: Step = ({ entry, response }) => {
   const location = response && locationOf(response, entry.url);
   if (!location) return undefined;
-  const { depth, kind, anchor } = entry;
+  const { depth, kind, anchor, paging } = entry;
   const chain = [...(entry.chain ?? []), keyOf(entry)];
   const target = keyOf({ url: location, kind });
   const visits = chain.filter((key) => key === target).length;
   const record = { location };
   if (visits > MAX_BOUNCES) return { record, outcome: { outcome: 'failed', reason: 'redirect-loop' } };
   if (chain.length > MAX_HOPS) return { record, outcome: { outcome: 'failed', reason: 'too-many-redirects' } };
-  const carries = { depth, kind, chain, again: visits > 0 || undefined };
+  const carries = { depth, kind, chain, paging, again: visits > 0 || undefined };
   return { record, links: [{ url: location, anchor, carries }], outcome: { outcome: 'fetched' } };
 };
 

@@ -4,7 +4,7 @@ import type { Outcome } from '../../outcome/index.ts';
 import { MAX_SITEMAP_BYTES } from '../../sitemap/index.ts';
 import { backOffMs, type Diagnosis, diagnose } from '../trouble.ts';
 import type { Answer, Turn } from '../turn.ts';
-import type { Step } from '../visit.ts';
+import type { Change, Step, Visit } from '../visit.ts';
 
 /** So many URLs in a row that fail at their first try are taken for trouble of the host's. */
 const STREAK = 5;
@@ -24,11 +24,14 @@ async function handle({ kind, ...trouble }: Diagnosis, answer: Answer, entry: En
   return { outcome: 'deferred', reason: trouble.reason, waitMs: backOffMs(attempts), costsAttempt: true };
 }
 
-export const download: Step = async ({ entry, headers }, turn) => {
-  const answer = await turn.request(entry.url, { headers, maxBodySize: sizeLimitOf(entry, turn.settings) });
+export async function download({ entry, headers }: Visit, turn: Turn, patient = false): Promise<Change> {
+  const answer = await turn.request(entry.url, { headers, patient, maxBodySize: sizeLimitOf(entry, turn.settings) });
   const diagnosis = diagnose(answer, turn.answered);
   const response = answer.kind === 'response' ? answer : undefined;
   if (diagnosis) return { response, outcome: await handle(diagnosis, answer, entry, turn) };
   if (answer.kind === 'response') return { response };
   return { outcome: { outcome: 'skipped', reason: 'private-address', detail: answer.detail } };
-};
+}
+
+/** A plug-in may have brought the page already. */
+export const downloadIfNeeded: Step = (visit, turn) => (visit.response ? undefined : download(visit, turn));

@@ -12,5 +12,5 @@ function barOf({ record, response }: Visit, { settings }: Turn): SkipReason | un
 /** Links that are not to be followed still go to the scope, which refuses them with this reason. */
 export const barLinks: Step = (visit, turn) => {
   const barred = barOf(visit, turn);
-  return barred && { links: visit.links.map((link) => (link.carries ? link : { ...link, barred })) };
+  return barred && { links: visit.links.map((link) => (link.carries || link.barred ? link : { ...link, barred })) };
 };

@@ -1,0 +1,80 @@
+import { crawlOptions, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
+import { UsageError } from '../../../libs/errors/index.ts';
+import { RuleBook } from '../../../libs/rules/index.ts';
+import { parseSeed } from '../../../libs/seeds/index.ts';
+import { jsonLine, plural, table } from '../../../libs/terminal/index.ts';
+import { type Trial, tryUrl } from '../../worker/trial.ts';
+import { type Action, exitCodes } from '../command.ts';
+import { print } from '../output.ts';
+
+function urlOf(typed: string): string {
+  const seed = parseSeed(typed);
+  if ('problem' in seed) throw new UsageError(seed.problem);
+  return seed.url;
+}
+
+function reportOf({ visit, redirects, links }: Trial, book: RuleBook) {
+  const { entry, record, response, outcome } = visit;
+  const problem = outcome && outcome.outcome !== 'fetched' ? outcome : undefined;
+  return {
+    url: entry.url,
+    redirects,
+    status: response?.status ?? record.status ?? null,
+    outcome: problem ? (problem.outcome === 'skipped' ? 'skipped' : 'failed') : 'fetched',
+    reason: problem?.reason ?? null,
+    detail: problem && 'detail' in problem ? problem.detail : undefined,
+    contentType: record.contentType ?? null,
+    charset: record.charset ?? null,
+    title: record.title ?? null,
+    rules: book.matches(entry.url).map(({ rule }) => rule.match.join(', ')),
+    fields: record.fields ?? {},
+    links: links.map(({ url, anchor, refusal }) => ({
+      url,
+      anchor,
+      reason: refusal?.reason ?? null,
+      detail: refusal?.detail,
+    })),
+  };
+}
+
+function textOf(report: ReturnType<typeof reportOf>): string {
+  const { url, redirects, status, outcome, reason, detail, contentType, charset, title, rules, fields, links } = report;
+  const noted = (text: string, note: string | undefined): string => (note ? `${text} (${note})` : text);
+  const head = [
+    ...redirects.map((from) => ['redirected', from]),
+    ['url', url],
+    ['outcome', reason ? noted(`${outcome}: ${reason}`, detail) : outcome],
+    ...Object.entries({ status, type: contentType, encoding: charset, title }).flatMap(([name, value]) =>
+      value ? [[name, String(value)]] : [],
+    ),
+    ['rules', rules.join('; ') || 'none matches'],
+  ];
+  if (reason) return table(head);
+  const values = Object.entries(fields).map(([name, value]) => [name, JSON.stringify(value)]);
+  const verdicts = links.map((link) => [link.reason ? noted(link.reason, link.detail) : 'follow', link.url]);
+  const followed = links.filter((link) => !link.reason).length;
+  return [
+    table(head),
+    `${plural(values.length, 'field')}\n${table(values, '  ')}`,
+    `${plural(links.length, 'link')}, ${followed} to follow\n${table(verdicts, '  ')}`,
+  ].join('\n');
+}
+
+export const tryPage: Action = async ({ args: [typed = ''], flags, machine, log }) => {
+  const url = urlOf(typed);
+  const flagged = givenOptions(crawlOptions, flags, process.env);
+  const given = { ...(flagged.config ? await readCrawlFile(String(flagged.config), process.env) : {}), ...flagged };
+  const seeds = settingsOf(given).seeds.map(urlOf);
+  const options = resumeOptions(
+    'to try',
+    undefined,
+    seeds.length > 0 ? given : { ...given, seeds: url, seedsFile: undefined },
+  );
+  const settings = settingsOf(options);
+  const report = reportOf(
+    await tryUrl(url, seeds, settings, (message) => log.warn(message)),
+    new RuleBook(settings.rules),
+  );
+  await print(machine.json ? jsonLine(report) : textOf(report));
+  return report.reason ? exitCodes.couldNotRun : exitCodes.done;
+};

@@ -1,0 +1,146 @@
+import { pino } from 'pino';
+import type { z } from 'zod';
+import type { PageRecord } from '../../libs/archive/index.ts';
+import {
+  checkCrawlFile,
+  type crawlOptions,
+  givenOptions,
+  machineOptions,
+  parseOptions,
+  readCrawlFile,
+} from '../../libs/config/index.ts';
+import { UsageError } from '../../libs/errors/index.ts';
+import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { StoredRules } from '../../libs/rules/index.ts';
+import { onAbort } from '../../libs/waiting/index.ts';
+import { followPages } from './stored.ts';
+
+type OneOrMore<T> = T | readonly T[];
+
+type Flags<Table> = {
+  readonly [Key in keyof Table]?: Table[Key] extends { repeatable: true }
+    ? OneOrMore<string>
+    : Table[Key] extends { type: infer Type }
+      ? z.input<Type>
+      : never;
+};
+
+interface FieldOptions {
+  readonly [name: string]:
+    | string
+    | {
+        select?: string;
+        attr?: string;
+        html?: boolean;
+        absolute?: boolean;
+        pattern?: string;
+        all?: boolean;
+        fields?: FieldOptions;
+      };
+}
+
+type MachineKey = 'data' | 'redis' | 'workers' | 'concurrency' | 'grace' | 'logLevel';
+
+/** The keys of a crawl file, and the options of the machine. */
+export interface CrawlOptions extends Flags<typeof crawlOptions>, Flags<Pick<typeof machineOptions, MachineKey>> {
+  readonly login?: {
+    url: string;
+    form?: string;
+    fields: Record<string, string | boolean>;
+    success: string;
+    logout?: OneOrMore<string>;
+  };
+  readonly rules?: readonly {
+    match: OneOrMore<string>;
+    fields?: FieldOptions;
+    next?: OneOrMore<string>;
+    follow?: OneOrMore<string>;
+    enqueue?: OneOrMore<string>;
+    edges?: OneOrMore<{ from: string; to: string }>;
+  }[];
+  /** Starts over. What the crawl had stored is kept aside. */
+  readonly fresh?: boolean;
+  /** Stops the crawl gently, so that it can be resumed. */
+  readonly signal?: AbortSignal;
+}
+
+export interface CrawlSummary {
+  readonly name: string;
+  readonly folder: string;
+  readonly state: 'finished' | 'stopped';
+  readonly fetched: number;
+  readonly failed: number;
+  readonly skipped: number;
+  readonly queued: number;
+}
+
+/** Its pages, those of earlier runs first. Leaving the loop stops the crawl. */
+export interface Crawl extends AsyncIterable<PageRecord> {
+  /** Settles when every process has ended. It rejects if the crawl could not run, or was stopped before it began. */
+  readonly done: Promise<CrawlSummary>;
+}
+
+async function run(
+  options: CrawlOptions,
+  gently: AbortSignal,
+  onFolder: (folder: CrawlFolder) => void,
+): Promise<CrawlSummary> {
+  const { data, redis, workers, concurrency, grace, logLevel = 'warn', fresh, signal: _, config, ...own } = options;
+  const machine = parseOptions(
+    machineOptions,
+    givenOptions(machineOptions, { data, redis, workers, concurrency, grace, logLevel }, {}),
+  );
+  const checked = await checkCrawlFile(JSON.stringify(own), process.env);
+  if (checked.mistakes.length > 0) throw new UsageError(checked.mistakes.map(({ message }) => `${message}.`).join(' '));
+  const given = { ...(config ? await readCrawlFile(String(config), process.env) : {}), ...checked.options };
+  const { coordinate } = await import('../coordinator/coordinator.ts');
+  const now = new AbortController();
+  onAbort(gently, () => setTimeout(() => now.abort(), machine.grace).unref());
+  const ending = await coordinate({
+    ...machine,
+    given,
+    fresh: fresh ? 'keep' : undefined,
+    local: machine,
+    log: pino({ level: machine.logLevel }, process.stderr),
+    stop: { gently, now: now.signal },
+    watcher: { onStart: ({ folder }) => onFolder(folder) },
+  });
+  if (!ending) throw gently.reason;
+  const { name, path } = ending.started.folder;
+  const { fetched = 0, failed = 0, skipped = 0, queued = 0 } = ending.status ?? {};
+  return {
+    name,
+    folder: path,
+    state: ending.state === 'finished' ? 'finished' : 'stopped',
+    fetched,
+    failed,
+    skipped,
+    queued,
+  };
+}
+
+/** Starts a crawl as `weft crawl` does, or resumes the one of that name. A slow reader does not hold it up. */
+export function crawl(options: CrawlOptions): Crawl {
+  const [stop, ended] = [new AbortController(), new AbortController()];
+  const unhook = options.signal && onAbort(options.signal, () => stop.abort(options.signal?.reason));
+  let onFolder: (folder: CrawlFolder) => void = () => {};
+  const started = new Promise<CrawlFolder>((resolve) => {
+    onFolder = resolve;
+  });
+  const done = run(options, stop.signal, onFolder).finally(() => {
+    unhook?.();
+    ended.abort();
+  });
+  return {
+    done,
+    async *[Symbol.asyncIterator]() {
+      try {
+        const folder = await Promise.race([started, done.then(() => started)]);
+        yield* (await StoredRules.of(folder)).current(followPages(folder, ended.signal));
+      } finally {
+        if (!ended.signal.aborted) stop.abort();
+        await done;
+      }
+    },
+  };
+}

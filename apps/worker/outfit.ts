@@ -1,0 +1,48 @@
+// What a crawl's credentials, login, rules and plug-ins add to a worker. A crawl with none of them loads none of it.
+import { fill, type Settings } from '../../libs/config/index.ts';
+import type { SessionStore } from '../../libs/login/index.ts';
+import { type Additions, chainsWith, type Kit } from '../../libs/turn/index.ts';
+
+type Warn = (message: string) => void;
+
+async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['plugins']> {
+  if (plugins.length === 0) return undefined;
+  const [{ loadPlugin, pluginChains }, { watch }] = await Promise.all([
+    import('../../libs/plugins/index.ts'),
+    import('./watchdog.ts'),
+  ]);
+  const loaded = [];
+  for (const module of plugins)
+    loaded.push(await loadPlugin(fill(module, process.env, '--plugins'), process.cwd(), warn));
+  return pluginChains(loaded, watch);
+}
+
+async function sessionOf({ login, cookies, header }: Settings, store: SessionStore, warn: Warn): Promise<Additions> {
+  if (!login && !cookies && header.length === 0) return {};
+  const { openDesk, barLogouts } = await import('../../libs/login/index.ts');
+  const desk = login && (await openDesk(login, process.env, store, warn));
+  return { enter: desk?.enter, verify: desk?.verify, barLogouts: barLogouts(desk) };
+}
+
+/** Variables are filled in here, from this process's environment. A UserError names whatever it lacks. */
+export async function outfit(
+  written: Settings,
+  store: SessionStore,
+  warn: Warn,
+): Promise<Pick<Kit, 'settings' | 'chains' | 'credentials'>> {
+  const settings = {
+    ...written,
+    userAgent: written.userAgent.map((agent) => fill(agent, process.env, '--user-agent')),
+  };
+  const { login, cookies, basicAuth, header, plugins, rules } = settings;
+  const hasSecrets = login || cookies || basicAuth.length + header.length + plugins.length > 0;
+  const credentials = hasSecrets
+    ? await (await import('../../libs/credentials/index.ts')).loadCredentials(settings, process.env, warn)
+    : undefined;
+  const chains = chainsWith({
+    ...(await sessionOf(settings, store, warn)),
+    rules: rules.length > 0 ? await (await import('../../libs/rules/index.ts')).rulesStep(settings, warn) : undefined,
+    plugins: await pluginsOf(settings, warn),
+  });
+  return { settings, chains, credentials };
+}

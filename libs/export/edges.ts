@@ -1,0 +1,14 @@
+import type { StoredRules } from '../rules/index.ts';
+import type { Chunks, Job } from './job.ts';
+import { spreadsheet } from './spreadsheet.ts';
+
+export function write(job: Job, rules: StoredRules): Chunks {
+  const edges = rules.edges(job.records());
+  async function* rows(): AsyncGenerator<string[]> {
+    for await (const edge of edges) {
+      job.count();
+      yield edge;
+    }
+  }
+  return spreadsheet(['from', 'to'], rows());
+}
