@@ -80,10 +80,24 @@ function fillForRun(options: Record<string, unknown>, variables: Variables): Fla
   });
 }
 
+/** Undoes what pasting adds, and editors' comments in JSON. Each line keeps its number. */
+function unpasted(text: string): string {
+  const plain = text
+    .replace(/^```\w*[ \t]*$/gm, '')
+    .replace(/^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w"]+:[ \u00a0]+)?/gm, (start) => start.replaceAll('\u00a0', ' '));
+  const json = plain.replace(/^[ \t]*\/\/.*$/gm, '');
+  return json.trimStart().startsWith('{') ? json : plain;
+}
+
 async function parse(text: string, check: (options: Record<string, unknown>) => Promise<Flaw[]>): Promise<CheckedFile> {
   const yaml = await import('yaml');
   const lineCounter = new yaml.LineCounter();
-  const document = yaml.parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = yaml.parseDocument(unpasted(text), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+  });
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const broken = (offset: number, message: string): Mistake => ({ path: [], line: lineAt(offset), message });
   // What follows a syntax error is mostly its echo.

@@ -61,7 +61,7 @@ export const within =
 export const wholeNumber = (least: number, most = 1e12): ((text: string) => number) =>
   within(
     (written) => {
-      if (/^-?\d+$/.test(written)) return Number(written);
+      if (/^-?\d+(\.0)?$/.test(written)) return Number(written);
       throw new UsageError(`${JSON.stringify(written)} is not a whole number`);
     },
     String(least),

@@ -29,7 +29,7 @@ function cookieOf(line: string, created: number): Cookie | undefined {
 }
 
 /** The file's cookies, less those that cannot be sent. No message repeats a value. */
-export function parseCookieFile(bytes: Buffer, file: string): Cookie[] {
+export function parseCookieFile(bytes: Buffer, file: string, warn?: (message: string) => void): Cookie[] {
   const fix = 'Export the cookies in the Netscape format, as cookies.txt';
   const cookies: Cookie[] = [];
   for (const [at, written] of decodeSaved(bytes).split('\n').entries()) {
@@ -42,6 +42,10 @@ export function parseCookieFile(bytes: Buffer, file: string): Cookie[] {
       throw new UserError(`${file}, line ${at + 1}: ${cause}. ${fix}.`);
     }
     if (fromStored(fieldOf(cookie), toStored(cookie))) cookies.push(cookie);
+    else
+      warn?.(
+        `${file}, line ${at + 1}: this cookie is left out, as it is too long or has characters that cannot be sent.`,
+      );
   }
   if (cookies.length === 0) throw new UserError(`${file} holds no cookie. ${fix}.`);
   return cookies;

@@ -62,7 +62,7 @@ async function cookiesBySite(path: string, warn: (message: string) => void): Pro
     const fix = 'Check --cookies: every worker needs the file at this path';
     throw new UserError(`Cannot read the cookie file ${path} (${codeOf(error) ?? messageOf(error)}). ${fix}.`);
   });
-  const all = parseCookieFile(bytes, path);
+  const all = parseCookieFile(bytes, path, warn);
   const live = all.filter((cookie) => !hasExpired(cookie, Date.now()));
   if (live.length === 0) warn(`Every cookie in ${path} has expired. Log in with the browser, and export them again.`);
   const sites = new Map<string, typeof live>();

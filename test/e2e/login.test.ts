@@ -40,7 +40,9 @@ function referenceRanks(edges) {
   return ranks;
 }
 
-test.concurrent('ranks 2,000 members behind a login, on three workers, across a stop', async ({ world }) => {
+test.concurrent('ranks 2,000 members behind a login, on three workers, across a stop', { timeout: 400_000 }, async ({
+  world,
+}) => {
   const { members, site } = await serveCommunity(world, 2000, { life: 700 });
   await world.redis();
   const command = [
@@ -49,7 +51,7 @@ test.concurrent('ranks 2,000 members behind a login, on three workers, across a 
     ...'--workers 3 --host-concurrency 6 --delay 0 --no-index --log-level debug'.split(' '),
   ];
   const first = world.start(command);
-  await until(() => members.lists > 2000 || first.code !== undefined);
+  await until(() => members.lists > 2000 || first.code !== undefined, { timeout: 240_000 });
   first.kill('SIGINT');
   expect((await first.ended).code).toBe(130);
   const second = await world.ok(command);

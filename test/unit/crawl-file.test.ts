@@ -9,14 +9,18 @@ import { pick } from '../../libs/rules/fields.ts';
 import { compileRoute } from '../../libs/scope/index.ts';
 
 const url = 'https://site.example/a/';
-const pageOf = (html) => new Document(url, Buffer.from(html), new Map([['content-type', ['text/html; charset=utf-8']]]));
+const pageOf = (html) =>
+  new Document(url, Buffer.from(html), new Map([['content-type', ['text/html; charset=utf-8']]]));
 
 test('the shipped schema is that of the options (node scripts/schema.mjs writes it)', () => {
-  expect(JSON.parse(readFileSync(new URL('../../crawl.schema.json', import.meta.url), 'utf8'))).toEqual(crawlFileSchema());
+  expect(JSON.parse(readFileSync(new URL('../../crawl.schema.json', import.meta.url), 'utf8'))).toEqual(
+    crawlFileSchema(),
+  );
 });
 
 test('every mistake is found, with its key and line', async () => {
-  const text = 'maxpages: 3\nrules:\n- match: /:id\n  fields:\n    a: { selct: h1 }\n    b: "a[["\n- match: /:id\n  enqueue: "/{di}"';
+  const text =
+    'maxpages: 3\nrules:\n- match: /:id\n  fields:\n    a: { selct: h1 }\n    b: "a[["\n- match: /:id\n  enqueue: "/{di}"';
   expect((await checkCrawlFile(text)).mistakes).toMatchObject([
     { line: 1, path: ['maxpages'], message: expect.stringContaining('"maxPages"') },
     { line: 5, path: ['rules', 0, 'fields', 'a', 'selct'], message: expect.stringContaining('"select"') },
@@ -25,10 +29,13 @@ test('every mistake is found, with its key and line', async () => {
   ]);
 });
 
-test.each(['*hunter2', '!hunter2', '"hunter2\\q"', '|hunter2', '@hunter2'])('the password %s is not repeated', async (password) => {
-  const { mistakes } = await checkCrawlFile(`login:\n  fields:\n    password: ${password}\n`);
-  expect(mistakes).toMatchObject([{ line: 3, message: expect.not.stringContaining('hunter2') }]);
-});
+test.each(['*hunter2', '!hunter2', '"hunter2\\q"', '|hunter2', '@hunter2'])(
+  'the password %s is not repeated',
+  async (password) => {
+    const { mistakes } = await checkCrawlFile(`login:\n  fields:\n    password: ${password}\n`);
+    expect(mistakes).toMatchObject([{ line: 3, message: expect.not.stringContaining('hunter2') }]);
+  },
+);
 
 test('a number is read as it was typed, and only secrets that are written out are masked', async () => {
   const { options } = await checkCrawlFile(`login: { fields: { user: 007, pin: 1234, key: "\${KEY}" } }
@@ -46,7 +53,9 @@ test.each([
   ['/café/*', '/caf%c3%a9/a/b', {}],
   ['/item?id=:id', '/item?id=7&x=1', { id: '7' }],
   ['re:/(?<n>\\d+)$', '/p/12', { n: '12' }],
-])('%s on %s', (pattern, path, parts) => expect(compileRoute(pattern).match(`https://site.example${path}`)).toEqual(parts));
+])('%s on %s', (pattern, path, parts) =>
+  expect(compileRoute(pattern).match(`https://site.example${path}`)).toEqual(parts),
+);
 
 test('items keep their fields together, and their values stay text in a URL', () => {
   const fields = { id: { attr: 'id' }, name: {}, html: { html: true } };
@@ -66,10 +75,18 @@ test('a form is sent as a browser sends it', () => {
 });
 
 test("a late commit of an old session's cookie does not undo a login", () => {
-  const cookiesOf = (value) => storedForm(parseCookieFile(Buffer.from(`site.example FALSE / FALSE 0 sid ${value}`), 'f'));
+  const cookiesOf = (value) =>
+    storedForm(parseCookieFile(Buffer.from(`site.example FALSE / FALSE 0 sid ${value}`), 'f'));
   const [old, fresh] = [1, 2].map((session) => ({ session, source: 's', cookies: cookiesOf(session) }));
   const late = new Jar({}, old);
   late.take(url, ['sid=stale; Path=/']);
   expect(new Jar(late.changes(), old).header(url)).toBe('sid=stale');
   expect(new Jar(late.changes(), fresh).header(url)).toBe('sid=2');
 });
+
+test.each(['```yaml\nmaxPages:\u00a05\n```', '// mine\n{\n  // few\n  "maxPages": 5\n}'])(
+  'reads the pasted %j',
+  async (text) => {
+    expect(await checkCrawlFile(text)).toEqual({ options: { maxPages: 5 }, mistakes: [] });
+  },
+);
