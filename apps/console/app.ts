@@ -27,6 +27,8 @@ const guarded = {
   export: exportRoutes,
 };
 
+export const routeGroups = { ...guarded, tickets: ticketRoutes };
+
 /** The built page. No part of a request goes into a file's path. */
 const PAGE = {
   '/': ['index.html', 'text/html'],
@@ -80,7 +82,7 @@ export function createApp(parts: Parts): Hono {
   mount(ticketRoutes);
   app.use(tokenHoldersOnly(token), bodyLimit({ maxSize: MAX_BODY, onError: refuseLarge }));
   app.get('/metrics', () => scrape(parts));
-  app.get('/api/openapi.json', (context) => context.json(openApi({ ...guarded, tickets: ticketRoutes })));
+  app.get('/api/openapi.json', (context) => context.json(openApi(routeGroups)));
   mount(Object.values(guarded).flat());
   app.all('*', refuseUnknown);
   app.onError((error, context) => {

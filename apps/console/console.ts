@@ -46,7 +46,7 @@ export async function openConsole(given: Setup): Promise<Console> {
   const app = createApp({ setup, crawls, runs, history, reader, exports });
   // A wrong address is said at once. An outage later is only reported, on the page and by /healthz.
   await crawls.shared();
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(app.fetch));
   const port = await listen(server, setup.host, setup.ports);
   const closing = new AbortController();
   void history.record(closing.signal, (message) => setup.log.debug(message));

@@ -58,12 +58,15 @@ async function zipOf(directory: string): Promise<Readable> {
   const zip = new (await import('yazl')).ZipFile();
   const body = zip.outputStream as Readable;
   zip.on('error', (error: Error) => body.destroy(error));
+  let reading: Readable | undefined;
+  body.on('close', () => reading?.destroy());
   for (const entry of await readdir(directory, { recursive: true, withFileTypes: true })) {
+    if (!entry.isFile()) continue;
     const path = join(entry.parentPath, entry.name);
-    if (entry.isFile())
-      zip.addReadStreamLazy(relative(directory, path), { compressionLevel: 1 }, (give) =>
-        give(null, createReadStream(path)),
-      );
+    zip.addReadStreamLazy(relative(directory, path), { compressionLevel: 1 }, (give) => {
+      reading = createReadStream(path).on('error', (error) => body.destroy(error));
+      give(null, reading);
+    });
   }
   zip.end();
   return body;

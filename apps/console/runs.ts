@@ -28,7 +28,8 @@ export class Runs {
 
   /** A name that is taken is refused: joining that crawl would hand a request whatever it was started with. */
   async mustBeFree(name: string): Promise<void> {
-    if (!(await this.crawls.names()).includes(name)) return;
+    // The folder is asked too, as its file system may ignore case.
+    if (!(await this.crawls.findFolder(name)) && !(await this.crawls.names()).includes(name)) return;
     const message = `There is already a crawl named ${name}. Give another name, or delete that one.`;
     throw new Refusal(409, message, [{ field: 'name', message }]);
   }

@@ -1,7 +1,9 @@
 import { Readable } from 'node:stream';
+import type { Context } from 'hono';
 import { z } from 'zod';
 import type { OptionTable } from '../../../libs/config/index.ts';
 import { exportFormats } from '../../../libs/export/index.ts';
+import { onAbort } from '../../../libs/waiting/index.ts';
 import { exportOptions } from '../../cli/menu/read.ts';
 import type { Download } from '../exports.ts';
 import { route } from './route.ts';
@@ -44,7 +46,13 @@ export function attachment(fileName: string, body: Buffer | Readable): Response 
   });
 }
 
-const sent = ({ fileName, body }: Download): Response => attachment(fileName, body);
+/** An export that nobody reads must end: one whose asker has left, or asked only for its head. */
+function sent({ fileName, body }: Download, { req }: Context): Response {
+  const response = attachment(fileName, body);
+  if (req.raw.method === 'HEAD') void response.body?.cancel();
+  onAbort(req.raw.signal, () => body.destroy());
+  return response;
+}
 
 export const exportRoutes = [
   route({
@@ -54,7 +62,7 @@ export const exportRoutes = [
     summary: 'What weft export writes. A format that is a folder comes as a zip file.',
     input: request,
     handle: async ({ name, input, context }, { crawls, exports }) =>
-      sent(await exports.start(await crawls.folder(name), input, context.req.raw.signal)),
+      sent(await exports.start(await crawls.folder(name), input, context.req.raw.signal), context),
   }),
   route({
     id: 'prepareExport',
@@ -78,6 +86,6 @@ export const ticketRoutes = [
     method: 'get',
     path: '/downloads/:ticket',
     summary: 'An export that was started.',
-    handle: async ({ context }, { exports }) => sent(exports.take(context.req.param('ticket') ?? '')),
+    handle: async ({ context }, { exports }) => sent(exports.take(context.req.param('ticket') ?? ''), context),
   }),
 ];

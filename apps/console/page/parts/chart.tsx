@@ -50,7 +50,7 @@ function optionsFor(element: HTMLElement, lines: readonly Line[]): uPlot.Options
       y: { range: (_, __, most) => uPlot.rangeNum(0, Math.max(1, most), 0.1, true) },
     },
     axes: [
-      { ...axis, size: 24, space: 75, grid: { show: false }, values: timeLabels },
+      { ...axis, size: 26, gap: 9, space: 75, grid: { show: false }, values: timeLabels },
       { ...axis, size: 38, space: 28, grid, values: (_, ticks) => ticks.map((tick) => compact.format(tick)) },
     ],
     series: [{ class: 'time' }, ...series],

@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks';
 import type { Status } from '../../shapes.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
-import { useAction, useLoad } from '../loading.ts';
+import { type Loaded, useAction, useLoad } from '../loading.ts';
 import { Await, Empty, Heading, Said } from '../parts/blocks.tsx';
 import { StateBadge } from '../parts/words.tsx';
 import { Export } from './export.tsx';
@@ -16,25 +16,35 @@ import { PageView } from './page.tsx';
 import { Problems } from './problems.tsx';
 import { Search } from './search.tsx';
 import { Steer } from './steer.tsx';
-import type { ViewProps } from './view.ts';
+import type { FolderProps, ViewProps } from './view.ts';
 
-const MENU: Record<string, [path: string, label: string, view: FunctionComponent<ViewProps>][]> = {
+type View = (props: FolderProps, loaded: Loaded<Status>) => VNode;
+
+const ofCrawl =
+  (Shown: FunctionComponent<ViewProps>): View =>
+  (props, loaded) => <Await loaded={loaded}>{(status) => <Shown {...props} status={status} />}</Await>;
+
+const ofFolder =
+  (Shown: FunctionComponent<FolderProps>): View =>
+  (props) => <Shown {...props} />;
+
+const MENU: Record<string, [path: string, label: string, view: View][]> = {
   Watch: [
-    ['', 'Overview', Overview],
-    ['hosts', 'Hosts', Hosts],
-    ['problems', 'Failed and skipped', Problems],
+    ['', 'Overview', ofCrawl(Overview)],
+    ['hosts', 'Hosts', ofCrawl(Hosts)],
+    ['problems', 'Failed and skipped', ofCrawl(Problems)],
   ],
   Steer: [
-    ['steer', 'Seeds and settings', Steer],
-    ['page', 'Look up a URL', PageView],
+    ['steer', 'Seeds and settings', ofCrawl(Steer)],
+    ['page', 'Look up a URL', ofFolder(PageView)],
   ],
   Explore: [
-    ['search', 'Search', Search],
-    ['rank', 'Top pages', Rank],
-    ['duplicates', 'Duplicates', Duplicates],
-    ['broken-links', 'Broken links', BrokenLinks],
-    ['graph', 'Link graph', LinkGraph],
-    ['export', 'Export', Export],
+    ['search', 'Search', ofFolder(Search)],
+    ['rank', 'Top pages', ofFolder(Rank)],
+    ['duplicates', 'Duplicates', ofFolder(Duplicates)],
+    ['broken-links', 'Broken links', ofFolder(BrokenLinks)],
+    ['graph', 'Link graph', ofFolder(LinkGraph)],
+    ['export', 'Export', ofFolder(Export)],
   ],
 };
 
@@ -59,10 +69,10 @@ function Controls({ name, state }: Status): VNode {
   );
 }
 
-export function CrawlFrame({ view, ...props }: Omit<ViewProps, 'status'> & { view: string }): VNode {
+export function CrawlFrame({ view, ...props }: FolderProps & { view: string }): VNode {
   const { name } = props;
   const loaded = useLoad<Status>(crawlPath(name), 1000);
-  const [, , View] =
+  const [, , show] =
     Object.values(MENU)
       .flat()
       .find(([path]) => path === view) ?? [];
@@ -89,9 +99,7 @@ export function CrawlFrame({ view, ...props }: Omit<ViewProps, 'status'> & { vie
           <span role="status">{loaded.data && <StateBadge status={loaded.data} />}</span>
           {loaded.data && <Controls {...loaded.data} />}
         </Heading>
-        <Await loaded={loaded}>
-          {(status) => (View ? <View {...props} status={status} /> : <Empty title="There is no such view" />)}
-        </Await>
+        {show?.(props, loaded) ?? <Empty title="There is no such view" />}
       </main>
     </div>
   );

@@ -23,7 +23,7 @@ const columns: Column<Listed>[] = [
         {problem && <p class="help">{problem}</p>}
       </>
     ),
-    'main',
+    'main third',
   ],
   ['State', ({ status }) => (status ? <StateBadge status={status} /> : <span class="badge">unknown</span>)],
   figure('Fetched', ({ fetched }) => formatCount(fetched), 'number'),

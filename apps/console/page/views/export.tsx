@@ -3,9 +3,9 @@ import { crawlPath, download, send } from '../api.ts';
 import { useAction } from '../loading.ts';
 import { Card, Said } from '../parts/blocks.tsx';
 import { Form, Input, valuesOf } from '../parts/form.tsx';
-import type { ViewProps } from './view.ts';
+import type { FolderProps } from './view.ts';
 
-export function Export({ name, about: { formats, exportOptions } }: ViewProps): VNode {
+export function Export({ name, about: { formats, exportOptions } }: FolderProps): VNode {
   const action = useAction();
   const start = (form: FormData) =>
     action.run(async () => {

@@ -8,7 +8,7 @@ import { Await, Card, Empty } from '../parts/blocks.tsx';
 import { layOut, pathOf, type Spot } from '../parts/layout.ts';
 import { type Column, Table } from '../parts/table.tsx';
 import { formatCount, plural, readable } from '../parts/words.tsx';
-import type { ViewProps } from './view.ts';
+import type { FolderProps } from './view.ts';
 
 const HEIGHT = 560;
 
@@ -103,7 +103,7 @@ function Figures({ graph: { nodes, edges }, linkOf }: Props): VNode {
   return <Table rows={nodes} columns={columns} keyOf={({ id }) => id} />;
 }
 
-export function LinkGraph({ name, query }: ViewProps): VNode {
+export function LinkGraph({ name, query }: FolderProps): VNode {
   const limit = innerWidth < 700 ? 12 : 40;
   const hosts = useLoad<Graph>(crawlPath(name, 'graph', { limit }));
   const [first, second] = hosts.data?.nodes ?? [];

@@ -12,8 +12,8 @@ function Wait({ waitsFor, detail, until }: Host): VNode {
   const waitMs = until ? Date.parse(until) - Date.now() : 0;
   return (
     <>
-      <span class={`badge ${waitsFor === 'back-off' || waitsFor === 'retry' ? 'warn' : ''}`}>{waitsFor}</span>{' '}
-      <span class="muted minor">
+      <span class={waitsFor === 'back-off' || waitsFor === 'retry' ? 'badge warn' : 'badge brief'}>{waitsFor}</span>{' '}
+      <span class="minor">
         {detail.replace(/^--/, '')}
         {waitMs >= 1000 && `; next in ${formatDuration(waitMs)}`}
       </span>
@@ -36,7 +36,7 @@ export function Hosts({ name, status, query }: ViewProps): VNode {
     ['Response', ({ responseMs }) => (responseMs === null ? '–' : formatDuration(responseMs)), 'number minor'],
     [
       'Waits for',
-      (host) => (status.state === 'running' ? <Wait {...host} /> : <span class="badge">the crawl</span>),
+      (host) => (status.state === 'running' ? <Wait {...host} /> : <span class="badge">resume</span>),
       'wide',
     ],
     [

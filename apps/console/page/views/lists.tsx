@@ -5,7 +5,7 @@ import { linkTo } from '../address.ts';
 import { Card, Empty, Tabs } from '../parts/blocks.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
 import { Bar, formatCount, OutcomeBadge, PageLink } from '../parts/words.tsx';
-import type { ViewProps } from './view.ts';
+import type { FolderProps } from './view.ts';
 
 const SHOWN = 4;
 
@@ -26,7 +26,7 @@ function Some({ name, urls, total, all }: { name: string; urls: string[]; total:
   );
 }
 
-export function Rank({ name, query: { graph = 'pages' } }: ViewProps): VNode {
+export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
   const linkOf = ({ id, title }: Ranked): VNode =>
     graph === 'pages' ? (
       <PageLink name={name} url={id} title={title} />
@@ -61,7 +61,7 @@ export function Rank({ name, query: { graph = 'pages' } }: ViewProps): VNode {
   );
 }
 
-export function Duplicates({ name }: ViewProps): VNode {
+export function Duplicates({ name }: FolderProps): VNode {
   const all = (url: string | undefined): string => linkTo(name, 'page', { url, tab: 'copies' });
   const columns: Column<Group>[] = [
     ['Kind', ({ kind }) => <span class={`badge ${kind === 'exact' ? 'info' : ''}`}>{kind}</span>, 'upper'],
@@ -77,7 +77,7 @@ export function Duplicates({ name }: ViewProps): VNode {
   );
 }
 
-export function BrokenLinks({ name }: ViewProps): VNode {
+export function BrokenLinks({ name }: FolderProps): VNode {
   const linkOf = ({ url, from, links }: BrokenLink): VNode => (
     <>
       <PageLink {...{ name, url }} />

@@ -155,7 +155,7 @@ const processColumns: Column<Status['processes'][number]>[] = [
 ];
 
 export function Overview(props: ViewProps): VNode {
-  const { state, holdUps, processes, elapsedMs } = props.status;
+  const { state, holdUps, processes, elapsedMs, endedBy, seedsFetched } = props.status;
   // The Resume button says what a pause needs, and workers take a moment to arrive.
   const notices = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
   return (
@@ -165,6 +165,16 @@ export function Overview(props: ViewProps): VNode {
           {sentence}
         </p>
       ))}
+      {state === 'finished' && endedBy === 'complete' && seedsFetched === 0 && (
+        <p class="notice">
+          No seed could be fetched. <a href={linkTo(props.name, 'problems')}>See why</a>
+        </p>
+      )}
+      {state === 'finished' && endedBy && endedBy !== 'complete' && (
+        <p class="notice">
+          It has reached its limit. <a href={linkTo(props.name, 'steer')}>Raise that</a> to go on.
+        </p>
+      )}
       <Tiles {...props} />
       <Charts {...props} />
       <Tail {...props} />

@@ -8,7 +8,7 @@ import { Await, Card, Empty, Facts, Said, Tabs } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
 import { formatCount, formatDuration, formatSize, OutcomeBadge, PageLink, plural, readable } from '../parts/words.tsx';
-import type { ViewProps } from './view.ts';
+import type { FolderProps } from './view.ts';
 
 const from = (name: string, via: string | null): VNode | string =>
   via ? <PageLink name={name} url={via} /> : 'the seeds';
@@ -36,7 +36,7 @@ function Body({ name, url }: { name: string; url: string }): VNode {
   );
 }
 
-function RecordCard({ name, about, record }: ViewProps & { record: PageRecord }): VNode {
+function RecordCard({ name, about, record }: FolderProps & { record: PageRecord }): VNode {
   const { url, title, outcome, reason, status, location, warc, fields } = record;
   return (
     <section class="card" aria-label="Record">
@@ -94,12 +94,14 @@ function Part({ name, tab, page }: { name: string; tab: string; page: Page }): V
   if (!page.text) return <Empty title="It has no main text">{page.error}</Empty>;
   return (
     <div class="prose" dir="auto">
-      {page.text}
+      {page.text.split(/\n+/).map((paragraph, at) => (
+        <p key={at}>{paragraph}</p>
+      ))}
     </div>
   );
 }
 
-function Details({ name, query: { tab = 'text' }, page }: ViewProps & { page: Page }): VNode {
+function Details({ name, query: { tab = 'text' }, page }: FolderProps & { page: Page }): VNode {
   const labels = {
     text: 'Main text',
     headers: 'Headers',
@@ -151,7 +153,7 @@ function Pending({ name, why }: { name: string; why: Exclude<Why, PageRecord> })
 }
 
 /** A fetched page is found in the index at once. Only for any other is the whole crawl asked why. */
-function Answer(props: ViewProps & { url: string }): VNode {
+function Answer(props: FolderProps & { url: string }): VNode {
   const { name, url } = props;
   const page = useLoad<Page>(crawlPath(name, 'page', { url }));
   const isFetched = page.data?.record.outcome === 'fetched';
@@ -170,7 +172,7 @@ function Answer(props: ViewProps & { url: string }): VNode {
   );
 }
 
-export function PageView(props: ViewProps): VNode {
+export function PageView(props: FolderProps): VNode {
   const { url } = props.query;
   return (
     <>

@@ -5,7 +5,7 @@ import { Card, Empty } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
 import { Paged } from '../parts/table.tsx';
 import { PageLink } from '../parts/words.tsx';
-import type { ViewProps } from './view.ts';
+import type { FolderProps } from './view.ts';
 
 function marked({ snippet, highlights }: Hit): ComponentChildren {
   const parts = highlights.flatMap(([start, end], at) => [
@@ -15,7 +15,7 @@ function marked({ snippet, highlights }: Hit): ComponentChildren {
   return [...parts, snippet.slice(highlights.at(-1)?.[1] ?? 0)];
 }
 
-export function Search({ name, query: { q, host } }: ViewProps): VNode {
+export function Search({ name, query: { q, host } }: FolderProps): VNode {
   const none = <Empty title="No page matches">A page must hold every word. Try fewer.</Empty>;
   const hitOf = (hit: Hit): VNode => (
     <li key={hit.url}>

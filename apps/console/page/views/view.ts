@@ -1,12 +1,15 @@
 import type { About, Status } from '../../shapes.ts';
 import type { Address } from '../address.ts';
 
-/** What each view of a crawl is given. */
-export interface ViewProps {
+/** What a view needs that reads only the crawl's folder, and so works with no Redis. */
+export interface FolderProps {
   readonly name: string;
-  readonly status: Status;
   readonly about: About;
   readonly query: Address['query'];
+}
+
+export interface ViewProps extends FolderProps {
+  readonly status: Status;
 }
 
 /** How often to look again: a crawl that stands still changes little. */
