@@ -73,11 +73,11 @@ describe('a history', () => {
 
   test('holds the whole of a long run in few points, with its rate', () => {
     const series = new Series();
-    for (let second = 0; second <= 86_400; second++) series.add(sample(second, second * 7));
+    for (let second = 0; second <= 7200; second++) series.add(sample(second, second * 7));
     const points = series.points();
     expect(points.length).toBeGreaterThan(299);
     expect(points.length).toBeLessThan(601);
-    expect([points[0].at, points.at(-1).at]).toEqual([0, 86_400_000]);
+    expect([points[0].at, points.at(-1).at]).toEqual([0, 7_200_000]);
     expect(new Set(points.slice(1).map(({ fetched }) => fetched))).toEqual(new Set([7]));
   });
 

@@ -2,7 +2,6 @@
 import { basename, dirname } from 'node:path';
 import { messageOf, UsageError, UserError } from '../../../libs/errors/index.ts';
 import { CrawlFolder } from '../../../libs/folder/index.ts';
-import { yieldToCrawl } from '../priority.ts';
 import { questions } from './questions.ts';
 import type { Answer, Question } from './reader.ts';
 
@@ -17,5 +16,4 @@ async function answer({ id, path, verb, query }: Question): Promise<Answer> {
   }
 }
 
-yieldToCrawl(process.pid);
 process.on('message', async (question: Question) => process.send?.(await answer(question), () => {}));

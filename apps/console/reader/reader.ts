@@ -1,12 +1,13 @@
-// The index is synchronous and a log can be long, so both are read in child processes that yield to the crawl.
+// The index is synchronous and a log can be long, so both are read in child processes.
 import { type ChildProcess, fork } from 'node:child_process';
 import type { CrawlFolder } from '../../../libs/folder/index.ts';
+import { yieldToCrawl } from '../priority.ts';
 import { Refusal } from '../refusal.ts';
 import type { Questions } from './questions.ts';
 
 const IDLE_MS = 120_000;
 
-/** These read a whole crawl, and get a process of their own so that no search waits behind them. */
+/** These read a whole crawl, so they get a process of low priority, and no search waits behind them. */
 const SLOW: readonly (keyof Questions)[] = ['rank', 'brokenLinks', 'past', 'skips'];
 
 export interface Question {
@@ -28,6 +29,11 @@ class Lane {
   private readonly idle = setTimeout(() => (this.waiting.size > 0 ? this.idle.refresh() : this.close()), IDLE_MS);
   private child: ChildProcess | undefined;
   private asked = 0;
+  private readonly yields: boolean;
+
+  constructor({ yields }: { yields: boolean }) {
+    this.yields = yields;
+  }
 
   async ask(question: Omit<Question, 'id'>): Promise<unknown> {
     const id = this.asked++;
@@ -49,6 +55,7 @@ class Lane {
 
   private spawn(): ChildProcess {
     const child = fork(new URL('child.js', import.meta.url), { execArgv: [], stdio: ['ignore', 'ignore', 2, 'ipc'] });
+    if (this.yields) yieldToCrawl(child.pid);
     const onEnd = (): unknown => this.child === child && this.close();
     child.on('message', (answer: Answer) => this.waiting.get(answer.id)?.(answer));
     return child.on('exit', onEnd).on('error', onEnd);
@@ -56,8 +63,8 @@ class Lane {
 }
 
 export class Reader {
-  private readonly quick = new Lane();
-  private readonly slow = new Lane();
+  private readonly quick = new Lane({ yields: false });
+  private readonly slow = new Lane({ yields: true });
 
   ask<Verb extends keyof Questions>(
     { path }: CrawlFolder,
