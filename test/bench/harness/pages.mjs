@@ -36,7 +36,8 @@ function makeParagraphs() {
  * forbids, and random ones: a tenth of those to another host, and a tenth with a fragment.
  */
 export function pageWriter({ hosts, pages, kib }, originOf) {
-  const paragraphs = makeParagraphs();
+  // V8 keeps a joined string as its pieces, and would walk them again for every page.
+  const paragraphs = makeParagraphs().map((paragraph) => Buffer.from(paragraph).toString('latin1'));
   return (host, page) => {
     const roll = dice(host * pages + page);
     const targets = [`/private/${page}`];
