@@ -19,7 +19,13 @@ const MOST_AT_ONCE = 8;
 const TICKET_MS = 60_000;
 const MAIN = fileURLToPath(new URL('../cli/main.js', import.meta.url));
 /** Formats whose name is not the ending of their file. */
-const ENDINGS: Readonly<Record<string, string>> = { links: 'links.csv', warc: 'warc.gz' };
+const ENDINGS: Readonly<Record<string, string>> = {
+  links: 'links.csv',
+  edges: 'edges.csv',
+  seeds: 'seeds.csv',
+  'broken-links': 'broken-links.csv',
+  warc: 'warc.gz',
+};
 
 export type ExportRequest = { readonly format: string } & Readonly<Record<string, unknown>>;
 

@@ -180,6 +180,7 @@ export const field = shape('Field', {
   help: text,
   kind: z.enum(['text', 'list', 'switch', 'choice', 'tree']).describe('A tree fits only in a crawl file.'),
   choices: text.array(),
+  value: maybeText.describe('What one value is, such as HOST.'),
   default: maybeText,
 });
 

@@ -66,6 +66,7 @@ test.concurrent('runs a crawl itself, and answers as its OpenAPI document says',
   expect(await read('/page/copies', { url: at('/a/mill') })).toEqual([{ url: at('/b/copy'), kind: 'exact' }]);
   expect(await read('/duplicates')).toMatchObject([{ kind: 'exact', size: 2 }]);
   expect(await read('/rank', { limit: 1 })).toMatchObject([{ id: site.url, title: 'links' }]);
+  expect(await read('/rank', { graph: 'fields' })).toEqual([]);
   expect(await read('/broken-links', { limit: 1 })).toMatchObject([{ url: at('/gone'), from: [site.url] }]);
   expect((await read('/graph')).nodes).toMatchObject([{ id: site.host }]);
   expect((await read('/graph', { host: site.host })).nodes).toHaveLength(3);

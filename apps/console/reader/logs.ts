@@ -1,5 +1,4 @@
 // What the page logs can tell without an index.
-import { stat } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import { type LogLine, listLogs, type PageRecord, readLog, recordOf } from '../../../libs/archive/index.ts';
 import type { CrawlFolder, StoredFile } from '../../../libs/folder/index.ts';
@@ -7,7 +6,7 @@ import type { Point } from '../shapes.ts';
 
 const IS_PAGE = '"kind":"page"';
 const TAIL = { logs: 16, leastBytes: 1 << 15, mostBytes: 1 << 21 } as const;
-const PAST_POINTS = 150;
+const PAST_POINTS = 60;
 /** By then, all that was fetched before a moment is in the logs. */
 const SETTLED_MS = 60_000;
 
@@ -23,8 +22,7 @@ async function lastPages(folder: CrawlFolder, { file, size }: StoredFile, limit:
 
 /** The latest requests, newest first. It reads only the ends of the logs that were written last. */
 export async function recent(folder: CrawlFolder, { limit }: { limit: number }): Promise<PageRecord[]> {
-  const dated = async (log: StoredFile) => ({ ...log, at: (await stat(folder.pathOf(log.file))).mtimeMs });
-  const logs = (await Promise.all((await listLogs(folder)).map(dated))).sort((a, b) => b.at - a.at);
+  const logs = (await listLogs(folder)).sort((a, b) => b.modifiedAt - a.modifiedAt);
   const tails = await Promise.all(logs.slice(0, TAIL.logs).map((log) => lastPages(folder, log, limit)));
   const timeOf = ({ fetchedAt }: LogLine): number => Date.parse(fetchedAt ?? '');
   const lines = tails.flat().sort((a, b) => timeOf(a) - timeOf(b));
@@ -95,7 +93,8 @@ export async function past(folder: CrawlFolder, { until }: { until: number }): P
   }));
   for (const [second, counts] of seconds) {
     const point = points[stepOf(second)] ?? noCounts();
-    for (const key of ['fetched', 'failed', 'answered4xx'] as const) point[key] += counts[key] / step;
+    const span = Math.min(step, last + 1 - first - stepOf(second) * step);
+    for (const key of ['fetched', 'failed', 'answered4xx'] as const) point[key] += counts[key] / span;
   }
   return points;
 }

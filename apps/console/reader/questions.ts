@@ -1,9 +1,10 @@
 // What a reader can be asked of a crawl's folder.
 import { LRUCache } from 'lru-cache';
-import { findRecord, type PageRecord, readPage, recordOf } from '../../../libs/archive/index.ts';
+import { findRecord, type PageRecord, readPage, readRecords, recordOf } from '../../../libs/archive/index.ts';
 import { type Catalog, openCatalog, type Paging, type SearchOptions } from '../../../libs/catalog/index.ts';
 import type { CrawlFolder } from '../../../libs/folder/index.ts';
 import { indexLag } from '../../../libs/indexing/index.ts';
+import { type Ranked, rankPairs } from '../../../libs/rank/index.ts';
 import { fingerprint } from '../../../libs/url/index.ts';
 import { past, recent, skips } from './logs.ts';
 
@@ -50,15 +51,24 @@ async function page(folder: CrawlFolder, { url }: { url: string }) {
   return details && { ...details, indexed: Boolean(indexed), headers: await headersOf(folder, details.record) };
 }
 
-async function rank(folder: CrawlFolder, query: Required<Paging> & { graph: 'pages' | 'hosts' }) {
+/** The rules' graph is in the page logs, not in the index. */
+async function rankOfFields(folder: CrawlFolder): Promise<Ranked[]> {
+  const rules = await (await import('../../../libs/rules/index.ts')).StoredRules.of(folder);
+  const pairs: [string, string][] = [];
+  for await (const pair of rules.edges(readRecords(folder))) pairs.push(pair);
+  return rankPairs(pairs, RANKED);
+}
+
+async function rank(folder: CrawlFolder, query: Required<Paging> & { graph: 'pages' | 'hosts' | 'fields' }) {
   const { graph, limit, offset } = query;
-  const all = await kept(folder, graph, () => read(folder, (catalog) => catalog.rank({ graph, top: RANKED })));
-  return read(folder, (catalog) => {
-    const titleOf = async (id: string) => (graph === 'pages' && (await catalog.page(id))?.record.title) || null;
-    return Promise.all(
-      all.slice(offset, offset + limit).map(async (node) => ({ ...node, title: await titleOf(node.id) })),
-    );
-  });
+  const all = await kept(folder, graph, () =>
+    graph === 'fields' ? rankOfFields(folder) : read(folder, (catalog) => catalog.rank({ graph, top: RANKED })),
+  );
+  const shown = all.slice(offset, offset + limit).map((node) => ({ ...node, title: null }));
+  if (graph !== 'pages') return shown;
+  return read(folder, (catalog) =>
+    Promise.all(shown.map(async (node) => ({ ...node, title: (await catalog.page(node.id))?.record.title ?? null }))),
+  );
 }
 
 export const questions = {

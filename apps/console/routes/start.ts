@@ -19,7 +19,14 @@ function fieldsOf(table: OptionTable): shapes.Field[] {
     const choices = option.type instanceof z.ZodEnum ? option.type.options.map(String) : [];
     const plain = option.repeatable ? 'list' : choices.length > 0 ? 'choice' : 'text';
     const kind = typeof option.default === 'boolean' ? 'switch' : option.value ? plain : 'tree';
-    return { key, help: option.help, kind, choices, default: option.default?.toString() ?? null };
+    return {
+      key,
+      help: option.help,
+      kind,
+      choices,
+      value: option.value ?? null,
+      default: option.default?.toString() ?? null,
+    };
   });
 }
 

@@ -65,7 +65,13 @@ export function Input({ field, error, value, placeholder }: InputProps): VNode {
   const typed = { ...shared, defaultValue: [value ?? []].flat().join('\n'), spellcheck: false };
   const controls = {
     switch: <input type="checkbox" {...shared} />,
-    list: <textarea rows={key === 'seeds' ? 3 : 2} placeholder={placeholder ?? 'One on each line'} {...typed} />,
+    list: (
+      <textarea
+        rows={key === 'seeds' ? 3 : 2}
+        placeholder={placeholder ?? `One ${field.value?.toLowerCase() ?? 'value'} on each line`}
+        {...typed}
+      />
+    ),
     text: <input type="text" placeholder={placeholder ?? field.default ?? ''} autocomplete="off" {...typed} />,
     tree: null,
     choice: (

@@ -29,13 +29,15 @@ function fit(spots: readonly Spot[], axis: 'x' | 'y', size: number): void {
   for (const spot of spots) spot[axis] = size / 2 + (spot[axis] - (least + most) / 2) * scale;
 }
 
-/** Only the heaviest links are kept, since all of them would be a blot. */
+/** All the links would be a blot, so it keeps the heaviest of the graph and of each node. */
 export function layOut({ nodes, edges }: Graph, width: number, height: number): { spots: Spot[]; threads: Thread[] } {
   const most = Math.max(...nodes.map(({ pages }) => pages));
   const largest = Math.min(30, Math.sqrt((width * height) / nodes.length) / 6);
   const spots = nodes.map((node) => ({ ...node, radius: 4 + largest * Math.sqrt(node.pages / most), x: NaN, y: NaN }));
   const byId = new Map(spots.map((spot) => [spot.id, spot]));
-  const kept = edges.filter(({ from, to }) => from !== to).slice(0, EDGES_A_NODE * nodes.length);
+  const between = edges.filter(({ from, to }) => from !== to);
+  const heaviest = new Set(nodes.map(({ id }) => between.find(({ from, to }) => from === id || to === id)));
+  const kept = between.filter((edge, at) => at < EDGES_A_NODE * nodes.length || heaviest.has(edge));
   const threads = kept.flatMap(({ from, to, links }) => {
     const [source, target] = [byId.get(from), byId.get(to)];
     return source && target ? { source, target, links, weight: Math.sqrt(links / (kept[0]?.links ?? 1)) } : [];

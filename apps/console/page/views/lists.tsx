@@ -4,7 +4,7 @@ import type { BrokenLink, Group, Ranked } from '../../shapes.ts';
 import { linkTo } from '../address.ts';
 import { Card, Empty, Tabs } from '../parts/blocks.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
-import { Bar, formatCount, OutcomeBadge, PageLink } from '../parts/words.tsx';
+import { Bar, formatCount, labelOf, OutcomeBadge, PageLink } from '../parts/words.tsx';
 import type { FolderProps } from './view.ts';
 
 const SHOWN = 4;
@@ -31,28 +31,39 @@ export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
     graph === 'pages' ? (
       <PageLink name={name} url={id} title={title} />
     ) : (
-      <a class="page-link url" href={linkTo(name, 'graph', { host: id })}>
+      <a class="page-link url" href={graph === 'hosts' ? linkTo(name, 'graph', { host: id }) : undefined}>
         {id}
       </a>
     );
   const columnsFor = (best: number, offset: number): Column<Ranked>[] => [
     ['#', (_, at) => formatCount(offset + at + 1), 'number muted'],
-    [graph === 'pages' ? 'Page' : 'Host', linkOf, 'main'],
+    [graph === 'pages' ? 'Page' : 'Name', linkOf, 'main'],
     ['', ({ rank }) => <Bar share={rank / best} />, 'minor'],
     ['Rank', ({ rank }) => `${(rank * 100).toPrecision(3)}%`, 'number'],
   ];
   const tabs = (
     <Tabs
       label="What to rank"
-      tabs={[
-        ['Pages', linkTo(name, 'rank'), graph === 'pages'],
-        ['Hosts', linkTo(name, 'rank', { graph: 'hosts' }), graph === 'hosts'],
-      ]}
+      tabs={['pages', 'hosts', 'fields'].map((each) => [
+        labelOf(each),
+        linkTo(name, 'rank', { graph: each }),
+        each === graph,
+      ])}
     />
   );
   return (
     <Card title={`Top ${graph} by PageRank`} aside={tabs}>
-      <Paged<Ranked> name={name} path="rank" query={{ graph }} size={25} empty={<Empty title="Nothing to rank yet" />}>
+      <Paged<Ranked>
+        name={name}
+        path="rank"
+        query={{ graph }}
+        size={25}
+        empty={
+          <Empty title="Nothing to rank yet">
+            {graph === 'fields' && "This graph comes from the edges of a crawl file's rules."}
+          </Empty>
+        }
+      >
         {(rows, offset) => (
           <Table rows={rows} columns={columnsFor(rows[0]?.rank ?? 1, offset)} keyOf={({ id }) => id} />
         )}

@@ -52,7 +52,7 @@ function IndexTile({ name, status }: ViewProps): VNode {
   const { lagBytes, logBytes } = data;
   return (
     <Tile label="Index" value={`${Math.floor(100 * (1 - lagBytes / Math.max(1, logBytes)))}%`}>
-      {lagBytes > 0 ? `${formatSize(lagBytes)} of log behind` : 'up to date'}
+      {lagBytes > 0 ? `${formatSize(lagBytes)} to go` : 'up to date'}
     </Tile>
   );
 }
@@ -74,7 +74,7 @@ function Tiles(props: ViewProps): VNode {
         {state === 'running' ? `with ${plural(status.workers, 'worker')}` : 'on average'}
       </Tile>
       <Tile label="Failed" value={formatCount(failed)} link={linkTo(name, 'problems')}>
-        {formatCount(status.answered4xx)} more answered 4xx
+        4xx answers: {formatCount(status.answered4xx)}
       </Tile>
       <Tile label="Skipped" value={formatCount(skipped)} link={linkTo(name, 'problems', { reason: commonest })}>
         {commonest ? `most: ${commonest}` : 'none'}
