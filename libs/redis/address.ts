@@ -10,7 +10,7 @@ const PARAMETERS = ['db', 'family', 'sentinelUsername', 'sentinelPassword', ...T
 
 // URL cannot read a list of hosts.
 const PARTS =
-  /^(?<scheme>[^:]+):\/\/(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?(?<hosts>[^/?@]*)(?<path>[^?@]*)\??(?<query>.*)$/;
+  /^(?<scheme>[^:]+):\/\/(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?(?<hosts>[^/?@]*)(?<path>[^?@]*)(?:\?(?<query>[^@]*))?$/;
 
 const socketOf = (url: string): string | undefined => /^unix:\/\/(.*)/.exec(url)?.[1];
 

@@ -35,17 +35,21 @@ export async function redisTrouble(redis: Redis): Promise<string | undefined> {
 
 const fixes: readonly (readonly [cause: RegExp, fix: string])[] = [
   [/^Sentinel.*(NOAUTH|WRONGPASS)/, "Give the Sentinels' password, as in /NAME?sentinelPassword=PASSWORD"],
-  [/^Sentinel.*knows no primary/, 'Name the primary as the Sentinels do'],
+  [/^Sentinel.*(knows no primary|No such master)/, 'Name the primary as the Sentinels do'],
   [/NOAUTH|WRONGPASS/, 'Give its password, as in redis://:PASSWORD@HOST'],
   [/NOPERM/, 'Allow its user the keys and channels weft:*, and all commands but those of @admin'],
-  [/CERTIFICATE_REQUIRED|certificate required/, 'Give a client certificate, as in rediss://HOST?cert=FILE&key=FILE'],
   [/ALTNAME|altnames/, 'Use a host name that its certificate has'],
   [/SELF_SIGNED|UNABLE_TO_|self.signed|unable to verify/, 'Name its authority, as in rediss://HOST?ca=FILE'],
-  [/ECONNRESET|Connection is closed|ERR_SSL|ETIMEDOUT/, 'Check --redis: rediss:// is for TLS, and redis:// for none'],
 ];
 
 function unreachable(url: string, why: string): UserError {
-  const [, fix = 'Start it, or correct --redis'] = fixes.find(([cause]) => cause.test(why)) ?? [];
+  // A server that wants TLS, or a client certificate, just hangs up.
+  const forHangUp = url.startsWith('rediss')
+    ? 'If it has no TLS, write redis://; if it wants a client certificate, add ?cert=FILE&key=FILE'
+    : 'If it has TLS, write rediss://';
+  const isHangUp = /ECONNRESET|EPIPE|ERR_SSL|^Connection is closed/.test(why);
+  const [, fix = isHangUp ? forHangUp : 'Start it, or correct --redis'] =
+    fixes.find(([cause]) => cause.test(why)) ?? [];
   return new UserError(`Cannot reach Redis at ${describeRedis(url)} (${why.replace(/\.$/, '')}). ${fix}.`);
 }
 
