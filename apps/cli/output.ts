@@ -8,11 +8,14 @@ export async function print(text: string): Promise<undefined> {
   return undefined;
 }
 
+const withoutPasswords = (url: string): string =>
+  url.replace(/:[^:/]*@/, ':PASSWORD@').replace(/(sentinelPassword=)[^&]*/, '$1PASSWORD');
+
 /** A command line to suggest, which finds the crawl where this command did. */
 export function commandLine({ data, redis }: Machine, ...words: string[]): string {
   const place = [
     ...(data === (process.env.WEFT_DATA || machineOptions.data.default) ? [] : ['--data', data]),
-    ...(redis && !process.env.WEFT_REDIS ? ['--redis', redis.replace(/:[^:@/]*@/, ':PASSWORD@')] : []),
+    ...(redis && !process.env.WEFT_REDIS ? ['--redis', withoutPasswords(redis)] : []),
   ];
   const program = process.env.npm_lifecycle_event === 'start' ? 'npm start --' : 'weft';
   return `${program} ${[...words, ...place].map(shellWord).join(' ')}`;

@@ -9,13 +9,14 @@ import {
   parseOptions,
   version,
 } from '../../libs/config/index.ts';
+import { useAwsVariables } from '../../libs/store/index.ts';
 import { printable } from '../../libs/terminal/index.ts';
 import { type Command, exitCodes } from './command.ts';
 import { loadEnvFile } from './environment.ts';
 import { createLog } from './log.ts';
 import { commands } from './menu/index.ts';
 
-const EVERYWHERE = ['data', 'redis', 'logLevel', 'logFormat'] as const;
+const EVERYWHERE = ['data', 'redis', 'store', 'logLevel', 'logFormat'] as const;
 
 function flagFor(key: string, option: Option): Flag {
   const notes = [
@@ -37,6 +38,7 @@ function addFlags(parser: Parser, heading: string, table: OptionTable): void {
 
 async function run(command: Command, parser: Parser): Promise<number> {
   await loadEnvFile();
+  useAwsVariables(process.env);
   const flags = parser.opts();
   const machine = parseOptions(machineOptions, givenOptions(machineOptions, flags, process.env));
   const options = parseOptions(command.options ?? {}, flags);

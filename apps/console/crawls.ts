@@ -1,7 +1,7 @@
 // Reaches any crawl cheaply enough to be asked every second.
 import type { Redis } from 'ioredis';
 import { LRUCache } from 'lru-cache';
-import { type Crawl, crawlOn, readStatus, type Status } from '../../libs/cluster/index.ts';
+import { type Crawl, crawlOn, findFiles, readStatus, type Status } from '../../libs/cluster/index.ts';
 import { checkName } from '../../libs/config/index.ts';
 import { messageOf, UserError } from '../../libs/errors/index.ts';
 import { CrawlFolder, listFolders } from '../../libs/folder/index.ts';
@@ -48,7 +48,16 @@ export class Crawls {
 
   /** The only way from a request's name to a path. */
   async findFolder(name: string): Promise<CrawlFolder | undefined> {
-    return checkName(name) === name ? CrawlFolder.find(this.place.data, name) : undefined;
+    if (checkName(name) !== name) return undefined;
+    const here = await CrawlFolder.find(this.place.data, name);
+    if (here) return here;
+    // A crawl in a store gets a folder here, which is how readers and exports find it.
+    const redis = await this.shared();
+    const found = redis && (await findCrawl(redis, name));
+    const folder =
+      found && found.state !== 'deleted' ? await findFiles(crawlOn(redis, found), this.place.data) : undefined;
+    await folder?.keepHere();
+    return folder;
   }
 
   async folder(name: string): Promise<CrawlFolder> {

@@ -110,6 +110,7 @@ export class Runs {
         const ending = await coordinate({
           data: machine.data,
           redis: undefined,
+          store: machine.store,
           given: options,
           log,
           local: machine,

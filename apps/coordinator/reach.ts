@@ -11,7 +11,7 @@ import { connectRedis, describeRedis, type PrivateRedis, startPrivateRedis } fro
 import { listStore, storeAccess } from '../../libs/store/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
 
-export type Place = Pick<Machine, 'data' | 'redis'> & { readonly store?: string | undefined };
+export type Place = Pick<Machine, 'data' | 'redis'> & Partial<Pick<Machine, 'store'>>;
 
 export const PRIVATE_DIRECTORY = 'redis';
 

@@ -26,7 +26,7 @@ async function vacate(folder: CrawlFolder): Promise<() => void> {
 }
 
 /** The crawl's folder here, or else its files in the store that Redis or the user names. */
-async function filesOf({ data, redis: url, store }: Place, name: string): Promise<CrawlFolder | undefined> {
+export async function filesOf({ data, redis: url, store }: Place, name: string): Promise<CrawlFolder | undefined> {
   const here = await CrawlFolder.find(data, name);
   const askRedis = async (redis: Redis): Promise<CrawlFolder | undefined> => {
     const found = await findCrawl(redis, name);

@@ -2,7 +2,7 @@
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { listLogs } from '../../libs/archive/index.ts';
-import { type Crawl, crawlOn, markAbandoned, termsOf } from '../../libs/cluster/index.ts';
+import { announceStore, type Crawl, crawlOn, markAbandoned, termsOf } from '../../libs/cluster/index.ts';
 import {
   type CrawlOptions,
   nameFromHost,
@@ -18,7 +18,7 @@ import { connectRedis, type PrivateRedis } from '../../libs/redis/index.ts';
 import { seedFiles, seedFrontier, storeSeeds } from '../../libs/seeding/index.ts';
 import { hostOf } from '../../libs/url/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
-import { ownRedis, type Place, PRIVATE_DIRECTORY, redisProgram, withRedis } from './reach.ts';
+import { earlierCrawl, ownRedis, type Place, PRIVATE_DIRECTORY, redisProgram, withRedis } from './reach.ts';
 import { removeEverywhere } from './remove.ts';
 import { type GivenSeeds, givenSeeds, type Opens } from './seeds.ts';
 
@@ -73,7 +73,7 @@ async function checkPair({ redis: url, data }: Order, name: string, folder: Craw
   }
   const found = url && (await withRedis(url, (redis) => findCrawl(redis, name)));
   if (found && found.id !== folder?.id) {
-    const fix = 'Give its --data, another --name, or --fresh to start over';
+    const fix = 'Give its --data or --store, another --name, or --fresh to start over';
     throw new UserError(`This Redis holds a crawl named ${name} whose folder is not in ${data}. ${fix}.`);
   }
 }
@@ -112,7 +112,8 @@ export function reportOutages(redis: Redis, log: Logger): void {
 
 async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | undefined): Promise<CrawlFolder> {
   const { data, fresh, log } = order;
-  let folder = await CrawlFolder.find(data, name);
+  let folder = await earlierCrawl(order, name, fresh !== undefined);
+  const store = order.store ?? folder?.store?.replace(/\/[^/]*$/, '');
   if (!seeds && (fresh || !folder || (await seedFiles(folder)).length === 0)) {
     const cause = fresh ? '--fresh starts from nothing' : `There is no crawl named ${name} to resume in ${data}`;
     throw new UsageError(`${cause}. Give a URL to crawl, or --seeds-file.`);
@@ -120,6 +121,7 @@ async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | und
   if (!order.redis) redisProgram();
   if (fresh) {
     const released: Cleanups = [];
+    await folder?.keepHere();
     if (folder) await lock(folder, released);
     for (const release of released) release();
     const aside = await removeEverywhere(order, name, fresh === 'keep');
@@ -127,7 +129,8 @@ async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | und
     folder = undefined;
   }
   await checkPair(order, name, folder);
-  return folder ?? CrawlFolder.create(data, name);
+  await folder?.keepHere();
+  return folder ?? CrawlFolder.create(data, name, store);
 }
 
 export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Started> {
@@ -148,6 +151,7 @@ export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Star
     throw new UserError(`The crawl ${name} was being deleted. Run weft delete again, or give --fresh.`);
   if (!was && (await listLogs(folder)).length > 0) throw new CrawlGone(name);
   if (!was && !(await crawl.steering.create())) throw new UserError(`Another crawl has just taken the name ${name}.`);
+  await announceStore(crawl, folder);
   if (was && !order.redis) await markAbandoned(crawl, folder);
   const { fetched = 0, failed = 0, skipped = 0 } = (await crawl.inspection.snapshot()).counts;
   const wasFinishedAt = was === 'finished' ? fetched + failed + skipped : undefined;

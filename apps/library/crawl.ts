@@ -12,6 +12,7 @@ import {
 import { UsageError } from '../../libs/errors/index.ts';
 import type { CrawlFolder } from '../../libs/folder/index.ts';
 import { StoredRules } from '../../libs/rules/index.ts';
+import { useAwsVariables } from '../../libs/store/index.ts';
 import { onAbort } from '../../libs/waiting/index.ts';
 import { followPages } from './stored.ts';
 
@@ -90,6 +91,7 @@ async function run(
     machineOptions,
     givenOptions(machineOptions, { data, redis, workers, concurrency, grace, logLevel }, {}),
   );
+  useAwsVariables(process.env);
   const checked = await checkCrawlFile(JSON.stringify(own), process.env);
   if (checked.mistakes.length > 0) throw new UsageError(checked.mistakes.map(({ message }) => `${message}.`).join(' '));
   const given = { ...(config ? await readCrawlFile(String(config), process.env) : {}), ...checked.options };

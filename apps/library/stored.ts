@@ -2,6 +2,7 @@ import { listLogs, type PageRecord, readLog, readPage, readRecords, recordOf } f
 import { machineOptions } from '../../libs/config/index.ts';
 import { type CrawlFolder, openFolder } from '../../libs/folder/index.ts';
 import { StoredRules } from '../../libs/rules/index.ts';
+import { useAwsVariables } from '../../libs/store/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
 
 const POLL_MS = 100;
@@ -53,6 +54,7 @@ export async function* followPages(folder: CrawlFolder, ended: AbortSignal): Asy
 
 /** Reads a crawl's folder, with no Redis. The name may be left out when there is only one crawl. */
 export async function openCrawl(name?: string, options: { readonly data?: string } = {}): Promise<StoredCrawl> {
+  useAwsVariables(process.env);
   const folder = await openFolder(options.data ?? machineOptions.data.default, name);
   const rules = await StoredRules.of(folder);
   return {

@@ -5,9 +5,19 @@ import { choice, parseDuration, parsedBy, text, wholeNumber, within, yesOrNo } f
 function redisAddress(written: string): string {
   if (written.startsWith('/')) return `unix://${written}`;
   const url = written.includes('://') ? written : `redis://${written}`;
-  if (/^(rediss?|unix):/.test(url) && URL.parse(url)) return url;
+  if (/^rediss?\+sentinel:/.test(url) || (/^(rediss?|unix):/.test(url) && URL.parse(url))) return url;
   // The value is not repeated, as it may hold a password.
   throw new UsageError('this is not a Redis address. Write it like redis://localhost:6379');
+}
+
+function storeAddress(written: string): string {
+  const url = written.replace(/\/+$/, '');
+  const isPlain = /^s3:\/\/[a-z\d][a-z\d.-]{1,61}[a-z\d](\/[\p{L}\p{M}\p{N}._=-]+)*$/u.test(url);
+  if (isPlain && !/\.\.|\/\.(\/|$)/.test(url)) return url;
+  // The value is not repeated, as it may hold a secret.
+  throw new UsageError(
+    "this is not a store's address. Write it like s3://bucket/prefix, with letters, digits and . _ = -",
+  );
 }
 
 /** Options of the machine, not of the crawl. They are never stored. */
@@ -16,7 +26,12 @@ export const machineOptions = {
   redis: {
     type: parsedBy(redisAddress),
     value: 'URL',
-    help: 'A shared Redis: redis://[USER:PASSWORD@]HOST:PORT[/DB], rediss:// for TLS, or the path of a socket.',
+    help: 'A shared Redis: redis://[USER:PASSWORD@]HOST:PORT[/DB], rediss:// for TLS, redis+sentinel://HOST,HOST/NAME, or the path of a socket.',
+  },
+  store: {
+    type: parsedBy(storeAddress),
+    value: 'URL',
+    help: 'Keep pages in s3://BUCKET/PREFIX, reached by the AWS_* variables. A crawl remembers its store.',
   },
   workers: {
     type: parsedBy(wholeNumber(1, 256)),

@@ -87,7 +87,7 @@ export const duplicates: Action = (context) =>
   });
 
 export const reindex: Action = async ({ args: [name], machine }) => {
-  const folder = await openFolder(machine.data, name);
+  const folder = await openFolder(machine.data, name, machine.store);
   let pages = 0;
   await rebuildIndex(folder, {
     threads: machine.workers ?? availableParallelism(),

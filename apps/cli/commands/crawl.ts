@@ -46,7 +46,7 @@ function watcherFor({ machine, log }: Start): Watcher {
       if (was === 'finished') return;
       log.info(
         { crawl: crawl.name, folder: folder.path },
-        `${was ? 'Resuming' : 'Crawling'} ${crawl.name} in ${folder.path}`,
+        `${was ? 'Resuming' : 'Crawling'} ${crawl.name} in ${folder.store ?? folder.path}`,
       );
       log.info(paceLine(settingsOf(options)));
       if (isPrivate) log.info(`Look inside with: redis-cli -s ${shellWord(redisUrl.slice('unix://'.length))}`);
@@ -75,10 +75,10 @@ async function noSeedError(folder: CrawlFolder): Promise<UserError> {
 
 /** The headline of the closing summary, and then what to do next. */
 function closingLines({ machine }: Start, role: string, { started, state, status }: Ending, ms: number): string[] {
-  const { name, path } = started.folder;
+  const { name, path, store } = started.folder;
   const line = (...words: string[]): string => commandLine(machine, ...words);
   if (state === 'deleted') return [`${name} was deleted.`];
-  const pages = `The pages are in ${path}. Export them with: ${line('export', name)}`;
+  const pages = `The pages are in ${store ?? path}. Export them with: ${line('export', name)}`;
   if (state === 'stopped' || !status) {
     return [
       `Stopped ${name} after ${formatDuration(ms)}.`,

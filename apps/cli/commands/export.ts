@@ -5,7 +5,7 @@ import { type Action, exitCodes } from '../command.ts';
 import type { exportOptions } from '../menu/read.ts';
 
 export const exportPages: Action<typeof exportOptions> = async ({ args: [name], machine, options, log }) => {
-  const folder = await openFolder(machine.data, name);
+  const folder = await openFolder(machine.data, name, machine.store);
   const { out, overwrite, ...rest } = options;
   const isGiven = (value: unknown): boolean => Boolean(Array.isArray(value) ? value.length : value);
   const given: Partial<ExportOptions> = Object.fromEntries(Object.entries(rest).filter(([, value]) => isGiven(value)));

@@ -2,13 +2,13 @@ import { createInterface } from 'node:readline/promises';
 import { addSeeds, type Crawl, retryFailures } from '../../../libs/cluster/index.ts';
 import type { crawlOptions } from '../../../libs/config/index.ts';
 import { UsageError, UserError } from '../../../libs/errors/index.ts';
-import { CrawlFolder, chooseName, openFolder } from '../../../libs/folder/index.ts';
+import { chooseName, openFolder } from '../../../libs/folder/index.ts';
 import type { State } from '../../../libs/frontier/index.ts';
 import { storeSeeds } from '../../../libs/seeding/index.ts';
 import { jsonLine, plural } from '../../../libs/terminal/index.ts';
 import { nap } from '../../../libs/waiting/index.ts';
 import { crawlNames, folderOf, PRIVATE_DIRECTORY, type Reached, withCrawl } from '../../coordinator/reach.ts';
-import { removeEverywhere } from '../../coordinator/remove.ts';
+import { filesOf, removeEverywhere } from '../../coordinator/remove.ts';
 import { givenSeeds } from '../../coordinator/seeds.ts';
 import type { Action, Context } from '../command.ts';
 import type { retryOptions } from '../menu/steer.ts';
@@ -67,7 +67,7 @@ export const add: Action<Pick<typeof crawlOptions, 'seedsFile' | 'seedsColumn'>>
   } = context;
   const seeds = await givenSeeds({ seeds: urls, ...options }, log);
   if (!seeds) throw new UsageError('Give the URLs to add, or --seeds-file.');
-  await storeSeeds(await openFolder(machine.data, name), seeds.rows);
+  await storeSeeds(await openFolder(machine.data, name, machine.store), seeds.rows);
   return print(
     await withCrawl(machine, name, async (reached) => {
       const added = await addSeeds(reached.crawl, folderOf(reached));
@@ -104,8 +104,9 @@ async function confirm(question: string): Promise<void> {
 
 export const remove: Action = async ({ args: [given], machine, log }) => {
   const name = chooseName(given, await crawlNames(machine), machine.data);
-  const folder = await CrawlFolder.find(machine.data, name);
-  if (!machine.yes) await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.path}` : ''}?`);
+  const folder = await filesOf(machine, name);
+  if (!machine.yes)
+    await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.shelf?.url ?? folder.path}` : ''}?`);
   const isShared = folder && !(await folder.has(PRIVATE_DIRECTORY));
   await removeEverywhere(machine, name, false);
   if (isShared && !machine.redis)

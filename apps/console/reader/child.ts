@@ -2,18 +2,24 @@
 import { basename, dirname } from 'node:path';
 import { messageOf, UsageError, UserError } from '../../../libs/errors/index.ts';
 import { CrawlFolder } from '../../../libs/folder/index.ts';
+import { useAwsVariables } from '../../../libs/store/index.ts';
 import { questions } from './questions.ts';
 import type { Answer, Question } from './reader.ts';
+
+/** A folder remembers what it has listed of its store. */
+let last: CrawlFolder | undefined;
 
 async function answer({ id, path, verb, query }: Question): Promise<Answer> {
   try {
     const folder = await CrawlFolder.find(dirname(path), basename(path));
     if (!folder) return { id, error: { status: 404, message: 'The crawl has just been deleted.' } };
-    return { id, value: await questions[verb](folder, query as never) };
+    if (last?.id !== folder.id || last.path !== folder.path) last = folder;
+    return { id, value: await questions[verb](last, query as never) };
   } catch (error) {
     const status = error instanceof UsageError ? 400 : error instanceof UserError ? 409 : undefined;
     return { id, error: { status, message: messageOf(error) } };
   }
 }
 
+useAwsVariables(process.env);
 process.on('message', async (question: Question) => process.send?.(await answer(question), () => {}));
