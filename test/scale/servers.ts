@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { S3Client } from '@bradenmacdonald/s3-lite-client';
+import { Redis } from 'ioredis';
+import { until } from '../support/until.ts';
+import { root } from '../support/world.ts';
+
+export const tool = (name) => join(root, '.tools/scale/bin', name);
+
+/** Below the ports of outgoing connections, so that none can take one while its server is down. */
+let lastPort = 10_000 + Number(process.env.VITEST_POOL_ID) * 1000;
+export const nextPort = () => ++lastPort;
+
+/** A program that can be killed and started again, and that ends with the world. */
+function daemon(world, program, args, cwd) {
+  let child;
+  const server = {
+    output: '',
+    launch() {
+      child = spawn(program, args.map(String), { cwd, env: { PATH: process.env.PATH, HOME: cwd } });
+      for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (server.output += text));
+    },
+    signal: (name) => child.kill(name),
+    async kill() {
+      if (child.exitCode === null && child.signalCode === null && child.kill('SIGKILL')) await once(child, 'exit');
+    },
+  };
+  world.cleanups.push(server.kill);
+  server.launch();
+  return server;
+}
+
+/** SeaweedFS with the bucket `pages`. `env` is what a command needs to reach it. */
+export async function startSeaweed(world, host = '127.0.0.1') {
+  const dir = mkdtempSync(world.path('weed-'));
+  const [accessKey, secretKey] = ['weft-test-key', 'weft-test-secret'];
+  const identity = { name: 'weft', credentials: [{ accessKey, secretKey }], actions: ['Admin'] };
+  writeFileSync(join(dir, 's3.json'), JSON.stringify({ identities: [identity] }));
+  const parts = ['master', 'volume', 'filer', 's3'];
+  const ports = Object.fromEntries(
+    parts.flatMap((part) => [`${part}.port`, `${part}.port.grpc`].map((flag) => [flag, nextPort()])),
+  );
+  const flags = {
+    ...ports,
+    ...{ dir, ip: host, 'ip.bind': host, 'master.telemetry': false, s3: true, 's3.config': 's3.json' },
+    ...{ 's3.port.iceberg': 0, 's3.localSocket': 's3.sock', 'filer.localSocket': 'filer.sock' },
+    ...{ 'master.volumeSizeLimitMB': 100, 'volume.max': 30, 'volume.minFreeSpace': '10MiB' },
+  };
+  const server = daemon(
+    world,
+    tool('weed'),
+    ['server', ...Object.entries(flags).map(([flag, value]) => `-${flag}=${value}`)],
+    dir,
+  );
+  const endPoint = `http://${host}:${ports['s3.port']}`;
+  const client = new S3Client({ endPoint, region: 'us-east-1', bucket: 'pages', accessKey, secretKey });
+  await until(
+    async () => {
+      await client.makeBucket('pages').catch(() => {});
+      await client.putObject('ready', 'yes');
+      await client.deleteObject('ready');
+      return true;
+    },
+    { every: 200 },
+  ).catch((error) => {
+    throw new Error(`SeaweedFS did not start:\n${server.output.slice(-2000)}`, { cause: error });
+  });
+  const keys = async (prefix) => {
+    const found = [];
+    for await (const { key } of client.listObjects({ prefix })) found.push(key);
+    return found;
+  };
+  const objects = async (prefix) =>
+    Promise.all(
+      (await keys(prefix)).map(async (key) => [key, Buffer.from(await (await client.getObject(key)).arrayBuffer())]),
+    );
+  const env = { AWS_ENDPOINT_URL: endPoint, AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey };
+  return Object.assign(server, { client, keys, objects, env });
+}
+
+/** A server or a Sentinel with these lines of configuration. `client` is the test's own way in. */
+export async function startServer(world, program, lines, { sentinel = false, host = '127.0.0.1', ...access } = {}) {
+  const [dir, port] = [mkdtempSync(world.path('redis-')), nextPort()];
+  const listen = access.tls ? ['port 0', `tls-port ${port}`] : [`port ${port}`];
+  writeFileSync(join(dir, 'conf'), [`bind ${host}`, ...listen, `dir ${dir}`, ...lines, ''].join('\n'));
+  const server = daemon(world, program, [join(dir, 'conf'), ...(sentinel ? ['--sentinel'] : [])], dir);
+  const client = new Redis({ host, port, protocol: 2, retryStrategy: () => 50, enableReadyCheck: false, ...access });
+  client.on('error', () => {});
+  world.cleanups.push(() => client.disconnect());
+  await until(() => client.ping()).catch((error) => {
+    throw new Error(`${program} did not start:\n${server.output}`, { cause: error });
+  });
+  return Object.assign(server, { host, port, client });
+}
