@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { type Machine, type OptionTable, type Parsed, values } from '../../libs/config/index.ts';
 
-export const exitCodes = { done: 0, couldNotRun: 1, usage: 2, stoppedEarly: 130 } as const;
+export const exitCodes = { done: 0, couldNotRun: 1, usage: 2, failedCheck: 3, stoppedEarly: 130 } as const;
 
 export interface Context<Own extends OptionTable = OptionTable> {
   readonly args: readonly string[];

@@ -38,6 +38,7 @@ export function countsTable(status: Status): string {
   const notes = [
     formatSize(bytes),
     answered4xx > 0 && `${formatCount(answered4xx)} answered 4xx`,
+    status.unchanged > 0 && `${formatCount(status.unchanged)} unchanged`,
     cut > 0 && `${formatCount(cut)} cut short`,
   ];
   const sitemapNotes = Object.entries(sitemaps).map(([outcome, count]) => `${formatCount(count)} ${outcome}`);

@@ -14,6 +14,7 @@ const HARMLESS = new Set([
   ...['delay', 'hostConcurrency', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
   ...['userAgent', 'insecure', 'ignoreRobots', 'compress', 'noIndex'],
   ...['login', 'rules', 'unmatched', 'basicAuth', 'header'],
+  ...['assets', 'external', 'failOn', 'baseline', 'revisit', 'ipConcurrency'],
 ]);
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();

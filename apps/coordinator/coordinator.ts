@@ -2,7 +2,7 @@ import { availableParallelism, hostname } from 'node:os';
 import { readStatus, type Status } from '../../libs/cluster/index.ts';
 import { type Machine, settingsOf } from '../../libs/config/index.ts';
 import { UserError } from '../../libs/errors/index.ts';
-import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { type CrawlFolder, noteEnding } from '../../libs/folder/index.ts';
 import { nap, type Stop, unless } from '../../libs/waiting/index.ts';
 import { Crew } from './crew.ts';
 import { Monitor } from './monitor.ts';
@@ -57,6 +57,7 @@ async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew)
   crew.assign({ ...post, stay: true, concurrency, threads: availableParallelism() });
   stop.gently.addEventListener('abort', () => void crew.stop());
   await monitor.sweep();
+  await noteEnding(folder, null);
   await started.seed(stop.gently);
   const state = await monitor.untilHalted(stop.gently);
   if (state === 'finished') {
@@ -66,6 +67,7 @@ async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew)
   }
   await crew.stop();
   const status = await readStatus(crawl, 0);
+  if (state === 'finished') await noteEnding(folder, status.endedBy);
   const { fault } = await crawl.inspection.snapshot();
   await monitor.leave();
   if (fault) throw new UserError(fault);

@@ -2,7 +2,16 @@
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { listLogs } from '../../libs/archive/index.ts';
-import { announceStore, type Crawl, crawlOn, markAbandoned, termsOf } from '../../libs/cluster/index.ts';
+import { buildOn, dependantsOf } from '../../libs/baseline/index.ts';
+import {
+  announceStore,
+  type Crawl,
+  crawlOn,
+  feedFrontier,
+  feedsOf,
+  markAbandoned,
+  termsOf,
+} from '../../libs/cluster/index.ts';
 import {
   type CrawlOptions,
   nameFromHost,
@@ -15,9 +24,10 @@ import { UsageError, UserError } from '../../libs/errors/index.ts';
 import { CrawlFolder, listFolders, tryLock } from '../../libs/folder/index.ts';
 import { CrawlGone, findCrawl, type State } from '../../libs/frontier/index.ts';
 import { connectRedis, type PrivateRedis } from '../../libs/redis/index.ts';
-import { seedFiles, seedFrontier, storeSeeds } from '../../libs/seeding/index.ts';
+import { seedFiles, storeSeeds } from '../../libs/seeding/index.ts';
 import { hostOf } from '../../libs/url/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
+import { openBaseline } from './baseline.ts';
 import { earlierCrawl, ownRedis, type Place, PRIVATE_DIRECTORY, redisProgram, withRedis } from './reach.ts';
 import { removeEverywhere } from './remove.ts';
 import { type GivenSeeds, givenSeeds, type Opens } from './seeds.ts';
@@ -124,6 +134,9 @@ async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | und
     await folder?.keepHere();
     if (folder) await lock(folder, released);
     for (const release of released) release();
+    const dependants = folder && fresh === 'delete' ? await dependantsOf(data, folder) : [];
+    if (dependants.length > 0)
+      log.warn(`${name} was a baseline of ${dependants.join(', ')}, whose unchanged pages go with it.`);
     const aside = await removeEverywhere(order, name, fresh === 'keep');
     if (aside) log.info(`The earlier crawl is kept in ${aside}. Add --yes to delete it instead.`);
     folder = undefined;
@@ -135,11 +148,13 @@ async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | und
 
 export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Started> {
   const { given, log } = order;
-  const seeds = await givenSeeds(settingsOf(given), log, order.opens);
-  const name = await nameOf(order, seeds);
+  const baseline = await openBaseline(order);
+  const seeds = (await givenSeeds(settingsOf(given), log, order.opens)) ?? (await baseline?.seeds());
+  const name = baseline ? baseline.nameFor(seeds) : await nameOf(order, seeds);
   const folder = await prepareFolder(order, name, seeds);
   if (order.exclusive) await lock(folder, cleanups);
-  const options = resumeOptions(name, await storedOptions(folder), given);
+  const stored = await storedOptions(folder);
+  const options = resumeOptions(name, stored, stored ? given : { ...baseline?.options, ...given });
   const redisUrl = order.redis ?? (await startRedis(folder, log, cleanups));
   const redis = await connectRedis(redisUrl, true);
   cleanups.push(() => redis.disconnect());
@@ -156,16 +171,17 @@ export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Star
   const { fetched = 0, failed = 0, skipped = 0 } = (await crawl.inspection.snapshot()).counts;
   const wasFinishedAt = was === 'finished' ? fetched + failed + skipped : undefined;
   if (seeds) await storeSeeds(folder, seeds.rows);
+  if (baseline && !stored) await buildOn(folder, baseline.folder);
   await storeOptions(folder, options);
-  const { seeding: files = [] } = await crawl.steering.change({
+  const settings = settingsOf(options);
+  const { seeding: feeds = [] } = await crawl.steering.change({
     terms: termsOf(options),
-    seedFiles: await seedFiles(folder),
+    seedFiles: await feedsOf(folder, settings),
     state: 'running',
     from: ['paused', 'stopped', 'finished'],
   });
-  const { scope } = settingsOf(options);
   const seed = async (signal: AbortSignal): Promise<void> => {
-    await seedFrontier(folder, crawl.steering, { files, scope, signal });
+    await feedFrontier(folder, crawl.steering, { feeds, settings, signal });
   };
   return { crawl, folder, options, redisUrl, isPrivate: !order.redis, was, wasFinishedAt, seed };
 }

@@ -5,7 +5,7 @@ import type { CrawlFolder } from '../../libs/folder/index.ts';
 import { LoginStore, RobotsStore } from '../../libs/frontier/index.ts';
 import { createGuard } from '../../libs/guard/index.ts';
 import { scopeRules } from '../../libs/scope/index.ts';
-import { Admission, type Kit, RobotsDesk } from '../../libs/turn/index.ts';
+import { Admission, askIfChanged, type Kit, RobotsDesk } from '../../libs/turn/index.ts';
 import type { Load } from './load.ts';
 import { outfit } from './outfit.ts';
 
@@ -22,10 +22,15 @@ export interface Workplace {
 export type Fixtures = Pick<Kit, 'frontier' | 'fetcher' | 'store' | 'onVisit'>;
 
 /** A kit holds all that a worker caches, so making a new one drops it. A UserError here refuses the crawl. */
-export async function createKit(settings: Settings, { crawl, log }: Workplace, fixtures: Fixtures): Promise<Kit> {
+export async function createKit(
+  settings: Settings,
+  { crawl, folder, log }: Workplace,
+  fixtures: Fixtures,
+): Promise<Kit> {
+  const revisit = settings.baseline ? askIfChanged(folder) : undefined;
   return {
     ...fixtures,
-    ...(await outfit(settings, new LoginStore(crawl.scripts), (message) => log.warn(message))),
+    ...(await outfit(settings, new LoginStore(crawl.scripts), (message) => log.warn(message), revisit)),
     guard: createGuard(settings.allowPrivate),
     robots: new RobotsDesk(new RobotsStore(crawl.scripts)),
     admission: new Admission(settings, scopeRules(settings), fixtures.frontier),

@@ -1,6 +1,7 @@
 // What a crawl's credentials, login, rules and plug-ins add to a worker. A crawl with none of them loads none of it.
 import { fill, type Settings } from '../../libs/config/index.ts';
 import type { SessionStore } from '../../libs/login/index.ts';
+import { createProxyChooser, parseProxy } from '../../libs/proxy/index.ts';
 import { type Additions, chainsWith, type Kit } from '../../libs/turn/index.ts';
 
 type Warn = (message: string) => void;
@@ -29,7 +30,8 @@ export async function outfit(
   written: Settings,
   store: SessionStore,
   warn: Warn,
-): Promise<Pick<Kit, 'settings' | 'chains' | 'credentials'>> {
+  revisit?: Additions['revisit'],
+): Promise<Pick<Kit, 'settings' | 'chains' | 'credentials' | 'proxyFor'>> {
   const settings = {
     ...written,
     userAgent: written.userAgent.map((agent) => fill(agent, process.env, '--user-agent')),
@@ -41,8 +43,10 @@ export async function outfit(
     : undefined;
   const chains = chainsWith({
     ...(await sessionOf(settings, store, warn)),
+    revisit,
     rules: rules.length > 0 ? await (await import('../../libs/rules/index.ts')).rulesStep(settings, warn) : undefined,
     plugins: await pluginsOf(settings, warn),
   });
-  return { settings, chains, credentials };
+  const proxies = settings.proxy.map((url) => parseProxy(fill(url, process.env, '--proxy')));
+  return { settings, chains, credentials, proxyFor: createProxyChooser(proxies, process.env) };
 }

@@ -34,7 +34,7 @@ class Shift {
     this.storage = new Storage(folder, attendance.id, attendance.settings, log);
     this.tally = new Tally(log);
     this.indexQueue = openQueue<{ file: string }>(crawl.scripts.redis, crawl.name, 'index');
-    const [frontier, fetcher] = [new Frontier(crawl.scripts), createFetcher()];
+    const [frontier, fetcher] = [new Frontier(crawl.scripts), createFetcher({ dns: attendance.settings.dns })];
     this.fixtures = { frontier, fetcher, store: this.storage.store, onVisit: this.tally.onVisit };
   }
 

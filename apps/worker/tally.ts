@@ -19,7 +19,9 @@ export class Tally {
     if (outcome.outcome === 'fetched') this.fetched++;
     this.log.debug({ url, status: response?.status, ...outcome }, `${outcome.outcome} ${url}`);
     if (record.linksCut) this.log.warn({ url }, `Only part of the links in ${url} could be read.`);
-    if (!kind || outcome.outcome === 'fetched' || outcome.outcome === 'deferred') return;
+    const isNotable = kind === 'seed' || kind === 'sitemap';
+    if (!isNotable || outcome.outcome === 'fetched' || outcome.outcome === 'deferred') return;
+    if (outcome.reason === 'next-spelling') return;
     const cause = outcome.detail ? `${outcome.reason} (${outcome.detail})` : outcome.reason;
     const verb = outcome.outcome === 'failed' ? 'failed' : 'was skipped';
     this.log.warn({ url, ...outcome }, `The ${kind} ${url} ${verb}: ${cause}.`);

@@ -38,16 +38,23 @@ export async function tryUrl(
   written: Settings,
   warn: (message: string) => void,
 ): Promise<Trial> {
-  const { settings, chains, credentials } = await outfit({ ...written, retries: 0 }, sessionStore(), warn);
+  const { settings, chains, credentials, proxyFor } = await outfit({ ...written, retries: 0 }, sessionStore(), warn);
   const opened = new Set([url, ...seeds].map(hostOf));
   const areas = new Set((seeds.length > 0 ? seeds : [url]).map((seed) => seedArea(seed, settings.scope)));
   const rules = scopeRules(settings);
   let [crawlDelayMs, waitMs] = [0, 0];
   const cookies: Record<string, string> = {};
   const tools = {
-    ...{ settings, credentials, fetcher: createFetcher(), guard: createGuard(settings.allowPrivate) },
+    ...{
+      settings,
+      credentials,
+      proxyFor,
+      fetcher: createFetcher({ dns: settings.dns }),
+      guard: createGuard(settings.allowPrivate),
+    },
     robots: new RobotsDesk({ ask: async () => ({ verdict: 'claimed', record: undefined }), keep: async () => {} }),
     frontier: {
+      seat: async () => true,
       isOpened: async (host: string) => opened.has(host),
       async slow(_: Lease, cause: object) {
         if ('crawlDelayMs' in cause) waitMs = crawlDelayMs = Number(cause.crawlDelayMs);
@@ -58,7 +65,15 @@ export async function tryUrl(
   try {
     for (let entry: Entry = { url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed' }; ; ) {
       const host = hostOf(entry.url);
-      const state = { leasedAt: 0, revision: 0, gapMs: 0, streak: 0, answered: false, givenUp: undefined };
+      const state = {
+        leasedAt: 0,
+        revision: 0,
+        gapMs: 0,
+        streak: 0,
+        answered: false,
+        crowded: false,
+        givenUp: undefined,
+      };
       const lease = {
         ...state,
         token: '',

@@ -1,10 +1,11 @@
-export { readPage, type StoredPage } from './body.ts';
+export { earlierFolder, homeOf, readPage, readResponse, type StoredPage } from './body.ts';
 export { findRecord, readRecords } from './latest.ts';
 export { listLogs, listVoid, readLog, readVoid } from './log.ts';
 export { mendFiles } from './mend.ts';
 export {
   blankRecord,
   type Capture,
+  type EarlierPointer,
   type LogKind,
   type LogLine,
   type PageRecord,

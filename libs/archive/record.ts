@@ -7,6 +7,12 @@ export interface WarcPointer {
   readonly length: number;
 }
 
+/** A record in an earlier crawl, named as it was then and told apart by its id. */
+export interface EarlierPointer extends WarcPointer {
+  readonly crawl: string;
+  readonly id: string;
+}
+
 /** What became of one URL: a line of the JSONL export. */
 export interface PageRecord {
   readonly url: string;
@@ -40,6 +46,10 @@ export interface PageRecord {
   readonly nofollow?: true;
   /** The page has more links than the limit, and the rest were not followed. */
   readonly linksCut?: true;
+  /** Something that a page needs to display. */
+  readonly asset?: true;
+  /** The page has not changed since a baseline: `warc` is a revisit record, and the body is here. */
+  readonly original?: EarlierPointer;
   /** A link that leaves the scope, and was only checked. */
   readonly external?: true;
   readonly fields?: Readonly<Record<string, unknown>>;

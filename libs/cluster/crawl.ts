@@ -1,8 +1,7 @@
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
-import { type CrawlOptions, settingsOf } from '../config/index.ts';
+import { AUTO_DELAY, type CrawlOptions, seatsOf, settingsOf } from '../config/index.ts';
 import { type CrawlRef, Inspection, Roll, Scripts, Steering, type Terms } from '../frontier/index.ts';
-import { AUTO_DELAY } from '../turn/index.ts';
 
 const REPEAT_MS = 30_000;
 
@@ -34,10 +33,13 @@ export function crawlOn(redis: Redis, { name, id }: CrawlRef, log?: Logger): Cra
 }
 
 export function termsOf(options: CrawlOptions): Terms {
-  const { hostConcurrency, delay, maxPages, maxTime } = settingsOf(options);
+  const settings = settingsOf(options);
+  const { hostConcurrency, delay, maxPages, maxPagesPerSeed, maxTime } = settings;
   return {
     options: JSON.stringify(options),
     slots: hostConcurrency,
+    seats: seatsOf(settings),
+    perSeed: maxPagesPerSeed ?? undefined,
     delayMs: delay === 'auto' ? AUTO_DELAY.least : delay,
     maxPages: maxPages ?? undefined,
     maxTimeMs: maxTime ?? undefined,

@@ -1,5 +1,6 @@
 export { Attendance } from './attendance.ts';
 export { type Crawl, crawlOn, termsOf } from './crawl.ts';
+export { feedFrontier, feedsOf } from './feed.ts';
 export { type Service, serveCrawls } from './serve.ts';
 export { type HostStatus, hostStatus, readStatus, type Status } from './status.ts';
 export { addSeeds, changeOptions, retryFailures } from './steer.ts';

@@ -9,7 +9,7 @@ type Tally = Readonly<Record<string, number>>;
 export interface HostStatus {
   readonly host: string;
   readonly queued: number;
-  readonly waitsFor: 'back-off' | 'retry' | 'crawl-delay' | 'delay' | 'response' | 'worker';
+  readonly waitsFor: 'back-off' | 'retry' | 'address' | 'crawl-delay' | 'delay' | 'response' | 'worker';
   /** The same in a few words. */
   readonly detail: string;
   /** When its next request may go, if that is ahead. */
@@ -36,6 +36,8 @@ export interface Status {
   readonly answered4xx: number;
   /** Bodies and link lists that were cut short. */
   readonly cut: number;
+  /** Pages that had not changed since the baseline. */
+  readonly unchanged: number;
   readonly seedsFetched: number;
   readonly reasons: { readonly skipped: Tally; readonly failed: Tally };
   readonly sitemaps: Tally;
@@ -59,6 +61,7 @@ function waitOf(host: HostState, now: number): [HostStatus['waitsFor'], string] 
   if (host.retrying >= host.queued && host.turns === 0) {
     return ['retry', `waiting to try again${host.retryReason ? ` after ${host.retryReason}` : ''}`];
   }
+  if (host.crowdedAt) return ['address', `--ip-concurrency, among the other hosts at ${host.crowdedAt}`];
   if (host.turns === 0 && host.dueAt < now - 500) return ['worker', 'due, and waiting for a free worker'];
   if (crawlDelayMs > 0 && crawlDelayMs >= gapMs)
     return ['crawl-delay', `Crawl-delay of ${formatDuration(crawlDelayMs)}`];
@@ -125,6 +128,7 @@ export async function readStatus({ name, inspection, roll, scripts }: Crawl, hos
     elapsedMs: snapshot.elapsedMs,
     answered4xx: counts['answered-4xx'] ?? 0,
     cut: counts.cut ?? 0,
+    unchanged: counts.unchanged ?? 0,
     seedsFetched: counts['seeds:fetched'] ?? 0,
     reasons: { skipped: tally(counts, 'skipped:'), failed: tally(counts, 'failed:') },
     sitemaps: tally(counts, 'sitemaps:'),

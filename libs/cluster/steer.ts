@@ -2,28 +2,26 @@ import { type CrawlOptions, resumeOptions, settingsOf, storeOptions, values } fr
 import { UsageError } from '../errors/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { failReasons } from '../outcome/index.ts';
-import { seedFiles, seedFrontier } from '../seeding/index.ts';
 import { hostOf } from '../url/index.ts';
 import { type Crawl, termsOf } from './crawl.ts';
+import { feedFrontier, feedsOf } from './feed.ts';
 
 /** Changes the options of a crawl as it runs. A raised limit reopens a finished one. */
-export async function changeOptions(
-  { name, steering, inspection }: Crawl,
-  folder: CrawlFolder,
-  given: CrawlOptions,
-): Promise<void> {
+export async function changeOptions(crawl: Crawl, folder: CrawlFolder, given: CrawlOptions): Promise<void> {
+  const { name, steering, inspection } = crawl;
   const options = resumeOptions(name, (await inspection.snapshot()).options, given);
   await storeOptions(folder, options);
   await steering.change({ terms: termsOf(options), state: 'running', from: ['finished'] });
+  await addSeeds(crawl, folder);
 }
 
 /** Puts in those of the folder's seeds that are not in yet, reopening a finished crawl. Returns how many were new. */
 export async function addSeeds({ steering, inspection }: Crawl, folder: CrawlFolder): Promise<number> {
-  const { seeding: files } = await steering.change({ seedFiles: await seedFiles(folder) });
-  if (!files) return 0;
-  const { scope } = settingsOf((await inspection.snapshot()).options);
+  const settings = settingsOf((await inspection.snapshot()).options);
+  const { seeding: feeds } = await steering.change({ seedFiles: await feedsOf(folder, settings) });
+  if (!feeds) return 0;
   await steering.change({ revise: true });
-  const added = await seedFrontier(folder, steering, { files, scope });
+  const added = await feedFrontier(folder, steering, { feeds, settings });
   if (added > 0) await steering.change({ state: 'running', from: ['finished'] });
   return added;
 }

@@ -1,4 +1,6 @@
-import { findRecord, type PageRecord, recordOf } from '../archive/index.ts';
+import { blankRecord, findRecord, type PageRecord, recordOf } from '../archive/index.ts';
+import { findInBaselines } from '../baseline/index.ts';
+import { settingsOf } from '../config/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { fingerprint, hostOf } from '../url/index.ts';
 import type { Crawl } from './crawl.ts';
@@ -56,5 +58,8 @@ export async function explain(crawl: Crawl, folder: CrawlFolder, url: string): P
   const waiting = await waitingIn(crawl, url);
   if (waiting) return waiting;
   const line = await findRecord(folder, fingerprint(url));
-  return line ? recordOf(line) : { url, outcome: 'never-met' };
+  if (line) return recordOf(line);
+  const { revisit } = settingsOf((await crawl.inspection.snapshot()).options);
+  const detail = revisit === 'seeds' && (await findInBaselines(folder, fingerprint(url)));
+  return detail ? { ...blankRecord, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
 }

@@ -148,7 +148,7 @@ function accepted({ options, mistakes }: CheckedFile, file: string): CrawlOption
 }
 
 /** Paths in a crawl file are relative to it. */
-export async function readCrawlFile(path: string, variables: Variables = process.env): Promise<CrawlOptions> {
+export async function readCrawlFile(path: string, variables: Variables): Promise<CrawlOptions> {
   const bytes = await readFile(path).catch((error: unknown) => {
     throw new UsageError(`Cannot read the crawl file ${path} (${codeOf(error) ?? messageOf(error)}). Check --config.`);
   });

@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../errors/index.ts';
 import { isCidr } from '../guard/index.ts';
+import { parseNameServer } from '../name-server/index.ts';
+import { parseProxy } from '../proxy/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import { checkName } from './name.ts';
 import { defaultsOf, flagOf, type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
@@ -15,6 +17,10 @@ import { parseWindow, withZone } from './window.ts';
 const { choice, listOf, orNone, parseDuration, parsedBy, parseSize, text, textThat, wholeNumber, within } = values;
 
 const DEFAULT_DEPTH = 100;
+const DEFAULT_SEATS = 8;
+
+/** The bounds of `--delay auto`, in milliseconds. */
+export const AUTO_DELAY = { least: 250, most: 10_000 } as const;
 
 const patterns = listOf(textThat(compilePattern, 'a pattern'));
 const duration = (least: string, most: string) => parsedBy(within(parseDuration, least, most));
@@ -45,6 +51,12 @@ export const crawlOptions = {
     help: 'Links to follow from a seed.',
   },
   maxPages: { type: orNone(wholeNumber(1)), value: 'N', default: 'none', help: 'End after this many fetched URLs.' },
+  maxPagesPerSeed: {
+    type: orNone(wholeNumber(1, 1e6)),
+    value: 'N',
+    default: 'none',
+    help: 'Fetch this many successful HTML pages for each seed.',
+  },
   maxTime: {
     type: orNone(within(parseDuration, '1ms', '3650d')),
     value: 'DURATION',
@@ -63,6 +75,30 @@ export const crawlOptions = {
     default: 'auto',
     help: 'on, off, only (follow no links), or auto: on unless a depth or page limit was given.',
   },
+  assets: { type: values.yesOrNo, default: false, help: 'Also fetch what pages need to display, from any host.' },
+  external: {
+    type: choice('skip', 'check'),
+    value: 'MODE',
+    default: 'skip',
+    help: 'Links that leave the scope: skip them, or check that each answers.',
+  },
+  failOn: {
+    type: listOf(choice('broken-links')),
+    value: 'CONDITION',
+    repeatable: true,
+    help: 'With broken-links, print them at the end and exit with 3.',
+  },
+  baseline: {
+    type: parsedBy(checkName),
+    value: 'EARLIER',
+    help: 'Build on this earlier crawl, and download only what has changed.',
+  },
+  revisit: {
+    type: choice('all', 'seeds'),
+    value: 'WHAT',
+    default: 'all',
+    help: "Of a baseline's URLs, ask again for all, or only for the seeds.",
+  },
   delay: {
     type: parsedBy((written) => (written === 'auto' ? 'auto' : within(parseDuration, '0', '1d')(written))),
     value: 'DURATION',
@@ -74,6 +110,12 @@ export const crawlOptions = {
     value: 'N',
     default: 1,
     help: "A host's slots: its requests at once, across the cluster.",
+  },
+  ipConcurrency: {
+    type: parsedBy(wholeNumber(1, 1e6)),
+    value: 'N',
+    default: DEFAULT_SEATS,
+    help: 'Turns at once at one address, whatever their hosts.',
   },
   timeout: {
     type: duration('1ms', '1d'),
@@ -111,6 +153,19 @@ export const crawlOptions = {
     value: 'CIDR',
     repeatable: true,
     help: 'Private addresses that may be fetched.',
+  },
+  proxy: {
+    type: listOf(parsedBy((written) => (hasVariable(written) ? written : parseProxy(written)))),
+    value: 'URL',
+    repeatable: true,
+    secret: true,
+    help: 'An http://, https:// or socks5:// proxy. Of several, a host always gets the same one.',
+  },
+  dns: {
+    type: listOf(parsedBy(parseNameServer)),
+    value: 'ADDRESS',
+    repeatable: true,
+    help: "A name server, in place of the system's.",
   },
   block: { type: hosts, value: 'HOST', repeatable: true, help: "Skip this host's URLs, also those that already wait." },
   insecure: { type: hosts, value: 'HOST', repeatable: true, help: "Accept this host's bad certificate." },
@@ -161,14 +216,18 @@ export function settingsOf(options: CrawlOptions): Settings {
   return settings.userAgent.length > 0 ? settings : { ...settings, userAgent: [software] };
 }
 
+/** The turns that one address may have at once. The default never stands in the way of --host-concurrency. */
+export const seatsOf = ({ ipConcurrency, hostConcurrency }: Settings): number =>
+  ipConcurrency === DEFAULT_SEATS ? Math.max(ipConcurrency, hostConcurrency) : ipConcurrency;
+
 /** Whether the crawl goes only where its rules send it. */
 export const isSteered = ({ rules, unmatched }: Settings): boolean => unmatched === 'skip' && rules.some(steers);
 
 /** Whether the sitemaps that robots.txt names are read. */
 export function readsSitemaps(settings: Settings): boolean {
-  const { sitemaps, maxDepth, maxPages } = settings;
+  const { sitemaps, maxDepth, maxPages, maxPagesPerSeed } = settings;
   if (sitemaps !== 'auto') return sitemaps !== 'off';
-  return maxDepth === DEFAULT_DEPTH && maxPages === null && !isSteered(settings);
+  return maxDepth === DEFAULT_DEPTH && maxPages === null && maxPagesPerSeed === null && !isSteered(settings);
 }
 
 /** Makes paths absolute, so that they mean the same to a worker or a resume that starts in another folder. */
@@ -193,7 +252,19 @@ function fixedPartOfRules(before: Settings, after: Settings): string | undefined
 }
 
 /** These decided what the seen set holds, so a crawl cannot go on under others. */
-const FIXED = ['scope', 'include', 'exclude', 'maxDepth'] as const;
+const FIXED = ['scope', 'include', 'exclude', 'maxDepth', 'assets', 'external', 'baseline', 'revisit'] as const;
+
+function changedFixedOption(before: Settings, after: Settings): string | undefined {
+  const asSet = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
+  // Pages are counted by seed from the start or never.
+  const gainsOrLoses = (before.maxPagesPerSeed === null) !== (after.maxPagesPerSeed === null);
+  const key = gainsOrLoses
+    ? 'maxPagesPerSeed'
+    : FIXED.find((each) => !isDeepStrictEqual(asSet(before[each]), asSet(after[each])));
+  if (!key) return undefined;
+  const value = before[key] === false ? '' : String(before[key] ?? '');
+  return value ? `${flagOf(key)}${value === 'true' ? '' : ` ${value}`}` : `no ${flagOf(key)}`;
+}
 
 /** The options that a crawl runs under from now on: the given ones over the stored ones, less those of one run. */
 export function resumeOptions(name: string, stored: CrawlOptions | undefined, given: CrawlOptions): CrawlOptions {
@@ -201,10 +272,8 @@ export function resumeOptions(name: string, stored: CrawlOptions | undefined, gi
   if (typeof lasting.window === 'string') lasting.window = withZone(lasting.window);
   const options = { ...defaultsOf(crawlOptions), ...stored, ...lasting, ...bindCredentials(given, stored) };
   const [before, after] = [settingsOf(stored ?? options), settingsOf(options)];
-  const asSet = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
-  const changed = FIXED.find((key) => !isDeepStrictEqual(asSet(before[key]), asSet(after[key])));
-  const flag = changed && (String(before[changed]) ? `${flagOf(changed)} ${before[changed]}` : `no ${flagOf(changed)}`);
-  const was = flag ?? fixedPartOfRules(before, after);
+  if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
+  const was = changedFixedOption(before, after) ?? fixedPartOfRules(before, after);
   if (was) {
     const fix = 'Give another --name for a second crawl, or --fresh to start over';
     throw new UsageError(`The crawl ${name} was started with ${was}, which cannot change. ${fix}.`);

@@ -1,4 +1,5 @@
 export {
+  AUTO_DELAY,
   type CrawlOptions,
   crawlOptions,
   fileOptions,
@@ -6,6 +7,7 @@ export {
   readsSitemaps,
   resumeOptions,
   type Settings,
+  seatsOf,
   settingsOf,
   withPathsFrom,
 } from './crawl.ts';

@@ -68,6 +68,9 @@ function maskCredential(key: (typeof BOUND)[number], text: string): string {
   return origin ? `${origin} ${shown}` : shown;
 }
 
+const maskProxy = (url: string): string =>
+  url.replace(/^((?:\w+:\/\/)?[^:]*:)(.*)@/s, (_, start: string, password: string) => `${start}${masked(password)}@`);
+
 function loginFields({ login }: Written): [string, unknown][] {
   const fields: unknown = login instanceof Object && 'fields' in login && login.fields;
   return fields instanceof Object ? Object.entries(fields) : [];
@@ -77,6 +80,7 @@ function loginFields({ login }: Written): [string, unknown][] {
 export function maskSecrets(options: Written): Written {
   const shown = { ...options };
   for (const key of BOUND) if (options[key]) shown[key] = listed(options[key]).map((each) => maskCredential(key, each));
+  if (options.proxy) shown.proxy = listed(options.proxy).map(maskProxy);
   if (options.login instanceof Object) {
     const isPlain = (name: string, value: unknown): boolean => typeof value === 'boolean' || PLAIN_FIELD.test(name);
     const fields = loginFields(options).map(([name, value]) => [
@@ -92,6 +96,7 @@ export function maskSecrets(options: Written): Written {
 export function missingSecret(options: Written): string | undefined {
   const key = BOUND.find((each) => listed(options[each]).some((text) => /:\s*\*\*\*$/.test(text)));
   if (key) return flagOf(key);
+  if (listed(options.proxy).some((url) => url.includes(`:${MASK}@`))) return flagOf('proxy');
   const field = loginFields(options).find(([, value]) => value === MASK);
   return field && `--config, for login.fields.${field[0]},`;
 }

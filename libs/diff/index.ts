@@ -13,6 +13,7 @@ export interface Difference {
 
 /** Takes the place of a page's content once the later crawl has said what became of it. */
 const SETTLED = 0n;
+const IN_DOUBT = 2n;
 
 const answerOf = ({ outcome, status, external }: PageRecord): number =>
   (outcome === 'fetched' && !external && status) || 0;
@@ -24,15 +25,22 @@ function isGone(record: PageRecord): boolean {
   return status >= 300 && status < 500 && (status >= 400 || record.location !== null);
 }
 
-/** Odd, so never SETTLED. */
+/** Odd, so never one of those two. */
 const contentOf = ({ contentDigest, digest }: PageRecord): bigint =>
   hash('sha256', contentDigest ?? digest ?? '', 'buffer').readBigInt64BE() | 1n;
 
-/** Each page that differs, once: in the later crawl's order, and then the unknown ones. */
-export async function* diffCrawls(earlier: CrawlFolder, later: CrawlFolder): AsyncGenerator<Difference> {
+/**
+ * Each page that differs, once: in the later crawl's order, and then those that it has no answer for. With `foundAll`,
+ * a page that it never met is gone.
+ */
+export async function* diffCrawls(
+  earlier: CrawlFolder,
+  later: CrawlFolder,
+  foundAll = false,
+): AsyncGenerator<Difference> {
   const pages = new KeyTable();
   for await (const line of readRecords(earlier)) if (isThere(line)) pages.set(BigInt(line.key), contentOf(line));
-  for await (const line of readRecords(later)) {
+  for await (const line of readRecords(later, { refusals: true })) {
     const { url } = line;
     const before = pages.get(BigInt(line.key));
     if (before === undefined) {
@@ -41,9 +49,10 @@ export async function* diffCrawls(earlier: CrawlFolder, later: CrawlFolder): Asy
       pages.set(BigInt(line.key), SETTLED);
       if (isGone(line)) yield { change: 'gone', url };
       else if (contentOf(line) !== before) yield { change: 'changed', url };
-    }
+    } else pages.set(BigInt(line.key), IN_DOUBT);
   }
   for await (const { key, url } of readRecords(earlier)) {
-    if ((pages.get(BigInt(key)) ?? SETTLED) !== SETTLED) yield { change: 'unknown', url };
+    const left = pages.get(BigInt(key)) ?? SETTLED;
+    if (left !== SETTLED) yield { change: foundAll && left !== IN_DOUBT ? 'gone' : 'unknown', url };
   }
 }

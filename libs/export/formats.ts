@@ -43,6 +43,8 @@ export const formats = {
     description: "A spreadsheet row for each edge of the rules' graph.",
     stream: withRules(async () => (await import('./edges.ts')).write),
   },
+  'broken-links': { description: 'A spreadsheet row for each broken link.', stream: () => import('./broken-links.ts') },
+  seeds: { description: 'A spreadsheet row for each row of the input.', stream: () => import('./seeds.ts') },
   files: { description: 'A folder with each page as it came.', takes: ['names'], folder: () => import('./files.ts') },
   markdown: {
     description: "A folder with each page's main content as Markdown.",

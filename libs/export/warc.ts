@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { PageRecord, WarcPointer } from '../archive/index.ts';
+import { homeOf, type PageRecord, type WarcPointer } from '../archive/index.ts';
 import { warcinfoRecord } from '../warc/index.ts';
 import { readExchange } from './exchange.ts';
 import type { Chunks, Job } from './job.ts';
@@ -22,7 +22,8 @@ export async function* warcFile(
   let offset = info.length;
   for await (const record of job.records()) {
     if (!record.warc) continue;
-    const { request, response } = await readExchange(job.folder, record.warc, compress);
+    const home = await homeOf(job.folder, { ...record, warc: record.warc });
+    const { request, response } = await readExchange(home.folder, home.warc, compress);
     await placed?.(record, { file, offset: offset + request.length, length: response.length });
     offset += request.length + response.length;
     job.count();

@@ -3,4 +3,3 @@
 export { createFetcher, type Fetcher, type FetcherSettings } from './fetcher.ts';
 export { locationOf, retryAfterMs } from './headers.ts';
 export type { Failure, Request, Response } from './messages.ts';
-export { parseNameServer } from './name-server.ts';

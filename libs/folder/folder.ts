@@ -8,7 +8,7 @@ import { type Content, isMissing, moveUnlessTaken, orIfMissing, publish, syncDir
 import { FOLDER_FORMAT, type Manifest, manifestText, newManifest, parseManifest } from './manifest.ts';
 
 /** What a store holds, if the crawl has one. The index, the locks and a private Redis are always local. */
-const IN_STORE = /^(warc|log|void|seeds|crawl\.yaml)(\/|$)/;
+const IN_STORE = /^(warc|log|void|seeds|crawl\.yaml|baseline\.json|ended\.json)(\/|$)/;
 
 export interface StoredFile {
   /** Relative to the crawl's folder, with forward slashes. */

@@ -1,5 +1,6 @@
 export { chooseName, listFolders, openFolder } from './choose.ts';
 export { syncDirectory } from './disk.ts';
+export { endingOf, noteEnding } from './ending.ts';
 export { CrawlFolder, type StoredFile } from './folder.ts';
 export { type LockName, tryLock } from './lock.ts';
 export { FOLDER_FORMAT } from './manifest.ts';

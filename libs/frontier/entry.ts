@@ -1,6 +1,7 @@
 // A queue entry is a line: url, depth, via, anchor, seed and the rare fields as JSON, with tabs between and the empty
 // tail left off. `via` and `seed` are written as "N:rest", where N characters are shared with the url.
 
+import type { EarlierPointer } from '../archive/index.ts';
 import { fingerprint } from '../url/index.ts';
 
 const MAX_ANCHOR_BYTES = 40;
@@ -22,7 +23,11 @@ export interface Entry {
   readonly anchor: string | null;
   readonly seed: string;
   /** A page, unless it says otherwise. The targets of a seed's redirects are seeds too. */
-  readonly kind?: 'seed' | 'sitemap' | undefined;
+  readonly kind?: 'seed' | 'sitemap' | 'asset' | 'check' | undefined;
+  /** A seed that was typed with no scheme. */
+  readonly bare?: true | undefined;
+  /** Its latest record in a baseline and, if that is a revisit, the one with the body. */
+  readonly prior?: readonly EarlierPointer[] | undefined;
   /** The fingerprints of the redirects that led here. */
   readonly chain?: readonly string[] | undefined;
   /** Its URL was fetched earlier in its chain, and this fetch supersedes that one. */

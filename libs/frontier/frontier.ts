@@ -1,3 +1,4 @@
+import { isIPv4 } from 'node:net';
 import type { FailReason } from '../outcome/index.ts';
 import { hostOf, siteOf } from '../url/index.ts';
 import { decodeEntry, type Entry, encodeEntry } from './entry.ts';
@@ -37,11 +38,15 @@ export interface Lease {
   readonly answered: boolean;
   /** A seed allows this host a private address. */
   readonly opened: boolean;
+  /** Where the turn has its seat, if the host's address is known. */
+  readonly address?: string;
+  /** Other hosts wait for a seat there. */
+  readonly crowded: boolean;
   readonly givenUp: Trouble | undefined;
   readonly cookies: Readonly<Record<string, string>>;
 }
 
-export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'trial' | 'expelled';
+export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'crowded' | 'trial' | 'expelled';
 
 export interface Pace {
   /** What is left of the gap. */
@@ -104,6 +109,8 @@ interface Leased extends Omit<Lease, 'token' | 'host' | 'entries' | 'leasedAt' |
   readonly cookies?: readonly string[];
 }
 
+export const isAddress = (host: string): boolean => host.startsWith('[') || isIPv4(host);
+
 const pairsOf = (flat: readonly string[]): Record<string, string> =>
   Object.fromEntries(flat.flatMap((field, at) => (at % 2 === 0 ? [[field, flat[at + 1] ?? '']] : [])));
 
@@ -122,7 +129,7 @@ export class Frontier {
     claim: { token: string; worker: string; alone: boolean; asleep: boolean },
     signal?: AbortSignal,
   ): Promise<Lease | NoLease> {
-    const args = { ...wake, ...claim, site: siteOf(wake.host), earlyMs: EARLY_MS };
+    const args = { ...wake, ...claim, site: siteOf(wake.host), isAddress: isAddress(wake.host), earlyMs: EARLY_MS };
     const reply = await this.scripts.run<Leased | ({ verdict: NoLease } & Waking)>('lease', args, signal);
     if (reply.verdict !== 'leased') return (await this.wake(reply)).verdict;
     return {
@@ -161,6 +168,11 @@ export class Frontier {
   async slow({ token }: Lease, cause: { crawlDelayMs: number } | { incident: Incident }): Promise<void> {
     const incident = 'incident' in cause && { ...cause.incident, trouble: JSON.stringify(cause.incident.trouble) };
     await this.scripts.run('slow', { token, ...cause, incident });
+  }
+
+  /** False if the address has no free seat, and the turn must end. */
+  async seat({ token }: Lease, address: string): Promise<boolean> {
+    return (await this.wake(await this.scripts.run<{ seated: boolean } & Waking>('seat', { token, address }))).seated;
   }
 
   async sweep(asleep: boolean): Promise<Sweep> {

@@ -1,9 +1,9 @@
 export { countersOf } from './counters.ts';
 export { type Entry, FATAL_STRIKES, isSitemapFile, keyOf, type Paging, shortAnchor } from './entry.ts';
 export type { Commit, Failure, Incident, Lease, Pace, Sweep, Trouble, Wake } from './frontier.ts';
-export { Frontier } from './frontier.ts';
+export { Frontier, isAddress } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type Waiting } from './inspection.ts';
-export type { Links } from './links.ts';
+export { isBudgeted, type Links, type Spent, withinBudgets } from './links.ts';
 export { LoginStore } from './login.ts';
 export { consumeQueue, openQueue } from './queues.ts';
 export { RobotsStore } from './robots.ts';
@@ -15,6 +15,7 @@ export {
   findCrawl,
   listCrawls,
   removeCrawl,
+  type Seeding,
   type State,
   Steering,
   type Terms,

@@ -25,6 +25,8 @@ export interface HostState {
   readonly retrying: number;
   readonly retryReason: string | null;
   readonly turns: number;
+  /** The address at which it waits for a seat, if it does. */
+  readonly crowdedAt: string | null;
   readonly gapMs: number;
   readonly crawlDelayMs: number;
   readonly responseMs: number | null;
@@ -92,6 +94,7 @@ export class Inspection {
       retrying: Math.max(0, Number(queued) - inQueue),
       retryReason: state.waitsFor ?? null,
       turns: Object.entries(state).filter(isToken).length,
+      crowdedAt: state['slot:0'] === 'crowded' ? (state.address ?? host) : null,
       gapMs: Number(state.gapMs ?? 0),
       crawlDelayMs: Number(state.crawlDelayMs ?? 0),
       responseMs: state.responseMs ? Number(state.responseMs) : null,

@@ -11,6 +11,33 @@ export interface Links {
   readonly areas: readonly string[];
   readonly admitted: readonly Entry[];
   readonly refused: readonly { readonly key: string; readonly reason: SkipReason }[];
+  /** Under a page limit for each seed: the URLs that Redis queues only as far as their seed has room. */
+  readonly spares?: readonly Spare[];
+  readonly spent?: Spent;
+}
+
+/** For each seed, how its pages and its open URLs have changed. */
+export type Spent = ReadonlyMap<string, { readonly pages: number; readonly open: number }>;
+
+export interface Spare {
+  readonly entry: Entry;
+  /** It comes from a sitemap, not from a link. */
+  readonly listed: boolean;
+}
+
+/** Whether an entry counts against its seed's page limit. */
+export const isBudgeted = ({ kind }: Entry): boolean => kind !== 'asset' && kind !== 'check';
+
+/** The same links under a page limit for each seed. A bounce keeps the place that its redirect gave up. */
+export function withinBudgets(links: Links, before: Spent = new Map(), isListed = (_: Entry): boolean => false): Links {
+  const spent = new Map(before);
+  for (const { seed } of links.admitted.filter((entry) => entry.again && isBudgeted(entry))) {
+    const { pages = 0, open = 0 } = spent.get(seed) ?? {};
+    spent.set(seed, { pages, open: open + 1 });
+  }
+  const isSpare = (entry: Entry): boolean => isBudgeted(entry) && !entry.again;
+  const spares = links.admitted.filter(isSpare).map((entry) => ({ entry, listed: isListed(entry) }));
+  return { ...links, admitted: links.admitted.filter((entry) => !isSpare(entry)), spares, spent };
 }
 
 interface Queue {
@@ -45,12 +72,33 @@ function refusalsOf(refused: Links['refused']): object[] {
   }));
 }
 
-/** The links as the scripts take them, in one chunk or more. */
-export function chunksOf({ areas, admitted, refused }: Links): object[] {
-  const length = Math.ceil(Math.max(1, admitted.length, refused.length) / CHUNK);
+function tierOf({ entry, listed }: Spare): string {
+  if (entry.chain || entry.kind === 'seed') return 'redirects';
+  return entry.kind === 'sitemap' ? 'sitemaps' : listed ? 'listed' : 'links';
+}
+
+function budgetsOf(spares: readonly Spare[], spent: Links['spent']): object[] {
+  const budgets = new Map<string, { seed: string; pages: number; open: number; spares: Record<string, string[]> }>();
+  for (const [seed, change] of spent ?? []) budgets.set(seed, { seed, ...change, spares: {} });
+  for (const spare of spares) {
+    const { entry } = spare;
+    const budget = budgets.get(entry.seed) ?? { seed: entry.seed, pages: 0, open: 0, spares: {} };
+    budgets.set(entry.seed, budget);
+    const tier = budget.spares[tierOf(spare)] ?? [];
+    budget.spares[tierOf(spare)] = tier;
+    tier.push(`${keyOf(entry)} ${hostOf(entry.url)} ${encodeEntry(entry)}`);
+  }
+  return [...budgets.values()];
+}
+
+/** The links as the scripts take them, in one chunk or more. Only the last may not be sent twice. */
+export function chunksOf({ areas, admitted, refused, spares = [], spent }: Links): object[] {
+  const length = Math.ceil(Math.max(1, admitted.length, refused.length, spares.length) / CHUNK);
+  const part = <T>(all: readonly T[], at: number): T[] => all.slice(at * CHUNK, (at + 1) * CHUNK);
   return Array.from({ length }, (_, at) => ({
     areas: at === 0 ? areas : [],
-    queues: queuesOf(admitted.slice(at * CHUNK, (at + 1) * CHUNK)),
-    refusals: refusalsOf(refused.slice(at * CHUNK, (at + 1) * CHUNK)),
+    queues: queuesOf(part(admitted, at)),
+    budgets: budgetsOf(part(spares, at), at === length - 1 ? spent : undefined),
+    refusals: refusalsOf(part(refused, at)),
   }));
 }

@@ -26,6 +26,7 @@ type ScriptName =
   | 'login'
   | 'retry'
   | 'robots'
+  | 'seat'
   | 'seed'
   | 'slow'
   | 'steer'

@@ -5,7 +5,7 @@ import { countersOf } from './counters.ts';
 import { encodeEntry } from './entry.ts';
 import type { Failure } from './frontier.ts';
 import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT } from './keys.ts';
-import { chunksOf, type Links } from './links.ts';
+import { chunksOf, isBudgeted, type Links } from './links.ts';
 import type { CrawlRef, Scripts } from './scripts.ts';
 
 /** `deleted` lasts only while the crawl's processes leave. */
@@ -15,7 +15,9 @@ export type State = 'running' | 'paused' | 'stopped' | 'finished' | 'deleted';
 export interface Terms {
   readonly options: string;
   readonly slots: number;
+  readonly seats: number;
   readonly delayMs: number;
+  readonly perSeed: number | undefined;
   readonly maxPages: number | undefined;
   readonly maxTimeMs: number | undefined;
 }
@@ -30,6 +32,15 @@ export interface Change {
   readonly from?: readonly State[];
   /** Why the crawl cannot go on, as one line for the user. */
   readonly fault?: string;
+}
+
+export interface Seeding {
+  /** Hosts that may have a private address. */
+  readonly opened?: readonly string[];
+  /** Fingerprints to count as seen, so that they are never fetched. */
+  readonly known?: readonly string[];
+  /** The seed file that this chunk is the last of. */
+  readonly done?: string;
 }
 
 export interface Changed {
@@ -87,12 +98,13 @@ export class Steering {
     return changed;
   }
 
-  /** Returns how many were new. `done` names the seed file that these are the last of. */
-  async seed(links: Links, opened: readonly string[], done?: string): Promise<number> {
+  /** Returns how many were new. */
+  async seed(links: Links, { opened = [], known = [], done }: Seeding = {}): Promise<number> {
     const chunks = chunksOf(links);
     let total = 0;
     for (const [at, chunk] of chunks.entries()) {
-      const args = { links: chunk, opened: at === 0 ? opened : [], done: at === chunks.length - 1 ? done : undefined };
+      const first = at === 0 ? { opened, known } : { opened: [], known: [] };
+      const args = { links: chunk, ...first, done: at === chunks.length - 1 ? done : undefined };
       total += (await this.scripts.run<{ added: number }>('seed', args)).added;
     }
     return total;
@@ -107,6 +119,7 @@ export class Steering {
   /** Returns how many were queued. A URL that fails again meanwhile is not taken twice. */
   async retry(wanted: (failure: Failure) => boolean): Promise<number> {
     const taken = new Set<string>();
+    let queued = 0;
     for await (const batch of this.failures()) {
       const failures = batch
         .filter((failure) => wanted(failure) && !taken.has(failure.entry.url))
@@ -114,13 +127,14 @@ export class Steering {
           url: entry.url,
           host: hostOf(entry.url),
           entry: encodeEntry(entry),
+          seed: isBudgeted(entry) ? entry.seed : undefined,
           counters: countersOf(entry.kind, 'failed', reason),
         }));
       if (failures.length === 0) continue;
       if (taken.size === 0) await this.change({ revise: true });
-      await this.scripts.run('retry', { failures });
+      queued += (await this.scripts.run<{ queued: number }>('retry', { failures })).queued;
       for (const { url } of failures) taken.add(url);
     }
-    return taken.size;
+    return queued;
   }
 }

@@ -56,7 +56,9 @@ export function applyRules(book: RuleBook, isSteered: boolean, warn: (message: s
     const others = (taken: readonly Found[]): Found[] => {
       const urls = new Set(taken.map((link) => link.url));
       const rest = links.filter((link) => !urls.has(link.url));
-      return isSteered ? rest.map((link) => ({ ...link, barred: 'unmatched' })) : rest;
+      return isSteered
+        ? rest.map((link) => (link.carries?.kind === 'asset' ? link : { ...link, barred: 'unmatched' }))
+        : rest;
     };
     const matches = book.matches(url, paging);
     if (matches.length === 0 && kind === 'seed' && isSteered && !hasWarned) {

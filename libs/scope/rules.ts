@@ -12,6 +12,8 @@ export interface Candidate {
   readonly covered: boolean;
   /** Not bound to the seeds' areas and patterns: a seed's own redirect, or a sitemap. */
   readonly exempt: boolean;
+  /** An asset, or a link that is only checked: it may be anywhere, but --exclude holds. */
+  readonly needed?: boolean;
   /** Why a step of the worker has turned it down, if one has. */
   readonly barred: Refusal | undefined;
 }
@@ -25,6 +27,9 @@ export interface Refusal {
 export type ScopeRule = (candidate: Candidate) => Refusal | undefined;
 
 export const trapLimits = { length: 4096, segments: 32, parameters: 40, repeats: 3, occurrences: 6 } as const;
+
+/** How far below the deepest page its stylesheets may go on importing. */
+const IMPORT_DEPTH = 8;
 
 const refuseIf =
   (reason: SkipReason, test: (candidate: Candidate) => boolean): ScopeRule =>
@@ -74,11 +79,14 @@ export function scopeRules({ include, exclude, maxDepth }: ScopeSettings): Scope
   });
   return [
     refuseIf('scheme', ({ url }) => !isHttp(url)),
-    refuseIf('out-of-scope', ({ covered, exempt }) => !covered && !exempt),
+    refuseIf('out-of-scope', ({ covered, exempt, needed }) => !covered && !exempt && !needed),
     ...excluded,
-    refuseIf('not-included', ({ url, exempt }) => !exempt && included.length > 0 && !included.some((is) => is(url))),
+    refuseIf(
+      'not-included',
+      ({ url, exempt, needed }) => !exempt && !needed && included.length > 0 && !included.some((is) => is(url)),
+    ),
     traps,
-    refuseIf('max-depth', ({ depth, exempt }) => !exempt && depth > maxDepth),
+    refuseIf('max-depth', ({ depth, exempt, needed }) => !exempt && depth > maxDepth + (needed ? IMPORT_DEPTH : 0)),
     ({ barred }) => barred,
   ];
 }

@@ -7,15 +7,14 @@ export interface Ending extends Pick<PageRecord, 'url' | 'status' | 'reason'> {
   readonly outcome: PageRecord['outcome'] | 'waiting';
 }
 
-type Hop = Ending & Pick<PageRecord, 'seed' | 'location'>;
+type Hop = Ending & Pick<PageRecord, 'location'>;
 
-const hopOf = ({ url, status, outcome, reason, seed, location }: LogLine): Hop => ({
+const hopOf = ({ url, status, outcome, reason, location }: LogLine): Hop => ({
   url,
   status,
   outcome,
   reason,
-  seed: seed === url ? url : seed,
-  location: outcome === 'fetched' ? location : null,
+  location: outcome === 'fetched' || reason === 'next-spelling' ? location : null,
 });
 
 /** The records along the seeds' redirects, by fingerprint. */
@@ -42,10 +41,6 @@ export class Trails {
       for (const [key, hop] of found) this.hops.set(key, hop);
       this.wanted = new Set();
     }
-  }
-
-  seedOf(url: string): string | undefined {
-    return this.hops.get(fingerprint(url))?.seed;
   }
 
   endOf(start: string): Ending {

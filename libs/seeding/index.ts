@@ -1,9 +1,6 @@
 /** Seeds go to the folder first and to Redis from there, so that seeding which was cut off can be repeated. */
 import { createHash } from 'node:crypto';
 import type { CrawlFolder } from '../folder/index.ts';
-import type { Entry, Steering } from '../frontier/index.ts';
-import { type ScopeKind, seedArea } from '../scope/index.ts';
-import { hostOf } from '../url/index.ts';
 
 /** A line of a file in seeds/: one row of the user's input. */
 export interface StoredSeed {
@@ -47,24 +44,7 @@ export async function* readSeeds(folder: CrawlFolder, file: string): AsyncGenera
   for await (const lines of folder.lines(file)) yield lines.map(({ text }) => JSON.parse(text));
 }
 
-const entryOf = (url: string): Entry => ({ url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed' });
-
-/** Puts these seed files into the frontier, and returns how many URLs were new. Repeating it changes nothing. */
-export async function seedFrontier(
-  folder: CrawlFolder,
-  steering: Steering,
-  { files, scope, signal }: { files: readonly string[]; scope: ScopeKind; signal?: AbortSignal | undefined },
-): Promise<number> {
-  let added = 0;
-  for (const file of files.toSorted()) {
-    for await (const seeds of readSeeds(folder, file)) {
-      if (signal?.aborted) return added;
-      const urls = seeds.flatMap(({ url }) => url ?? []);
-      const opened = seeds.flatMap(({ url, opens }) => (url && opens ? hostOf(url) : []));
-      const areas = [...new Set(urls.map((url) => seedArea(url, scope)))];
-      added += await steering.seed({ areas, admitted: urls.map(entryOf), refused: [] }, [...new Set(opened)]);
-    }
-    await steering.seed({ areas: [], admitted: [], refused: [] }, [], file);
-  }
-  return added;
+/** Every row of every seed file, in the order in which they were given. */
+export async function* seedRows(folder: CrawlFolder): AsyncGenerator<StoredSeed> {
+  for (const file of await seedFiles(folder)) for await (const rows of readSeeds(folder, file)) yield* rows;
 }

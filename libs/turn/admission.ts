@@ -1,64 +1,26 @@
 import { blankRecord, type Capture } from '../archive/index.ts';
 import type { Settings } from '../config/index.ts';
-import { type Entry, type Frontier, keyOf, type Links, shortAnchor } from '../frontier/index.ts';
+import { type Entry, type Frontier, keyOf, type Links, shortAnchor, withinBudgets } from '../frontier/index.ts';
 import {
-  type Candidate,
   coveringAreas,
   judge,
   landingArea,
   type Refusal,
   type ScopeRule,
+  seedArea,
   trapLimits,
 } from '../scope/index.ts';
 import { isHttp } from '../url/index.ts';
 import type { Finds, Ledger } from './ledger.ts';
+import { asCandidate, type Offer, offerOf, outranks } from './offer.ts';
 import { Recent } from './recent.ts';
 import type { Found } from './visit.ts';
-
-const MAX_WHY = 500;
-
-interface Offer {
-  readonly entry: Entry;
-  readonly barred: Refusal | undefined;
-}
 
 /** The scope's verdicts on a turn's links, with a log record for each refusal. */
 export interface Verdicts extends Links {
   readonly refusals: readonly Capture[];
-}
-
-const nameOf = (url: string, kind: Entry['kind']): string => (kind === 'sitemap' ? `sitemap:${url}` : url);
-
-const offerOf = (from: Entry, { url, anchor = null, carries, barred, why }: Found): Offer => ({
-  entry: { url, depth: from.depth + 1, via: from.url, anchor, seed: from.seed, ...carries },
-  barred: barred && { reason: barred, ...(why && { detail: why.slice(0, MAX_WHY) }) },
-});
-
-const asCandidate = ({ entry: { url, depth, via, kind }, barred }: Offer, covered: boolean): Candidate => ({
-  url,
-  depth,
-  via: via ?? '',
-  covered,
-  exempt: kind === 'seed' || kind === 'sitemap',
-  barred,
-});
-
-/** A page's link as it would be queued, and as the scope sees it. */
-export function candidateOf(from: Entry, link: Found, covered: boolean): { offered: Entry; candidate: Candidate } {
-  const offer = offerOf(from, link);
-  return { offered: offer.entry, candidate: asCandidate(offer, covered) };
-}
-
-/** Of two offers of one URL in a turn, the one that the scope is likelier to admit, or that carries more. */
-function outranks({ carries, barred }: Found, from: Entry, held: Offer): boolean {
-  // A logout link stays one, whatever another page calls it.
-  if (barred === 'logout' || held.barred?.reason === 'logout') return barred === 'logout';
-  if (barred || held.entry.chain) return false;
-  return (
-    held.barred !== undefined ||
-    (carries?.chain ?? carries?.paging) !== undefined ||
-    (carries?.depth ?? from.depth + 1) < held.entry.depth
-  );
+  /** What need not be offered again, once these are committed. */
+  readonly settled: readonly string[];
 }
 
 function refusalOf(entry: Entry, { reason, detail }: Refusal): Capture {
@@ -69,6 +31,11 @@ function refusalOf(entry: Entry, { reason, detail }: Refusal): Capture {
   const record = { ...blankRecord, url, reason, depth, seed, via, anchor, ...(detail && { detail }) };
   return { kind: 'refusal', key: keyOf(entry), record };
 }
+
+const seedLimitOf = ({ kind }: Entry): Refusal => ({
+  reason: 'seed-limit',
+  ...(kind === 'sitemap' && { detail: 'a sitemap' }),
+});
 
 /** Passes links through the scope. It remembers what Redis has committed, so that most links go no further than here. */
 export class Admission {
@@ -86,43 +53,74 @@ export class Admission {
     this.frontier = frontier;
   }
 
-  async judge({ finds, landings }: Pick<Ledger, 'finds' | 'landings'>): Promise<Verdicts> {
+  async judge({ finds, landings, spent }: Pick<Ledger, 'finds' | 'landings' | 'spent'>): Promise<Verdicts> {
     const areas = landings.map((url) => landingArea(url, this.settings.scope));
     const offers = this.offersOf(finds);
-    const uncovered = await this.uncovered(offers, areas);
-    const admitted: Entry[] = [];
+    const uncovered = await this.uncovered([...offers.values()], areas);
+    const [admitted, listed, settled]: [Entry[], Set<Entry>, string[]] = [[], new Set(), []];
     const refusals: Capture[] = [];
     const refused: Links['refused'][number][] = [];
-    for (const offer of offers) {
+    for (const [name, found] of offers) {
+      const covered = !uncovered.has(found.entry.url) && this.isOwn(found.entry);
+      const offer = this.placed(found, covered);
       const { entry } = offer;
-      const refusal = judge(this.rules, asCandidate(offer, !uncovered.has(entry.url)));
-      if (!refusal) admitted.push(entry);
-      else if (!this.refused.has(entry.url)) {
+      const refusal = judge(this.rules, asCandidate(offer, covered));
+      if (!refusal) {
+        admitted.push(entry);
+        settled.push(name);
+        if (offer.listed) listed.add(entry);
+      } else if (!this.refused.has(entry.url)) {
         const capture = refusalOf(entry, refusal);
         refusals.push(capture);
         refused.push({ key: capture.key, reason: refusal.reason });
       }
     }
-    return { areas, admitted, refused, refusals };
+    if (this.settings.maxPagesPerSeed === null) return { areas, admitted, refused, refusals, settled };
+    // Only Redis knows which of these will be queued, so each is logged as refused. A later fetch supersedes that.
+    const links = withinBudgets({ areas, admitted, refused }, spent, (entry) => listed.has(entry));
+    const spares = (links.spares ?? []).map(({ entry }) => refusalOf(entry, seedLimitOf(entry)));
+    return { ...links, refusals: [...refusals, ...spares], settled };
   }
 
   /** Call it only once Redis has committed these. */
-  remember({ admitted, refusals }: Verdicts): void {
-    for (const { url, kind } of admitted) this.queued.add(nameOf(url, kind));
+  remember({ settled, refusals }: Verdicts): void {
+    for (const name of settled) this.queued.add(name);
     for (const { record } of refusals) this.refused.add(record.url);
   }
 
-  private offersOf(finds: readonly Finds[]): Offer[] {
+  /** What tells one offer from another. Under a limit for each seed, the same URL may get in by one way and not another. */
+  private nameOf(from: Entry, { url, carries, listed }: Found): string {
+    if (carries?.kind === 'sitemap') return `sitemap ${url}`;
+    return this.settings.maxPagesPerSeed === null ? url : `${from.seed} ${listed ?? carries?.kind ?? ''} ${url}`;
+  }
+
+  private offersOf(finds: readonly Finds[]): Map<string, Offer> {
     const offers = new Map<string, Offer>();
     for (const { from, links } of finds) {
       for (const link of links) {
-        const name = nameOf(link.url, link.carries?.kind);
+        const name = this.nameOf(from, link);
         if (this.queued.has(name) && !link.carries?.again) continue;
         const held = offers.get(name);
         if (!held || link.carries?.again || outranks(link, from, held)) offers.set(name, offerOf(from, link));
       }
     }
-    return [...offers.values()];
+    return offers;
+  }
+
+  /** Under a limit for each seed, a seed keeps to its own area or the one that it landed in, and spends no other's pages. */
+  private isOwn({ url, via, seed }: Entry): boolean {
+    const { maxPagesPerSeed, scope } = this.settings;
+    if (maxPagesPerSeed === null || scope === 'all' || !isHttp(url)) return true;
+    const isInArea = (each: string): boolean => [...coveringAreas(each, scope)].includes(seedArea(seed, scope));
+    const whole = scope === 'domain' ? 'domain' : 'host';
+    return isInArea(url) || (via !== null && !isInArea(via) && seedArea(url, whole) === seedArea(via, whole));
+  }
+
+  /** With --external check, a link is a check outside the scope and a page inside it, wherever it redirects from. */
+  private placed(offer: Offer, covered: boolean): Offer {
+    const { entry, listed } = offer;
+    if (this.settings.external === 'skip' || listed || (entry.kind && entry.kind !== 'check')) return offer;
+    return { ...offer, entry: { ...entry, kind: covered ? undefined : 'check' } };
   }
 
   /** The URLs that no area covers, at the cost of one question to Redis at most. */

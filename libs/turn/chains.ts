@@ -1,9 +1,10 @@
 import { messageOf, UserError } from '../errors/index.ts';
 import { CrawlGone, type Entry } from '../frontier/index.ts';
-import { decompress, followRedirect, readPage, readSitemaps } from './steps/extract.ts';
+import { decompress, endCheck, followRedirect, readPage, readSitemaps, readStylesheet } from './steps/extract.ts';
 import { downloadIfNeeded } from './steps/fetch.ts';
 import { barLinks } from './steps/postprocess.ts';
-import { failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked } from './steps/prefetch.ts';
+import { failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked, takeSeat } from './steps/prefetch.ts';
+import { recallIfUnchanged } from './steps/revisit.ts';
 import { packRecords } from './steps/write.ts';
 import { type Turn, TurnOver } from './turn.ts';
 import { type Chains, changed, newVisit, type Step, type Visit } from './visit.ts';
@@ -14,6 +15,8 @@ export interface Additions {
   readonly enter?: Step | undefined;
   /** Fetches a page again that met the login wall. */
   readonly verify?: Step | undefined;
+  /** Makes the request conditional on a baseline's response. */
+  readonly revisit?: Step | undefined;
   readonly barLogouts?: Step | undefined;
   readonly rules?: Step | undefined;
   readonly plugins?: Chains | undefined;
@@ -21,10 +24,20 @@ export interface Additions {
 
 const steps = (...all: (Step | readonly Step[] | undefined)[]): Step[] => all.flatMap((each) => each ?? []);
 
-export const chainsWith = ({ enter, verify, barLogouts, rules, plugins }: Additions): Chains => ({
-  prefetch: steps(failIfFatal, skipIfBlocked, failIfGivenUp, obeyRobots, plugins?.prefetch, enter),
-  fetch: steps(plugins?.fetch, downloadIfNeeded),
-  extract: steps(decompress, verify, followRedirect, readSitemaps, readPage, rules, plugins?.extract),
+export const chainsWith = ({ enter, verify, revisit, barLogouts, rules, plugins }: Additions): Chains => ({
+  prefetch: steps(failIfFatal, skipIfBlocked, failIfGivenUp, takeSeat, obeyRobots, plugins?.prefetch, enter),
+  fetch: steps(revisit, plugins?.fetch, downloadIfNeeded, revisit && recallIfUnchanged),
+  extract: steps(
+    decompress,
+    verify,
+    followRedirect,
+    endCheck,
+    readSitemaps,
+    readStylesheet,
+    readPage,
+    rules,
+    plugins?.extract,
+  ),
   write: steps(packRecords, plugins?.write),
   postprocess: steps(barLinks, plugins?.postprocess, barLogouts),
 });

@@ -1,9 +1,10 @@
-export { Admission, candidateOf } from './admission.ts';
+export { Admission } from './admission.ts';
 export { type Additions, chainsWith, runChains } from './chains.ts';
-export { AUTO_DELAY } from './pacer.ts';
+export { candidateOf } from './offer.ts';
 export { RobotsDesk } from './robots-desk.ts';
 export { decompress } from './steps/extract.ts';
 export { download } from './steps/fetch.ts';
+export { askIfChanged } from './steps/revisit.ts';
 export { type Kit, takeTurn } from './take-turn.ts';
 export { diagnose } from './trouble.ts';
 export { type Credentials, type Hold, type RequestOptions, Turn, TurnOver } from './turn.ts';

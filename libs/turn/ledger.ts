@@ -1,5 +1,6 @@
 import { blankRecord, type Capture } from '../archive/index.ts';
-import { type Commit, countersOf, type Entry, type Failure, keyOf } from '../frontier/index.ts';
+import { type Commit, countersOf, type Entry, type Failure, isBudgeted, keyOf } from '../frontier/index.ts';
+import { isHtml } from '../parse/index.ts';
 import type { Found, Visit } from './visit.ts';
 
 const MAX_DETAIL = 500;
@@ -13,6 +14,8 @@ export interface Finds {
 function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' } }: Visit): Capture {
   const { url, depth, seed, via, anchor } = entry;
   const page = { ...blankRecord, ...record, url, depth, seed, via, anchor };
+  if (entry.kind === 'asset') page.asset = true;
+  if (entry.kind === 'check') page.external = true;
   if (outcome.outcome === 'fetched') page.outcome = 'fetched';
   else if (outcome.outcome !== 'deferred') {
     page.outcome = outcome.outcome;
@@ -32,6 +35,7 @@ export class Ledger {
   readonly deferred: Commit['deferred'][number][] = [];
   readonly failed: Failure[] = [];
   readonly counts: Record<string, number> = {};
+  readonly spent = new Map<string, { pages: number; open: number }>();
   private readonly origins = new Set<string>();
 
   /** True once a turn for each origin. */
@@ -59,11 +63,27 @@ export class Ledger {
       return undefined;
     }
     const capture = this.archive(visit);
-    const { outcome, reason, detail = '', status, bytes, truncated, linksCut, location } = capture.record;
+    const {
+      outcome,
+      reason,
+      detail = '',
+      status,
+      bytes,
+      truncated,
+      linksCut,
+      location,
+      contentType,
+      original,
+    } = capture.record;
     const kind = visit.kind === 'sitemap' ? 'sitemap' : undefined;
     for (const name of countersOf(kind, outcome, reason)) this.count(name, 1);
     if (entry.again) for (const name of countersOf(entry.kind, 'fetched', null)) this.count(name, -1);
-    this.count('bytes', bytes);
+    this.count(original ? 'unchanged' : 'bytes', original ? 1 : bytes);
+    if (isBudgeted(entry)) {
+      const isPage = !kind && outcome === 'fetched' && status !== null && status < 300 && isHtml(contentType);
+      const { pages = 0, open = 0 } = this.spent.get(entry.seed) ?? {};
+      this.spent.set(entry.seed, { pages: pages + Number(isPage), open: open - 1 });
+    }
     if (truncated || linksCut) this.count('cut', 1);
     if (!kind && outcome === 'fetched' && status !== null && status >= 400) this.count('answered-4xx', 1);
     if (visit.outcome?.outcome === 'failed') {

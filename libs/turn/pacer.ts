@@ -1,7 +1,5 @@
-import type { Settings } from '../config/index.ts';
+import { AUTO_DELAY, type Settings } from '../config/index.ts';
 import type { Lease } from '../frontier/index.ts';
-
-export const AUTO_DELAY = { least: 250, most: 10_000 } as const;
 
 /** A slot's clock during one turn. It starts from Redis's clock and is handed back as a span, never as a local time. */
 export class Pacer {

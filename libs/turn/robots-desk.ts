@@ -82,6 +82,10 @@ async function find(origin: string, seed: string, before: RobotsRecord | undefin
   const diagnosis: Diagnosis | undefined = isCut
     ? { kind: 'unclear', reason: 'robots-unreachable', detail: 'the file was cut short' }
     : diagnose(answer, turn.answered);
+  if (diagnosis?.kind === 'proxy') {
+    await turn.reportIncident({ reason: diagnosis.reason, detail: diagnosis.detail }, answer);
+    throw new TurnOver();
+  }
   if (diagnosis?.kind === 'busy') {
     await turn.reportIncident(
       { reason: 'robots-unreachable', detail: `${diagnosis.detail}, asking for robots.txt` },

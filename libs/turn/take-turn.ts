@@ -2,6 +2,7 @@ import type { Capture, Stamp } from '../archive/index.ts';
 import type { Frontier, Lease } from '../frontier/index.ts';
 import type { Admission } from './admission.ts';
 import { runChains } from './chains.ts';
+import { respell } from './spellings.ts';
 import { type Hold, type Tools, Turn } from './turn.ts';
 import type { Chains, Visit } from './visit.ts';
 
@@ -26,8 +27,9 @@ export async function takeTurn(lease: Lease, hold: Hold, kit: Kit): Promise<numb
   const { ledger } = turn;
   let visited = 0;
   for (const entry of lease.entries) {
-    const visit = turn.isOver ? undefined : await runChains(kit.chains, entry, turn);
-    if (!visit) break;
+    const tried = turn.isOver ? undefined : await runChains(kit.chains, entry, turn);
+    if (!tried) break;
+    const visit = entry.bare ? await respell(tried, turn) : tried;
     visited++;
     ledger.settle(visit);
     kit.onVisit(visit);

@@ -10,9 +10,9 @@ export const backOffMs = (earlier: number): number => Math.min(FIRST_BACK_OFF_MS
 export interface Diagnosis extends Trouble {
   /**
    * `lasting`: trying again cannot help. `busy`: the host asks for a pause. `down`: the host cannot be reached, through
-   * no fault of this URL. `unclear`: it may be this URL alone.
+   * no fault of this URL. `proxy`: nor of the host. `unclear`: it may be this URL alone.
    */
-  readonly kind: 'lasting' | 'busy' | 'down' | 'unclear';
+  readonly kind: 'lasting' | 'busy' | 'down' | 'proxy' | 'unclear';
 }
 
 /** What is wrong with an answer, if anything. The guard's refusals are the caller's to handle. */
@@ -24,6 +24,7 @@ export function diagnose(answer: Answer, hostHasAnswered: boolean): Diagnosis | 
     return { kind: status === 429 || status === 503 ? 'busy' : 'unclear', reason, detail: `HTTP ${status}` };
   }
   const { reason, detail } = answer;
+  if (answer.byProxy) return { kind: 'proxy', reason: 'proxy-failed', detail };
   switch (reason) {
     case 'private-address':
       return undefined;

@@ -1,7 +1,7 @@
 import type { Settings } from '../config/index.ts';
 import { type Base, Jar } from '../cookies/index.ts';
 import { type Failure, type Fetcher, type Response, retryAfterMs } from '../fetch/index.ts';
-import type { Frontier, Lease, Pace, Trouble } from '../frontier/index.ts';
+import { type Frontier, isAddress, type Lease, type Pace, type Trouble } from '../frontier/index.ts';
 import { agentTokens } from '../robots/index.ts';
 import { hostOf } from '../url/index.ts';
 import { nap } from '../waiting/index.ts';
@@ -42,7 +42,8 @@ export interface Credentials {
 export interface Tools {
   readonly credentials?: Credentials | undefined;
   readonly settings: Settings;
-  readonly frontier: Pick<Frontier, 'slow' | 'isOpened'>;
+  readonly frontier: Pick<Frontier, 'slow' | 'isOpened' | 'seat'>;
+  readonly proxyFor: (url: string) => string | undefined;
   readonly fetcher: Fetcher;
   readonly robots: RobotsDesk;
   readonly guard: (address: string) => boolean;
@@ -93,6 +94,7 @@ export class Turn {
   private readonly endsAt = performance.now() + TURN_MS;
   private requests = 0;
   private responseMs: number | undefined;
+  private isSeated = false;
   private healthy = false;
   private troubled = false;
   private ended = false;
@@ -157,12 +159,29 @@ export class Turn {
       allows: opened ? () => true : tools.guard,
       signal: this.hold.lost,
       gapMs: this.pacer.gapMs,
+      proxy: tools.proxyFor(url),
     });
     this.note(answer, isOwn);
     if (answer.kind === 'response' && (isOwn || options.jar)) jar.take(url, answer.headers.get('set-cookie') ?? []);
     if (answer.kind === 'response') return answer;
     if (answer.reason === 'aborted') throw new TurnOver();
     return { ...answer, reason: answer.reason };
+  }
+
+  /** Once a turn: makes sure that it holds a seat at its host's address, and ends it if there is none. */
+  takeSeat(): Promise<undefined> | undefined {
+    const { lease, tools } = this;
+    if (this.isSeated || isAddress(lease.host)) return undefined;
+    return tools.fetcher.addressOf(lease.host).then(async (address) => {
+      this.isSeated = !address || address === lease.address || (await tools.frontier.seat(lease, address));
+      if (!this.isSeated) throw new TurnOver();
+      return undefined;
+    });
+  }
+
+  /** False if DNS knows no address for it. Behind a proxy there is no telling. */
+  async mayExist(url: string): Promise<boolean> {
+    return Boolean(this.tools.proxyFor(url) ?? (await this.tools.fetcher.addressOf(hostOf(url))));
   }
 
   /** Backs off from the host, on every worker, and ends the turn. */
@@ -173,7 +192,8 @@ export class Turn {
       ms: answer.ms,
       retryAfterMs: (answer.kind === 'response' && retryAfterMs(answer)) || 0,
       recovered: this.healthy,
-      answered: this.answered,
+      // A host that its proxy never let us reach has not had its tries.
+      answered: this.answered || trouble.reason === 'proxy-failed',
       retries,
       giveUpMs: giveUp,
     };
@@ -205,7 +225,7 @@ export class Turn {
 
   private canWait(): boolean {
     const { restMs } = this.pacer;
-    const most = this.hold.isCrowded() ? MAX_CROWDED_SLEEP_MS : MAX_SLEEP_MS;
+    const most = this.hold.isCrowded() || this.lease.crowded ? MAX_CROWDED_SLEEP_MS : MAX_SLEEP_MS;
     return restMs <= most && performance.now() + restMs < this.endsAt;
   }
 

@@ -1,7 +1,9 @@
 import type { Capture, PageRecord } from '../archive/index.ts';
+import type { Earlier } from '../baseline/index.ts';
 import type { Response } from '../fetch/index.ts';
 import type { Entry, Paging } from '../frontier/index.ts';
 import type { Outcome, SkipReason } from '../outcome/index.ts';
+import type { Revisit } from '../warc/index.ts';
 import type { Turn } from './turn.ts';
 
 /** A URL that a page leads to. */
@@ -10,6 +12,8 @@ export interface Found {
   readonly anchor?: string | null;
   /** Where its entry differs from a plain link's, which lies one level below its page. */
   readonly carries?: Partial<Entry>;
+  /** A sitemap lists it. */
+  readonly listed?: true;
   /** Why it is not followed, if the page says so. */
   readonly barred?: SkipReason;
   /** The detail of that reason. */
@@ -34,6 +38,9 @@ export interface Visit {
   readonly links: readonly Found[];
   /** What the page's record will say. */
   readonly record: Partial<PageRecord> & Ruled;
+  /** Its response in a baseline, and how it is known to be the same still. */
+  readonly earlier: Earlier | undefined;
+  readonly unchanged: Revisit['profile'] | undefined;
   readonly warc: Capture['records'];
   /** Once set, what is left of prefetch, fetch and extract is passed over. */
   readonly outcome: Outcome | undefined;
@@ -54,6 +61,8 @@ export const newVisit = (entry: Entry): Visit => ({
   content: undefined,
   links: [],
   record: {},
+  earlier: undefined,
+  unchanged: undefined,
   warc: undefined,
   outcome: undefined,
 });

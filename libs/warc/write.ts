@@ -47,19 +47,34 @@ export interface Exchange {
   readonly body: Buffer;
   readonly digest: string;
   readonly truncated: string | null;
+  /** Makes the response a revisit record, which has no body. */
+  readonly revisit?: Revisit | undefined;
+}
+
+export interface Revisit {
+  readonly profile: 'server-not-modified' | 'identical-payload-digest';
+  /** Of the record that holds the body. */
+  readonly id: string | undefined;
+  readonly url: string | undefined;
+  readonly date: string | undefined;
 }
 
 /** The request and response records of one fetch. */
 export function exchangeRecords(exchange: Exchange, compress: boolean): { request: Buffer; response: Buffer } {
+  const { revisit } = exchange;
   const id = newId();
   const response = {
-    'WARC-Type': 'response',
+    'WARC-Type': revisit ? 'revisit' : 'response',
     'WARC-Record-ID': id,
     'WARC-Date': exchange.date,
     'WARC-Target-URI': exchange.url,
     'WARC-IP-Address': exchange.address,
     'WARC-Payload-Digest': exchange.digest,
     'WARC-Truncated': exchange.truncated,
+    'WARC-Profile': revisit && `http://netpreserve.org/warc/1.1/revisit/${revisit.profile}`,
+    'WARC-Refers-To': revisit?.id,
+    'WARC-Refers-To-Target-URI': revisit?.url,
+    'WARC-Refers-To-Date': revisit?.date,
     'Content-Type': 'application/http; msgtype=response',
   };
   const request = {
@@ -72,6 +87,6 @@ export function exchangeRecords(exchange: Exchange, compress: boolean): { reques
   };
   return {
     request: packRecord(request, [exchange.requestHead], compress),
-    response: packRecord(response, [exchange.head, exchange.body], compress),
+    response: packRecord(response, revisit ? [exchange.head] : [exchange.head, exchange.body], compress),
   };
 }

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { UsageError } from '../../libs/errors/index.ts';
 import { Resolver } from '../../libs/fetch/dns.ts';
-import { createFetcher, parseNameServer } from '../../libs/fetch/index.ts';
+import { createFetcher } from '../../libs/fetch/index.ts';
 import { readLocalNames } from '../../libs/fetch/names.ts';
+import { parseNameServer } from '../../libs/name-server/index.ts';
 import { nameServer } from '../support/dns.ts';
 import { ok, rawServer, testFetcher } from '../support/raw-server.ts';
 

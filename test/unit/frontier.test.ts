@@ -49,7 +49,7 @@ async function crawlWith(paths, options = {}) {
   onTestFinished(() => frontier.close());
   await crawl.steering.create();
   await crawl.steering.change({ terms: termsOf(options), seedFiles: ['f'], state: 'running', from: ['stopped'] });
-  await crawl.steering.seed(linksTo(paths), [], 'f');
+  await crawl.steering.seed(linksTo(paths), { done: 'f' });
   const about = { role: 'worker', machine: 'm', pid: 1 };
   await crawl.roll.beat('w', { about, joining: true, tokens: [], revision: 0 });
   await frontier.sweep(false);
@@ -142,7 +142,7 @@ test('a refused URL is counted once, and no longer when a shorter path admits it
 test("no script runs against another crawl's state", async () => {
   const { client, name } = await crawlWith(['1']);
   const earlier = crawlOn(client, { name, id: 'earlier' });
-  await expect(earlier.steering.seed(linksTo(['2']), [])).rejects.toThrow(CrawlGone);
+  await expect(earlier.steering.seed(linksTo(['2']))).rejects.toThrow(CrawlGone);
 });
 
 test('an entry is one line that Redis can parse, whatever its anchor', () => {

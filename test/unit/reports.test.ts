@@ -10,6 +10,7 @@ const at = (path) => `https://a.test/${path}`;
 const page = (url, more = {}) => ({ url, body: 'text', ...more });
 const moved = (url, location, more = {}) => page(url, { status: 301, location, ...more });
 const failed = (url, reason, more = {}) => ({ url, outcome: 'failed', reason, ...more });
+const respelt = (url, location) => ({ url, outcome: 'skipped', reason: 'next-spelling', location });
 
 async function all(items) {
   const list = [];
@@ -57,7 +58,7 @@ test('assets count where the crawl fetched them, and a broken seed is listed onc
     { url: at(''), body: '<img src="/logo.png">' },
     page(at('logo.png'), { status: 404 }),
     failed('https://b.test/', 'timeout'),
-    failed('https://c.test/', 'tls-error'),
+    respelt('https://c.test/', 'http://c.test/'),
     page('http://c.test/', { seed: 'https://c.test/' }),
   ]);
   await storeSeeds(
@@ -79,8 +80,8 @@ test('the seeds export accounts for every row', async () => {
     ),
     moved(at('old'), at(0), { seed: root('a'), depth: 1 }),
     moved(root('b'), at('old')),
-    failed(root('c'), 'tls-error'),
-    failed('http://c.test/', 'timeout', { seed: root('c') }),
+    respelt(root('c'), 'http://c.test/'),
+    respelt('http://c.test/', root('www.c')),
     moved(root('www.c'), `${root('www.c')}en`, { seed: root('c') }),
     page(`${root('www.c')}en`, { seed: root('c') }),
     failed(root('dead'), 'no-such-host'),
@@ -89,7 +90,7 @@ test('the seeds export accounts for every row', async () => {
     { url: root('blocked'), kind: 'refusal', reason: 'blocked' },
     moved(root('loop'), root('loop')),
     page(root('map'), { kind: 'sitemap' }),
-    failed(root('twin'), 'timeout'),
+    respelt(root('twin'), root('www.twin')),
     page(root('www.twin')),
   ]);
   const row = (name) => ({ typed: name, url: root(name), bare: true });

@@ -28,7 +28,7 @@ const LOG_EVERY_MS = 5000;
 /** Flags over variables over the crawl file. */
 async function givenCrawlOptions({ args, flags }: Start): Promise<CrawlOptions> {
   const given = givenOptions(crawlOptions, { ...flags, seeds: args.length > 0 ? args : undefined }, process.env);
-  return given.config === undefined ? given : { ...(await readCrawlFile(String(given.config))), ...given };
+  return given.config === undefined ? given : { ...(await readCrawlFile(String(given.config), process.env)), ...given };
 }
 
 function watcherFor({ machine, log }: Start): Watcher {
@@ -64,7 +64,7 @@ function watcherFor({ machine, log }: Start): Watcher {
 
 async function noSeedError(folder: CrawlFolder): Promise<UserError> {
   for await (const { url, depth, reason, detail } of readRecords(folder, { refusals: true })) {
-    if (depth > 0 || !reason) continue;
+    if (depth > 0 || !reason || reason === 'next-spelling') continue;
     const fix = reason === 'robots' ? ' For a site of your own, give --fresh --ignore-robots HOST.' : '';
     return new UserError(
       `No seed could be fetched. ${url}: ${reason}${detail ? ` (${detail})` : ''}. ${meaningOf(reason)}${fix}`,
@@ -122,7 +122,9 @@ async function run(context: Start, role: 'crawl' | 'coordinator', given: CrawlOp
   if (machine.json && status) await print(jsonLine(status));
   if (state !== 'finished') return exitCodes.stoppedEarly;
   if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
-  return exitCodes.done;
+  if (!status || settingsOf(started.options).failOn.length === 0) return exitCodes.done;
+  const { passesLinkCheck } = await import('./link-check.ts');
+  return (await passesLinkCheck(context, started.folder, status)) ? exitCodes.done : exitCodes.failedCheck;
 }
 
 export const crawl: Action<typeof crawlCommandOptions> = async (context) => {

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { dependantsOf } from '../../../libs/baseline/index.ts';
 import { addSeeds, type Crawl, retryFailures } from '../../../libs/cluster/index.ts';
 import type { crawlOptions } from '../../../libs/config/index.ts';
 import { UsageError, UserError } from '../../../libs/errors/index.ts';
@@ -105,6 +106,10 @@ async function confirm(question: string): Promise<void> {
 export const remove: Action = async ({ args: [given], machine, log }) => {
   const name = chooseName(given, await crawlNames(machine), machine.data);
   const folder = await filesOf(machine, name);
+  const dependants = folder ? await dependantsOf(machine.data, folder) : [];
+  if (dependants.length > 0) {
+    log.warn(`${name} is a baseline of ${dependants.join(', ')}, whose unchanged pages cannot be read without it.`);
+  }
   if (!machine.yes)
     await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.shelf?.url ?? folder.path}` : ''}?`);
   const isShared = folder && !(await folder.has(PRIVATE_DIRECTORY));

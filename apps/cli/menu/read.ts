@@ -8,7 +8,7 @@ export const exportOptions = {
     type: text,
     value: 'FORMAT',
     default: 'jsonl',
-    help: 'jsonl, csv, links, edges, files, markdown, warc or wacz.',
+    help: 'jsonl, csv, links, edges, broken-links, seeds, files, markdown, warc or wacz.',
   },
   out: { type: text, value: 'PATH', help: 'A file, or a folder for files and markdown. Else standard output.' },
   overwrite: toggle('Replace what is at --out.'),
@@ -84,6 +84,14 @@ export const readCommands: readonly Command[] = [
     examples: ['weft duplicates site', 'weft duplicates site --json'],
     machine: ['json'],
     load: async () => (await reading()).duplicates,
+  }),
+  command({
+    usage: 'diff <earlier> <later>',
+    group,
+    summary: 'List the pages that were added, changed or are gone between two crawls.',
+    examples: ['weft diff site-1 site-2', 'weft diff site-1 site-2 --json'],
+    machine: ['json'],
+    load: async () => (await import('../commands/diff.ts')).diff,
   }),
   command({
     usage: 'reindex [name]',

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Adds a chunk of a long link list ahead of its commit. The lease holds the crawl open meanwhile.
 -- args: token, links
--- uses: crawl, slots, sets, links
+-- uses: crawl, slots, sets, seen, budgets, links
 
 if call('HEXISTS', key.leased, args.token) == 0 then return '{"verdict":"stale"}' end
 addLinks(args.links, wake)

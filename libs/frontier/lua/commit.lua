@@ -2,12 +2,13 @@
 -- Commits a turn: all of it, or nothing if the lease is gone. Sent again, it finds the lease gone and changes nothing.
 -- args: token, site, returned, bounces {{host, entry}}, later {{waitMs, entry}}, failed {{url, failure}}, counts,
 --   links, cookies, pace {restMs, gapMs, batch, streak, answered, healthy, troubled, responseMs, waitsFor?}
--- uses: crawl, slots, leases, sets, links
+-- uses: crawl, slots, leases, seats, sets, seen, budgets, links
 
 local lease = leaseOf(args.token)
 if not lease then return '{"verdict":"stale"}' end
 local host, hostKey, pace = lease.host, key.host .. lease.host, args.pace
 endLease(args.token, lease)
+leaveSeat(args.token)
 
 pushFront(host, args.returned)
 for _, retry in ipairs(args.later) do call('ZADD', key.later, now + retry[1], host .. '\t' .. retry[2]) end

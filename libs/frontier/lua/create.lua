@@ -4,6 +4,6 @@
 
 if call('EXISTS', key.crawl) == 0 then
   call('HSET', key.crawl, 'id', id, 'format', args.format, 'state', 'stopped', 'revision', 0, 'slots', 1,
-    'elapsedMs', 0, 'createdAt', now, 'options', '{}')
+    'seats', 1, 'elapsedMs', 0, 'createdAt', now, 'options', '{}')
 end
 return cjson.encode({ id = call('HGET', key.crawl, 'id') })

@@ -1,8 +1,8 @@
 #!lua
 -- Leases the next batch of a due slot. Sent again with the same token, it returns the same lease.
 -- Redis refuses it when out of memory, which is what pauses the crawl.
--- args: token, worker, host, slot, generation, site, earlyMs, alone, asleep
--- uses: crawl, slots, leases
+-- args: token, worker, host, slot, generation, site, isAddress, earlyMs, alone, asleep
+-- uses: crawl, slots, leases, seats
 
 -- An entry gets a "!" for each worker that died holding it. After one it is leased by itself; after two it is tried
 -- with nothing else in the process; FATAL means three deaths there, and the worker fails it unfetched.
@@ -12,8 +12,10 @@ local FIRST_BATCH, GIVEN_UP_BATCH = 16, 500
 local host, slot = args.host, args.slot
 local hostKey, member = key.host .. host, host .. ' ' .. slot
 local state = call('HMGET', hostKey, 'slot:' .. slot, 'batch', 'givenUpIn', 'givenUp', 'gapMs', 'crawlDelayMs',
-  'streak', 'answered', 'opened')
+  'streak', 'answered', 'opened', 'address')
 local givenUp = tonumber(state[3]) == crawl.revision and state[4] or nil
+-- A host that is an address needs seats only when it has more slots than those.
+local address = state[10] or (args.isAddress and crawl.slots > crawl.seats and host) or nil
 local waitMs = dueAt(host, slot) - now
 
 local function verdict(word)
@@ -25,6 +27,7 @@ local function leased(entries, leasedAt)
     verdict = 'leased', entries = entries, leasedAt = leasedAt, revision = crawl.revision, waitMs = waitMs,
     givenUp = givenUp, gapMs = tonumber(state[5]) or 0, crawlDelayMs = tonumber(state[6]) or 0,
     streak = tonumber(state[7]) or 0, answered = state[8] ~= false, opened = state[9] ~= false,
+    address = address, crowded = address ~= nil and call('EXISTS', key.crowd .. address) == 1,
     cookies = listed(call('HGETALL', key.cookies .. args.site)),
   })
 end
@@ -56,6 +59,12 @@ if waitMs > args.earlyMs then
   return verdict('early')
 end
 
+if address and freeSeats(address) <= 0 then
+  call('ZREM', key.due, member)
+  joinCrowd(address, host, slot)
+  return verdict('crowded')
+end
+
 local batch = givenUp and GIVEN_UP_BATCH or tonumber(state[2]) or FIRST_BATCH
 local entries = call('LRANGE', key.queue .. host, 0, math.min(batch, allowed, math.ceil(waiting / width)) - 1)
 local size = #entries
@@ -76,4 +85,5 @@ call('ZREM', key.due, member)
 call('HSET', hostKey, 'slot:' .. slot, args.token)
 call('HSET', key.leased, args.token, member .. ' ' .. size .. ' ' .. leasedAt .. '\n' .. text)
 call('ZADD', key.leases, now + LEASE_MS, args.token)
+if address then takeSeat(args.token, address) end
 return leased(text, leasedAt)

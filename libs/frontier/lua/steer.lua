@@ -1,13 +1,13 @@
 #!lua flags=allow-oom
 -- Changes the options, the state, or both. Seed files that are not in yet hold the crawl open from the same instant.
--- args: options? (with slots, delayMs, maxPages?, maxTimeMs?), revise?, seedFiles?, state? (with from: the states
---   that it may leave), fault?
+-- args: options? (with slots, seats, delayMs, maxPages?, maxTimeMs?, perSeed?), revise?, seedFiles?, state? (with
+--   from: the states that it may leave), fault?
 -- uses: crawl
 
 local was = crawl.state
 if args.options then
-  call('HSET', key.crawl, 'options', args.options, 'slots', args.slots, 'delayMs', args.delayMs)
-  for _, limit in ipairs({ 'maxPages', 'maxTimeMs' }) do
+  call('HSET', key.crawl, 'options', args.options, 'slots', args.slots, 'seats', args.seats, 'delayMs', args.delayMs)
+  for _, limit in ipairs({ 'maxPages', 'maxTimeMs', 'perSeed' }) do
     if args[limit] then call('HSET', key.crawl, limit, args[limit]) else call('HDEL', key.crawl, limit) end
   end
 end

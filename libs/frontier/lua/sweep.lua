@@ -2,7 +2,7 @@
 -- Takes back what dead workers held, wakes the hosts whose wake-up was lost, and alone decides that a crawl is
 -- finished. Any process may run it at any time.
 -- args: asleep
--- uses: crawl, slots, leases
+-- uses: crawl, slots, leases, seats
 
 local CHUNK, OVERDUE_MS, BACKLOG, TRICKLE = 500, 2000, 5000, 10
 local more = false
@@ -17,6 +17,7 @@ local function takeBack(token, strike)
   local lease, entries = leaseOf(token), {}
   for entry in string.gmatch(lease.entries, '[^\n]+') do entries[#entries + 1] = strike .. entry end
   endLease(token, lease)
+  leaveSeat(token)
   pushFront(lease.host, entries)
   call('SADD', key.void, token)
   -- Its last request may have only just ended, so the slot waits one more gap.
@@ -61,6 +62,9 @@ local function wakeOverdue()
   local horizon = backlog == 0 and now or call('HGET', key.crawl, 'servedThrough') or 0
   wakeAll(upTo(CHUNK, key.due, '(0', horizon - OVERDUE_MS))
   wakeAll(upTo(backlog < BACKLOG and CHUNK or TRICKLE, key.due, 0, 0))
+  -- A slot that was woken for a seat may have had no use for it.
+  if backlog > 0 then return end
+  for _, address in ipairs(call('SRANDMEMBER', key.crowded, 50)) do wakeCrowd(address, freeSeats(address)) end
 end
 
 -- Time with no sweep is time that nothing ran.

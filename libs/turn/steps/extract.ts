@@ -1,8 +1,17 @@
 import { decodeBody } from '../../coding/index.ts';
 import { locationOf, type Response } from '../../fetch/index.ts';
 import { keyOf } from '../../frontier/index.ts';
-import { isHtml, mediaTypeOf, readHtml, refreshTarget, robotsDirectives } from '../../parse/index.ts';
+import {
+  isHtml,
+  type Link,
+  mediaTypeOf,
+  readCss,
+  readHtml,
+  refreshTarget,
+  robotsDirectives,
+} from '../../parse/index.ts';
 import { isSitemap, readSitemap, type SitemapEntry } from '../../sitemap/index.ts';
+import { hostOf } from '../../url/index.ts';
 import type { Change, Found, Step, Visit } from '../visit.ts';
 import { sizeLimitOf } from './fetch.ts';
 
@@ -34,8 +43,11 @@ export const followRedirect: Step = ({ entry, response }) => {
   return { record, links: [{ url: location, anchor, carries }], outcome: { outcome: 'fetched' } };
 };
 
+/** A link that is only checked has had its answer. */
+export const endCheck: Step = ({ entry }) => (entry.kind === 'check' ? { outcome: { outcome: 'fetched' } } : undefined);
+
 function listed({ url, kind }: SitemapEntry, depth: number): Found {
-  if (kind === 'page') return { url, carries: { depth: 1 } };
+  if (kind === 'page') return { url, carries: { depth: 1 }, listed: true };
   return { url, carries: { kind, depth: depth + 1 }, ...(depth >= MAX_SITEMAP_NESTING && { barred: 'max-depth' }) };
 }
 
@@ -48,22 +60,35 @@ async function sitemapIn({ entry }: Visit, content: Buffer): Promise<Change> {
 
 export const readSitemaps: Step = (visit, { settings }) => {
   const { entry, response, content, record } = visit;
-  if (!content || !response || !entry.kind || settings.sitemaps === 'off') return undefined;
+  if (!content || !response || (entry.kind !== 'seed' && entry.kind !== 'sitemap') || settings.sitemaps === 'off')
+    return undefined;
   if (response.status >= 300) return entry.kind === 'sitemap' ? { outcome: { outcome: 'fetched' } } : undefined;
   const reads = entry.kind === 'sitemap' || isSitemap(content, entry.url, record.contentType ?? null);
   return reads ? sitemapIn(visit, content) : undefined;
 };
 
+const withKind = (link: Link): Found => (link.kind === 'asset' ? { url: link.url, carries: { kind: 'asset' } } : link);
+
+export const readStylesheet: Step = ({ entry: { url, kind }, response, content, record }, { settings }) => {
+  // Servers often label a stylesheet as plain text, or not at all.
+  const isSheet = record.contentType === 'text/css' || (kind === 'asset' && /\.css(\?|$)/i.test(url));
+  if (!settings.assets || !isSheet || !response || !content || response.status >= 300) return undefined;
+  const links = readCss(content, { url, contentType: contentTypeOf(response) }).map(withKind);
+  return { links, outcome: { outcome: 'fetched' } };
+};
+
 /** Bodies that are not HTML are stored and not parsed. */
-export const readPage: Step = ({ entry: { url }, response, content, record }, { agents }) => {
+export const readPage: Step = ({ entry: { url, kind, via }, response, content, record }, { agents, settings }) => {
   if (!response || !content) return undefined;
   const contentType = contentTypeOf(response);
-  const page = isHtml(record.contentType ?? null) ? readHtml(content, { url, contentType, agents }) : undefined;
+  // A page in the place of another site's image must not bring in that site's images, and so on.
+  const assets = settings.assets && response.status < 400 && (kind !== 'asset' || hostOf(url) === hostOf(via ?? url));
+  const page = isHtml(record.contentType ?? null) ? readHtml(content, { url, contentType, agents, assets }) : undefined;
   const tags = response.headers.get('x-robots-tag');
   const said = tags && robotsDirectives(tags, agents);
   const refresh = response.headers.get('refresh')?.[0];
   const target = refresh && refreshTarget(refresh, url);
-  const links = page?.links ?? [];
+  const links = (assets ? page?.links.map(withKind) : page?.links) ?? [];
   return {
     links: target ? [{ url: target }, ...links] : links,
     record: {

@@ -11,6 +11,7 @@ const STREAK = 5;
 
 /** A sitemap may be as large as its protocol allows, whatever the limit for pages. */
 export function sizeLimitOf({ url, kind }: Entry, { maxBodySize, sitemaps }: Settings): number {
+  if (kind === 'check') return 1;
   const isSitemap = kind === 'sitemap' || (kind === 'seed' && sitemaps !== 'off' && isSitemapFile(url));
   return isSitemap ? Math.max(maxBodySize, MAX_SITEMAP_BYTES) : maxBodySize;
 }
@@ -19,8 +20,10 @@ async function handle({ kind, ...trouble }: Diagnosis, answer: Answer, entry: En
   const { attempts = 0 } = entry;
   const isHostWide = kind === 'unclear' ? attempts === 0 && ++turn.streak >= STREAK : kind !== 'lasting';
   if (isHostWide) await turn.reportIncident(trouble, answer);
-  if (kind === 'down') return { outcome: 'deferred', reason: trouble.reason, waitMs: 0, costsAttempt: false };
-  if (kind === 'lasting' || attempts >= turn.settings.retries) return { outcome: 'failed', ...trouble };
+  if (kind === 'down' || kind === 'proxy')
+    return { outcome: 'deferred', reason: trouble.reason, waitMs: 0, costsAttempt: false };
+  const isUnwelcome = entry.kind === 'check' && trouble.reason === 'throttled';
+  if (kind === 'lasting' || isUnwelcome || attempts >= turn.settings.retries) return { outcome: 'failed', ...trouble };
   return { outcome: 'deferred', reason: trouble.reason, waitMs: backOffMs(attempts), costsAttempt: true };
 }
 

@@ -17,9 +17,11 @@ export const failIfGivenUp: Step = (_, { lease: { givenUp } }) =>
     outcome: { outcome: 'failed', reason: givenUp.reason, detail: `the host was given up: ${givenUp.detail}` },
   };
 
+export const takeSeat: Step = (_, turn) => turn.takeSeat();
+
 /** Every turn offers them again, so a worker that dies after storing robots.txt loses none. */
 function offerSitemaps(origin: string, { sitemaps }: Robots, entry: Entry, { settings, ledger }: Turn): void {
-  if (entry.kind === 'sitemap' || !readsSitemaps(settings) || !ledger.isFirstAt(origin)) return;
+  if ((entry.kind && entry.kind !== 'seed') || !readsSitemaps(settings) || !ledger.isFirstAt(origin)) return;
   const urls = sitemaps.length === 0 && settings.sitemaps !== 'auto' ? [`${origin}/sitemap.xml`] : sitemaps;
   const links = urls.map((url) => ({ url, carries: { kind: 'sitemap', depth: 0 } as const }));
   ledger.find({ ...entry, url: `${origin}/robots.txt` }, links);

@@ -1,5 +1,6 @@
 -- The crawl's state. Nothing runs against a crawl that was deleted or started afresh.
-local stored = call('HMGET', key.crawl, 'id', 'state', 'revision', 'slots', 'maxPages', 'maxTimeMs', 'elapsedMs', 'ready')
+local stored = call('HMGET', key.crawl, 'id', 'state', 'revision', 'slots', 'maxPages', 'maxTimeMs', 'elapsedMs',
+  'ready', 'seats', 'perSeed')
 if stored[1] ~= id then return '"gone"' end
 local crawl = {
   state = stored[2],
@@ -9,6 +10,8 @@ local crawl = {
   maxTimeMs = tonumber(stored[6]),
   elapsedMs = tonumber(stored[7]),
   ready = stored[8],
+  seats = tonumber(stored[9]),
+  perSeed = tonumber(stored[10]),
 }
 
 local function timeIsUp()

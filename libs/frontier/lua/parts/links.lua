@@ -1,30 +1,7 @@
--- Passes links through the seen set. Doing it twice changes nothing.
+-- Passes links through the seen set. Doing it twice queues nothing twice.
 
-local function countSkipped(reason, change)
-  count('skipped', change)
-  count('skipped:' .. reason, change)
-end
-
--- A refused URL is not seen, since a shorter path may admit it later. It then stops counting as skipped.
-local function admit(fingerprint)
-  local spread = spreadOf(fingerprint)
-  if not insert(seen, fingerprint, spread) then return false end
-  for reason, set in pairs(refusalSets) do
-    if remove(set, fingerprint, spread) then countSkipped(reason, -1) end
-  end
-  return true
-end
-
-local function refuse(fingerprint, reason)
-  local spread = spreadOf(fingerprint)
-  if has(seen, fingerprint, spread) then return false end
-  for _, set in pairs(refusalSets) do
-    if has(set, fingerprint, spread) then return false end
-  end
-  return insert(setNamed(reason), fingerprint, spread)
-end
-
--- links: {areas, queues: {{host, urgent, keys, entries}}, refusals: {{reason, keys}}}. Returns how many were new.
+-- links: {areas, queues: {{host, urgent, keys, entries}}, budgets, refusals: {{reason, keys}}}. Returns how many it
+-- queued.
 local function addLinks(links, start)
   callWithAll('SADD', key.scope, links.areas)
   local added = 0
@@ -39,6 +16,7 @@ local function addLinks(links, start)
       added = added + #entries
     end
   end
+  added = added + settleBudgets(links.budgets, start)
   for _, refusal in ipairs(links.refusals) do
     local new = 0
     for _, fingerprint in ipairs(refusal.keys) do

@@ -1,0 +1,27 @@
+import { storedOptions } from '../../../libs/config/index.ts';
+import { diffCrawls } from '../../../libs/diff/index.ts';
+import { endingOf, openFolder } from '../../../libs/folder/index.ts';
+import { jsonLine, plural, printable } from '../../../libs/terminal/index.ts';
+import type { Action } from '../command.ts';
+import { print } from '../output.ts';
+
+export const diff: Action = async ({ args: [first, second], machine, log }) => {
+  const [earlier, later] = [
+    await openFolder(machine.data, first, machine.store),
+    await openFolder(machine.data, second, machine.store),
+  ];
+  // A crawl with a baseline asks for what it means to compare, so there a page that it never met says nothing.
+  const foundAll = (await endingOf(later)) === 'complete' && !(await storedOptions(later))?.baseline;
+  let unknown = 0;
+  for await (const difference of diffCrawls(earlier, later, foundAll)) {
+    const { change, url } = difference;
+    if (change === 'unknown') unknown++;
+    else await print(machine.json ? jsonLine(difference) : `${change.padEnd(8)}${printable(url)}\n`);
+  }
+  if (unknown > 0)
+    log.info(
+      { unknown },
+      `${later.name} failed on, skipped or did not reach ${plural(unknown, 'page')} of ${earlier.name}.`,
+    );
+  return undefined;
+};

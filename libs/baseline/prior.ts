@@ -1,0 +1,37 @@
+import { type EarlierPointer, earlierFolder, readResponse } from '../archive/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import type { HttpMessage, Revisit } from '../warc/index.ts';
+
+/** A URL's response in a baseline. */
+export interface Earlier {
+  readonly message: HttpMessage;
+  /** Where its body is. */
+  readonly original: EarlierPointer;
+  readonly refersTo: Omit<Revisit, 'profile'>;
+  /** The request headers that ask whether it has changed. */
+  readonly conditions: Readonly<Record<string, string>>;
+}
+
+/**
+ * `pointers` are the URL's latest record and, if that is a revisit, the one with the body. Undefined if they cannot be
+ * read, which only costs a download.
+ */
+export async function readEarlier(
+  folder: CrawlFolder,
+  pointers: readonly EarlierPointer[],
+): Promise<Earlier | undefined> {
+  const read = async (pointer: EarlierPointer) => readResponse(await earlierFolder(folder, pointer), pointer);
+  const responses = await Promise.all(pointers.map(read)).catch(() => []);
+  const [message, original] = [responses.at(-1), pointers.at(-1)];
+  if (!message || !original) return undefined;
+  const latest = (name: string): string | undefined =>
+    responses.flatMap(({ headers }) => headers.get(name) ?? []).find((value) => /^[ -~\x80-\xff]+$/.test(value));
+  const field = (name: string): string | undefined => message.fields.get(name)?.[0];
+  const [etag, modified] = [latest('etag'), latest('last-modified')];
+  return {
+    message,
+    original,
+    refersTo: { id: field('warc-record-id'), url: field('warc-target-uri'), date: field('warc-date') },
+    conditions: { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) },
+  };
+}

@@ -1,0 +1,64 @@
+-- The page limit of each seed. A URL is queued only while its seed's pages and open URLs together are under the limit,
+-- which makes the limit exact. The rest count as refused and wait as spares, "fingerprint host entry", until an open
+-- URL turns out to be no page. What a sitemap lists is a last resort, for when the links have run out.
+local TIERS = { 'redirects', 'links', 'listed', 'sitemaps' }
+local LEAST_SPARES = 1000
+
+local function budgetOf(seed)
+  local pages, open = string.match(call('HGET', key.budgets, seed) or '0 0', '(%d+) (%-?%d+)')
+  return { pages = tonumber(pages), open = tonumber(open) }
+end
+
+local function saveBudget(seed, budget)
+  call('HSET', key.budgets, seed, budget.pages .. ' ' .. budget.open)
+end
+
+local function sparesOf(seed, tier)
+  return key.spares .. tier .. ':' .. seed
+end
+
+local function keepSpares(seed, tier, spares)
+  local list, kept, refused = sparesOf(seed, tier), {}, 0
+  local room = math.max(LEAST_SPARES, 4 * crawl.perSeed) - call('LLEN', list)
+  for _, spare in ipairs(spares) do
+    local fingerprint = string.match(spare, '^%S+')
+    if #kept < room and not has(seen, fingerprint, spreadOf(fingerprint)) then kept[#kept + 1] = spare end
+    if refuse(fingerprint, 'seed-limit') then refused = refused + 1 end
+  end
+  countSkipped('seed-limit', refused)
+  callWithAll('RPUSH', list, kept)
+end
+
+-- Returns how many it queued.
+local function refill(seed, budget, start)
+  local before = budget.open
+  for _, tier in ipairs(TIERS) do
+    local room = crawl.perSeed - budget.pages - budget.open
+    if tier == 'listed' or tier == 'sitemaps' then room = budget.open > 0 and 0 or room end
+    if tier == 'sitemaps' then room = math.min(room, 1) end
+    if budget.pages >= crawl.perSeed then call('DEL', sparesOf(seed, tier)) end
+    while room > 0 do
+      local fingerprint, host, entry = string.match(call('LPOP', sparesOf(seed, tier)) or '', '^(%S+) (%S+) (.*)')
+      if not fingerprint then break end
+      if admit(fingerprint) then
+        if tier == 'redirects' then pushFront(host, { entry }) else pushBack(host, { entry }) end
+        wakeIdleSlots(host, 1, start)
+        budget.open, room = budget.open + 1, room - 1
+      end
+    end
+  end
+  saveBudget(seed, budget)
+  return budget.open - before
+end
+
+-- budgets: {{seed, pages, open, spares: {tier: {spare}}}}, where pages and open are changes. Returns how many it queued.
+local function settleBudgets(budgets, start)
+  local added = 0
+  for _, change in ipairs(budgets) do
+    local budget = budgetOf(change.seed)
+    budget.pages, budget.open = budget.pages + change.pages, budget.open + change.open
+    for tier, spares in pairs(change.spares) do keepSpares(change.seed, tier, spares) end
+    added = added + refill(change.seed, budget, start)
+  end
+  return added
+end

@@ -1,0 +1,25 @@
+-- The seen set and the refusals beside it. A URL is in one of them at most.
+
+local function countSkipped(reason, change)
+  count('skipped', change)
+  count('skipped:' .. reason, change)
+end
+
+-- A refused URL is not seen, since a shorter path may admit it later. It then stops counting as skipped.
+local function admit(fingerprint)
+  local spread = spreadOf(fingerprint)
+  if not insert(seen, fingerprint, spread) then return false end
+  for reason, set in pairs(refusalSets) do
+    if remove(set, fingerprint, spread) then countSkipped(reason, -1) end
+  end
+  return true
+end
+
+local function refuse(fingerprint, reason)
+  local spread = spreadOf(fingerprint)
+  if has(seen, fingerprint, spread) then return false end
+  for _, set in pairs(refusalSets) do
+    if has(set, fingerprint, spread) then return false end
+  end
+  return insert(setNamed(reason), fingerprint, spread)
+end
