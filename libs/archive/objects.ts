@@ -3,8 +3,8 @@ import { seriesName } from '../store/index.ts';
 import { Bell } from '../waiting/index.ts';
 import { type Batch, layOut, type Sink, type WriterSettings, warcFileOf } from './segment.ts';
 
-/** A flush goes at once when it holds this much. */
-const FULL = { records: 250, bytes: 8_000_000 } as const;
+/** A flush goes at once when it holds this much. A whole turn does, so one fast host is not held back. */
+const FULL = { records: 100, bytes: 8_000_000 } as const;
 /** Smaller ones go this far apart, but for a burst, which keeps a small crawl quick. */
 const GAP_MS = 500;
 const BURST = 10;

@@ -10,7 +10,7 @@ import { root } from '../support/world.ts';
 export const tool = (name) => join(root, '.tools/scale/bin', name);
 
 /** Below the ports of outgoing connections, so that none can take one while its server is down. */
-let lastPort = 10_000 + Number(process.env.VITEST_POOL_ID) * 1000;
+let lastPort = 10_000 + Number(process.env.VITEST_POOL_ID) * 5000 + Math.floor(Math.random() * 4900);
 export const nextPort = () => ++lastPort;
 
 /** A program that can be killed and started again, and that ends with the world. */
