@@ -50,14 +50,14 @@ export class Crawls {
   async findFolder(name: string): Promise<CrawlFolder | undefined> {
     if (checkName(name) !== name) return undefined;
     const here = await CrawlFolder.find(this.place.data, name);
-    if (here) return here;
-    // A crawl in a store gets a folder here, which is how readers and exports find it.
-    const redis = await this.shared();
+    if (here && (!here.store || (await isPrivate(here)))) return here;
+    // A crawl in a store gets a folder here, which is how readers and exports find it. It may have started afresh.
+    const redis = await (here ? this.shared().catch(() => undefined) : this.shared());
     const found = redis && (await findCrawl(redis, name));
     const folder =
       found && found.state !== 'deleted' ? await findFiles(crawlOn(redis, found), this.place.data) : undefined;
     await folder?.keepHere();
-    return folder;
+    return folder ?? here;
   }
 
   async folder(name: string): Promise<CrawlFolder> {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { S3Client } from '@bradenmacdonald/s3-lite-client';
 import { Redis } from 'ioredis';
@@ -48,6 +48,9 @@ export async function startSeaweed(world, host = '127.0.0.1') {
     ...{ 's3.port.iceberg': 0, 's3.localSocket': 's3.sock', 'filer.localSocket': 'filer.sock' },
     ...{ 'master.volumeSizeLimitMB': 100, 'volume.max': 30, 'volume.minFreeSpace': '10MiB' },
   };
+  // It keeps a socket for each of its parts in /tmp, whatever it is told.
+  const isOwn = (file) => Object.values(ports).some((port) => new RegExp(`^seaweedfs-.*-${port}\\.sock$`).test(file));
+  world.cleanups.push(() => readdirSync('/tmp').filter(isOwn).map((file) => rmSync(join('/tmp', file))));
   const server = daemon(
     world,
     tool('weed'),

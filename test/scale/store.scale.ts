@@ -25,6 +25,18 @@ const inStore = async (prefix, name) => ({
   objects: await weed.objects(`${prefix}/${name}/`),
 });
 
+/** Starts a console, and gives a way to ask it for the URLs that a crawl fetched last. */
+async function watch(world, name, data = 'crawls') {
+  const [port, token] = [nextPort(), 'a-token-for-this-test'];
+  world.start(`console --port ${port} --data ${data}`, { env: { WEFT_CONSOLE_TOKEN: token } });
+  await until(() => fetch(`http://127.0.0.1:${port}/healthz`));
+  const headers = { authorization: `Bearer ${token}` };
+  return async () => {
+    const text = await (await fetch(`http://127.0.0.1:${port}/api/crawls/${name}/recent`, { headers })).text();
+    return [...text.matchAll(/"url":"(.*?)"/g)].map(([, url]) => url);
+  };
+}
+
 /** A way to the store that can fall silent, as a cut cable does. */
 async function startCable(world) {
   const { hostname, port } = new URL(weed.env.AWS_ENDPOINT_URL);
@@ -95,11 +107,7 @@ test.concurrent('exports, the index and the console read from the store', async 
   await world.ok('reindex --data elsewhere --store s3://pages/read/deep');
   expect((await world.ok(`search ${name} heron --data elsewhere`)).stdout).toContain(`${site.origin}/a`);
 
-  const [port, token] = [nextPort(), 'a-token-for-this-test'];
-  world.start(`console --port ${port}`, { env: { WEFT_CONSOLE_TOKEN: token } });
-  const ask = (path) =>
-    fetch(`http://127.0.0.1:${port}/api/crawls/${name}/${path}`, { headers: { authorization: `Bearer ${token}` } });
-  expect(await (await until(() => ask('recent'))).text()).toContain(`${site.origin}/big`);
+  expect(await (await watch(world, name))()).toContain(`${site.origin}/big`);
 });
 
 test.concurrent('wrong credentials or a missing bucket get one line, and leave nothing', async ({ world }) => {
@@ -132,10 +140,13 @@ test.concurrent('a crawl outlives its coordinator’s disk, and --fresh and dele
   expect(await world.crawl('--name n --store s3://pages/own --max-pages 100')).toMatchObject({ fetched: 20 });
   expect(site.paths()).toEqual(treePaths(20));
 
+  const recent = await watch(world, 'n', 'watching');
+  expect((await recent()).length).toBeGreaterThan(2);
   const first = (await weed.keys('own/')).sort();
   await world.crawl(`${site.url} --name n --fresh --max-pages 2`);
   expect(await world.pages('--data bare --store s3://pages/own n')).toHaveLength(2);
   expect(await world.pages('--data crawls/.replaced')).toHaveLength(20);
+  expect(await recent()).toHaveLength(2);
   await world.ok('delete n --yes --data bare');
   expect((await weed.keys('own/')).sort()).toEqual(first.filter((each) => each !== 'own/n/weft.json'));
   await world.ok('delete --yes --data crawls/.replaced');
