@@ -65,9 +65,13 @@ export class Bucket {
   }
 
   /** The object appears whole or not at all. The request's signature covers its bytes. */
-  async put(file: string, content: string | Buffer): Promise<void> {
+  async put(file: string, content: string | Buffer, deadlineMs?: number): Promise<void> {
     const payload = content as string | Uint8Array<ArrayBuffer>;
-    await this.ask(content.length, (s3) => s3.makeRequest({ method: 'PUT', objectName: this.prefix + file, payload }));
+    await this.ask(
+      content.length,
+      (s3) => s3.makeRequest({ method: 'PUT', objectName: this.prefix + file, payload }),
+      deadlineMs,
+    );
   }
 
   /** Sends a local file of any size, in parts. */
@@ -142,11 +146,11 @@ export class Bucket {
     }
   }
 
-  private async ask<T>(bytes: number, request: (s3: S3Client) => Promise<T>): Promise<T> {
+  private async ask<T>(bytes: number, request: (s3: S3Client) => Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
     this.client ??= this.connect();
     const s3 = await this.client;
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), DEADLINE_MS + bytes / 100);
+    const timer = setTimeout(() => deadline.abort(), deadlineMs + bytes / 100);
     try {
       for (let tries = 0; ; tries++) {
         try {

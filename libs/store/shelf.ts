@@ -6,6 +6,8 @@ import { Series } from './series.ts';
 export const MANIFEST = 'weft.json';
 const PROBE = '.probe';
 const READ_AHEAD = 6;
+/** A service that has just started can take this long to make room for its first objects. */
+const FIRST_WRITE_MS = 60_000;
 
 /** A WARC object and its page log differ in their folder and their ending. */
 const logOf = (file: string): string => file.replace(/^warc\/(.*)\.warc(\.gz)?$/, 'log/$1.jsonl');
@@ -37,8 +39,7 @@ export class Shelf {
 
   /** Stores the manifest, and gives this crawl the name. */
   async establish(manifest: string): Promise<void> {
-    await this.put(MANIFEST, manifest);
-    await this.home.put(MANIFEST, manifest);
+    for (const bucket of [this.bucket, this.home]) await bucket.put(MANIFEST, manifest, FIRST_WRITE_MS);
   }
 
   /** Throws unless the store that this process reaches is the one that holds the crawl. */
