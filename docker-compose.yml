@@ -85,6 +85,7 @@ services:
       demo: { condition: service_healthy }
       indexer: { condition: service_healthy }
       worker: { condition: service_started }
+      seaweedfs: { condition: service_healthy, required: false }
 
   worker:
     <<: *serving
@@ -119,6 +120,40 @@ services:
       <<: *checks
       test: [CMD, node, -e, "fetch('http://127.0.0.1:8400/').then(({ ok }) => process.exit(ok ? 0 : 1))"]
 
+  # docker compose --profile store up, with the lines for a store in .env
+  seaweedfs:
+    image: chrislusf/seaweedfs:4.18
+    profiles: [store]
+    restart: unless-stopped
+    # Only the S3 port asks for keys, so the other parts stay on the container's loopback.
+    command:
+      - server
+      - -dir=/data
+      - -ip=127.0.0.1
+      - -ip.bind=127.0.0.1
+      - -master.telemetry=false
+      - -master.volumePreallocate=false
+      - -master.volumeSizeLimitMB=1024
+      - -volume.max=0
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port.iceberg=0
+    environment:
+      AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:-}
+      AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:-}
+    volumes: ["store:/data"]
+    ports: ["127.0.0.1:${STORE_PORT:-8333}:8333"]
+    healthcheck:
+      <<: *checks
+      # The first check that gets through makes the bucket.
+      test:
+        - CMD-SHELL
+        - >-
+          wget -qO /dev/null http://127.0.0.1:8333/healthz && { test -e /data/has-bucket ||
+          { echo s3.bucket.create -name weft | weed shell -master=127.0.0.1:9333 | grep -q created && touch /data/has-bucket; }; }
+      timeout: 20s
+      start_period: 2m
+
   # docker compose run --rm -T cli export > pages.jsonl
   cli:
     <<: *weft
@@ -129,3 +164,4 @@ services:
 
 volumes:
   redis:
+  store:

@@ -1,14 +1,19 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { exec, execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect } from 'vitest';
+import { parse } from 'yaml';
 import { redisProgram } from '../../apps/coordinator/reach.ts';
+import { CrawlFolder } from '../../libs/folder/index.ts';
+import { useAwsVariables } from '../../libs/store/index.ts';
 import { enrolled, key } from '../support/cluster.ts';
 import { tree, treePaths } from '../support/site.ts';
 import { expectInStore } from '../support/stores.ts';
 import { until } from '../support/until.ts';
 import { urlsOf } from '../support/whole.ts';
-import { jsonLines, test } from '../support/world.ts';
-import { startSeaweed, startServer } from './servers.ts';
+import { jsonLines, root, test } from '../support/world.ts';
+import { daemon, startSeaweed, startServer, tool } from './servers.ts';
 
 const HUB = '10.77.0.1';
 const [SITES, PAGES] = [12, 120];
@@ -102,5 +107,26 @@ test.runIf(process.env.SCALE_OWN_NETWORK)(
     expect(jsonLines((await world.ok('rank demo --data indexer --json --top 0')).stdout)).toHaveLength(urls.length);
     const requests = [...served.values()].reduce((sum, count) => sum + count);
     console.log(`${pages.length} pages exported, after ${requests} requests, from ${objects.length} objects.`);
+  },
+);
+
+// Here its fixed ports are free, and the address that it listens on reaches nobody.
+test.runIf(process.env.SCALE_OWN_NETWORK)(
+  "compose's SeaweedFS makes its bucket, and asks for the keys",
+  async ({ world }) => {
+    const { seaweedfs } = parse(readFileSync(join(root, 'docker-compose.yml'), 'utf8')).services;
+    const local = (text) => text.replaceAll('/data', world.dir);
+    const keys = { AWS_ACCESS_KEY_ID: 'chosen', AWS_SECRET_ACCESS_KEY: 'also-chosen' };
+    const sockets = ['-s3.localSocket=s3.sock', '-filer.localSocket=filer.sock'];
+    daemon(world, tool('weed'), [...seaweedfs.command.map(local), ...sockets], world.dir, keys);
+    const env = { PATH: `${tool('')}:${process.env.PATH}`, HOME: world.dir };
+    await until(() => promisify(exec)(local(seaweedfs.healthcheck.test[1]), { env }), {
+      every: 1000,
+      timeout: 120_000,
+    });
+    useAwsVariables({ ...keys, AWS_ENDPOINT_URL: 'http://127.0.0.1:8333' });
+    const { id } = await CrawlFolder.create(world.path('one'), 'n', 's3://weft/crawls');
+    expect(await CrawlFolder.find(world.path('other'), 'n', 's3://weft/crawls')).toMatchObject({ id });
+    expect((await fetch('http://127.0.0.1:8333/weft/crawls/n/weft.json')).status).toBe(403);
   },
 );

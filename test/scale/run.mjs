@@ -28,7 +28,12 @@ function install() {
 function whyNoNamespaces() {
   if (process.platform !== 'linux') return 'this is not Linux';
   if (process.getuid() !== 0) return 'this is not root';
-  if (!which('ip') && which('apt-get')) run(['apt-get', 'install', '-q', '-y', '--no-install-recommends', 'iproute2']);
+  if (!(which('ip') && which('wget')) && which('apt-get')) {
+    run(['apt-get', 'update', '-q']);
+    run(['apt-get', 'install', '-q', '-y', '--no-install-recommends', 'iproute2', 'wget'], {
+      DEBIAN_FRONTEND: 'noninteractive',
+    });
+  }
   const [program, ...args] = ISOLATE;
   const { status, stderr, error } = spawnSync(program, [...args, `${PREPARE} && ${TRY}`], { encoding: 'utf8' });
   return status === 0 ? undefined : `they cannot be made here (${error?.message ?? stderr.trim()})`;
@@ -42,7 +47,7 @@ try {
   const passed = whyNot
     ? run(command, { SCALE_OWN_NETWORK: '' })
     : run([...ISOLATE, `${PREPARE} && "$@"; exit $?`, 'sh', ...command], { SCALE_OWN_NETWORK: 'yes' });
-  if (whyNot) say(`Skipped the demonstration with three workers in network namespaces: ${whyNot}.`);
+  if (whyNot) say(`Skipped what needs network namespaces, the three machines and compose's SeaweedFS: ${whyNot}.`);
   process.exit(passed ? 0 : 1);
 } catch (error) {
   fail(error);

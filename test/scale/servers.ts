@@ -13,22 +13,17 @@ export const tool = (name) => join(root, '.tools/scale/bin', name);
 let lastPort = 10_000 + Number(process.env.VITEST_POOL_ID) * 5000 + Math.floor(Math.random() * 4900);
 export const nextPort = () => ++lastPort;
 
-/** A program that can be killed and started again, and that ends with the world. */
-function daemon(world, program, args, cwd) {
-  let child;
+/** A program that ends with the world. */
+export function daemon(world, program, args, cwd, env = {}) {
+  const child = spawn(program, args.map(String), { cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env } });
   const server = {
     output: '',
-    launch() {
-      child = spawn(program, args.map(String), { cwd, env: { PATH: process.env.PATH, HOME: cwd } });
-      for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (server.output += text));
-    },
-    signal: (name) => child.kill(name),
     async kill() {
       if (child.exitCode === null && child.signalCode === null && child.kill('SIGKILL')) await once(child, 'exit');
     },
   };
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (server.output += text));
   world.cleanups.push(server.kill);
-  server.launch();
   return server;
 }
 
@@ -50,7 +45,11 @@ export async function startSeaweed(world, host = '127.0.0.1') {
   };
   // It keeps a socket for each of its parts in /tmp, whatever it is told.
   const isOwn = (file) => Object.values(ports).some((port) => new RegExp(`^seaweedfs-.*-${port}\\.sock$`).test(file));
-  world.cleanups.push(() => readdirSync('/tmp').filter(isOwn).map((file) => rmSync(join('/tmp', file))));
+  world.cleanups.push(() =>
+    readdirSync('/tmp')
+      .filter(isOwn)
+      .map((file) => rmSync(join('/tmp', file))),
+  );
   const server = daemon(
     world,
     tool('weed'),

@@ -85,6 +85,8 @@ export class Stack {
 
   async startDependencies(name, scale) {
     for (const [other, { condition }] of Object.entries(this.services[name].depends_on ?? {})) {
+      // An optional dependency whose profile is off.
+      if (!(other in this.services)) continue;
       const containers = await this.up(other, scale);
       for (const each of condition === 'service_healthy' ? containers : []) {
         await until(() => each.code !== undefined || each.isHealthy(), { every: 200 });
