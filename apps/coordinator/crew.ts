@@ -6,6 +6,7 @@ import { UserError } from '../../libs/errors/index.ts';
 import { nap } from '../../libs/waiting/index.ts';
 
 const RESPAWN_MS = 200;
+const MAX_FALSE_STARTS = 3;
 
 export type Role = 'worker' | 'indexer';
 
@@ -22,7 +23,7 @@ export interface Assignment {
 }
 
 export type ToChild = { readonly assignment: Assignment } | { readonly stop: true };
-export type FromChild = { readonly error: string };
+export type FromChild = { readonly loaded: true } | { readonly error: string };
 
 /** Child processes that are replaced when they die. Each ends by itself when this process does. */
 export class Crew {
@@ -73,15 +74,26 @@ export class Crew {
   }
 
   private async keepFilled(role: Role): Promise<void> {
-    while (!this.stopping) {
+    for (let falseStarts = 0; !this.stopping; ) {
       const child = this.spawn(role);
+      child.once('message', () => {
+        falseStarts = -1;
+      });
       const [code, signal] = await once(child, 'close').catch(() => [1, null]);
       this.children.delete(child);
       if (code !== 0 && child.pid) this.onDeath(child.pid);
       if (this.stopping || (code === 0 && (role === 'indexer' || !(await this.assigned).stay))) return;
+      if (!signal && ++falseStarts >= MAX_FALSE_STARTS) {
+        return this.giveUp(`The ${role} process cannot start. See its errors above, or install Weft again.`);
+      }
       this.log.warn(`The ${role} ${child.pid} ended (${signal ?? `exit code ${code}`}). Another takes its place.`);
       await nap(RESPAWN_MS);
     }
+  }
+
+  private giveUp(why: string): void {
+    this.stopping = true;
+    this.fail(new UserError(why));
   }
 
   private spawn(role: Role): ChildProcess {
@@ -89,13 +101,10 @@ export class Crew {
     const child = fork(new URL('child.js', import.meta.url), [role], {
       detached: true,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-      execArgv: process.execArgv.filter((flag) => /^--(cpu-prof|heap-prof|max-|enable-source-maps)/.test(flag)),
+      execArgv: process.execArgv.filter((flag) => /^--((cpu|heap)-prof|enable-source-maps|max-[\w-]+=\d+)$/.test(flag)),
     });
     this.children.add(child);
-    child.on('message', ({ error }: FromChild) => {
-      this.stopping = true;
-      this.fail(new UserError(error));
-    });
+    child.on('message', (message: FromChild) => 'error' in message && this.giveUp(message.error));
     if (child.stderr) createInterface(child.stderr).on('line', (line) => this.relay(line, child.pid));
     void this.assigned.then((assignment) => child.send({ assignment } satisfies ToChild, () => {}));
     return child;

@@ -8,6 +8,9 @@ export type QueueName = keyof typeof queueNames;
 // Loaded at first use, as most commands never need it; and by require, which takes half the time that import does.
 const bullmq = (): typeof import('bullmq') => createRequire(import.meta.url)('bullmq');
 
+/** For a process that will need it, and has nothing to do yet. */
+export const preloadQueues = (): void => void bullmq();
+
 const jobOptions: JobsOptions = { removeOnComplete: true, removeOnFail: true };
 
 // Our keys are the truth and a job is only a wake-up, so a queue's errors cost time and never a URL.

@@ -84,6 +84,17 @@ describe.concurrent('kill -9 loses nothing', () => {
 });
 
 describe.concurrent('a worker', () => {
+  test('that cannot start ends the crawl with an error, rather than being replaced for ever', async ({ world }) => {
+    world.write('sabotage.cjs', 'if (process.send) throw new Error("broken install");');
+    const env = { NODE_OPTIONS: `--require ${world.path('sabotage.cjs')}` };
+    const site = await world.site({});
+    const { code, stderr } = await world.run(`crawl ${site.url} --workers 1 --no-index`, { env });
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/broken install.*^weft: The worker process cannot start/ms),
+    ]);
+  });
+
   test("that was frozen past its lease commits nothing stale, and does not double a host's pace", async ({ world }) => {
     const { client } = await world.redis();
     const site = await world.site(tree(60, 60), { latency: 5 });
