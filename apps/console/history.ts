@@ -1,10 +1,12 @@
 // The counts of each running crawl over time. They are kept in memory, for as long as the console runs.
 import { messageOf } from '../../libs/errors/index.ts';
-import { nap } from '../../libs/waiting/index.ts';
+import type { CrawlRef } from '../../libs/frontier/index.ts';
+import { nap, unless } from '../../libs/waiting/index.ts';
 import type { Crawls } from './crawls.ts';
 import type { Point } from './shapes.ts';
 
 const TICK_MS = 1000;
+const PATIENCE_MS = 500;
 const MOST_SAMPLES = 600;
 /** Workers commit in bursts, so a rate is taken over at least this long. */
 const SMOOTH_MS = 5000;
@@ -17,6 +19,8 @@ interface Sample {
 
 /** The whole run in a bounded list: when that is full, every other sample goes and the step doubles. */
 export class Series {
+  /** From the logs, for the time before the first sample. */
+  past: readonly Point[] = [];
   private samples: Sample[] = [];
   private stepMs = TICK_MS;
 
@@ -62,9 +66,13 @@ export class History {
     this.crawls = crawls;
   }
 
-  of({ name, id }: { readonly name: string; readonly id: string }): Series | undefined {
-    const kept = this.series.get(name);
-    return kept?.id === id ? kept.series : undefined;
+  /** Reading the logs can take long, and samples are not kept waiting for that. */
+  async points(crawl: CrawlRef, readPast: (until: number) => Promise<Point[]>): Promise<Point[]> {
+    const series = this.of(crawl);
+    if (!series?.first) return readPast(Date.now());
+    const past = await unless(AbortSignal.timeout(PATIENCE_MS), readPast(series.first.at));
+    series.past = past ?? series.past;
+    return [...series.past, ...series.points()];
   }
 
   async record(signal: AbortSignal, complain: (message: string) => void): Promise<void> {
@@ -73,6 +81,11 @@ export class History {
       for (const name of this.series.keys()) if (names?.includes(name) === false) this.series.delete(name);
       await Promise.all((names ?? []).map((name) => this.sample(name).catch((error) => complain(messageOf(error)))));
     }
+  }
+
+  private of({ name, id }: CrawlRef): Series | undefined {
+    const kept = this.series.get(name);
+    return kept?.id === id ? kept.series : undefined;
   }
 
   /** A crawl that has halted gets one last sample, and no more until it runs again. */

@@ -88,6 +88,8 @@ function cpuOf(pid) {
   return children.reduce((sum, each) => sum + cpuOf(each), user + system);
 }
 
+// The charts answer without the logs' rates until those have been read once.
+while ((await msOf('/history')) > 400);
 const pids = { console: child.pid, Redis: /process_id:(\d+)/.exec(await redis.info('server'))[1] };
 const before = Object.values(pids).map(cpuOf);
 for (let second = 0; second < WATCH_SECONDS; second++) {

@@ -37,7 +37,8 @@ test.concurrent('runs a crawl itself, and answers as its OpenAPI document says',
   const at = (path) => site.origin + path;
   const api = await startConsole(world, LOOPBACK);
   expect(await api.get('crawls')).toEqual([]);
-  const file = `name: site\nseeds: [${site.url}]\ndelay: 0\n`;
+  const rule = '{ match: "/b/:page", fields: { title: title }, edges: { from: page, to: title } }';
+  const file = `name: site\nseeds: [${site.url}]\ndelay: 0\nrules: [${rule}]`;
   expect(await api.post('check', { file })).toEqual({ name: 'site' });
   expect(await api.send('POST', '/api/crawls', { file })).toMatchObject({ status: 201, body: { name: 'site' } });
   await api.status('site', isFinished);
@@ -66,7 +67,7 @@ test.concurrent('runs a crawl itself, and answers as its OpenAPI document says',
   expect(await read('/page/copies', { url: at('/a/mill') })).toEqual([{ url: at('/b/copy'), kind: 'exact' }]);
   expect(await read('/duplicates')).toMatchObject([{ kind: 'exact', size: 2 }]);
   expect(await read('/rank', { limit: 1 })).toMatchObject([{ id: site.url, title: 'links' }]);
-  expect(await read('/rank', { graph: 'fields' })).toEqual([]);
+  expect((await read('/rank', { graph: 'fields', limit: 2 })).map(({ id }) => id).sort()).toEqual(['Mill', 'Tower']);
   expect(await read('/broken-links', { limit: 1 })).toMatchObject([{ url: at('/gone'), from: [site.url] }]);
   expect((await read('/graph')).nodes).toMatchObject([{ id: site.host }]);
   expect((await read('/graph', { host: site.host })).nodes).toHaveLength(3);
@@ -85,6 +86,7 @@ test.concurrent('runs a crawl itself, and answers as its OpenAPI document says',
     status: 400,
     body: { error: expect.stringMatching(/"out"/) },
   });
+  expect((await api.send('HEAD', '/api/crawls/site/export')).headers['content-disposition']).toContain('site.jsonl');
   const ticket = await api.post('crawls/site/export', { format: 'markdown', unique: true, include: ['/*/*'] });
   expect(ticket.fileName).toBe('site.markdown.zip');
   expect((await promisify(fromBuffer)((await api.send('GET', ticket.url)).bytes)).entryCount).toBe(2);

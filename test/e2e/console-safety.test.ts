@@ -92,6 +92,11 @@ test.concurrent('a seed from the API opens no private address', async ({ world, 
   expect(status.reasons).toEqual({ skipped: { 'private-address': 3 }, failed: {} });
   expect([open.paths(), closed.log, local.log]).toEqual([['/'], [], []]);
 
+  const login = { url: closed.url, fields: { user: 'me' }, success: 'a' };
+  await api.post('crawls', { options: { ...options, name: 'login', seeds: [open.url], login } });
+  await api.status('login', ({ state }) => state !== 'running');
+  expect(closed.log).toEqual([]);
+
   const again = await api.send('POST', '/api/crawls', { options: { ...options, seeds: [open.url] } });
   expect(again).toMatchObject({ status: 409, body: { mistakes: [{ field: 'name' }] } });
   mkdirSync(world.path('elsewhere'));

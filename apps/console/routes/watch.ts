@@ -72,9 +72,7 @@ export const watchRoutes = [
     output: shapes.point.array(),
     async handle({ name }, { crawls, history, reader }) {
       const folder = await crawls.folder(name);
-      const series = history.of(folder);
-      const past = await reader.ask(folder, 'past', { until: series?.first?.at ?? Date.now() });
-      return [...past, ...(series?.points() ?? [])];
+      return history.points(folder, (until) => reader.ask(folder, 'past', { until }));
     },
   }),
   route({

@@ -53,17 +53,7 @@ export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
   );
   return (
     <Card title={`Top ${graph} by PageRank`} aside={tabs}>
-      <Paged<Ranked>
-        name={name}
-        path="rank"
-        query={{ graph }}
-        size={25}
-        empty={
-          <Empty title="Nothing to rank yet">
-            {graph === 'fields' && "This graph comes from the edges of a crawl file's rules."}
-          </Empty>
-        }
-      >
+      <Paged<Ranked> name={name} path="rank" query={{ graph }} size={25} empty={<Empty title="Nothing to rank yet" />}>
         {(rows, offset) => (
           <Table rows={rows} columns={columnsFor(rows[0]?.rank ?? 1, offset)} keyOf={({ id }) => id} />
         )}
