@@ -41,6 +41,7 @@ export function termsOf(options: CrawlOptions): Terms {
     seats: seatsOf(settings),
     perSeed: maxPagesPerSeed ?? undefined,
     delayMs: delay === 'auto' ? AUTO_DELAY.least : delay,
+    longestDelayMs: delay === 'auto' ? AUTO_DELAY.most : delay,
     maxPages: maxPages ?? undefined,
     maxTimeMs: maxTime ?? undefined,
   };

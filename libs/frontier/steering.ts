@@ -16,7 +16,9 @@ export interface Terms {
   readonly options: string;
   readonly slots: number;
   readonly seats: number;
+  /** The least and the most that --delay can ask for. */
   readonly delayMs: number;
+  readonly longestDelayMs: number;
   readonly perSeed: number | undefined;
   readonly maxPages: number | undefined;
   readonly maxTimeMs: number | undefined;

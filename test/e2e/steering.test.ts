@@ -90,8 +90,8 @@ describe.concurrent('steering', () => {
     const { client } = await world.redis();
     const site = await world.site(tree(100_000));
     const worker = world.start('worker');
-    const first = world.start(`coordinator ${site.url} --name s --delay 500ms`);
-    await until(() => site.log.length > 2);
+    const first = world.start(`coordinator ${site.url} --name s --delay 1h`);
+    await until(() => client.hget(key('s', `host:${site.host}`), 'gapMs'));
     const second = world.start('coordinator --name s --delay 1ms');
     await until(() => site.log.length > 300);
 

@@ -95,13 +95,17 @@ test('a lease that ran out cannot commit, and the crawl stays open until the fol
 });
 
 test("a job that comes before the host's clock leases nothing, and a lost job is made up for", async () => {
-  const { client, frontier, keys, lease, wake } = await crawlWith(['1']);
+  const { client, frontier, keys, lease, wake } = await crawlWith(['1'], { delay: '60s' });
   const lost = await wake();
   await client.del(keys.turnsWaiting);
   await client.zadd(keys.due, 1, 'a.test 0');
   await frontier.sweep(false);
   expect([await client.llen(keys.turnsWaiting), await lease('w.1', lost)]).toEqual([1, 'stale']);
-  await frontier.commit(await lease('w.2'), { ...nothing, links: linksTo(['2']), pace: { ...pace, restMs: 60_000 } });
+  await frontier.commit(await lease('w.2'), {
+    ...nothing,
+    links: linksTo(['2']),
+    pace: { ...pace, restMs: 60_000, gapMs: 60_000 },
+  });
   expect(await lease('w.3')).toBe('early');
 });
 

@@ -11,12 +11,13 @@ local FIRST_BATCH, GIVEN_UP_BATCH = 16, 500
 
 local host, slot = args.host, args.slot
 local hostKey, member = key.host .. host, host .. ' ' .. slot
-local state = call('HMGET', hostKey, 'slot:' .. slot, 'batch', 'givenUpIn', 'givenUp', 'gapMs', 'crawlDelayMs',
-  'streak', 'answered', 'opened', 'address')
+local state = call('HMGET', hostKey, 'slot:' .. slot, 'batch', 'givenUpIn', 'givenUp', 'crawlDelayMs', 'streak',
+  'answered', 'opened', 'address')
 local givenUp = tonumber(state[3]) == crawl.revision and state[4] or nil
 -- A host that is an address needs seats only when it has more slots than those.
-local address = state[10] or (args.isAddress and crawl.slots > crawl.seats and host) or nil
-local waitMs = dueAt(host, slot) - now
+local address = state[9] or (args.isAddress and crawl.slots > crawl.seats and host) or nil
+local at, gapMs = dueAt(host, slot)
+local waitMs = at - now
 
 local function verdict(word)
   return cjson.encode({ verdict = word, wakes = listed(wakes) })
@@ -25,8 +26,8 @@ end
 local function leased(entries, leasedAt)
   return cjson.encode({
     verdict = 'leased', entries = entries, leasedAt = leasedAt, revision = crawl.revision, waitMs = waitMs,
-    givenUp = givenUp, gapMs = tonumber(state[5]) or 0, crawlDelayMs = tonumber(state[6]) or 0,
-    streak = tonumber(state[7]) or 0, answered = state[8] ~= false, opened = state[9] ~= false,
+    givenUp = givenUp, gapMs = gapMs, crawlDelayMs = tonumber(state[5]) or 0,
+    streak = tonumber(state[6]) or 0, answered = state[7] ~= false, opened = state[8] ~= false,
     address = address, crowded = address ~= nil and call('EXISTS', key.crowd .. address) == 1,
     cookies = listed(call('HGETALL', key.cookies .. args.site)),
   })
@@ -68,9 +69,9 @@ end
 local batch = givenUp and GIVEN_UP_BATCH or tonumber(state[2]) or FIRST_BATCH
 local entries = call('LRANGE', key.queue .. host, 0, math.min(batch, allowed, math.ceil(waiting / width)) - 1)
 local size = #entries
-for at, entry in ipairs(entries) do
+for place, entry in ipairs(entries) do
   if entry:byte() == 33 then
-    size = math.max(1, at - 1)
+    size = math.max(1, place - 1)
     break
   end
 end

@@ -1,12 +1,19 @@
 #!lua flags=allow-oom
 -- Changes the options, the state, or both. Seed files that are not in yet hold the crawl open from the same instant.
--- args: options? (with slots, seats, delayMs, maxPages?, maxTimeMs?, perSeed?), revise?, seedFiles?, state? (with
---   from: the states that it may leave), fault?
--- uses: crawl
+-- args: options? (with slots, seats, delayMs, longestDelayMs, maxPages?, maxTimeMs?, perSeed?), revise?,
+--   seedFiles?, state? (with from: the states that it may leave), fault?
+-- uses: crawl, slots
 
 local was = crawl.state
 if args.options then
-  call('HSET', key.crawl, 'options', args.options, 'slots', args.slots, 'seats', args.seats, 'delayMs', args.delayMs)
+  call('HSET', key.crawl, 'options', args.options, 'slots', args.slots, 'seats', args.seats, 'delayMs', args.delayMs,
+    'longestDelayMs', args.longestDelayMs)
+  -- Slots that sleep out a longer delay are woken anew by the next sweep.
+  if args.longestDelayMs < crawl.longestDelayMs then
+    for _, member in ipairs(call('ZRANGE', key.due, now + args.longestDelayMs, '+inf', 'BYSCORE')) do
+      park(string.match(member, '^(%S+) (%d+)'))
+    end
+  end
   for _, limit in ipairs({ 'maxPages', 'maxTimeMs', 'perSeed' }) do
     if args[limit] then call('HSET', key.crawl, limit, args[limit]) else call('HDEL', key.crawl, limit) end
   end

@@ -1,6 +1,6 @@
 -- The crawl's state. Nothing runs against a crawl that was deleted or started afresh.
 local stored = call('HMGET', key.crawl, 'id', 'state', 'revision', 'slots', 'maxPages', 'maxTimeMs', 'elapsedMs',
-  'ready', 'seats', 'perSeed')
+  'ready', 'seats', 'perSeed', 'longestDelayMs')
 if stored[1] ~= id then return '"gone"' end
 local crawl = {
   state = stored[2],
@@ -12,6 +12,7 @@ local crawl = {
   ready = stored[8],
   seats = tonumber(stored[9]),
   perSeed = tonumber(stored[10]),
+  longestDelayMs = tonumber(stored[11]) or 0,
 }
 
 local function timeIsUp()

@@ -11,14 +11,16 @@ local function widthOf(host)
   return (slowed[1] or slowed[2]) and 1 or crawl.slots
 end
 
+-- When the slot may next ask, and after what gap. A gap that began under a longer --delay is cut to the present one.
 local function dueAt(host, slot)
-  local clocks = call('HMGET', key.host .. host, 'clock:' .. slot, 'notBefore')
-  return math.max(now, clocks[1] or 0, clocks[2] or 0)
+  local pace = call('HMGET', key.host .. host, 'clock:' .. slot, 'notBefore', 'gapMs', 'crawlDelayMs')
+  local gapMs = math.min(pace[3] or 0, math.max(crawl.longestDelayMs, pace[4] or 0))
+  return math.max(now, (pace[1] or 0) - (pace[3] or 0) + gapMs, pace[2] or 0), gapMs
 end
 
 -- Each wake-up starts a new generation and only that one can lease, so a slot never has two live jobs.
 local function wake(host, slot)
-  local at, generation = dueAt(host, slot), call('HINCRBY', key.crawl, 'generation', 1)
+  local generation, at = call('HINCRBY', key.crawl, 'generation', 1), dueAt(host, slot)
   call('HSET', key.host .. host, 'slot:' .. slot, generation)
   call('ZADD', key.due, at, host .. ' ' .. slot)
   wakes[#wakes + 1] = { host, slot, generation, at - now }
