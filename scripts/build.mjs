@@ -1,8 +1,9 @@
-// Compiles the source into dist/, bundles the console's page, and copies the files that the compiler does not know.
+// Compiles the source into dist/, bundles the programs and the console's page, and copies the files that it does not know.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { bundlePrograms } from './bundle.mjs';
 
 async function bundlePage(from, to) {
   const { metafile } = await build({
@@ -16,10 +17,18 @@ async function bundlePage(from, to) {
     target: 'es2022',
     metafile: true,
   });
-  // The bundled libraries' licences travel with their code.
-  const packages = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/.*node_modules\/[^/]+/) ?? []));
-  const notices = [...packages].map((path) => `${path.split('/').at(-1)}\n\n${readFileSync(`${path}/LICENSE`)}`);
-  writeFileSync(`${to}/LICENSES.txt`, notices.join('\n\n'));
+  return { directory: to, inputs: Object.keys(metafile.inputs) };
+}
+
+/** The bundled libraries' licences travel with their code. */
+function writeLicences({ directory, inputs }) {
+  const packages = new Set(inputs.flatMap((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  const notices = [...packages].map((path) => {
+    const file = readdirSync(path).find((name) => /^licen[cs]e/i.test(name));
+    const { name, license } = JSON.parse(readFileSync(`${path}/package.json`, 'utf8'));
+    return `${name}\n\n${file ? readFileSync(`${path}/${file}`) : license}`;
+  });
+  writeFileSync(`${directory}/LICENSES.txt`, notices.join('\n\n'));
 }
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -27,5 +36,6 @@ rmSync('dist', { recursive: true, force: true });
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: ['ignore', 2, 2] });
 cpSync('libs/frontier/lua', 'dist/libs/frontier/lua', { recursive: true });
 chmodSync('dist/apps/cli/main.js', 0o755);
-await bundlePage('apps/console/page', 'dist/apps/console/page');
+writeLicences(await bundlePage('apps/console/page', 'dist/apps/console/page'));
+writeLicences(await bundlePrograms());
 process.exit(status ?? 1);

@@ -1,5 +1,5 @@
 // What the API answers with. The handlers are checked against these, and OpenAPI and the page's types come from them.
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The shapes that OpenAPI lists by name. */
 export const named = z.registry<{ id: string }>();

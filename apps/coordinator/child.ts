@@ -3,7 +3,6 @@ import { setPriority } from 'node:os';
 import { pino } from 'pino';
 import type { Service } from '../../libs/cluster/index.ts';
 import { UserError } from '../../libs/errors/index.ts';
-import { preloadQueues } from '../../libs/frontier/index.ts';
 import { connectRedis } from '../../libs/redis/index.ts';
 import { useAwsVariables } from '../../libs/store/index.ts';
 import type { Assignment, FromChild, ToChild } from './crew.ts';
@@ -37,7 +36,6 @@ async function load(
 
 try {
   const run = await load(process.argv[2]);
-  preloadQueues();
   process.send?.({ loaded: true } satisfies FromChild);
   const assignment = await assigned;
   if (assignment) {

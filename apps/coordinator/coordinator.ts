@@ -2,15 +2,15 @@ import { availableParallelism, hostname } from 'node:os';
 import { readStatus, type Status } from '../../libs/cluster/index.ts';
 import { type Machine, settingsOf } from '../../libs/config/index.ts';
 import { UserError } from '../../libs/errors/index.ts';
-import { type CrawlFolder, noteEnding } from '../../libs/folder/index.ts';
+import { noteEnding } from '../../libs/folder/index.ts';
 import { nap, type Stop, unless } from '../../libs/waiting/index.ts';
 import { Crew } from './crew.ts';
+import { indexBeside, reportingLag } from './indexing.ts';
 import { Monitor } from './monitor.ts';
 import { type Cleanups, type Order, type Started, startCrawl } from './start.ts';
 
 /** How long a hard stop spends on putting things in order, if Redis answers at all. */
 const LAST_RITES_MS = 1000;
-const INDEX_REPORT_MS = 500;
 
 export interface Watcher {
   onStart?(started: Started): void;
@@ -36,19 +36,13 @@ export interface Ending {
 /** One core is left to Redis, the monitor and the indexer. */
 const spareCores = (): number => Math.max(1, availableParallelism() - 1);
 
-async function reportIndexing(folder: CrawlFolder, watcher: Watcher, done: AbortSignal): Promise<void> {
-  for (await nap(INDEX_REPORT_MS, done); !done.aborted; await nap(INDEX_REPORT_MS, done)) {
-    const { indexLag } = await import('../../libs/indexing/index.ts');
-    const bytesLeft = await indexLag(folder).catch(() => 0);
-    if (!done.aborted) watcher.onIndexing?.(bytesLeft);
-  }
-}
-
 async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew): Promise<Ending> {
   const { local, stop, watcher, log, data } = run;
   const { crawl, folder } = started;
   const hasIndexer = local && !settingsOf(started.options).noIndex;
-  const indexed = hasIndexer ? crew.hire('indexer') : undefined;
+  const finishIndex = hasIndexer
+    ? indexBeside(crew, folder, stop.gently)
+    : () => monitor.untilIndexersLeave(stop.gently);
   crew.onDeath = (dead) => {
     crawl.roll.expel(({ pid, machine }) => pid === dead && machine === hostname(), stop.now.aborted).catch(() => {});
   };
@@ -60,11 +54,7 @@ async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew)
   await noteEnding(folder, null);
   await started.seed(stop.gently);
   const state = await monitor.untilHalted(stop.gently);
-  if (state === 'finished') {
-    const done = new AbortController();
-    void reportIndexing(folder, watcher, done.signal);
-    await (indexed ?? monitor.untilIndexersLeave(stop.gently)).finally(() => done.abort());
-  }
+  if (state === 'finished') await reportingLag(folder, finishIndex(), (bytes) => watcher.onIndexing?.(bytes));
   await crew.stop();
   const status = await readStatus(crawl, 0);
   if (state === 'finished') await noteEnding(folder, status.endedBy);

@@ -12,12 +12,14 @@ export class Held implements Hold {
   private readonly load: Load;
   private validUntil: number;
   private bytes = 0;
+  readonly turnMs: number;
   readonly ending: AbortSignal = this.toEnd.signal;
   readonly lost: AbortSignal = this.toLose.signal;
 
   constructor(load: Load, askedAt: number) {
     this.load = load;
     this.validUntil = askedAt + LEASE_MS - MARGIN_MS;
+    this.turnMs = load.turnMs;
     load.turns++;
   }
 

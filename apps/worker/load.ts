@@ -18,6 +18,11 @@ export class Load {
     return this.turns >= this.concurrency;
   }
 
+  /** Short turns keep the counters fresh. With many at once they grow, as each costs as much as several pages. */
+  get turnMs(): number {
+    return Math.min(Math.max(20 * this.turns, 3000), 10_000);
+  }
+
   get hasRoom(): boolean {
     return this.bytes < MAX_CARRIED_BYTES && !this.gate.isClosing;
   }

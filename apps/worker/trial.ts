@@ -17,7 +17,14 @@ export interface Trial {
 }
 
 const never = new AbortController().signal;
-const hold: Hold = { ending: never, lost: never, isValid: () => true, isCrowded: () => false, carry: () => true };
+const hold: Hold = {
+  ending: never,
+  lost: never,
+  isValid: () => true,
+  turnMs: 3000,
+  isCrowded: () => false,
+  carry: () => true,
+};
 
 function sessionStore(): SessionStore {
   let kept: Awaited<ReturnType<SessionStore['ask']>> | undefined;

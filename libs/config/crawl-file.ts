@@ -9,6 +9,8 @@ import { checkOptions, checkSelectors, type Flaw, type KeyPath, keyText } from '
 import { maskSecrets } from './secrets.ts';
 import { fill, type Variables } from './variables.ts';
 
+type YamlLibrary = Omit<typeof Yaml, 'default'>;
+
 const STORED = 'crawl.yaml';
 const MAX_REPORTED = 5;
 
@@ -37,7 +39,7 @@ function syntaxMessage({ code, message }: Yaml.YAMLError, line: string): string 
   return `this is not valid YAML (${cause}). Check the indentation, and put quotes around values with symbols`;
 }
 
-function offsetOf(yaml: typeof Yaml, root: unknown, path: KeyPath): number {
+function offsetOf(yaml: YamlLibrary, root: unknown, path: KeyPath): number {
   let [node, offset] = [root, 0];
   for (const key of path) {
     const pair = yaml.isMap(node) ? node.items.find((each) => String(each.key) === String(key)) : undefined;
@@ -49,7 +51,7 @@ function offsetOf(yaml: typeof Yaml, root: unknown, path: KeyPath): number {
 }
 
 /** Takes values as they were typed, where YAML would make 007 the number 7, and finds what only looks like quotes or an alias. */
-function reviewValues(yaml: typeof Yaml, document: Yaml.Document): [offset: number, message: string][] {
+function reviewValues(yaml: YamlLibrary, document: Yaml.Document): [offset: number, message: string][] {
   const found: [number, string][] = [];
   yaml.visit(document, {
     Alias(_, alias) {
@@ -90,7 +92,7 @@ function unpasted(text: string): string {
 }
 
 async function parse(text: string, check: (options: Record<string, unknown>) => Promise<Flaw[]>): Promise<CheckedFile> {
-  const yaml = await import('yaml');
+  const yaml = (await import('yaml')).default;
   const lineCounter = new yaml.LineCounter();
   const document = yaml.parseDocument(unpasted(text), {
     lineCounter,
@@ -163,7 +165,7 @@ export async function storedOptions(folder: CrawlFolder): Promise<CrawlOptions |
 }
 
 export async function storeOptions(folder: CrawlFolder, options: CrawlOptions): Promise<void> {
-  const { stringify } = await import('yaml');
+  const { stringify } = (await import('yaml')).default;
   const text = stringify(maskSecrets(options));
   await folder.put(STORED, `# The options that this crawl runs under. Its seeds are in seeds/.\n${text}`);
 }

@@ -41,7 +41,7 @@ export const machineOptions = {
   concurrency: {
     type: parsedBy(wholeNumber(1, 10_000)),
     value: 'N',
-    default: 256,
+    default: 1024,
     help: 'Turns at once in a process.',
   },
   grace: {

@@ -1,5 +1,5 @@
 // The parts of a crawl file that have no flag: `login` and `rules`.
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UsageError } from '../errors/index.ts';
 import { compilePattern, compileRoute } from '../scope/index.ts';
 import { isHttp } from '../url/index.ts';

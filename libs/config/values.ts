@@ -1,5 +1,5 @@
 // The kinds of value that options take. Each reads what a flag or variable gives (text) and what a crawl file gives.
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../errors/index.ts';
 import { hostOf } from '../url/index.ts';
 import { nearest } from './nearest.ts';

@@ -1,15 +1,8 @@
-import { createRequire } from 'node:module';
-import type { JobsOptions, Processor, Queue, Worker } from 'bullmq';
+import { type JobsOptions, type Processor, Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { prefixOf, queueNames } from './keys.ts';
 
 export type QueueName = keyof typeof queueNames;
-
-// Loaded at first use, as most commands never need it; and by require, which takes half the time that import does.
-const bullmq = (): typeof import('bullmq') => createRequire(import.meta.url)('bullmq');
-
-/** For a process that will need it, and has nothing to do yet. */
-export const preloadQueues = (): void => void bullmq();
 
 const jobOptions: JobsOptions = { removeOnComplete: true, removeOnFail: true };
 
@@ -21,7 +14,7 @@ export function openQueue<Data>(
   crawl: string,
   name: QueueName,
 ): Queue<Data, void, string, Data, void, string> {
-  return new (bullmq().Queue)<Data, void, string, Data, void, string>(queueNames[name], {
+  return new Queue<Data, void, string, Data, void, string>(queueNames[name], {
     connection: redis,
     prefix: prefixOf(crawl),
     defaultJobOptions: jobOptions,
@@ -37,7 +30,7 @@ export function consumeQueue<Data>(
   concurrency: number,
   processor: Processor<Data, void>,
 ): Worker<Data, void> {
-  return new (bullmq().Worker)(queueNames[name], processor, {
+  return new Worker(queueNames[name], processor, {
     connection: redis,
     prefix: prefixOf(crawl),
     concurrency,

@@ -17,7 +17,7 @@ export interface BrokenLink extends Finding {
 
 /** Reads only this option, so that a mistake in another cannot stop a report. */
 async function fetchedAssets(folder: CrawlFolder): Promise<boolean> {
-  const { parseDocument } = await import('yaml');
+  const { parseDocument } = (await import('yaml')).default;
   return String(parseDocument((await folder.text('crawl.yaml')) ?? '').get('assets')) === 'true';
 }
 

@@ -9,8 +9,7 @@ import { Ledger } from './ledger.ts';
 import { Pacer } from './pacer.ts';
 import type { RobotsDesk } from './robots-desk.ts';
 
-/** A turn is bounded in time and in URLs, so that hosts share the workers fairly and little is in flight. */
-const TURN_MS = 3000;
+/** A turn is bounded in URLs as well as in time, so that hosts share the workers fairly and little is in flight. */
 const MAX_BATCH = 100;
 
 /** Longer gaps go back to BullMQ, and so do all but the shortest while other hosts wait for the process. */
@@ -26,6 +25,8 @@ export interface Hold {
   /** False once the lease may have run out, as after a freeze. */
   isValid(): boolean;
   isCrowded(): boolean;
+  /** How long the turn may go on starting requests. */
+  readonly turnMs: number;
   /** Counts a visit and the bytes that it keeps in memory. False when the process holds enough. */
   carry(bytes: number): boolean;
 }
@@ -91,7 +92,7 @@ export class Turn {
   private readonly tools: Tools;
   private readonly pacer: Pacer;
   private readonly userAgent: string;
-  private readonly endsAt = performance.now() + TURN_MS;
+  private readonly endsAt: number;
   private requests = 0;
   private responseMs: number | undefined;
   private isSeated = false;
@@ -103,6 +104,7 @@ export class Turn {
   constructor(lease: Lease, hold: Hold, tools: Tools) {
     this.lease = lease;
     this.hold = hold;
+    this.endsAt = performance.now() + hold.turnMs;
     this.tools = tools;
     this.settings = tools.settings;
     this.robots = tools.robots;

@@ -1,6 +1,6 @@
 // WARC 1.1 records, by hand: warcio takes ten times the CPU and rewrites header bytes.
 import { hash, randomUUID } from 'node:crypto';
-import { gzipSync } from 'node:zlib';
+import { gzipMember } from './gzip.ts';
 
 export type WarcFields = Readonly<Record<string, string | null | undefined>>;
 
@@ -20,9 +20,8 @@ function fieldLines(fields: WarcFields): string {
 export function packRecord(fields: WarcFields, block: readonly Buffer[], compress: boolean): Buffer {
   const length = block.reduce((sum, part) => sum + part.length, 0);
   const head = Buffer.from(`WARC/1.1\r\n${fieldLines(fields)}Content-Length: ${length}\r\n\r\n`);
-  const record = Buffer.concat([head, ...block, END]);
-  // Level 1 takes two thirds of the time of level 6, for files about a tenth larger.
-  return compress ? gzipSync(record, { level: 1, chunkSize: 256 + Math.min(record.length >> 1, 1 << 16) }) : record;
+  const [parts, total] = [[head, ...block, END], head.length + length + END.length];
+  return compress ? gzipMember(parts, total) : Buffer.concat(parts, total);
 }
 
 export function warcinfoRecord(filename: string, info: WarcFields, compress: boolean): Buffer {

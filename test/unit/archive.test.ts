@@ -1,11 +1,13 @@
+import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { ArchiveWriter, blankRecord, listVoid, mendFiles, readPage, readRecords } from '../../libs/archive/index.ts';
 import { CrawlFolder } from '../../libs/folder/index.ts';
 import { fingerprint } from '../../libs/url/index.ts';
-import { digestOf, exchangeRecords } from '../../libs/warc/index.ts';
+import { digestOf, exchangeRecords, packRecord } from '../../libs/warc/index.ts';
 import { warcRecords } from '../support/cluster.ts';
 
 async function archive(settings) {
@@ -78,4 +80,11 @@ test('a log that got further than its WARC file is cut back with it', async () =
   appendFileSync(paths[1], Buffer.alloc(100));
   await mendFiles(folder, 'w');
   expect(paths.map((path) => readFileSync(path))).toEqual(whole);
+});
+
+test('a record of any size and content unzips to itself', () => {
+  for (const size of [0, 1, 20_000, 235_000, 236_000, 1_000_000]) {
+    const block = [Buffer.alloc(0), randomBytes(size)];
+    expect(gunzipSync(packRecord({}, block, true)).equals(packRecord({}, block, false))).toBe(true);
+  }
 });

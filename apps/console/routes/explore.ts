@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readPage } from '../../../libs/archive/index.ts';
 import type { Questions } from '../reader/questions.ts';
 import { Refusal } from '../refusal.ts';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { Context } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { OptionTable } from '../../../libs/config/index.ts';
 import { exportFormats } from '../../../libs/export/index.ts';
 import { onAbort } from '../../../libs/waiting/index.ts';

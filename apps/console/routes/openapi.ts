@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { version } from '../../../libs/config/index.ts';
 import { named, problem } from '../shapes.ts';
 import type { Route } from './route.ts';

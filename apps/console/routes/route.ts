@@ -1,6 +1,6 @@
 // A route is one value, from which come its checks, its handler and its part of the OpenAPI document.
 import type { Context } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../../libs/errors/index.ts';
 import type { Crawls } from '../crawls.ts';
 import type { Exports } from '../exports.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fileOptions, type OptionTable, version } from '../../../libs/config/index.ts';
 import { exportFormats } from '../../../libs/export/index.ts';
 import { failReasons, skipReasons } from '../../../libs/outcome/index.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { addSeeds, changeOptions, explain, retryFailures } from '../../../libs/cluster/index.ts';
 import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
 import type { State } from '../../../libs/frontier/index.ts';

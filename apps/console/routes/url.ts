@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 
 const hrefOf = (typed: string): string | undefined => {

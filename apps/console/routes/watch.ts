@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { listLogs } from '../../../libs/archive/index.ts';
 import { type Crawl, hostStatus } from '../../../libs/cluster/index.ts';
 import { settingsOf, storedOptions, values } from '../../../libs/config/index.ts';
