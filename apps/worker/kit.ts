@@ -28,11 +28,12 @@ export async function createKit(
   fixtures: Fixtures,
 ): Promise<Kit> {
   const revisit = settings.baseline ? askIfChanged(folder) : undefined;
+  const robots = new RobotsDesk(new RobotsStore(crawl.scripts));
   return {
     ...fixtures,
     ...(await outfit(settings, new LoginStore(crawl.scripts), (message) => log.warn(message), revisit)),
     guard: createGuard(settings.allowPrivate),
-    robots: new RobotsDesk(new RobotsStore(crawl.scripts)),
-    admission: new Admission(settings, scopeRules(settings), fixtures.frontier),
+    robots,
+    admission: new Admission(settings, [...scopeRules(settings), robots.refuseForbidden], fixtures.frontier),
   };
 }

@@ -82,6 +82,11 @@ export class Admission {
     return { ...links, refusals: [...refusals, ...spares], settled };
   }
 
+  /** The links that Redis may not have yet. Most are known, and need not be held until the turn's end. */
+  news(from: Entry, links: readonly Found[]): Found[] {
+    return links.filter((link) => link.carries?.again || !this.queued.has(this.nameOf(from, link)));
+  }
+
   /** Call it only once Redis has committed these. */
   remember({ settled, refusals }: Verdicts): void {
     for (const name of settled) this.queued.add(name);
@@ -99,7 +104,6 @@ export class Admission {
     for (const { from, links } of finds) {
       for (const link of links) {
         const name = this.nameOf(from, link);
-        if (this.queued.has(name) && !link.carries?.again) continue;
         const held = offers.get(name);
         if (!held || link.carries?.again || outranks(link, from, held)) offers.set(name, offerOf(from, link));
       }

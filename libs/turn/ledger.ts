@@ -11,6 +11,9 @@ export interface Finds {
   readonly links: readonly Found[];
 }
 
+/** Picks the links that are worth keeping. */
+export type Sift = (from: Entry, links: readonly Found[]) => readonly Found[];
+
 function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' } }: Visit): Capture {
   const { url, depth, seed, via, anchor } = entry;
   const page = { ...blankRecord, ...record, url, depth, seed, via, anchor };
@@ -36,7 +39,13 @@ export class Ledger {
   readonly failed: Failure[] = [];
   readonly counts: Record<string, number> = {};
   readonly spent = new Map<string, { pages: number; open: number }>();
+  linkCount = 0;
   private readonly origins = new Set<string>();
+  private readonly sift: Sift;
+
+  constructor(sift: Sift = (_, links) => links) {
+    this.sift = sift;
+  }
 
   /** True once a turn for each origin. */
   isFirstAt(origin: string): boolean {
@@ -50,7 +59,9 @@ export class Ledger {
   }
 
   find(from: Entry, links: readonly Found[]): void {
-    if (links.length > 0) this.finds.push({ from, links });
+    const news = this.sift(from, links);
+    this.linkCount += news.length;
+    if (news.length > 0) this.finds.push({ from, links: news });
   }
 
   /** Books a visit that has been through the chains. Returns its record, unless it is to be tried again. */

@@ -3,8 +3,9 @@ import { decodeBody } from '../coding/index.ts';
 import { locationOf } from '../fetch/index.ts';
 import type { Entry, RobotsStore, Trouble } from '../frontier/index.ts';
 import type { Outcome } from '../outcome/index.ts';
-import { MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../robots/index.ts';
-import { isHttp } from '../url/index.ts';
+import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../robots/index.ts';
+import type { ScopeRule } from '../scope/index.ts';
+import { isHttp, originOf } from '../url/index.ts';
 import { packRecords } from './steps/write.ts';
 import { backOffMs, type Diagnosis, diagnose } from './trouble.ts';
 import { type Answer, type Turn, TurnOver } from './turn.ts';
@@ -116,6 +117,14 @@ export class RobotsDesk {
   constructor(store: Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>) {
     this.store = store;
   }
+
+  /** A rule of the scope: it spares the queue those links that a robots.txt at hand forbids. The rest meet it at their turn. */
+  readonly refuseForbidden: ScopeRule = ({ url, exempt, needed }) => {
+    const known = exempt || needed ? undefined : this.known.peek(originOf(url));
+    if (!known || !('robots' in known.record) || known.freshUntil <= performance.now()) return undefined;
+    const detail = forbiddenBy(known.record.robots, url);
+    return detail === undefined ? undefined : { reason: 'robots', detail };
+  };
 
   /** The origin's rules, or what becomes of a URL there while they cannot be had. */
   async consult(origin: string, entry: Entry, turn: Turn): Promise<Robots | Outcome> {

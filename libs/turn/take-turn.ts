@@ -2,6 +2,7 @@ import type { Capture, Stamp } from '../archive/index.ts';
 import type { Frontier, Lease } from '../frontier/index.ts';
 import type { Admission } from './admission.ts';
 import { runChains } from './chains.ts';
+import { Ledger } from './ledger.ts';
 import { respell } from './spellings.ts';
 import { type Hold, type Tools, Turn } from './turn.ts';
 import type { Chains, Visit } from './visit.ts';
@@ -19,21 +20,20 @@ export interface Kit extends Tools {
 /** Roughly what a link costs in memory until the commit. */
 const LINK_BYTES = 150;
 
-const weightOf = ({ warc, links }: Visit): number => (warc?.response.length ?? 0) + links.length * LINK_BYTES;
-
 /** Visits a lease's URLs, stores what came, and only then commits. Returns how many URLs it committed. */
 export async function takeTurn(lease: Lease, hold: Hold, kit: Kit): Promise<number> {
-  const turn = new Turn(lease, hold, kit);
-  const { ledger } = turn;
+  const ledger = new Ledger((from, links) => kit.admission.news(from, links));
+  const turn = new Turn(lease, hold, kit, ledger);
   let visited = 0;
   for (const entry of lease.entries) {
     const tried = turn.isOver ? undefined : await runChains(kit.chains, entry, turn);
     if (!tried) break;
     const visit = entry.bare ? await respell(tried, turn) : tried;
     visited++;
+    const { linkCount } = ledger;
     ledger.settle(visit);
     kit.onVisit(visit);
-    if (!hold.carry(weightOf(visit))) break;
+    if (!hold.carry((visit.warc?.response.length ?? 0) + (ledger.linkCount - linkCount) * LINK_BYTES)) break;
   }
   const links = await kit.admission.judge(ledger);
   const captures = [...ledger.captures, ...links.refusals];

@@ -80,7 +80,7 @@ export class Turn {
   readonly lease: Lease;
   readonly settings: Settings;
   readonly robots: RobotsDesk;
-  readonly ledger = new Ledger();
+  readonly ledger: Ledger;
   readonly credentials: Credentials | undefined;
   jar: Jar;
   /** The names that we answer to in robots.txt and robots tags. */
@@ -101,7 +101,8 @@ export class Turn {
   private ended = false;
   private leastRestMs = 0;
 
-  constructor(lease: Lease, hold: Hold, tools: Tools) {
+  constructor(lease: Lease, hold: Hold, tools: Tools, ledger = new Ledger()) {
+    this.ledger = ledger;
     this.lease = lease;
     this.hold = hold;
     this.endsAt = performance.now() + hold.turnMs;
