@@ -19,7 +19,7 @@ function troubleOf(error: unknown): string | undefined {
 /** Sleeps on the index queue until the crawl halts. The offsets are the index's own, so a job only says "look". */
 async function follow(
   crawl: Crawl,
-  indexer: Indexer,
+  catchUp: Indexer['catchUp'],
   attendance: Attendance,
   log: Logger,
   signal: AbortSignal,
@@ -38,7 +38,7 @@ async function follow(
       const [isLast, jobs] = [!attendance.isOn, idle];
       idle = [];
       try {
-        await indexer.catchUp({ signal: halt.signal });
+        await catchUp({ signal: halt.signal });
         trouble = undefined;
         if (isLast && !attendance.isOn) return;
       } catch (error) {
@@ -81,12 +81,17 @@ async function indexShift(
   });
   const attendance = new Attendance(crawl, 'indexer');
   await attendance.beat();
+  let indexer: Indexer | undefined;
+  // Opening writes too, so a full disk is waited out there as well.
+  const catchUp: Indexer['catchUp'] = async (options) => {
+    indexer ??= await openIndexer(folder, { threads });
+    await indexer.catchUp(options);
+  };
   try {
-    if (attendance.state === 'deleted') return attendance.state;
-    const indexer = await openIndexer(folder, { threads });
-    await follow(crawl, indexer, attendance, log, signal).finally(() => indexer.close());
+    if (attendance.state !== 'deleted') await follow(crawl, catchUp, attendance, log, signal);
     return attendance.state;
   } finally {
+    await indexer?.close();
     await attendance.leave();
   }
 }

@@ -29,7 +29,7 @@ describe.concurrent('kill -9 loses nothing', () => {
       );
     }
     for (const site of sites) site.latency = 0;
-    expect((await run.ended).code).toBe(0);
+    expect((await run.ended).code, run.stderr).toBe(0);
     await expectWhole(world, 'k', urlsOf(sites, treePaths(300)));
     expect(run.stderr.match(/Another takes its place/g).length).toBeGreaterThanOrEqual(3);
     expect(run.stderr).toContain('The private Redis died');
@@ -123,7 +123,7 @@ describe.concurrent('a worker', () => {
     const site = await world.site({ ...tree(30, 30), '/7': kill });
     const bystander = await world.site(tree(12, 12), { latency: 400 });
     const run = world.start(`crawl ${site.url} ${bystander.url} --name p --delay 0 --workers 1 --no-index`);
-    expect((await run.ended).code).toBe(0);
+    expect((await run.ended).code, run.stderr).toBe(0);
     const pages = await expectWhole(world, 'p', [
       ...urlsOf([site], treePaths(30)),
       ...urlsOf([bystander], treePaths(12)),

@@ -19,7 +19,7 @@ describe.concurrent('nothing is lost when Redis', () => {
     await until(() => run.stderr.includes('Redis is away'));
     await redis.start();
     site.latency = 0;
-    expect((await run.ended).code).toBe(0);
+    expect((await run.ended).code, run.stderr).toBe(0);
     await expectWhole(world, 'r', urlsOf([site], treePaths(200)));
   });
 
@@ -50,7 +50,7 @@ describe.concurrent('nothing is lost when Redis', () => {
     expect(site.log).toHaveLength(before);
     site.latency = 0;
     await client.config('SET', 'maxmemory', '0');
-    expect((await run.ended).code).toBe(0);
+    expect((await run.ended).code, run.stderr).toBe(0);
     expect(site.paths()).toEqual(treePaths(200));
     await expectWhole(world, 'r', urlsOf([site], treePaths(200)));
   });
@@ -101,7 +101,7 @@ describe.concurrent('the crawl waits for room when the disk', () => {
     expect(site.log).toHaveLength(before);
     site.latency = 0;
     disk.empty();
-    expect((await run.ended).code).toBe(0);
+    expect((await run.ended).code, run.stderr).toBe(0);
     expect(site.paths()).toEqual(treePaths(300));
   });
 
@@ -114,7 +114,7 @@ describe.concurrent('the crawl waits for room when the disk', () => {
     await until(() => /disk is full|cannot write to its disk/.test(run.stderr));
     site.latency = 0;
     disk.empty();
-    expect((await run.ended).code).toBe(0);
+    expect((await run.ended).code, run.stderr).toBe(0);
     await expectWhole(world, 'r', urlsOf([site], treePaths(300)));
   });
 });
