@@ -30,7 +30,14 @@ export function parseContentType(header: string | undefined): ContentType {
 
 /** The lower-case type without parameters, sniffed if the header gives none. Null when the body is empty as well. */
 export function mediaTypeOf(contentType: string | undefined, body: Buffer): string | null {
-  return parseContentType(contentType).essence ?? (body.length > 0 ? sniffMediaType(body) : null);
+  const type = parseContentType(contentType).essence ?? (body.length > 0 ? sniffMediaType(body) : null);
+  return (type === 'application/xml' || type === 'text/xml') && hasXhtmlRoot(body) ? XHTML : type;
+}
+
+/** A browser shows any XML as a page if its root is XHTML's. */
+function hasXhtmlRoot(body: Buffer): boolean {
+  const [root = ''] = /<[a-z][^>]*/i.exec(body.toString('latin1', 0, SNIFFED_BYTES).replace(/<!--.*?-->/gs, '')) ?? [];
+  return /^<html\s/.test(root) && root.includes('http://www.w3.org/1999/xhtml');
 }
 
 export function isHtml(mediaType: string | null): boolean {

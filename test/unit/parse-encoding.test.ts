@@ -35,6 +35,12 @@ describe('the media type', () => {
     [undefined, 'words <a href=x>', 'text/plain'],
     [undefined, 'a\0b', 'application/octet-stream'],
     [undefined, '', null],
+    [
+      'application/xml',
+      '<?xml version="1.0"?><!-- <a> --><html xmlns="http://www.w3.org/1999/xhtml">',
+      'application/xhtml+xml',
+    ],
+    ['text/xml', '<feed><html xmlns="http://www.w3.org/1999/xhtml">', 'text/xml'],
   ])('of %j with %j', (header, body, type) => expect(mediaTypeOf(header, raw(body))).toBe(type));
 
   test('HTML and XHTML are pages', () => {
