@@ -11,6 +11,7 @@ import { type Cleanups, type Order, type Started, startCrawl } from './start.ts'
 
 /** How long a hard stop spends on putting things in order, if Redis answers at all. */
 const LAST_RITES_MS = 1000;
+const LEAVING_MS = 5000;
 
 export interface Watcher {
   onStart?(started: Started): void;
@@ -55,7 +56,9 @@ async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew)
   await started.seed(stop.gently);
   const state = await monitor.untilHalted(stop.gently);
   if (state === 'finished') await reportingLag(folder, finishIndex(), (bytes) => watcher.onIndexing?.(bytes));
-  await crew.stop();
+  // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
+  await unless(AbortSignal.timeout(LEAVING_MS), crew.stop());
+  await crew.kill();
   const status = await readStatus(crawl, 0);
   if (state === 'finished') await noteEnding(folder, status.endedBy);
   const { fault } = await crawl.inspection.snapshot();

@@ -16,8 +16,8 @@ export type Place = Pick<Machine, 'data' | 'redis'> & Partial<Pick<Machine, 'sto
 export const PRIVATE_DIRECTORY = 'redis';
 
 function onPath(program: string): string | undefined {
-  // `npm run setup` puts a server in .tools when the system has none.
-  const directories = [...(process.env.PATH ?? '').split(delimiter), join(packageRoot, '.tools', 'redis', 'bin')];
+  // `npm run setup` puts a server in .tools when the system has none, or one that is too old.
+  const directories = [join(packageRoot, '.tools', 'redis', 'bin'), ...(process.env.PATH ?? '').split(delimiter)];
   return directories
     .map((directory) => join(directory, program))
     .find((path) => {

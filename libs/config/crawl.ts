@@ -1,18 +1,16 @@
 import { resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { UsageError } from '../errors/index.ts';
 import { isCidr } from '../guard/index.ts';
 import { parseNameServer } from '../name-server/index.ts';
 import { parseProxy } from '../proxy/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import { checkName } from './name.ts';
-import { defaultsOf, flagOf, type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
-import { bindCredentials, missingSecret, parseBasicAuth, parseHeader } from './secrets.ts';
-import { courseOf, login, rules, steers } from './sections.ts';
+import { type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
+import { parseBasicAuth, parseHeader } from './secrets.ts';
+import { login, rules, steers } from './sections.ts';
 import * as values from './values.ts';
 import { hasVariable } from './variables.ts';
 import { software } from './version.ts';
-import { parseWindow, withZone } from './window.ts';
+import { parseWindow } from './window.ts';
 
 const { choice, listOf, orNone, parseDuration, parsedBy, parseSize, text, textThat, wholeNumber, within } = values;
 
@@ -241,47 +239,4 @@ export function withPathsFrom(base: string, options: CrawlOptions): CrawlOptions
     ...(cookies !== undefined && { cookies: absolute(String(cookies)) }),
     ...(plugins !== undefined && { plugins: [plugins].flat().map(String).map(moduleOf) }),
   };
-}
-
-/** Fields may be tuned, as exports pick them anew from the stored pages. No such mending exists for the rest. */
-function fixedPartOfRules(before: Settings, after: Settings): string | undefined {
-  const differs = (part: (settings: Settings) => unknown): boolean => !isDeepStrictEqual(part(before), part(after));
-  if (differs((settings) => [courseOf(settings.rules), isSteered(settings)])) return 'rules that sent it elsewhere';
-  const hasOtherFields = differs(({ rules }) => rules.map(({ match, fields }) => ({ match, fields })));
-  return hasOtherFields && before.plugins.length > 0 ? 'other fields for its plug-ins to work on' : undefined;
-}
-
-/** These decided what the seen set holds, so a crawl cannot go on under others. */
-const FIXED = ['scope', 'include', 'exclude', 'maxDepth', 'assets', 'external', 'baseline', 'revisit'] as const;
-
-function changedFixedOption(before: Settings, after: Settings): string | undefined {
-  const asSet = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
-  // Pages are counted by seed from the start or never.
-  const gainsOrLoses = (before.maxPagesPerSeed === null) !== (after.maxPagesPerSeed === null);
-  const key = gainsOrLoses
-    ? 'maxPagesPerSeed'
-    : FIXED.find((each) => !isDeepStrictEqual(asSet(before[each]), asSet(after[each])));
-  if (!key) return undefined;
-  const value = before[key] === false ? '' : String(before[key] ?? '');
-  return value ? `${flagOf(key)}${value === 'true' ? '' : ` ${value}`}` : `no ${flagOf(key)}`;
-}
-
-/** The options that a crawl runs under from now on: the given ones over the stored ones, less those of one run. */
-export function resumeOptions(name: string, stored: CrawlOptions | undefined, given: CrawlOptions): CrawlOptions {
-  const { seeds, seedsFile, seedsColumn, config, name: _, ...lasting } = { ...withPathsFrom('.', given) };
-  if (typeof lasting.window === 'string') lasting.window = withZone(lasting.window);
-  const options = { ...defaultsOf(crawlOptions), ...stored, ...lasting, ...bindCredentials(given, stored) };
-  const [before, after] = [settingsOf(stored ?? options), settingsOf(options)];
-  if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
-  const was = changedFixedOption(before, after) ?? fixedPartOfRules(before, after);
-  if (was) {
-    const fix = 'Give another --name for a second crawl, or --fresh to start over';
-    throw new UsageError(`The crawl ${name} was started with ${was}, which cannot change. ${fix}.`);
-  }
-  const secret = missingSecret(options);
-  if (secret) {
-    const fix = `Give ${secret} again. A secret that is written as \${VARIABLE} need not be repeated`;
-    throw new UsageError(`The crawl ${name} has a secret that is not kept in its folder. ${fix}.`);
-  }
-  return options;
 }

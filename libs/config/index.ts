@@ -5,7 +5,6 @@ export {
   fileOptions,
   isSteered,
   readsSitemaps,
-  resumeOptions,
   type Settings,
   seatsOf,
   settingsOf,
@@ -32,6 +31,7 @@ export {
   parseOptions,
   variableOf,
 } from './option.ts';
+export { resumeOptions } from './resume.ts';
 export { crawlFileSchema } from './schema.ts';
 export {
   type Credential,

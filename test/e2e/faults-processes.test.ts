@@ -84,6 +84,17 @@ describe.concurrent('kill -9 loses nothing', () => {
 });
 
 describe.concurrent('a worker', () => {
+  test('that stays frozen does not keep weft crawl from ending', async ({ world }) => {
+    const site = await world.site(tree(40), { latency: 30 });
+    const run = world.start(`crawl ${site.url} --delay 0 --workers 2 --no-index`);
+    await afterMore([site], 5);
+    const frozen = descendants(run.pid).find((pid) => commandOf(pid).includes('child.js worker'));
+    process.kill(frozen, 'SIGSTOP');
+    expect((await run.ended).code, run.stderr).toBe(0);
+    expect(isAlive(frozen)).toBe(false);
+    await expectWhole(world, site.host, urlsOf([site], treePaths(40)));
+  });
+
   test('that cannot start ends the crawl with an error, rather than being replaced for ever', async ({ world }) => {
     world.write('sabotage.cjs', 'if (process.send) throw new Error("broken install");');
     const env = { NODE_OPTIONS: `--require ${world.path('sabotage.cjs')}` };

@@ -1,3 +1,4 @@
+import { UsageError } from '../../../libs/errors/index.ts';
 import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
 import { openFolder } from '../../../libs/folder/index.ts';
 import { formatCount } from '../../../libs/terminal/index.ts';
@@ -14,6 +15,9 @@ export const exportPages: Action<typeof exportOptions> = async ({ args: [name], 
   if (options.unique && !catalog)
     log.warn(`With no index, only exact copies are dropped. Build it with: weft reindex ${folder.name}`);
   const toFile = out !== undefined && out !== '-';
+  if (!toFile && process.stdout.isTTY && ['warc', 'wacz'].includes(options.format)) {
+    throw new UsageError(`${options.format} is binary, and would garble the terminal. Give --out, or redirect it.`);
+  }
   // An export to a path clears away its draft first.
   const interrupt = new AbortController();
   if (toFile) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
