@@ -51,7 +51,9 @@ class Shift {
     const forget = (): void => {
       this.kit = undefined;
     };
-    redis.on('ready', forget);
+    // A Redis that restarts may have forgotten its last leases, and give those hosts to others.
+    const halt = (): void => this.endTurns();
+    redis.on('ready', forget).on('close', halt);
     this.attendance.listen((message) => this.hear(message));
     const unhook = onAbort(signal, () => this.close());
     const watch = setInterval(() => this.dropExpired(), BEAT_MS);
@@ -67,7 +69,7 @@ class Shift {
       this.abandon();
       clearInterval(watch);
       unhook();
-      redis.off('ready', forget);
+      redis.off('ready', forget).off('close', halt);
       this.attendance.hangUp();
       await Promise.all([consumer.close(), this.fixtures.fetcher.close()]);
       await Promise.all([this.storage.close(), this.fixtures.frontier.close(), this.indexQueue.close()]);
@@ -172,10 +174,14 @@ class Shift {
     for (const each of this.held.values()) each.isValid();
   }
 
+  private endTurns(): void {
+    for (const each of this.held.values()) each.end();
+  }
+
   private close(): void {
     if (this.closing.signal.aborted) return;
     this.closing.abort();
-    for (const each of this.held.values()) each.end();
+    this.endTurns();
     this.bell.ring();
   }
 

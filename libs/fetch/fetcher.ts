@@ -132,6 +132,7 @@ class Exchange {
 
   async #send(connection: Connection, url: URL, origin: string): Promise<Answer | Fault> {
     this.#connection = connection;
+    if (this.#request.isWanted?.() === false) this.abort();
     const result = this.#stopped ?? (await connection.send(url, this.#request));
     this.#connection = undefined;
     if (connection.isOpen && !this.#stopped) this.#pool.put(origin, connection);

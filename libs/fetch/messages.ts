@@ -18,6 +18,8 @@ export interface Request {
   /** As `parseProxy` gives it. The guard judges the site, and not the proxy. */
   readonly proxy?: string | undefined;
   readonly signal?: AbortSignal;
+  /** Asked last thing before the request is written, as connecting may have taken any time. */
+  readonly isWanted?: () => boolean;
   /** The host's delay, kept before sending again a request whose reused connection proved dead. */
   readonly gapMs?: number;
 }

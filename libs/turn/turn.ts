@@ -161,6 +161,7 @@ export class Turn {
       insecure: settings.insecure.includes(host),
       allows: opened ? () => true : tools.guard,
       signal: this.hold.lost,
+      isWanted: () => this.hold.isValid(),
       gapMs: this.pacer.gapMs,
       proxy: tools.proxyFor(url),
     });
