@@ -8,14 +8,15 @@ type Warn = (message: string) => void;
 
 async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['plugins']> {
   if (plugins.length === 0) return undefined;
-  const [{ loadPlugin, pluginChains }, { watch }] = await Promise.all([
+  const [{ loadPlugin, pluginChains }, { startWatchdog }] = await Promise.all([
     import('../../libs/plugins/index.ts'),
     import('./watchdog.ts'),
   ]);
   const loaded = [];
   for (const module of plugins)
     loaded.push(await loadPlugin(fill(module, process.env, '--plugins'), process.cwd(), warn));
-  return pluginChains(loaded, watch);
+  startWatchdog();
+  return pluginChains(loaded);
 }
 
 async function sessionOf({ login, cookies, header }: Settings, store: SessionStore, warn: Warn): Promise<Additions> {

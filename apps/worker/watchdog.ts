@@ -1,35 +1,27 @@
-// A plug-in that loops after an `await` cannot be interrupted, and would hold its process for ever. A thread ends the
-// process instead, and the frontier finds the page as it finds any that kills workers.
+// A plug-in that loops after an `await` cannot be interrupted, nor can every loop that V8 has optimised. A thread ends
+// the process instead, and the frontier finds the page as it finds any that kills workers.
 
 import { writeSync } from 'node:fs';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
-import type { Watch } from '../../libs/plugins/index.ts';
 
 const TICK_MS = 1000;
 /** By then the process's leases are gone. Ticks are counted, not time, which also passes while a machine sleeps. */
 const MAX_TICKS = 10;
-const [PENDING, TICKS] = [0, 1];
 
-let cells: Int32Array | undefined;
+let isWatching = false;
 
-function start(): Int32Array {
-  const shared = new Int32Array(new SharedArrayBuffer(8));
-  new Worker(new URL(import.meta.url), { workerData: { watchdog: shared }, execArgv: [] }).unref();
-  setInterval(() => Atomics.store(shared, TICKS, 0), TICK_MS).unref();
-  return shared;
+export function startWatchdog(): void {
+  if (isWatching) return;
+  isWatching = true;
+  const ticks = new Int32Array(new SharedArrayBuffer(4));
+  new Worker(new URL(import.meta.url), { workerData: { ticks }, execArgv: [] }).unref();
+  setInterval(() => Atomics.store(ticks, 0, 0), TICK_MS).unref();
 }
 
-export const watch: Watch = (work) => {
-  cells ??= start();
-  const shared = cells;
-  Atomics.add(shared, PENDING, 1);
-  return work.finally(() => Atomics.sub(shared, PENDING, 1));
-};
-
-if (!isMainThread && workerData?.watchdog) {
-  const shared: Int32Array = workerData.watchdog;
+if (!isMainThread && workerData?.ticks) {
+  const ticks: Int32Array = workerData.ticks;
   setInterval(() => {
-    if (Atomics.add(shared, TICKS, 1) < MAX_TICKS || Atomics.load(shared, PENDING) === 0) return;
+    if (Atomics.add(ticks, 0, 1) < MAX_TICKS) return;
     writeSync(2, `A plug-in has blocked this worker for ${MAX_TICKS} s, so the worker ends.\n`);
     process.kill(process.pid, 'SIGKILL');
   }, TICK_MS);

@@ -10,9 +10,6 @@ import { changeOf, pageOf } from './page.ts';
 export type { Link, Page, PageChange, PageStep, Plugin } from './contract.ts';
 export { loadPlugin } from './load.ts';
 
-/** Is told of each promise of a plug-in's, since a loop after an `await` can only be ended from outside the thread. */
-export type Watch = <T>(work: Promise<T>) => Promise<T>;
-
 async function inTime<T>(work: PromiseLike<T>, ms: number): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const overtime = new Promise<never>((_, reject) => {
@@ -36,14 +33,14 @@ const blamed =
     }
   };
 
-function pageSteps(plugin: Loaded, chain: keyof Chains, watch: Watch): Step[] {
+function pageSteps(plugin: Loaded, chain: keyof Chains): Step[] {
   const [hook, isEarly] = [plugin[chain], chain === 'prefetch' || chain === 'fetch'];
   if (!hook) return [];
   const step: Step = async (visit, turn) => {
     if (visit.kind !== 'page' || (visit.outcome && visit.outcome.outcome !== 'fetched')) return undefined;
     const given = briefly(() => hook(pageOf(visit)), turn);
     const result =
-      given && 'then' in Object(given) ? await watch(inTime(Promise.resolve(given), turn.settings.timeout)) : given;
+      given && 'then' in Object(given) ? await inTime(Promise.resolve(given), turn.settings.timeout) : given;
     return changeOf(result, visit, plugin.name, isEarly);
   };
   return [blamed(plugin, step)];
@@ -78,8 +75,8 @@ function linkSteps(plugin: Loaded): Step[] {
 }
 
 /** The plug-ins' steps for each chain, in the order that the plug-ins were given. */
-export function pluginChains(plugins: readonly Loaded[], watch: Watch): Chains {
-  const of = (chain: keyof Chains): Step[] => plugins.flatMap((plugin) => pageSteps(plugin, chain, watch));
+export function pluginChains(plugins: readonly Loaded[]): Chains {
+  const of = (chain: keyof Chains): Step[] => plugins.flatMap((plugin) => pageSteps(plugin, chain));
   const postprocess = [...of('postprocess'), ...plugins.flatMap(linkSteps)];
   return { prefetch: of('prefetch'), fetch: of('fetch'), extract: of('extract'), write: of('write'), postprocess };
 }
