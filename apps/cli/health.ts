@@ -4,9 +4,10 @@ import { hostname } from 'node:os';
 import { crawlOn, type Service } from '../../libs/cluster/index.ts';
 import { codeOf, messageOf, UserError } from '../../libs/errors/index.ts';
 import { findCrawl, listCrawls } from '../../libs/frontier/index.ts';
-import { nap } from '../../libs/waiting/index.ts';
+import { nap, unless } from '../../libs/waiting/index.ts';
 
 const BEAT_MS = 2000;
+const ANSWER_MS = 5000;
 
 type Watched = Pick<Service, 'redis' | 'name' | 'signal'>;
 export type Check = (service: Watched) => Promise<boolean>;
@@ -36,7 +37,14 @@ export async function showHealth(file: string, service: Watched, check: Check): 
   });
   const keepUp = async (): Promise<void> => {
     for (; !service.signal.aborted; await nap(BEAT_MS, service.signal)) {
-      const isWell = service.redis.status === 'ready' && (await check(service).catch(() => false));
+      // A command waits for as long as Redis is away.
+      const answer =
+        service.redis.status === 'ready' &&
+        unless(
+          AbortSignal.timeout(ANSWER_MS),
+          check(service).catch(() => false),
+        );
+      const isWell = (await answer) === true;
       // A full disk shows as a stale file, and must not end the work.
       await show(isWell).catch(() => {});
     }

@@ -54,7 +54,7 @@ test.concurrent('a plug-in reaches every chain, and fails only the pages on whic
     export function extract({ url }) {
       if (url.endsWith('/throws')) throw new Error('oops');
       if (url.endsWith('/waits')) return new Promise(() => {});
-      while (url.endsWith('/loops')) Date.now();
+      if (url.endsWith('/loops')) for (;;);
     }
     export const write = async ({ bytes }) => ({ fields: { size: bytes.length } });
     export const postprocess = ({ url, links }) => ({ links: url.endsWith('/new') ? ['/extra'] : links });`,
