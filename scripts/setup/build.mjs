@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import { root, run, SetupError, say } from './shell.mjs';
 
-const SOURCES = ['apps', 'libs', 'scripts/build.mjs', 'tsconfig.json', 'package.json', 'package-lock.json'];
+const SOURCES = ['apps', 'libs', 'scripts', 'tsconfig.json', 'package.json', 'package-lock.json'];
 const STAMP = join(root, 'dist', '.source-digest');
 
 function filesOf(path) {

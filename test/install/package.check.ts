@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
-import { copyCheckout, launch, succeed } from '../support/programs.ts';
+import { copyCheckout, succeed } from '../support/programs.ts';
 import { tree, treePaths } from '../support/site.ts';
 import { jsonLines, test } from '../support/world.ts';
 
@@ -36,13 +36,7 @@ test('installs into a project from a git URL', async ({ world }) => {
   await expectWorking(world, world.path('project/node_modules/.bin/weft'));
 });
 
-test('installs globally from a git URL, with the flag that npm needs for it', async ({ world }) => {
-  const install = ['npm', 'install', '--global', '--prefix', world.path('global'), await repository(world)];
-  const plain = await launch(world, install).ended;
-  // An npm that has mended this needs no flag.
-  if (plain.code !== 0) {
-    expect(plain.stderr).toContain('npm install --global --install-links URL');
-    await succeed(world, [...install, '--install-links']);
-  }
+test('installs globally from a git URL', async ({ world }) => {
+  await succeed(world, ['npm', 'install', '--global', '--prefix', world.path('global'), await repository(world)]);
   await expectWorking(world, world.path('global/bin/weft'));
 });
