@@ -20,12 +20,13 @@ export const ROOT = 512;
 
 const BLOCKS = `address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure footer
   form h1 h2 h3 h4 h5 h6 header hgroup hr li listing main menu nav ol p plaintext pre search section summary ul xmp`;
+export const RAW_TEXTS = 'iframe noembed noframes plaintext script style textarea title xmp';
 const TABLE_PARTS = 'table caption colgroup tbody tfoot thead tr td th';
 
 const traits = new Map<string, number>();
 for (const [trait, names] of [
   [VOID, 'area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr'],
-  [RAW_TEXT, 'iframe noembed noframes plaintext script style textarea title xmp'],
+  [RAW_TEXT, RAW_TEXTS],
   [SPECIAL, `${BLOCKS} ${TABLE_PARTS} applet button marquee noscript object select template`],
   [SCOPE, 'applet caption marquee object table td template th'],
   [FORMATTING, 'a b big code em font i nobr s small strike strong tt u'],

@@ -2,13 +2,13 @@ import { resolveLink } from '../url/index.ts';
 import { assetHrefs, isAssetRel } from './assets.ts';
 import { cssHrefs } from './css.ts';
 import { type RobotsDirectives, refreshHref, robotsDirectives } from './directives.ts';
-import { BLOCK, RAW_TEXT, TABLE_PART, traitsOf } from './elements.ts';
+import { BLOCK, RAW_TEXT, RAW_TEXTS, TABLE_PART, traitsOf } from './elements.ts';
 import { type Encoding, sniffEncoding } from './encoding.ts';
 import { type Link, LinkList, MAX_ANCHOR, type Reference } from './links.ts';
 import { mediaTypeOf, XHTML } from './media-type.ts';
-import { type Namespace, OpenElements } from './open-elements.ts';
+import { type Namespace, NEVER_SKIMMED, OpenElements } from './open-elements.ts';
 import { collapse, detach, Source, tidy } from './source.ts';
-import { TagReader } from './tag-reader.ts';
+import { runWithout, TagReader } from './tag-reader.ts';
 
 /** None of its strings keeps the page's text alive. */
 export interface HtmlPage extends RobotsDirectives {
@@ -33,12 +33,16 @@ interface PageContext {
 
 const MAX_TITLE = 4096;
 const FOLLOWED_REL = /(?:^|\s)(?:next|prev|previous|alternate|canonical)(?:\s|$)/i;
+/** Outside a link, only these elements tell anything. */
+const UNTELLING = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`);
 
-/** Reads a page in one pass, as a browser with scripting off does, and builds no tree. */
+/** Reads a page as a browser with scripting off does, and builds no tree. */
 export function readHtml(body: Buffer, page: PageContext): HtmlPage {
   const encoding = sniffEncoding(body, page.contentType);
-  const scan = new PageScan(new Source(body, encoding), page, mediaTypeOf(page.contentType, body) === XHTML);
-  scan.run();
+  const [source, isXml] = [new Source(body, encoding), mediaTypeOf(page.contentType, body) === XHTML];
+  // Any element may name an asset.
+  let scan = new PageScan(source, page, isXml, !page.assets);
+  while (!scan.run()) scan = new PageScan(source, page, isXml, false);
   const declaredBase = scan.base === undefined ? undefined : resolveLink(scan.base, page.url, encoding.charset);
   const base = declaredBase && !/^(?:data|javascript):/.test(declaredBase) ? declaredBase : page.url;
   const title = scan.title === undefined ? null : detach(tidy(scan.title, MAX_TITLE));
@@ -60,25 +64,28 @@ class PageScan {
   /** The link whose text is being read. */
   private anchor: Reference | undefined;
 
-  constructor(source: Source, page: PageContext, isXml: boolean) {
+  constructor(source: Source, page: PageContext, isXml: boolean, skims: boolean) {
     this.source = source;
     this.page = page;
     this.isXml = isXml;
     this.tags = new TagReader(source.markup);
-    this.open = new OpenElements(isXml);
+    this.open = new OpenElements(isXml, skims);
   }
 
-  run(): void {
+  /** False if it skimmed a page that has to be read in full. */
+  run(): boolean {
     const { tags, open, source } = this;
-    for (;;) {
+    while (!open.isUnsure) {
+      if (open.isSkimming && !this.anchor) tags.skip(UNTELLING);
       const token = tags.next(open.allowsCdata);
       open.passText(tags);
       if (this.anchor || open.name === 'style') this.addText(source.text(tags.textBefore()));
       if (token === 'start') this.startTag();
       else if (token === 'end') this.endTag();
       else if (token === 'cdata') this.addText(source.literal(tags.cdata()));
-      else if (token === 'done') return;
+      else if (token === 'done') return true;
     }
+    return false;
   }
 
   private startTag(): void {

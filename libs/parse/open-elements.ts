@@ -18,15 +18,31 @@ interface OpenElement {
 const MAX_DEPTH = 128;
 const BODY: OpenElement = { name: '', namespace: 'html', traits: is.SPECIAL | is.SCOPE, content: 'html', inert: false };
 
+/** The elements that `OpenElements` must hear of even when it skims. */
+export const NEVER_SKIMMED = 'svg math template frameset';
+
+/**
+ * When it skims, it keeps only what is open inside SVG, MathML and templates, since plain HTML around them matters only
+ * if they are misnested. It is then `isUnsure`, and the page must be read again in full.
+ */
 export class OpenElements {
+  isUnsure = false;
   private current = BODY;
   private readonly outer: OpenElement[] = [];
   private frameset: 'possible' | 'ruled-out' | 'open' | 'closed' = 'possible';
   private framesetDepth = 0;
   private readonly isXml: boolean;
+  private readonly skims: boolean;
 
-  constructor(isXml: boolean) {
+  constructor(isXml: boolean, skims: boolean) {
     this.isXml = isXml;
+    this.skims = skims;
+    if (skims) this.frameset = 'ruled-out';
+  }
+
+  /** True while plain HTML tags change nothing here. */
+  get isSkimming(): boolean {
+    return this.skims && this.current === BODY;
   }
 
   get allowsCdata(): boolean {
@@ -60,15 +76,18 @@ export class OpenElements {
       return namespace;
     }
     if (this.frameset === 'possible') this.weighFrameset(tag, traits);
+    else if (name === 'frameset') this.isUnsure = this.skims;
     if (name === 'frame' && !this.isXml) return undefined;
     if (traits & (is.VOID | is.ROOT) || (this.isXml && tag.selfClosing)) return namespace;
     if (traits & is.TABLE_PART && name !== 'table' && this.find('table', 0) < 0) return undefined;
+    if (this.isSkimming && name !== 'template') return namespace;
     if (traits & is.SPECIAL) this.closeImplied(name, traits);
     this.push(name, namespace, traits, namespace, name === 'template' && !tag.attribute('shadowrootmode'));
     return namespace;
   }
 
   end(name: string): void {
+    if (this.isSkimming) return;
     if (this.current.name === name) {
       this.current = this.outer.pop() ?? BODY;
     } else if (this.frameset === 'open') {
@@ -136,8 +155,9 @@ export class OpenElements {
     for (let depth = this.outer.length; depth > 0; depth--) {
       const element = this.at(depth);
       if (element.name === name && element.namespace === 'html') return depth;
-      if (element.traits & barrier || (element.name === 'template' && element.namespace === 'html')) break;
+      if (element.traits & barrier || (element.name === 'template' && element.namespace === 'html')) return -1;
     }
+    this.isUnsure = this.skims;
     return -1;
   }
 

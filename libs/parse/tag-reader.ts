@@ -35,6 +35,17 @@ export type Token = 'start' | 'end' | 'cdata' | 'other' | 'done';
 const COMMENT_END = /--!?>/g;
 const SCRIPT_MARKS = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
 
+/**
+ * A pattern for `skip`: a run of text and of tidily written tags, none of which starts one of these elements. It takes
+ * a third of the time of reading them. Its loops are bounded, since each round takes room on the matcher's stack.
+ */
+export function runWithout(names: string): RegExp {
+  const [space, name] = ['[ \\t\\n\\r]', '[a-z][\\w:-]*'];
+  const attribute = `${space}+${name}(?:="[^"]*"|='[^']*')?`;
+  const startTag = `(?!(?:${names.replaceAll(' ', '|')})[^\\w:-])${name}(?:${attribute}){0,32}${space}*/?`;
+  return new RegExp(`(?:[^<]*<(?:/${name}|${startTag})>){1,256}`, 'iy');
+}
+
 /** Tag names by their hash. Pages use the same few over and over, so each is made once. */
 const recentNames: string[] = new Array(1024).fill('');
 
@@ -70,6 +81,11 @@ export class TagReader {
     this.tokenStart = html.length;
     this.at = html.length;
     return 'done';
+  }
+
+  skip(run: RegExp): void {
+    run.lastIndex = this.at;
+    while (run.test(this.html)) this.at = run.lastIndex;
   }
 
   /** The text between the previous token and this one. */

@@ -111,3 +111,24 @@ test.each([
     { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 3000) },
   );
 });
+
+const AROUND = [
+  ...tags('a div p b table td li'),
+  '<a href=§>',
+  '<a href=§>',
+  '<b x="<a href=§>" y>',
+  'x',
+  '<frameset>',
+];
+
+test('a page that is skimmed reads as it does in full, as it is for its assets', () => {
+  fc.assert(
+    fc.property(soup([...AROUND, ...AROUND, ...FOREIGN]), (page) => {
+      let count = 0;
+      const body = Buffer.from(page.replaceAll('§', () => `${count++}`));
+      const read = (assets) => readHtml(body, { url, contentType: 'text/html', agents: [], assets });
+      expect(read(false)).toEqual(read(true));
+    }),
+    { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 3000) },
+  );
+});
