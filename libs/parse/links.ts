@@ -60,7 +60,7 @@ export class LinkList {
         earlier.anchor ||= anchorOf(reference);
         if (reference.kind === 'asset') earlier.kind = 'asset';
       } else if (byUrl.size < MAX_LINKS) {
-        byUrl.set(key, { url: detach(url), anchor: anchorOf(reference), kind: reference.kind });
+        byUrl.set(key, { url, anchor: anchorOf(reference), kind: reference.kind });
       } else {
         return result(true);
       }

@@ -13,8 +13,16 @@ const ESSENCE = /^\s*([\w!#$%&'*+.^`|~-]+\/[\w!#$%&'*+.^`|~-]+)(?:[\s;]|$)/;
 const CHARSET = /(?:^|[\s;])charset\s*=[\s"']*([^\s"';]+)/i;
 const MEANINGLESS = new Set(['*/*', 'unknown/unknown', 'application/unknown']);
 
-/** Of repeated headers joined by commas the last counts, and it keeps the charset of an earlier one of its type. */
+/** A page's header is asked about several times, and the next page's is mostly the same. */
+let last: { readonly header?: string; readonly type: ContentType } = { type: readContentType(undefined) };
+
 export function parseContentType(header: string | undefined): ContentType {
+  if (header !== last.header) last = { header, type: readContentType(header) };
+  return last.type;
+}
+
+/** Of repeated headers joined by commas the last counts, and it keeps the charset of an earlier one of its type. */
+function readContentType(header: string | undefined): ContentType {
   let essence: string | undefined;
   let label: string | undefined;
   for (const value of header?.replace(/"[^"]*"/g, (quoted) => quoted.replace(/[,;]/g, '_')).split(',') ?? []) {

@@ -42,10 +42,10 @@ export class Admission {
   private readonly settings: Settings;
   private readonly rules: readonly ScopeRule[];
   private readonly frontier: Pick<Frontier, 'inScope'>;
-  private readonly queued = new Recent(60_000);
-  private readonly refused = new Recent(20_000);
+  private readonly queued = new Recent(17);
+  private readonly refused = new Recent(15);
   /** Areas are only ever added, so only a yes is kept. */
-  private readonly areas = new Recent(20_000);
+  private readonly areas = new Recent(15);
 
   constructor(settings: Settings, rules: readonly ScopeRule[], frontier: Pick<Frontier, 'inScope'>) {
     this.settings = settings;
@@ -130,15 +130,22 @@ export class Admission {
   /** The URLs that no area covers, at the cost of one question to Redis at most. */
   private async uncovered(offers: readonly Offer[], landed: readonly string[]): Promise<Set<string>> {
     const { scope } = this.settings;
-    const isCovered = (url: string): boolean => {
-      for (const area of coveringAreas(url, scope)) if (this.areas.has(area) || landed.includes(area)) return true;
-      return false;
+    const unlessCovered = (url: string): string[] | undefined => {
+      const areas = [];
+      for (const area of coveringAreas(url, scope)) {
+        if (this.areas.has(area) || landed.includes(area)) return undefined;
+        areas.push(area);
+      }
+      return areas;
     };
-    const urls = scope === 'all' ? [] : offers.map(({ entry }) => entry.url);
-    const doubtful = urls.filter((url) => isHttp(url) && !isCovered(url));
-    const areasOf = doubtful.map((url) => [...coveringAreas(url, scope)]);
-    const found = new Set(await this.frontier.inScope([...new Set(areasOf.flat())]));
+    const doubtful = new Map<string, readonly string[]>();
+    for (const { entry } of scope === 'all' ? [] : offers) {
+      const areas = isHttp(entry.url) && unlessCovered(entry.url);
+      if (areas) doubtful.set(entry.url, areas);
+    }
+    const found = new Set(await this.frontier.inScope([...new Set([...doubtful.values()].flat())]));
     for (const area of found) this.areas.add(area);
-    return new Set(doubtful.filter((_, at) => !areasOf[at]?.some((area) => found.has(area))));
+    for (const [url, areas] of doubtful) if (areas.some((area) => found.has(area))) doubtful.delete(url);
+    return new Set(doubtful.keys());
   }
 }

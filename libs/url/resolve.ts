@@ -10,7 +10,7 @@ const ESCAPED_IN_QUERY = ` "#'<>`;
  * Undefined when it is no URL.
  */
 export function resolveLink(href: string, base: string, charset = 'utf-8'): string | undefined {
-  const url = hasHugeHost(href) ? null : URL.parse(href, base);
+  const url = hasHugeHost(href) ? null : URL.parse(href, /^https?:\/\//.test(href) ? undefined : base);
   if (!url) return undefined;
   if (url.username || url.password) {
     url.username = '';
@@ -27,7 +27,10 @@ export function resolveLink(href: string, base: string, charset = 'utf-8'): stri
 const PLAIN = /^(?!\/\/)[\w\-.~!$&()*+,;=@%/]+(?:\?[\w\-.~!$&()*+,;=@%/:?]*)?$/;
 const DOT_SEGMENT = /(?:^|\/)(?:\.|%2e)/i;
 
-/** `resolveLink` for the many links of one page: plain ones are joined to the base without the URL parser. */
+/**
+ * `resolveLink` for the many links of one page: plain ones are joined to the base without the URL parser.
+ * What it gives shares no memory with `href`.
+ */
 export function linkResolver(base: string, charset?: string): (href: string) => string | undefined {
   const page = resolveLink(base, base);
   if (page === undefined || !isHttp(page)) return (href) => resolveLink(href, base, charset);
@@ -41,7 +44,9 @@ export function linkResolver(base: string, charset?: string): (href: string) => 
       target = target.slice(3);
       prefix = prefix.slice(0, prefix.lastIndexOf('/', prefix.length - 2) + 1);
     }
-    return PLAIN.test(target) && !DOT_SEGMENT.test(target) ? prefix + target : resolveLink(href, base, charset);
+    return PLAIN.test(target) && !DOT_SEGMENT.test(target)
+      ? [prefix, target].join('')
+      : resolveLink(href, base, charset);
   };
 }
 
