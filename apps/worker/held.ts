@@ -20,7 +20,7 @@ export class Held implements Hold {
     this.load = load;
     this.validUntil = askedAt + LEASE_MS - MARGIN_MS;
     this.turnMs = load.turnMs;
-    load.turns++;
+    load.beginTurn();
   }
 
   renew(askedAt: number): void {
@@ -52,7 +52,6 @@ export class Held implements Hold {
   }
 
   release(): void {
-    this.load.turns--;
-    this.load.bytes -= this.bytes;
+    this.load.endTurn(this.bytes);
   }
 }

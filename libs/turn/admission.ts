@@ -11,8 +11,8 @@ import {
   trapLimits,
 } from '../scope/index.ts';
 import { isHttp } from '../url/index.ts';
-import type { Finds, Ledger } from './ledger.ts';
-import { asCandidate, type Offer, offerOf, outranks } from './offer.ts';
+import type { Ledger, Sift } from './ledger.ts';
+import { asCandidate, type Offer } from './offer.ts';
 import { Recent } from './recent.ts';
 import type { Found } from './visit.ts';
 
@@ -42,7 +42,7 @@ export class Admission {
   private readonly settings: Settings;
   private readonly rules: readonly ScopeRule[];
   private readonly frontier: Pick<Frontier, 'inScope'>;
-  private readonly queued = new Recent(17);
+  private readonly queued = new Recent(19);
   private readonly refused = new Recent(15);
   /** Areas are only ever added, so only a yes is kept. */
   private readonly areas = new Recent(15);
@@ -53,9 +53,8 @@ export class Admission {
     this.frontier = frontier;
   }
 
-  async judge({ finds, landings, spent }: Pick<Ledger, 'finds' | 'landings' | 'spent'>): Promise<Verdicts> {
+  async judge({ offers, landings, spent }: Pick<Ledger, 'offers' | 'landings' | 'spent'>): Promise<Verdicts> {
     const areas = landings.map((url) => landingArea(url, this.settings.scope));
-    const offers = this.offersOf(finds);
     const uncovered = await this.uncovered([...offers.values()], areas);
     const [admitted, listed, settled]: [Entry[], Set<Entry>, string[]] = [[], new Set(), []];
     const refusals: Capture[] = [];
@@ -82,10 +81,11 @@ export class Admission {
     return { ...links, refusals: [...refusals, ...spares], settled };
   }
 
-  /** The links that Redis may not have yet. Most are known, and need not be held until the turn's end. */
-  news(from: Entry, links: readonly Found[]): Found[] {
-    return links.filter((link) => link.carries?.again || !this.queued.has(this.nameOf(from, link)));
-  }
+  /** Passes only the links that Redis may not have yet. Most are known, and need not be held until the turn's end. */
+  readonly sift: Sift = (from, link) => {
+    const name = this.nameOf(from, link);
+    return link.carries?.again || !this.queued.has(name) ? name : undefined;
+  };
 
   /** Call it only once Redis has committed these. */
   remember({ settled, refusals }: Verdicts): void {
@@ -97,18 +97,6 @@ export class Admission {
   private nameOf(from: Entry, { url, carries, listed }: Found): string {
     if (carries?.kind === 'sitemap') return `sitemap ${url}`;
     return this.settings.maxPagesPerSeed === null ? url : `${from.seed} ${listed ?? carries?.kind ?? ''} ${url}`;
-  }
-
-  private offersOf(finds: readonly Finds[]): Map<string, Offer> {
-    const offers = new Map<string, Offer>();
-    for (const { from, links } of finds) {
-      for (const link of links) {
-        const name = this.nameOf(from, link);
-        const held = offers.get(name);
-        if (!held || link.carries?.again || outranks(link, from, held)) offers.set(name, offerOf(from, link));
-      }
-    }
-    return offers;
   }
 
   /** Under a limit for each seed, a seed keeps to its own area or the one that it landed in, and spends no other's pages. */

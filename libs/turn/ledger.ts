@@ -1,18 +1,13 @@
 import { blankRecord, type Capture } from '../archive/index.ts';
 import { type Commit, countersOf, type Entry, type Failure, isBudgeted, keyOf } from '../frontier/index.ts';
 import { isHtml } from '../parse/index.ts';
+import { type Offer, offerOf, outranks } from './offer.ts';
 import type { Found, Visit } from './visit.ts';
 
 const MAX_DETAIL = 500;
 
-/** A page and what it leads to. */
-export interface Finds {
-  readonly from: Entry;
-  readonly links: readonly Found[];
-}
-
-/** Picks the links that are worth keeping. */
-export type Sift = (from: Entry, links: readonly Found[]) => readonly Found[];
+/** Names a page's link, so that it is offered once. Undefined if it need not be offered at all. */
+export type Sift = (from: Entry, link: Found) => string | undefined;
 
 function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' } }: Visit): Capture {
   const { url, depth, seed, via, anchor } = entry;
@@ -32,18 +27,17 @@ function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' }
 /** What a turn has to show for itself: records for storage, and changes for the commit. */
 export class Ledger {
   readonly captures: Capture[] = [];
-  readonly finds: Finds[] = [];
+  readonly offers = new Map<string, Offer>();
   /** Where seeds' redirects ended. */
   readonly landings: string[] = [];
   readonly deferred: Commit['deferred'][number][] = [];
   readonly failed: Failure[] = [];
   readonly counts: Record<string, number> = {};
   readonly spent = new Map<string, { pages: number; open: number }>();
-  linkCount = 0;
   private readonly origins = new Set<string>();
   private readonly sift: Sift;
 
-  constructor(sift: Sift = (_, links) => links) {
+  constructor(sift: Sift = (_, { url }) => url) {
     this.sift = sift;
   }
 
@@ -59,9 +53,12 @@ export class Ledger {
   }
 
   find(from: Entry, links: readonly Found[]): void {
-    const news = this.sift(from, links);
-    this.linkCount += news.length;
-    if (news.length > 0) this.finds.push({ from, links: news });
+    for (const link of links) {
+      const name = this.sift(from, link);
+      if (name === undefined) continue;
+      const held = this.offers.get(name);
+      if (!held || link.carries?.again || outranks(link, from, held)) this.offers.set(name, offerOf(from, link));
+    }
   }
 
   /** Books a visit that has been through the chains. Returns its record, unless it is to be tried again. */

@@ -1,5 +1,8 @@
 import { randomInt } from 'node:crypto';
 
+/** The first generation holds 2 ** this many strings, and each later one twice as many, up to the limit. */
+const FIRST_BITS = 15;
+
 /**
  * The strings met lately, in two generations. It is asked for every link, and a Set of them took three times as long,
  * so it keeps 64-bit hashes in flat tables. They are seeded at random, so that no site can choose URLs that collide.
@@ -9,14 +12,16 @@ export class Recent {
   private young: Int32Array;
   private old: Int32Array;
   private size = 0;
+  private readonly mostLength: number;
   private readonly seeds = [randomInt(2 ** 32) | 0, randomInt(2 ** 32) | 0] as const;
   /** The hash of the string in hand. */
   private readonly hash = new Int32Array(2);
 
-  /** It knows at least the last 2 ** `bits` strings. */
+  /** A generation holds 2 ** `bits` strings at most, in 16 bytes each. */
   constructor(bits: number) {
-    this.young = new Int32Array(4 << bits);
-    this.old = new Int32Array(4 << bits);
+    this.mostLength = 4 << bits;
+    this.young = new Int32Array(4 << Math.min(bits, FIRST_BITS));
+    this.old = new Int32Array(4);
   }
 
   has(text: string): boolean {
@@ -60,7 +65,9 @@ export class Recent {
     if (isTaken(this.young, at)) return;
     this.young.set(this.hash, at);
     if (++this.size < this.young.length / 4) return;
-    [this.old, this.young, this.size] = [this.young, this.old.fill(0), 0];
+    this.old = this.young;
+    this.young = new Int32Array(Math.min(2 * this.old.length, this.mostLength));
+    this.size = 0;
   }
 }
 

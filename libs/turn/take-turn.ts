@@ -18,11 +18,11 @@ export interface Kit extends Tools {
 }
 
 /** Roughly what a link costs in memory until the commit. */
-const LINK_BYTES = 150;
+const LINK_BYTES = 300;
 
 /** Visits a lease's URLs, stores what came, and only then commits. Returns how many URLs it committed. */
 export async function takeTurn(lease: Lease, hold: Hold, kit: Kit): Promise<number> {
-  const ledger = new Ledger((from, links) => kit.admission.news(from, links));
+  const ledger = new Ledger(kit.admission.sift);
   const turn = new Turn(lease, hold, kit, ledger);
   let visited = 0;
   for (const entry of lease.entries) {
@@ -30,10 +30,10 @@ export async function takeTurn(lease: Lease, hold: Hold, kit: Kit): Promise<numb
     if (!tried) break;
     const visit = entry.bare ? await respell(tried, turn) : tried;
     visited++;
-    const { linkCount } = ledger;
+    const offered = ledger.offers.size;
     ledger.settle(visit);
     kit.onVisit(visit);
-    if (!hold.carry((visit.warc?.response.length ?? 0) + (ledger.linkCount - linkCount) * LINK_BYTES)) break;
+    if (!hold.carry((visit.warc?.response.length ?? 0) + (ledger.offers.size - offered) * LINK_BYTES)) break;
   }
   const links = await kit.admission.judge(ledger);
   const captures = [...ledger.captures, ...links.refusals];

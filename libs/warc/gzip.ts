@@ -29,5 +29,8 @@ export function gzipMember(parts: readonly Buffer[], length: number): Buffer {
     handle.writeSync(flush, part, 0, part.length, scratch, end, scratch.length - end);
     end = scratch.length - (state[0] ?? 0);
   }
-  return Buffer.from(scratch.subarray(0, end));
+  // Not from Node's shared pool, where a record that waits for its commit would keep three times its size alive.
+  const member = Buffer.allocUnsafeSlow(end);
+  scratch.copy(member, 0, 0, end);
+  return member;
 }

@@ -64,7 +64,7 @@ const crew = (workers) =>
   weft(
     `weft --workers ${workers}`,
     `${FLAT_OUT} --workers ${workers} --concurrency 8`,
-    web({ hosts: 32 * workers, pages: 20, kib: 4, latency: 200 }),
+    web({ hosts: 32 * workers, pages: 20, kib: 4, latency: 500 }),
   );
 
 const rivals = ['crawlee', 'scrapy', 'wget'];
@@ -91,7 +91,7 @@ export const workloads = {
   polite: crawling('1,000 hosts × 30 pages of 4 KiB, 50 ms latency, --delay 1s', [onPolite], {
     columns: politeColumns,
   }),
-  workers: crawling('1, 2, 4 and 8 workers of 8 turns each, 200 ms latency', [1, 2, 4, 8].map(crew), {
+  workers: crawling('1, 2, 4 and 8 workers of 8 turns each, 500 ms latency', [1, 2, 4, 8].map(crew), {
     runs: 1,
     columns: scalingColumns,
   }),
