@@ -55,6 +55,7 @@ describe.skipIf(skips)('the console in Chromium', () => {
     await link('Start a crawl').click();
     await box('Seeds').fill(site.url);
     await box('Name').fill('chain');
+    await box('Max depth').fill('100000');
     await box('Delay').fill('soon');
     await button('Start crawl').click();
     await page
