@@ -1,4 +1,4 @@
-// The HTML standard's tokenizer, reduced to finding tags. It is our own because htmlparser2's alone costs about as
+// The HTML standard's tokenizer, reduced to finding tags. It is our own because htmlparser2's alone costs as
 // much as all of readHtml does with this one. A differential test holds it to parse5.
 
 const TAB = 0x09;
