@@ -6,6 +6,7 @@ export {
   blankRecord,
   type Capture,
   type EarlierPointer,
+  isSuccess,
   type LogKind,
   type LogLine,
   type PageRecord,

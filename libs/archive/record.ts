@@ -96,6 +96,9 @@ export const blankRecord: PageRecord = {
   warc: null,
 };
 
+export const isSuccess = ({ status }: Pick<PageRecord, 'status'>): boolean =>
+  status !== null && status >= 200 && status < 300;
+
 export function recordOf({ kind, key, lease, leasedAt, ...record }: LogLine): PageRecord {
   return record;
 }

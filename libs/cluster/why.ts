@@ -57,9 +57,10 @@ async function waitingIn(crawl: Crawl, url: string): Promise<Why | undefined> {
 export async function explain(crawl: Crawl, folder: CrawlFolder, url: string): Promise<Why> {
   const waiting = await waitingIn(crawl, url);
   if (waiting) return waiting;
-  const line = await findRecord(folder, fingerprint(url));
+  const key = fingerprint(url);
+  const line = await findRecord(folder, key);
   if (line) return recordOf(line);
   const { revisit } = settingsOf((await crawl.inspection.snapshot()).options);
-  const detail = revisit === 'seeds' && (await findInBaselines(folder, fingerprint(url)));
+  const detail = revisit === 'seeds' && (await findInBaselines(folder, key));
   return detail ? { ...blankRecord, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
 }

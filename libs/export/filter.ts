@@ -1,4 +1,4 @@
-import { type PageRecord, readRecords, recordOf } from '../archive/index.ts';
+import { isSuccess, type PageRecord, readRecords, recordOf } from '../archive/index.ts';
 import { UsageError } from '../errors/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { failReasons, skipReasons } from '../outcome/index.ts';
@@ -8,8 +8,6 @@ import type { ExportOptions } from './job.ts';
 import { Tally } from './tally.ts';
 
 type Test = (record: PageRecord) => boolean;
-
-export const isSuccess: Test = ({ status }) => status !== null && status >= 200 && status < 300;
 
 const wrong = (option: string, value: string, fix: string): UsageError =>
   new UsageError(`--${option} cannot be ${JSON.stringify(value)}. ${fix}`);

@@ -1,9 +1,8 @@
 // The stored bodies behind records.
-import { type PageRecord, readPage } from '../archive/index.ts';
+import { isSuccess, type PageRecord, readPage } from '../archive/index.ts';
 import { type Article, readArticle } from '../article/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { decodeText, isHtml } from '../parse/index.ts';
-import { isSuccess } from './filter.ts';
 import type { Job } from './job.ts';
 
 export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !== null && isHtml(contentType);

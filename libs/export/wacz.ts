@@ -1,14 +1,14 @@
 // WACZ 1.1.1: a ZIP file of a WARC file, its CDXJ index, a list of pages and a manifest.
+
 import { createHash } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { type PassThrough, Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
-import type { PageRecord, WarcPointer } from '../archive/index.ts';
+import { isSuccess, type PageRecord, type WarcPointer } from '../archive/index.ts';
 import { digestOf } from '../warc/index.ts';
 import { cdxjLine } from './cdxj.ts';
-import { isSuccess } from './filter.ts';
 import type { Chunks, Job } from './job.ts';
 import { jsonOf } from './jsonl.ts';
 import { articleOf, holdsHtml } from './pages.ts';

@@ -1,9 +1,9 @@
-import type { LogLine } from '../archive/index.ts';
+import { isSuccess, type LogLine } from '../archive/index.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
 import { hostOf, isHttp, resolveLink } from '../url/index.ts';
 import type { Address, Addresses } from './addresses.ts';
 import { addCopy, removeCopy } from './copies.ts';
-import { isSuccess, type PageWords, type Study } from './study.ts';
+import type { PageWords, Study } from './study.ts';
 
 /** A link counts between two hosts, and within a host also between two sections. */
 const COUNT_LINKS = `

@@ -1,4 +1,4 @@
-import { type LogLine, readPage } from '../archive/index.ts';
+import { isSuccess, type LogLine, readPage } from '../archive/index.ts';
 import { type Article, readArticle } from '../article/index.ts';
 import { type Signature, signatureOf } from '../duplicates/index.ts';
 import { messageOf } from '../errors/index.ts';
@@ -25,8 +25,6 @@ export interface Study {
   /** Why the body could not be read. */
   readonly error?: string;
 }
-
-export const isSuccess = ({ status }: LogLine): boolean => status !== null && status >= 200 && status < 300;
 
 function studyText(title: string, whole: Article): Omit<Study, 'links'> {
   const article = { ...whole, text: whole.text.slice(0, MAX_TEXT) };

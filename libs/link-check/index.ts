@@ -1,6 +1,6 @@
 /** A crawl's broken links, from its folder alone. */
 
-import { readPage, readRecords } from '../archive/index.ts';
+import { isSuccess, readPage, readRecords } from '../archive/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { isHtml, readHtml } from '../parse/index.ts';
 import { seedFates } from '../seed-fates/index.ts';
@@ -43,8 +43,8 @@ export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): A
   const assets = await fetchedAssets(folder);
   for await (const record of readRecords(folder)) {
     signal?.throwIfAborted();
-    const { url, status, external } = record;
-    const isPage = status !== null && status >= 200 && status < 300 && !external && isHtml(record.contentType);
+    const { url, external } = record;
+    const isPage = isSuccess(record) && !external && isHtml(record.contentType);
     const page = isPage ? await readPage(folder, record) : undefined;
     if (!page) continue;
     const contentType = page.headers.get('content-type')?.join(', ');

@@ -37,7 +37,7 @@ const SCRIPT_MARKS = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
 
 /**
  * A pattern for `skip`: a run of text and of tidily written tags, none of which starts one of these elements. It takes
- * a third of the time of reading them. Its loops are bounded, since each round takes room on the matcher's stack.
+ * about half the time of reading them. Its loops are bounded, since each round takes room on the matcher's stack.
  */
 export function runWithout(names: string): RegExp {
   const [space, name] = ['[ \\t\\n\\r]', '[a-z][\\w:-]*'];

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { isSuccess } from '../archive/index.ts';
 import { PLACEHOLDER, type Rule } from '../config/index.ts';
 import type { Paging } from '../frontier/index.ts';
 import { compileRoute, type Parts, type Route } from '../scope/index.ts';
@@ -75,4 +76,4 @@ export const edgesOf = (matches: readonly Match[], values: Values): [from: strin
 
 /** Rules read only HTML and XML, and no error page. */
 export const holdsMarkup = (status: number | null, mediaType: string | null | undefined): boolean =>
-  status !== null && status >= 200 && status < 300 && /[/+](html|xml)$/.test(mediaType ?? '');
+  isSuccess({ status }) && /[/+](html|xml)$/.test(mediaType ?? '');

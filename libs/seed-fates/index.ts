@@ -1,6 +1,6 @@
 /** What became of each row of a crawl's input, from its folder alone. */
 
-import { readRecords } from '../archive/index.ts';
+import { isSuccess, readRecords } from '../archive/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { isHtml } from '../parse/index.ts';
 import { type StoredSeed, seedRows } from '../seeding/index.ts';
@@ -20,9 +20,8 @@ export async function* seedFates(folder: CrawlFolder, signal?: AbortSignal): Asy
   const pages = new Map<string, number>();
   for await (const line of readRecords(folder)) {
     signal?.throwIfAborted();
-    const { outcome, status, contentType, external, seed } = line;
-    const isPage =
-      outcome === 'fetched' && status !== null && status >= 200 && status < 300 && !external && !line.asset;
+    const { outcome, contentType, external, seed } = line;
+    const isPage = outcome === 'fetched' && isSuccess(line) && !external && !line.asset;
     if (isPage && isHtml(contentType)) pages.set(seed, (pages.get(seed) ?? 0) + 1);
     if (line.depth === 0) trails.note(line);
   }

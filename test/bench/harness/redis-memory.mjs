@@ -30,7 +30,7 @@ async function fill(steering, count) {
   for (let from = 0, batch = 0; from < count; from += BATCH, batch++) {
     const [host, first] = [batch % HOSTS, Math.floor(batch / HOSTS) * BATCH];
     const admitted = Array.from({ length: Math.min(BATCH, count - from) }, (_, at) => entryOf(host, first + at));
-    const next = steering.seed({ areas: [], admitted, refused: [] }, []);
+    const next = steering.seed({ areas: [], admitted, refused: [] });
     added += await previous;
     previous = next;
   }
