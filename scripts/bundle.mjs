@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'node:path';
 import { build } from 'esbuild';
 
 const OUT = 'dist/bundle';
-const programs = { main: 'dist/apps/cli/main.js', child: 'dist/apps/coordinator/child.js' };
+const programs = { main: 'dist/apps/cli/main.js', child: 'dist/apps/cli/child.js' };
 
 /** The plain JavaScript packages that every start loads. All others are loaded from node_modules, when they are needed. */
 const BUNDLED = /^(bullmq|commander|entities|htmlparser2|ioredis|ipaddr\.js|lru-cache|yaml|zod)(\/|$)/;

@@ -1,10 +1,9 @@
 // A container's health check needs no port: a process shows that it is well by keeping a file fresh.
 import { rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { crawlOn, type Service } from '../../libs/cluster/index.ts';
-import { codeOf, messageOf, UserError } from '../../libs/errors/index.ts';
+import { codeOf, messageOf, nap, UserError, unless } from '../../libs/base/index.ts';
+import { crawlOn, type Service } from '../../libs/control/index.ts';
 import { findCrawl, listCrawls } from '../../libs/frontier/index.ts';
-import { nap, unless } from '../../libs/waiting/index.ts';
 
 const BEAT_MS = 2000;
 const ANSWER_MS = 5000;

@@ -1,6 +1,6 @@
 import { type Logger, pino } from 'pino';
+import { printable } from '../../libs/base/index.ts';
 import type { Machine } from '../../libs/config/index.ts';
-import { printable } from '../../libs/terminal/index.ts';
 import { screen } from './screen.ts';
 
 /** Whether standard error is for a person rather than a program. */

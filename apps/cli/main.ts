@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, UsageError, UserError } from '../../libs/errors/index.ts';
-import { printable } from '../../libs/terminal/index.ts';
+import { codeOf, messageOf, printable, UsageError, UserError } from '../../libs/base/index.ts';
 import { exitCodes } from './command.ts';
 import { runProgram } from './program.ts';
 import { screen } from './screen.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
+import { shellWord } from '../../libs/base/index.ts';
 import { type Machine, machineOptions } from '../../libs/config/index.ts';
-import { shellWord } from '../../libs/terminal/index.ts';
 
 /** Writes a result, and waits while a slow reader catches up. */
 export async function print(text: string): Promise<undefined> {

@@ -1,4 +1,5 @@
 import { Option as Flag, Command as Parser } from 'commander';
+import { printable } from '../../libs/base/index.ts';
 import {
   crawlOptions,
   flagOf,
@@ -9,8 +10,7 @@ import {
   parseOptions,
   version,
 } from '../../libs/config/index.ts';
-import { useAwsVariables } from '../../libs/store/index.ts';
-import { printable } from '../../libs/terminal/index.ts';
+import { useAwsVariables } from '../../libs/storage/index.ts';
 import { type Command, exitCodes } from './command.ts';
 import { loadEnvFile } from './environment.ts';
 import { createLog } from './log.ts';

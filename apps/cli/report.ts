@@ -1,8 +1,9 @@
 // A crawl's status, in words.
-import type { Status } from '../../libs/cluster/index.ts';
+
+import { formatCount, formatDuration, formatSize, plural, table } from '../../libs/base/index.ts';
 import type { Settings } from '../../libs/config/index.ts';
-import { failReasons, skipReasons } from '../../libs/outcome/index.ts';
-import { formatCount, formatDuration, formatSize, plural, table } from '../../libs/terminal/index.ts';
+import type { Status } from '../../libs/control/index.ts';
+import { failReasons, skipReasons } from '../../libs/model/index.ts';
 
 const meanings: Readonly<Record<string, string>> = { ...skipReasons, ...failReasons };
 

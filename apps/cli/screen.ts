@@ -1,4 +1,4 @@
-import { printable } from '../../libs/terminal/index.ts';
+import { printable } from '../../libs/base/index.ts';
 
 const ERASE = '\r\x1b[K';
 

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { formatDuration } from '../../libs/terminal/index.ts';
-import type { Stop } from '../../libs/waiting/index.ts';
+import type { Stop } from '../../libs/base/index.ts';
+import { formatDuration } from '../../libs/base/index.ts';
 
 /** npm passes on the Ctrl-C that the terminal has also sent, so two signals this close are one. */
 const ECHO_MS = 80;

@@ -1,13 +1,22 @@
 // Reaches any crawl cheaply enough to be asked every second.
 import type { Redis } from 'ioredis';
 import { LRUCache } from 'lru-cache';
-import { type Crawl, crawlOn, findFiles, readStatus, type Status } from '../../libs/cluster/index.ts';
+import { messageOf, UserError } from '../../libs/base/index.ts';
 import { checkName } from '../../libs/config/index.ts';
-import { messageOf, UserError } from '../../libs/errors/index.ts';
-import { CrawlFolder, listFolders } from '../../libs/folder/index.ts';
-import { findCrawl, listCrawls, type Snapshot } from '../../libs/frontier/index.ts';
-import { connectRedis } from '../../libs/redis/index.ts';
-import { type Place, PRIVATE_DIRECTORY, privateUrl, type Reached, withCrawl } from '../coordinator/reach.ts';
+import {
+  type Crawl,
+  crawlOn,
+  findFiles,
+  type Place,
+  PRIVATE_DIRECTORY,
+  privateUrl,
+  type Reached,
+  readStatus,
+  type Status,
+  withCrawl,
+} from '../../libs/control/index.ts';
+import { connectRedis, findCrawl, listCrawls, type Snapshot } from '../../libs/frontier/index.ts';
+import { CrawlFolder, listFolders } from '../../libs/storage/index.ts';
 import { Refusal } from './refusal.ts';
 
 /** How long a crawl whose Redis would not start is left alone. */

@@ -11,7 +11,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { LRUCache } from 'lru-cache';
 import { flagOf } from '../../libs/config/index.ts';
-import type { CrawlFolder } from '../../libs/folder/index.ts';
+import type { CrawlFolder } from '../../libs/storage/index.ts';
 import { yieldToCrawl } from './priority.ts';
 import { Refusal } from './refusal.ts';
 

@@ -1,7 +1,6 @@
 // The counts of each running crawl over time. They are kept in memory, for as long as the console runs.
-import { messageOf } from '../../libs/errors/index.ts';
+import { messageOf, nap, unless } from '../../libs/base/index.ts';
 import type { CrawlRef } from '../../libs/frontier/index.ts';
-import { nap, unless } from '../../libs/waiting/index.ts';
 import type { Crawls } from './crawls.ts';
 import type { Point } from './shapes.ts';
 

@@ -1,7 +1,7 @@
 // The whole cluster for Prometheus. No label holds a host or a URL, so the series stay few however large a crawl is.
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { Status } from '../../libs/cluster/index.ts';
 import { version } from '../../libs/config/index.ts';
+import type { Status } from '../../libs/control/index.ts';
 import type { Parts } from './routes/route.ts';
 import { indexOf, listCrawls } from './routes/watch.ts';
 

@@ -1,8 +1,8 @@
 // From a request for a crawl to the options that it starts with.
 import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
 import { type CrawlOptions, checkCrawlFile, nameFromHost, resumeOptions, settingsOf } from '../../libs/config/index.ts';
+import { hostOf } from '../../libs/model/index.ts';
 import { parseSeed } from '../../libs/seeds/index.ts';
-import { hostOf } from '../../libs/url/index.ts';
 import { type Mistake, refuseFor } from './refusal.ts';
 import type { Allowance } from './setup.ts';
 import { trespasses } from './vetting.ts';

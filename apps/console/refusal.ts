@@ -1,5 +1,5 @@
 import type { ClientErrorStatusCode } from 'hono/utils/http-status';
-import { UserError } from '../../libs/errors/index.ts';
+import { UserError } from '../../libs/base/index.ts';
 
 /** One thing that is wrong with a request. `field` is a key path such as `rules.0.next`, and `line` is a crawl file's. */
 export interface Mistake {

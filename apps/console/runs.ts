@@ -1,13 +1,10 @@
 // Starts and steers crawls. On a shared Redis its workers run them; any other runs here, as `weft crawl` would run it.
-import { addSeeds, type Crawl } from '../../libs/cluster/index.ts';
+
+import { messageOf, onAbort } from '../../libs/base/index.ts';
 import type { CrawlOptions } from '../../libs/config/index.ts';
-import { messageOf } from '../../libs/errors/index.ts';
-import type { CrawlFolder } from '../../libs/folder/index.ts';
-import { onAbort } from '../../libs/waiting/index.ts';
-import { coordinate } from '../coordinator/coordinator.ts';
-import { folderOf } from '../coordinator/reach.ts';
-import { removeEverywhere } from '../coordinator/remove.ts';
-import { type Cleanups, startCrawl } from '../coordinator/start.ts';
+import { type Cleanups, coordinate, startCrawl } from '../../libs/control/coordinator/index.ts';
+import { addSeeds, type Crawl, folderOf, removeEverywhere } from '../../libs/control/index.ts';
+import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Crawls } from './crawls.ts';
 import { Refusal } from './refusal.ts';
 import type { Setup } from './setup.ts';

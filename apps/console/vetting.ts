@@ -1,9 +1,9 @@
 // A request is not the operator: it may set the options that are listed here, and what the operator allowed.
 import { isIP } from 'node:net';
 import type { CrawlOptions } from '../../libs/config/index.ts';
-import { createGuard } from '../../libs/guard/index.ts';
+import { createGuard } from '../../libs/http/index.ts';
+import { hostOf } from '../../libs/model/index.ts';
 import { parseSeed, type Seed } from '../../libs/seeds/index.ts';
-import { hostOf } from '../../libs/url/index.ts';
 import type { Mistake } from './refusal.ts';
 import type { Allowance } from './setup.ts';
 

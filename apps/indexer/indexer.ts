@@ -1,11 +1,10 @@
 import type { Logger } from 'pino';
-import { Attendance, type Crawl, type Service, serveCrawls } from '../../libs/cluster/index.ts';
-import { messageOf } from '../../libs/errors/index.ts';
-import type { CrawlFolder } from '../../libs/folder/index.ts';
+import { Bell, messageOf, onAbort } from '../../libs/base/index.ts';
+import { Attendance, type Crawl, type Service, serveCrawls } from '../../libs/control/index.ts';
 import { consumeQueue, type State } from '../../libs/frontier/index.ts';
-import { type Indexer, openIndexer } from '../../libs/indexing/index.ts';
-import { StoreError, storeTroubleOf } from '../../libs/store/index.ts';
-import { Bell, onAbort } from '../../libs/waiting/index.ts';
+import { type Indexer, openIndexer } from '../../libs/search/indexing/index.ts';
+import type { CrawlFolder } from '../../libs/storage/index.ts';
+import { StoreError, storeTroubleOf } from '../../libs/storage/index.ts';
 
 const BEAT_MS = 1000;
 const RETRY_MS = 2000;

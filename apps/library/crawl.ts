@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import type { z } from 'zod';
-import type { PageRecord } from '../../libs/archive/index.ts';
+import { onAbort, UsageError } from '../../libs/base/index.ts';
 import {
   checkCrawlFile,
   type crawlOptions,
@@ -9,11 +9,9 @@ import {
   parseOptions,
   readCrawlFile,
 } from '../../libs/config/index.ts';
-import { UsageError } from '../../libs/errors/index.ts';
-import type { CrawlFolder } from '../../libs/folder/index.ts';
-import { StoredRules } from '../../libs/rules/index.ts';
-import { useAwsVariables } from '../../libs/store/index.ts';
-import { onAbort } from '../../libs/waiting/index.ts';
+import { StoredRules } from '../../libs/extensions/rules/index.ts';
+import type { CrawlFolder, PageRecord } from '../../libs/storage/index.ts';
+import { useAwsVariables } from '../../libs/storage/index.ts';
 import { followPages } from './stored.ts';
 
 type OneOrMore<T> = T | readonly T[];
@@ -95,7 +93,7 @@ async function run(
   const checked = await checkCrawlFile(JSON.stringify(own), process.env);
   if (checked.mistakes.length > 0) throw new UsageError(checked.mistakes.map(({ message }) => `${message}.`).join(' '));
   const given = { ...(config ? await readCrawlFile(String(config), process.env) : {}), ...checked.options };
-  const { coordinate } = await import('../coordinator/coordinator.ts');
+  const { coordinate } = await import('../../libs/control/coordinator/index.ts');
   const now = new AbortController();
   onAbort(gently, () => setTimeout(() => now.abort(), machine.grace).unref());
   const ending = await coordinate({

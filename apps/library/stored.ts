@@ -1,9 +1,17 @@
-import { listLogs, type PageRecord, readLog, readPage, readRecords, recordOf } from '../../libs/archive/index.ts';
+import { nap } from '../../libs/base/index.ts';
 import { machineOptions } from '../../libs/config/index.ts';
-import { type CrawlFolder, openFolder } from '../../libs/folder/index.ts';
-import { StoredRules } from '../../libs/rules/index.ts';
-import { useAwsVariables } from '../../libs/store/index.ts';
-import { nap } from '../../libs/waiting/index.ts';
+import { StoredRules } from '../../libs/extensions/rules/index.ts';
+import {
+  type CrawlFolder,
+  listLogs,
+  openFolder,
+  type PageRecord,
+  readLog,
+  readPage,
+  readRecords,
+  recordOf,
+  useAwsVariables,
+} from '../../libs/storage/index.ts';
 
 const POLL_MS = 100;
 

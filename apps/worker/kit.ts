@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
-import type { Crawl } from '../../libs/cluster/index.ts';
 import type { Settings } from '../../libs/config/index.ts';
-import type { CrawlFolder } from '../../libs/folder/index.ts';
+import type { Crawl } from '../../libs/control/index.ts';
 import { LoginStore, RobotsStore } from '../../libs/frontier/index.ts';
-import { createGuard } from '../../libs/guard/index.ts';
+import { createGuard } from '../../libs/http/index.ts';
+import { Admission, askIfChanged, type Kit, RobotsDesk } from '../../libs/pipeline/index.ts';
 import { scopeRules } from '../../libs/scope/index.ts';
-import { Admission, askIfChanged, type Kit, RobotsDesk } from '../../libs/turn/index.ts';
+import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Load } from './load.ts';
 import { outfit } from './outfit.ts';
 

@@ -1,15 +1,15 @@
 // What a crawl's credentials, login, rules and plug-ins add to a worker. A crawl with none of them loads none of it.
 import { fill, type Settings } from '../../libs/config/index.ts';
-import type { SessionStore } from '../../libs/login/index.ts';
-import { createProxyChooser, parseProxy } from '../../libs/proxy/index.ts';
-import { type Additions, chainsWith, type Kit } from '../../libs/turn/index.ts';
+import type { SessionStore } from '../../libs/extensions/login/index.ts';
+import { createProxyChooser, parseProxy } from '../../libs/http/index.ts';
+import { type Additions, chainsWith, type Kit } from '../../libs/pipeline/index.ts';
 
 type Warn = (message: string) => void;
 
 async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['plugins']> {
   if (plugins.length === 0) return undefined;
   const [{ loadPlugin, pluginChains }, { startWatchdog }] = await Promise.all([
-    import('../../libs/plugins/index.ts'),
+    import('../../libs/extensions/plugins/index.ts'),
     import('./watchdog.ts'),
   ]);
   const loaded = [];
@@ -21,7 +21,7 @@ async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['
 
 async function sessionOf({ login, cookies, header }: Settings, store: SessionStore, warn: Warn): Promise<Additions> {
   if (!login && !cookies && header.length === 0) return {};
-  const { openDesk, barLogouts } = await import('../../libs/login/index.ts');
+  const { openDesk, barLogouts } = await import('../../libs/extensions/login/index.ts');
   const desk = login && (await openDesk(login, process.env, store, warn));
   return { enter: desk?.enter, verify: desk?.verify, barLogouts: barLogouts(desk) };
 }
@@ -40,12 +40,15 @@ export async function outfit(
   const { login, cookies, basicAuth, header, plugins, rules } = settings;
   const hasSecrets = login || cookies || basicAuth.length + header.length + plugins.length > 0;
   const credentials = hasSecrets
-    ? await (await import('../../libs/credentials/index.ts')).loadCredentials(settings, process.env, warn)
+    ? await (await import('../../libs/extensions/credentials/index.ts')).loadCredentials(settings, process.env, warn)
     : undefined;
   const chains = chainsWith({
     ...(await sessionOf(settings, store, warn)),
     revisit,
-    rules: rules.length > 0 ? await (await import('../../libs/rules/index.ts')).rulesStep(settings, warn) : undefined,
+    rules:
+      rules.length > 0
+        ? await (await import('../../libs/extensions/rules/index.ts')).rulesStep(settings, warn)
+        : undefined,
     plugins: await pluginsOf(settings, warn),
   });
   const proxies = settings.proxy.map((url) => parseProxy(fill(url, process.env, '--proxy')));

@@ -1,12 +1,9 @@
 import type { Logger } from 'pino';
-import { ArchiveWriter, type Capture, type Stamp } from '../../libs/archive/index.ts';
+import { codeOf, formatSize, messageOf, nap, unless } from '../../libs/base/index.ts';
 import { type Settings, software } from '../../libs/config/index.ts';
-import { codeOf, messageOf } from '../../libs/errors/index.ts';
-import type { CrawlFolder } from '../../libs/folder/index.ts';
-import { StoreError } from '../../libs/store/index.ts';
-import { formatSize } from '../../libs/terminal/index.ts';
-import type { Hold } from '../../libs/turn/index.ts';
-import { nap, unless } from '../../libs/waiting/index.ts';
+import type { Hold } from '../../libs/pipeline/index.ts';
+import type { CrawlFolder } from '../../libs/storage/index.ts';
+import { ArchiveWriter, type Capture, type Stamp, StoreError } from '../../libs/storage/index.ts';
 
 /** Left for the turns in hand, Redis and the index; on a small disk, a tenth of it. */
 const RESERVE_BYTES = 200_000_000;

@@ -1,13 +1,14 @@
 // One page through a worker's own chains, with no Redis and no folder: a cluster of one, in memory.
+
+import { UserError } from '../../libs/base/index.ts';
 import type { Settings } from '../../libs/config/index.ts';
-import { UserError } from '../../libs/errors/index.ts';
-import { createFetcher } from '../../libs/fetch/index.ts';
+import type { SessionStore } from '../../libs/extensions/login/index.ts';
 import type { Entry, Lease } from '../../libs/frontier/index.ts';
-import { createGuard } from '../../libs/guard/index.ts';
-import type { SessionStore } from '../../libs/login/index.ts';
+import { createFetcher } from '../../libs/http/fetch/index.ts';
+import { createGuard } from '../../libs/http/index.ts';
+import { hostOf, isHttp } from '../../libs/model/index.ts';
+import { candidateOf, type Hold, RobotsDesk, runChains, Turn, type Visit } from '../../libs/pipeline/index.ts';
 import { coveringAreas, judge, landingArea, type Refusal, scopeRules, seedArea } from '../../libs/scope/index.ts';
-import { candidateOf, type Hold, RobotsDesk, runChains, Turn, type Visit } from '../../libs/turn/index.ts';
-import { hostOf, isHttp } from '../../libs/url/index.ts';
 import { outfit } from './outfit.ts';
 
 export interface Trial {

@@ -1,6 +1,6 @@
-import { type Service, serveCrawls } from '../../libs/cluster/index.ts';
+import { type Service, serveCrawls } from '../../libs/control/index.ts';
 import { Load } from './load.ts';
-import { workShift } from './shift.ts';
+import { workShift } from './session.ts';
 
 /** Takes turns at the hosts of one crawl, or of all on a Redis. */
 export function runWorker(service: Omit<Service, 'serve'>, concurrency: number): Promise<void> {

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type * as Yaml from 'yaml';
-import { codeOf, messageOf, UsageError } from '../errors/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
-import { decodeSaved } from '../saved-text/index.ts';
+import { codeOf, messageOf, UsageError } from '../base/index.ts';
+import { decodeSaved } from '../base/saved-text/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
 import { type CrawlOptions, withPathsFrom } from './crawl.ts';
 import { checkOptions, checkSelectors, type Flaw, type KeyPath, keyText } from './mistakes.ts';
 import { maskSecrets } from './secrets.ts';

@@ -1,7 +1,5 @@
 import { resolve } from 'node:path';
-import { isCidr } from '../guard/index.ts';
-import { parseNameServer } from '../name-server/index.ts';
-import { parseProxy } from '../proxy/index.ts';
+import { isCidr, parseNameServer, parseProxy } from '../http/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import { checkName } from './name.ts';
 import { type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';

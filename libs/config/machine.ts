@@ -1,4 +1,4 @@
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
 import type { OptionTable, Parsed } from './option.ts';
 import { choice, parseDuration, parsedBy, text, wholeNumber, within, yesOrNo } from './values.ts';
 

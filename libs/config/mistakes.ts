@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { messageOf } from '../errors/index.ts';
+import { messageOf } from '../base/index.ts';
 import { fileOptions } from './crawl.ts';
 import { nearest } from './nearest.ts';
 import { type OptionTable, variableOf, type Written } from './option.ts';

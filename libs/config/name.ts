@@ -1,4 +1,4 @@
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,79}$/u;
 

@@ -1,6 +1,6 @@
 // Flags, WEFT_* variables and the crawl file are three spellings of one table of options.
 import type { z } from 'zod';
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
 
 export interface Option<T = unknown> {
   readonly type: z.ZodType<T>;

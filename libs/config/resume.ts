@@ -1,6 +1,6 @@
 // Which options may change when a crawl is resumed.
 import { isDeepStrictEqual } from 'node:util';
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
 import { type CrawlOptions, crawlOptions, isSteered, type Settings, settingsOf, withPathsFrom } from './crawl.ts';
 import { defaultsOf, flagOf } from './option.ts';
 import { bindCredentials, missingSecret } from './secrets.ts';

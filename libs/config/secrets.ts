@@ -1,7 +1,7 @@
 // --basic-auth, --header and a login's fields. No message here repeats a value.
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
+import { originOf } from '../model/index.ts';
 import { parseSeed } from '../seeds/index.ts';
-import { originOf } from '../url/index.ts';
 import { flagOf, type Written } from './option.ts';
 import { hasVariable, VARIABLE } from './variables.ts';
 

@@ -1,8 +1,8 @@
 // The parts of a crawl file that have no flag: `login` and `rules`.
 import * as z from 'zod';
-import { messageOf, UsageError } from '../errors/index.ts';
+import { messageOf, UsageError } from '../base/index.ts';
+import { isHttp } from '../model/index.ts';
 import { compilePattern, compileRoute } from '../scope/index.ts';
-import { isHttp } from '../url/index.ts';
 import { nearest } from './nearest.ts';
 import { listOf, mapOf, parsedBy, text, textThat, yesOrNo } from './values.ts';
 import { hasVariable } from './variables.ts';

@@ -1,7 +1,7 @@
 // The kinds of value that options take. Each reads what a flag or variable gives (text) and what a crawl file gives.
 import * as z from 'zod';
-import { UsageError } from '../errors/index.ts';
-import { hostOf } from '../url/index.ts';
+import { UsageError } from '../base/index.ts';
+import { hostOf } from '../model/index.ts';
 import { nearest } from './nearest.ts';
 
 const scalar = z.union([z.string(), z.number()], { error: 'expected a word or number' });

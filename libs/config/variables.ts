@@ -1,5 +1,5 @@
 // `${NAME}` stays as written wherever options are stored, and is filled in by the process that uses the value.
-import { UserError } from '../errors/index.ts';
+import { UserError } from '../base/index.ts';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
 
 const DAY = 86_400;
 

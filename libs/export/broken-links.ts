@@ -1,5 +1,5 @@
-import { type BrokenLink, brokenLinks } from '../link-check/index.ts';
 import type { Chunks, Job } from './job.ts';
+import { type BrokenLink, brokenLinks } from './link-check/index.ts';
 import { report } from './report.ts';
 
 const HEADER = ['from', 'to', 'anchor', 'status', 'reason'];

@@ -4,7 +4,7 @@ import { createWriteStream, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { Writable } from 'node:stream';
-import { codeOf, messageOf, UsageError, UserError } from '../errors/index.ts';
+import { codeOf, messageOf, UsageError, UserError } from '../base/index.ts';
 import type { Chunks, ExportedFile } from './job.ts';
 import { batched, pour } from './pour.ts';
 

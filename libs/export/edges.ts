@@ -1,4 +1,4 @@
-import type { StoredRules } from '../rules/index.ts';
+import type { StoredRules } from '../extensions/rules/index.ts';
 import type { Chunks, Job } from './job.ts';
 import { spreadsheet } from './spreadsheet.ts';
 

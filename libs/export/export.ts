@@ -1,5 +1,5 @@
-import { UsageError } from '../errors/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
+import { UsageError } from '../base/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
 import { checkOutside, type Destination, writeFile, writeFolder } from './destination.ts';
 import { recordSelector } from './filter.ts';
 import { type Format, formatOptions, formats } from './formats.ts';

@@ -1,5 +1,5 @@
-import type { PageRecord } from '../archive/index.ts';
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
+import type { PageRecord } from '../storage/index.ts';
 import type { ExportedFile, Job } from './job.ts';
 import { Namer, partsOf, safeName } from './names.ts';
 import { holdsHtml, storedPages } from './pages.ts';

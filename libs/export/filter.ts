@@ -1,9 +1,8 @@
-import { isSuccess, type PageRecord, readRecords, recordOf } from '../archive/index.ts';
-import { UsageError } from '../errors/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
-import { failReasons, skipReasons } from '../outcome/index.ts';
+import { UsageError } from '../base/index.ts';
+import { failReasons, hostOf, originOf, skipReasons } from '../model/index.ts';
 import { compilePattern } from '../scope/index.ts';
-import { hostOf, originOf } from '../url/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
+import { isSuccess, type PageRecord, readRecords, recordOf } from '../storage/index.ts';
 import type { ExportOptions } from './job.ts';
 import { Tally } from './tally.ts';
 

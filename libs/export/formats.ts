@@ -1,4 +1,4 @@
-import type { StoredRules } from '../rules/index.ts';
+import type { StoredRules } from '../extensions/rules/index.ts';
 import type { Chunks, ExportedFile, Job } from './job.ts';
 
 /** The options that only some formats have a use for. */
@@ -15,7 +15,7 @@ type Write = (job: Job, rules: StoredRules) => Chunks;
 /** Gives a format the crawl's rules as they stand now. */
 const withRules = (load: () => Promise<Write>) => async () => ({
   async *write(job: Job): Chunks {
-    const { StoredRules } = await import('../rules/index.ts');
+    const { StoredRules } = await import('../extensions/rules/index.ts');
     yield* (await load())(job, await StoredRules.of(job.folder));
   },
 });

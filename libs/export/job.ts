@@ -1,5 +1,4 @@
-import type { PageRecord } from '../archive/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
+import type { CrawlFolder, PageRecord } from '../storage/index.ts';
 
 /** A record must pass every filter that is given, and passes one by matching any of its values. */
 export interface ExportOptions {

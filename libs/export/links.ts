@@ -1,4 +1,4 @@
-import { readHtml } from '../parse/index.ts';
+import { readHtml } from '../content/index.ts';
 import type { Chunks, Job } from './job.ts';
 import { holdsHtml, storedPages } from './pages.ts';
 import { spreadsheet } from './spreadsheet.ts';

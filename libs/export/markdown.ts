@@ -1,4 +1,4 @@
-import { loadMarkdown } from '../article/index.ts';
+import { loadMarkdown } from '../content/article/index.ts';
 import type { ExportedFile, Job } from './job.ts';
 import { jsonOf } from './jsonl.ts';
 import { Namer } from './names.ts';

@@ -1,8 +1,9 @@
 // The stored bodies behind records.
-import { isSuccess, type PageRecord, readPage } from '../archive/index.ts';
-import { type Article, readArticle } from '../article/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
-import { decodeText, isHtml } from '../parse/index.ts';
+
+import { type Article, readArticle } from '../content/article/index.ts';
+import { decodeText, isHtml } from '../content/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
+import { isSuccess, type PageRecord, readPage } from '../storage/index.ts';
 import type { Job } from './job.ts';
 
 export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !== null && isHtml(contentType);

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import { codeOf } from '../errors/index.ts';
+import { codeOf } from '../base/index.ts';
 import type { Chunks } from './job.ts';
 
 const BATCH_BYTES = 64 * 1024;

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
 import type { Chunks, Job } from './job.ts';
 import { spreadsheet } from './spreadsheet.ts';
 

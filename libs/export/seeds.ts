@@ -1,6 +1,6 @@
-import { type SeedFate, seedFates } from '../seed-fates/index.ts';
 import type { Chunks, Job } from './job.ts';
 import { report } from './report.ts';
+import { type SeedFate, seedFates } from './seed-report/index.ts';
 
 const HEADER = ['input', 'url', 'outcome', 'reason', 'status', 'pages'];
 

@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
-import { homeOf, type PageRecord, type WarcPointer } from '../archive/index.ts';
-import { warcinfoRecord } from '../warc/index.ts';
+import { homeOf, type PageRecord, type WarcPointer, warcinfoRecord } from '../storage/index.ts';
 import { readExchange } from './exchange.ts';
 import type { Chunks, Job } from './job.ts';
 

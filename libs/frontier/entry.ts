@@ -1,8 +1,8 @@
 // A queue entry is a line: url, depth, via, anchor, seed and the rare fields as JSON, with tabs between and the empty
 // tail left off. `via` and `seed` are written as "N:rest", where N characters are shared with the url.
 
-import type { EarlierPointer } from '../archive/index.ts';
-import { fingerprint } from '../url/index.ts';
+import { fingerprint } from '../model/index.ts';
+import type { EarlierPointer } from '../storage/index.ts';
 
 const MAX_ANCHOR_BYTES = 40;
 

@@ -1,6 +1,6 @@
 import { isIPv4 } from 'node:net';
-import type { FailReason } from '../outcome/index.ts';
-import { hostOf, siteOf } from '../url/index.ts';
+import type { FailReason } from '../model/index.ts';
+import { hostOf, siteOf } from '../model/index.ts';
 import { decodeEntry, type Entry, encodeEntry } from './entry.ts';
 import { chunksOf, type Links } from './links.ts';
 import { openQueue } from './queues.ts';

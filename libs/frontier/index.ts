@@ -5,9 +5,10 @@ export { Frontier, isAddress } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type Waiting } from './inspection.ts';
 export { isBudgeted, type Links, type Spent, withinBudgets } from './links.ts';
 export { LoginStore } from './login.ts';
+export { type About, LEASE_MS, type News, newProcessId, type Process, Roll } from './process-registry.ts';
 export { consumeQueue, openQueue } from './queues.ts';
+export * from './redis/index.ts';
 export { RobotsStore } from './robots.ts';
-export { type About, LEASE_MS, type News, newProcessId, type Process, Roll } from './roll.ts';
 export { CrawlGone, type CrawlRef, Scripts } from './scripts.ts';
 export {
   type Changed,

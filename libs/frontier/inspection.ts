@@ -1,4 +1,4 @@
-import { fingerprint, hostOf } from '../url/index.ts';
+import { fingerprint, hostOf } from '../model/index.ts';
 import { decodeEntry, type Entry } from './entry.ts';
 import type { Trouble } from './frontier.ts';
 import { CrawlGone, type Scripts } from './scripts.ts';

@@ -1,5 +1,5 @@
-import type { SkipReason } from '../outcome/index.ts';
-import { hostOf } from '../url/index.ts';
+import type { SkipReason } from '../model/index.ts';
+import { hostOf } from '../model/index.ts';
 import { type Entry, encodeEntry, keyOf } from './entry.ts';
 
 /** Bounds the time that one script holds Redis. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { messageOf, UserError } from '../errors/index.ts';
+import { messageOf, UserError } from '../base/index.ts';
 import { type Keys, keyNames, keysOf, prefixOf } from './keys.ts';
 
 /** A crawl's name, and the random id that tells it from an earlier crawl of that name. */

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
-import { UserError } from '../errors/index.ts';
-import { hostOf } from '../url/index.ts';
+import { UserError } from '../base/index.ts';
+import { hostOf } from '../model/index.ts';
 import { countersOf } from './counters.ts';
 import { encodeEntry } from './entry.ts';
 import type { Failure } from './frontier.ts';

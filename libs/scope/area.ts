@@ -1,6 +1,6 @@
 // An area is what one seed covers, spelled as `site.example`, `*.site.example` or `site.example/guide`.
 // A crawl's scope is a set of areas, so that judging a link costs the same with a million seeds as with one.
-import { hostOf, normalForm, pathOf, siteOf } from '../url/index.ts';
+import { hostOf, normalForm, pathOf, siteOf } from '../model/index.ts';
 
 export type ScopeKind = 'prefix' | 'host' | 'domain' | 'all';
 

@@ -1,5 +1,5 @@
-import { messageOf, UsageError } from '../errors/index.ts';
-import { pathOf } from '../url/index.ts';
+import { messageOf, UsageError } from '../base/index.ts';
+import { pathOf } from '../model/index.ts';
 
 /** Whether `text` is these parts in order with anything between them. It never backtracks, whatever the URL. */
 function matchesParts(text: string, parts: readonly string[]): boolean {

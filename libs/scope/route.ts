@@ -1,5 +1,5 @@
-import { messageOf, UsageError } from '../errors/index.ts';
-import { pathOf } from '../url/index.ts';
+import { messageOf, UsageError } from '../base/index.ts';
+import { pathOf } from '../model/index.ts';
 
 /** The named parts of a URL, percent-decoded. */
 export type Parts = Readonly<Record<string, string>>;

@@ -1,5 +1,5 @@
-import type { SkipReason } from '../outcome/index.ts';
-import { isHttp, pathOf } from '../url/index.ts';
+import type { SkipReason } from '../model/index.ts';
+import { isHttp, pathOf } from '../model/index.ts';
 import { compilePattern } from './pattern.ts';
 
 /** A link that asks to be queued. */

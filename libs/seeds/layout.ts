@@ -1,4 +1,4 @@
-import { UsageError } from '../errors/index.ts';
+import { UsageError } from '../base/index.ts';
 import { plainCell, type Row, rowsOf } from './rows.ts';
 import { parseSeed, quote } from './seed.ts';
 

@@ -1,5 +1,5 @@
-import { UsageError } from '../errors/index.ts';
-import { decodeSavedStream } from '../saved-text/index.ts';
+import { UsageError } from '../base/index.ts';
+import { decodeSavedStream } from '../base/saved-text/index.ts';
 import { type Layout, type ListOptions, layoutOf } from './layout.ts';
 import { MAX_ROW_LINES, type Row, rowsOf } from './rows.ts';
 import { type Problem, parseSeed, type Seed, withoutPassword } from './seed.ts';

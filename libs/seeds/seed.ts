@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
-import { hostOf } from '../url/index.ts';
+import { hostOf } from '../model/index.ts';
 
 export interface Seed {
   /** An href with no fragment. */

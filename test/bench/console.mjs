@@ -6,10 +6,9 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { redisProgram } from '../../dist/apps/coordinator/reach.js';
-import { crawlOn, termsOf } from '../../dist/libs/cluster/index.js';
-import { connectRedis, startPrivateRedis } from '../../dist/libs/redis/index.js';
-import { IndexFile } from '../../dist/libs/tables/index.js';
+import { crawlOn, redisProgram, termsOf } from '../../dist/libs/control/index.js';
+import { connectRedis, startPrivateRedis } from '../../dist/libs/frontier/index.js';
+import { IndexFile } from '../../dist/libs/search/tables/index.js';
 import { capture, folderOf } from './folder.mjs';
 
 const PAGES = Number(process.argv[2] ?? 1_000_000);

@@ -4,11 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ArchiveWriter, blankRecord } from '../../dist/libs/archive/index.js';
 import { exportCrawl } from '../../dist/libs/export/index.js';
-import { CrawlFolder } from '../../dist/libs/folder/index.js';
-import { fingerprint } from '../../dist/libs/url/index.js';
-import { digestOf, exchangeRecords } from '../../dist/libs/warc/index.js';
+import { fingerprint } from '../../dist/libs/model/index.js';
+import { ArchiveWriter, blankRecord, CrawlFolder, digestOf, exchangeRecords } from '../../dist/libs/storage/index.js';
 
 const BATCH = 1000;
 

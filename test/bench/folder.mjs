@@ -2,11 +2,11 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import * as archive from '../../dist/libs/archive/index.js';
-import { CrawlFolder } from '../../dist/libs/folder/index.js';
-import * as parse from '../../dist/libs/parse/index.js';
-import * as url from '../../dist/libs/url/index.js';
-import * as warc from '../../dist/libs/warc/index.js';
+import * as parse from '../../dist/libs/content/index.js';
+import * as url from '../../dist/libs/model/index.js';
+import * as archive from '../../dist/libs/storage/index.js';
+import * as warc from '../../dist/libs/storage/index.js';
+import { CrawlFolder } from '../../dist/libs/storage/index.js';
 import { captor } from '../support/captor.mjs';
 
 export const capture = captor({ ...archive, ...parse, ...url, ...warc });

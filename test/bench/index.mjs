@@ -2,7 +2,7 @@
 // Usage: node test/bench/index.mjs [FOLDER_OF_HTML...]
 import { existsSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { indexLag, openIndexer, rebuildIndex } from '../../dist/libs/indexing/index.js';
+import { indexLag, openIndexer, rebuildIndex } from '../../dist/libs/search/indexing/index.js';
 import { capturesOf, folderOf, timed } from './folder.mjs';
 
 const MANUALS = ['python3.11/html', 'postgresql-doc-15/html', 'apache2-doc/manual', 'debian-handbook/html'];

@@ -4,10 +4,10 @@ import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { openCatalog } from '../../dist/libs/catalog/index.js';
-import { CrawlFolder } from '../../dist/libs/folder/index.js';
-import { IndexFile } from '../../dist/libs/tables/index.js';
-import { fingerprint } from '../../dist/libs/url/index.js';
+import { fingerprint } from '../../dist/libs/model/index.js';
+import { openCatalog } from '../../dist/libs/search/catalog/index.js';
+import { IndexFile } from '../../dist/libs/search/tables/index.js';
+import { CrawlFolder } from '../../dist/libs/storage/index.js';
 import { randomFrom, referenceRank } from '../support/captor.mjs';
 import { folderOf, timed } from './folder.mjs';
 

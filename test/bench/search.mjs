@@ -1,8 +1,8 @@
 // How fast a large index answers. docs/index-figures.md has the method.
 // Usage: node test/bench/search.mjs [PAGES]
 import { availableParallelism } from 'node:os';
-import { openCatalog } from '../../dist/libs/catalog/index.js';
-import { rebuildIndex } from '../../dist/libs/indexing/index.js';
+import { openCatalog } from '../../dist/libs/search/catalog/index.js';
+import { rebuildIndex } from '../../dist/libs/search/indexing/index.js';
 import { randomFrom } from '../support/captor.mjs';
 import { capture, folderOf, timed } from './folder.mjs';
 

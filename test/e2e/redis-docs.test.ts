@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { redisProgram } from '../../apps/coordinator/reach.ts';
+import { redisProgram } from '../../libs/control/index.ts';
 import { key } from '../support/cluster.ts';
 import { tree } from '../support/site.ts';
 import { until } from '../support/until.ts';

@@ -4,7 +4,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'cheerio';
-import { readArticle } from '../../dist/libs/article/index.js';
+import { readArticle } from '../../dist/libs/content/article/index.js';
 
 const [corpus, ...manuals] = process.argv.slice(2);
 if (!corpus) {

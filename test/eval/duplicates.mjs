@@ -1,9 +1,9 @@
 // How many constructed copies of real articles the index finds. docs/index-figures.md has the method.
 // Usage: node test/eval/duplicates.mjs FOLDER_OF_HTML...
-import { readArticle } from '../../dist/libs/article/index.js';
-import { openCatalog } from '../../dist/libs/catalog/index.js';
-import { rebuildIndex } from '../../dist/libs/indexing/index.js';
-import { decodeText, sniffEncoding } from '../../dist/libs/parse/index.js';
+import { readArticle } from '../../dist/libs/content/article/index.js';
+import { decodeText, sniffEncoding } from '../../dist/libs/content/index.js';
+import { openCatalog } from '../../dist/libs/search/catalog/index.js';
+import { rebuildIndex } from '../../dist/libs/search/indexing/index.js';
 import { capture, folderOf, htmlFiles } from '../bench/folder.mjs';
 import { randomFrom } from '../support/captor.mjs';
 

@@ -2,7 +2,7 @@
 // Usage: npm run build && node test/eval/encodings.mjs FOLDER
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sniffEncoding } from '../../dist/libs/parse/index.js';
+import { sniffEncoding } from '../../dist/libs/content/index.js';
 
 const [folder] = process.argv.slice(2);
 if (!folder) {

@@ -1,4 +1,4 @@
-// What a page holds according to parse5's tree, worked out apart from libs/parse.
+// What a page holds according to parse5's tree, worked out apart from libs/content/parse.
 import { parse } from 'parse5';
 
 const HTML = 'http://www.w3.org/1999/xhtml';

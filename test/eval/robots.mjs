@@ -3,7 +3,7 @@
 // FOLDER holds the .textproto files of google/robotstxt-spec-test, or the .txt samples of crawler-commons.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { forbiddenBy, parseRobots } from '../../dist/libs/robots/index.js';
+import { forbiddenBy, parseRobots } from '../../dist/libs/content/index.js';
 
 /** Expectations that predate RFC 9309. Its section 2.2.2 compares both spellings of an octet as equal. */
 const AGAINST_THE_RFC = new Set([

@@ -1,7 +1,7 @@
 // Search and duplicates in Debian's translated manuals. docs/index-figures.md has the method.
 // Usage: node test/eval/search.mjs /usr/share/doc/debian-handbook/html /usr/share/doc/apache2-doc/manual
-import { openCatalog } from '../../dist/libs/catalog/index.js';
-import { rebuildIndex } from '../../dist/libs/indexing/index.js';
+import { openCatalog } from '../../dist/libs/search/catalog/index.js';
+import { rebuildIndex } from '../../dist/libs/search/indexing/index.js';
 import { capturesOf, folderOf, timed } from '../bench/folder.mjs';
 import { randomFrom } from '../support/captor.mjs';
 

@@ -4,7 +4,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { isSitemap, readSitemap } from '../../dist/libs/sitemap/index.js';
+import { isSitemap, readSitemap } from '../../dist/libs/content/index.js';
 
 const SOURCE = 'https://example.com/file';
 

@@ -3,8 +3,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { decodeText, readHtml } from '../../dist/libs/parse/index.js';
-import { isHttp, linkResolver, resolveLink } from '../../dist/libs/url/index.js';
+import { decodeText, readHtml } from '../../dist/libs/content/index.js';
+import { isHttp, linkResolver, resolveLink } from '../../dist/libs/model/index.js';
 import { readWithParse5 } from './parse5-oracle.mjs';
 
 const folders = process.argv.slice(2);

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect } from 'vitest';
-import { redisProgram } from '../../apps/coordinator/reach.ts';
+import { redisProgram } from '../../libs/control/index.ts';
 import { certificate } from '../support/certificate.ts';
 import { tree, treePaths } from '../support/site.ts';
 import { until } from '../support/until.ts';

@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { redisProgram } from '../../apps/coordinator/reach.ts';
+import { redisProgram } from '../../libs/control/index.ts';
 import { launch, succeed } from './programs.ts';
 import { freePort } from './redis.ts';
 import { until } from './until.ts';

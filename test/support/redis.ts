@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { Redis } from 'ioredis';
-import { redisProgram } from '../../apps/coordinator/reach.ts';
+import { redisProgram } from '../../libs/control/index.ts';
 import { until } from './until.ts';
 
 export async function freePort(host = '127.0.0.1') {

@@ -4,11 +4,18 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
-import { ArchiveWriter, blankRecord, type Capture, type LogKind, type PageRecord } from '../../libs/archive/index.ts';
-import { CrawlFolder } from '../../libs/folder/index.ts';
-import { isHtml, readHtml } from '../../libs/parse/index.ts';
-import { fingerprint, pathOf } from '../../libs/url/index.ts';
-import { digestOf, exchangeRecords } from '../../libs/warc/index.ts';
+import { isHtml, readHtml } from '../../libs/content/index.ts';
+import { fingerprint, pathOf } from '../../libs/model/index.ts';
+import {
+  ArchiveWriter,
+  blankRecord,
+  type Capture,
+  CrawlFolder,
+  digestOf,
+  exchangeRecords,
+  type LogKind,
+  type PageRecord,
+} from '../../libs/storage/index.ts';
 
 /** A URL and whatever of its record matters to the test. With no `body`, no response came. */
 export interface PageToStore extends Partial<PageRecord> {

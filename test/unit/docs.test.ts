@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { commands } from '../../apps/cli/menu/index.ts';
 import { crawlOptions, flagOf, machineOptions } from '../../libs/config/index.ts';
 import { keyNames } from '../../libs/frontier/keys.ts';
-import { failReasons, skipReasons } from '../../libs/outcome/index.ts';
+import { failReasons, skipReasons } from '../../libs/model/index.ts';
 
 const read = (path) => readFileSync(path, 'utf8');
 const pages = readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));

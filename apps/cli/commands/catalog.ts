@@ -1,10 +1,9 @@
 import { availableParallelism } from 'node:os';
-import { readRecords } from '../../../libs/archive/index.ts';
-import { type Catalog, type Hit, openCatalog } from '../../../libs/catalog/index.ts';
-import { openFolder } from '../../../libs/folder/index.ts';
-import { indexLag, rebuildIndex } from '../../../libs/indexing/index.ts';
-import { type Ranked, rankPairs } from '../../../libs/rank/index.ts';
-import { formatSize, jsonLine, plural, printable } from '../../../libs/terminal/index.ts';
+import { formatSize, jsonLine, plural, printable } from '../../../libs/base/index.ts';
+import { type Catalog, type Hit, openCatalog } from '../../../libs/search/catalog/index.ts';
+import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
+import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
+import { openFolder, readRecords } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
 import type { rankOptions, searchOptions } from '../menu/read.ts';
 import { commandLine, print } from '../output.ts';
@@ -64,7 +63,7 @@ const rankWords = {
 /** The rules' graph is read from the page log, so it needs no index. */
 async function rankFields({ args: [name], machine, options }: Context<typeof rankOptions>): Promise<undefined> {
   const folder = await openFolder(machine.data, name);
-  const { StoredRules } = await import('../../../libs/rules/index.ts');
+  const { StoredRules } = await import('../../../libs/extensions/rules/index.ts');
   const edges: [string, string][] = [];
   for await (const edge of (await StoredRules.of(folder)).edges(readRecords(folder))) edges.push(edge);
   for (const node of rankPairs(edges, options.top)) await print(machine.json ? jsonLine(node) : rankWords.each(node));

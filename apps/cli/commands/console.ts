@@ -1,8 +1,7 @@
 import { once } from 'node:events';
+import type { Stop } from '../../../libs/base/index.ts';
+import { jsonLine, UsageError } from '../../../libs/base/index.ts';
 import { givenOptions, parseOptions } from '../../../libs/config/index.ts';
-import { UsageError } from '../../../libs/errors/index.ts';
-import { jsonLine } from '../../../libs/terminal/index.ts';
-import type { Stop } from '../../../libs/waiting/index.ts';
 import { type Console, openConsole } from '../../console/console.ts';
 import type { Action, Context } from '../command.ts';
 import { isText } from '../log.ts';

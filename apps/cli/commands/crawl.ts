@@ -1,5 +1,13 @@
-import { readRecords } from '../../../libs/archive/index.ts';
-import type { Status } from '../../../libs/cluster/index.ts';
+import type { Stop } from '../../../libs/base/index.ts';
+import {
+  formatDuration,
+  formatSize,
+  jsonLine,
+  plural,
+  shellWord,
+  UsageError,
+  UserError,
+} from '../../../libs/base/index.ts';
 import {
   type CrawlOptions,
   crawlOptions,
@@ -7,11 +15,10 @@ import {
   readCrawlFile,
   settingsOf,
 } from '../../../libs/config/index.ts';
-import { UsageError, UserError } from '../../../libs/errors/index.ts';
-import type { CrawlFolder } from '../../../libs/folder/index.ts';
-import { formatDuration, formatSize, jsonLine, plural, shellWord } from '../../../libs/terminal/index.ts';
-import type { Stop } from '../../../libs/waiting/index.ts';
-import { coordinate, type Ending, type Watcher } from '../../coordinator/coordinator.ts';
+import { coordinate, type Ending, type Watcher } from '../../../libs/control/coordinator/index.ts';
+import type { Status } from '../../../libs/control/index.ts';
+import type { CrawlFolder } from '../../../libs/storage/index.ts';
+import { readRecords } from '../../../libs/storage/index.ts';
 import { type Action, type Context, exitCodes } from '../command.ts';
 import { isText } from '../log.ts';
 import type { crawlCommandOptions, startOptions } from '../menu/run.ts';

@@ -1,7 +1,7 @@
+import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
 import { storedOptions } from '../../../libs/config/index.ts';
-import { diffCrawls } from '../../../libs/diff/index.ts';
-import { endingOf, openFolder } from '../../../libs/folder/index.ts';
-import { jsonLine, plural, printable } from '../../../libs/terminal/index.ts';
+import { diffCrawls } from '../../../libs/export/diff/index.ts';
+import { endingOf, openFolder } from '../../../libs/storage/index.ts';
 import type { Action } from '../command.ts';
 import { print } from '../output.ts';
 

@@ -1,7 +1,6 @@
-import { UsageError } from '../../../libs/errors/index.ts';
+import { formatCount, UsageError } from '../../../libs/base/index.ts';
 import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
-import { openFolder } from '../../../libs/folder/index.ts';
-import { formatCount } from '../../../libs/terminal/index.ts';
+import { openFolder } from '../../../libs/storage/index.ts';
 import { type Action, exitCodes } from '../command.ts';
 import type { exportOptions } from '../menu/read.ts';
 
@@ -11,7 +10,7 @@ export const exportPages: Action<typeof exportOptions> = async ({ args: [name], 
   const isGiven = (value: unknown): boolean => Boolean(Array.isArray(value) ? value.length : value);
   const given: Partial<ExportOptions> = Object.fromEntries(Object.entries(rest).filter(([, value]) => isGiven(value)));
   const hasIndex = options.unique && (await folder.has('index.sqlite'));
-  const catalog = hasIndex ? (await import('../../../libs/catalog/index.ts')).openCatalog(folder) : undefined;
+  const catalog = hasIndex ? (await import('../../../libs/search/catalog/index.ts')).openCatalog(folder) : undefined;
   if (options.unique && !catalog)
     log.warn(`With no index, only exact copies are dropped. Build it with: weft reindex ${folder.name}`);
   const toFile = out !== undefined && out !== '-';

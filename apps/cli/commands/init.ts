@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { codeOf, messageOf, UsageError, UserError } from '../../../libs/base/index.ts';
 import { packageRoot } from '../../../libs/config/index.ts';
-import { codeOf, messageOf, UsageError, UserError } from '../../../libs/errors/index.ts';
+import { originOf } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
-import { originOf } from '../../../libs/url/index.ts';
 import type { Action } from '../command.ts';
 import type { initOptions } from '../menu/write.ts';
 import { commandLine, print } from '../output.ts';

@@ -1,7 +1,7 @@
-import type { Status } from '../../../libs/cluster/index.ts';
-import type { CrawlFolder } from '../../../libs/folder/index.ts';
-import { brokenLinks } from '../../../libs/link-check/index.ts';
-import { jsonLine, plural, printable } from '../../../libs/terminal/index.ts';
+import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
+import type { Status } from '../../../libs/control/index.ts';
+import { brokenLinks } from '../../../libs/export/link-check/index.ts';
+import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import type { Context } from '../command.ts';
 import { print } from '../output.ts';
 

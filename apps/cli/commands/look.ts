@@ -1,9 +1,7 @@
-import { explain, readStatus, type Why } from '../../../libs/cluster/index.ts';
-import { UsageError } from '../../../libs/errors/index.ts';
+import { formatCount, formatSize, jsonLine, table, UsageError } from '../../../libs/base/index.ts';
+import { crawlNames, explain, folderOf, readStatus, type Why, withCrawl } from '../../../libs/control/index.ts';
+import { resolveLink } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
-import { formatCount, formatSize, jsonLine, table } from '../../../libs/terminal/index.ts';
-import { resolveLink } from '../../../libs/url/index.ts';
-import { crawlNames, folderOf, withCrawl } from '../../coordinator/reach.ts';
 import type { Action } from '../command.ts';
 import { print } from '../output.ts';
 import { meaningOf, statusText } from '../report.ts';

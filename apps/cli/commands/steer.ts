@@ -1,16 +1,21 @@
 import { createInterface } from 'node:readline/promises';
-import { dependantsOf } from '../../../libs/baseline/index.ts';
-import { addSeeds, type Crawl, retryFailures } from '../../../libs/cluster/index.ts';
+import { jsonLine, nap, plural, UsageError, UserError } from '../../../libs/base/index.ts';
 import type { crawlOptions } from '../../../libs/config/index.ts';
-import { UsageError, UserError } from '../../../libs/errors/index.ts';
-import { chooseName, openFolder } from '../../../libs/folder/index.ts';
+import {
+  addSeeds,
+  type Crawl,
+  crawlNames,
+  filesOf,
+  folderOf,
+  givenSeeds,
+  PRIVATE_DIRECTORY,
+  type Reached,
+  removeEverywhere,
+  retryFailures,
+  withCrawl,
+} from '../../../libs/control/index.ts';
 import type { State } from '../../../libs/frontier/index.ts';
-import { storeSeeds } from '../../../libs/seeding/index.ts';
-import { jsonLine, plural } from '../../../libs/terminal/index.ts';
-import { nap } from '../../../libs/waiting/index.ts';
-import { crawlNames, folderOf, PRIVATE_DIRECTORY, type Reached, withCrawl } from '../../coordinator/reach.ts';
-import { filesOf, removeEverywhere } from '../../coordinator/remove.ts';
-import { givenSeeds } from '../../coordinator/seeds.ts';
+import { chooseName, dependantsOf, openFolder, storeSeeds } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
 import type { retryOptions } from '../menu/steer.ts';
 import { commandLine, print } from '../output.ts';

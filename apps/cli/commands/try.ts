@@ -1,8 +1,7 @@
+import { jsonLine, plural, table, UsageError } from '../../../libs/base/index.ts';
 import { crawlOptions, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
-import { UsageError } from '../../../libs/errors/index.ts';
-import { RuleBook } from '../../../libs/rules/index.ts';
+import { RuleBook } from '../../../libs/extensions/rules/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
-import { jsonLine, plural, table } from '../../../libs/terminal/index.ts';
 import { type Trial, tryUrl } from '../../worker/trial.ts';
 import { type Action, exitCodes } from '../command.ts';
 import { print } from '../output.ts';

@@ -1,8 +1,7 @@
 // The entry of a reader's process.
 import { basename, dirname } from 'node:path';
-import { messageOf, UsageError, UserError } from '../../../libs/errors/index.ts';
-import { CrawlFolder } from '../../../libs/folder/index.ts';
-import { useAwsVariables } from '../../../libs/store/index.ts';
+import { messageOf, UsageError, UserError } from '../../../libs/base/index.ts';
+import { CrawlFolder, useAwsVariables } from '../../../libs/storage/index.ts';
 import { questions } from './questions.ts';
 import type { Answer, Question } from './reader.ts';
 

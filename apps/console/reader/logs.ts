@@ -1,7 +1,7 @@
 // What the page logs can tell without an index.
 import { LRUCache } from 'lru-cache';
-import { type LogLine, listLogs, type PageRecord, readLog, recordOf } from '../../../libs/archive/index.ts';
-import type { CrawlFolder, StoredFile } from '../../../libs/folder/index.ts';
+import type { CrawlFolder, StoredFile } from '../../../libs/storage/index.ts';
+import { type LogLine, listLogs, type PageRecord, readLog, recordOf } from '../../../libs/storage/index.ts';
 import type { Point } from '../shapes.ts';
 
 const IS_PAGE = '"kind":"page"';

@@ -1,11 +1,11 @@
 // What a reader can be asked of a crawl's folder.
 import { LRUCache } from 'lru-cache';
-import { findRecord, type PageRecord, readPage, readRecords, recordOf } from '../../../libs/archive/index.ts';
-import { type Catalog, openCatalog, type Paging, type SearchOptions } from '../../../libs/catalog/index.ts';
-import type { CrawlFolder } from '../../../libs/folder/index.ts';
-import { indexLag } from '../../../libs/indexing/index.ts';
-import { type Ranked, rankPairs } from '../../../libs/rank/index.ts';
-import { fingerprint } from '../../../libs/url/index.ts';
+import { fingerprint } from '../../../libs/model/index.ts';
+import { type Catalog, openCatalog, type Paging, type SearchOptions } from '../../../libs/search/catalog/index.ts';
+import { indexLag } from '../../../libs/search/indexing/index.ts';
+import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
+import type { CrawlFolder } from '../../../libs/storage/index.ts';
+import { findRecord, type PageRecord, readPage, readRecords, recordOf } from '../../../libs/storage/index.ts';
 import { past, recent, skips } from './logs.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */
@@ -53,7 +53,7 @@ async function page(folder: CrawlFolder, { url }: { url: string }) {
 
 /** The rules' graph is in the page logs, not in the index. */
 async function rankOfFields(folder: CrawlFolder): Promise<Ranked[]> {
-  const rules = await (await import('../../../libs/rules/index.ts')).StoredRules.of(folder);
+  const rules = await (await import('../../../libs/extensions/rules/index.ts')).StoredRules.of(folder);
   const pairs: [string, string][] = [];
   for await (const pair of rules.edges(readRecords(folder))) pairs.push(pair);
   return rankPairs(pairs, RANKED);

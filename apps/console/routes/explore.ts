@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readPage } from '../../../libs/archive/index.ts';
+import { readPage } from '../../../libs/storage/index.ts';
 import type { Questions } from '../reader/questions.ts';
 import { Refusal } from '../refusal.ts';
 import * as shapes from '../shapes.ts';

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import type { Context } from 'hono';
 import * as z from 'zod';
+import { onAbort } from '../../../libs/base/index.ts';
 import type { OptionTable } from '../../../libs/config/index.ts';
 import { exportFormats } from '../../../libs/export/index.ts';
-import { onAbort } from '../../../libs/waiting/index.ts';
 import { exportOptions } from '../../cli/menu/read.ts';
 import type { Download } from '../exports.ts';
 import { route } from './route.ts';

@@ -1,7 +1,7 @@
 // A route is one value, from which come its checks, its handler and its part of the OpenAPI document.
 import type { Context } from 'hono';
 import * as z from 'zod';
-import { messageOf } from '../../../libs/errors/index.ts';
+import { messageOf } from '../../../libs/base/index.ts';
 import type { Crawls } from '../crawls.ts';
 import type { Exports } from '../exports.ts';
 import type { History } from '../history.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { fileOptions, type OptionTable, version } from '../../../libs/config/index.ts';
 import { exportFormats } from '../../../libs/export/index.ts';
-import { failReasons, skipReasons } from '../../../libs/outcome/index.ts';
+import { failReasons, skipReasons } from '../../../libs/model/index.ts';
 import { orderOf } from '../order.ts';
 import { Refusal } from '../refusal.ts';
 import * as shapes from '../shapes.ts';

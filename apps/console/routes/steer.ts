@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { addSeeds, changeOptions, explain, retryFailures } from '../../../libs/cluster/index.ts';
 import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
+import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
 import type { State } from '../../../libs/frontier/index.ts';
-import { storeSeeds } from '../../../libs/seeding/index.ts';
-import { givenSeeds } from '../../coordinator/seeds.ts';
+import { storeSeeds } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
 import { vetted } from '../order.ts';
 import { refuseFor } from '../refusal.ts';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { listLogs } from '../../../libs/archive/index.ts';
-import { type Crawl, hostStatus } from '../../../libs/cluster/index.ts';
+import { messageOf } from '../../../libs/base/index.ts';
 import { settingsOf, storedOptions, values } from '../../../libs/config/index.ts';
-import { messageOf } from '../../../libs/errors/index.ts';
-import type { CrawlFolder } from '../../../libs/folder/index.ts';
-import { failReasons, skipReasons } from '../../../libs/outcome/index.ts';
+import { type Crawl, hostStatus } from '../../../libs/control/index.ts';
+import { failReasons, skipReasons } from '../../../libs/model/index.ts';
+import type { CrawlFolder } from '../../../libs/storage/index.ts';
+import { listLogs } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
 import * as shapes from '../shapes.ts';
 import { limit, type Parts, paging, route } from './route.ts';

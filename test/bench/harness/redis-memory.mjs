@@ -1,7 +1,6 @@
 // Fills a real Redis through the frontier's own scripts, and weighs it with the URLs waiting and with them only seen.
-import { redisProgram } from '../../../dist/apps/coordinator/reach.js';
-import { crawlOn, termsOf } from '../../../dist/libs/cluster/index.js';
-import { connectRedis, startPrivateRedis } from '../../../dist/libs/redis/index.js';
+import { crawlOn, redisProgram, termsOf } from '../../../dist/libs/control/index.js';
+import { connectRedis, startPrivateRedis } from '../../../dist/libs/frontier/index.js';
 import { inScratch } from './processes.mjs';
 
 const HOSTS = 1000;

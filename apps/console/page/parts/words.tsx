@@ -1,10 +1,10 @@
 // A crawl's values, as the page shows them. Crawled text is only ever a text node.
 import type { VNode } from 'preact';
-import { formatCount, formatDuration, printable } from '../../../../libs/terminal/index.ts';
+import { formatCount, formatDuration, printable } from '../../../../libs/base/index.ts';
 import type { Status } from '../../shapes.ts';
 import { linkTo } from '../address.ts';
 
-export { formatCount, formatDuration, formatSize, plural } from '../../../../libs/terminal/index.ts';
+export { formatCount, formatDuration, formatSize, plural } from '../../../../libs/base/index.ts';
 
 export const formatRate = (rate: number): string =>
   rate >= 100 ? formatCount(Math.round(rate)) : String(Number(rate.toFixed(1)));

@@ -1,0 +1,57 @@
+import { LEASE_MS } from '../../libs/frontier/index.ts';
+import type { Hold } from '../../libs/pipeline/index.ts';
+import type { Load } from './load.ts';
+
+/** The worker gives a lease up this long before Redis would, so that the two never disagree. */
+const MARGIN_MS = 1000;
+
+/** A lease in a worker's hands. Its time counts from when the request for it was sent. */
+export class Held implements Hold {
+  private readonly toEnd = new AbortController();
+  private readonly toLose = new AbortController();
+  private readonly load: Load;
+  private validUntil: number;
+  private bytes = 0;
+  readonly turnMs: number;
+  readonly ending: AbortSignal = this.toEnd.signal;
+  readonly lost: AbortSignal = this.toLose.signal;
+
+  constructor(load: Load, askedAt: number) {
+    this.load = load;
+    this.validUntil = askedAt + LEASE_MS - MARGIN_MS;
+    this.turnMs = load.turnMs;
+    load.beginTurn();
+  }
+
+  renew(askedAt: number): void {
+    if (this.isValid()) this.validUntil = Math.max(this.validUntil, askedAt + LEASE_MS - MARGIN_MS);
+  }
+
+  isValid(): boolean {
+    if (performance.now() > this.validUntil) this.lose();
+    return !this.lost.aborted;
+  }
+
+  isCrowded(): boolean {
+    return this.load.isCrowded;
+  }
+
+  carry(bytes: number): boolean {
+    this.bytes += bytes;
+    this.load.bytes += bytes;
+    return this.load.hasRoom;
+  }
+
+  end(): void {
+    this.toEnd.abort();
+  }
+
+  lose(): void {
+    this.toEnd.abort();
+    this.toLose.abort();
+  }
+
+  release(): void {
+    this.load.endTurn(this.bytes);
+  }
+}

@@ -1,0 +1,4 @@
+export * from './errors.ts';
+export * from './key-table.ts';
+export * from './terminal.ts';
+export * from './waiting.ts';

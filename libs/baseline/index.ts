@@ -1,4 +1,0 @@
-/** A crawl that builds on earlier ones. */
-export { baselinesOf, buildOn, dependantsOf, findInBaselines } from './ancestry.ts';
-export { askedAgain, knownKeys } from './earlier.ts';
-export { type Earlier, readEarlier } from './prior.ts';

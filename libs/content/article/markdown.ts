@@ -1,0 +1,77 @@
+import { resolveLink } from '../../model/index.ts';
+import { languageOf, readMeta } from './about.ts';
+import { chooseContent } from './choose.ts';
+import { measure } from './measure.ts';
+import { checkSelector, finderOf } from './select.ts';
+import { simplify } from './simplify.ts';
+import { textOf } from './text.ts';
+import { type Element, parseTree } from './tree.ts';
+import { toMarkdown } from './turndown.ts';
+
+/** CSS selectors, for where the automatic choice is wrong. */
+export interface Selectors {
+  /** The content. A page on which it matches nothing gets the automatic choice. */
+  readonly select?: string;
+  /** What to take out first. */
+  readonly remove?: readonly string[];
+}
+
+export type MarkdownReader = (html: string, url: string, charset?: string) => { markdown: string; lang: string | null };
+
+const LINKED_SCHEME = /^(?:https?|ftp|mailto|tel):/;
+
+function resolverOf(page: Element, url: string, charset?: string): (href: string) => string | undefined {
+  const tag = page.children.find(
+    (child) => typeof child !== 'string' && child.tag === 'base' && child.attributes.has('href'),
+  );
+  const base = (typeof tag === 'object' && resolveLink(tag.attributes.get('href') ?? '', url)) || url;
+  return (href) => {
+    const target = resolveLink(href, base, charset);
+    if (!target || !LINKED_SCHEME.test(target)) return undefined;
+    const link = target + (URL.parse(href, base)?.hash ?? '');
+    return link.replace(/[()\\ ]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+  };
+}
+
+function isWithin({ parent }: Element, others: ReadonlySet<Element>): boolean {
+  return parent !== undefined && (others.has(parent) || isWithin(parent, others));
+}
+
+const holdsTitle = (element: Element | string): boolean =>
+  typeof element !== 'string' && (element.tag === 'h1' || element.children.some(holdsTitle));
+
+function choose(
+  page: Element,
+  { select, remove = [] }: Selectors,
+): { roots: Element[]; dropped: ReadonlySet<Element> } {
+  const find = select !== undefined || remove.length > 0 ? finderOf(page) : () => [];
+  const removed = new Set(remove.flatMap(find));
+  // Emptied before the choice, so that what is removed cannot be taken for the article.
+  for (const element of removed) element.children.length = 0;
+  const selected = new Set(select === undefined ? [] : find(select));
+  if (selected.size > 0) {
+    const roots = [...selected].filter((element) => !isWithin(element, selected) && !isWithin(element, removed));
+    return { roots, dropped: new Set([...removed, ...measure(page).unseen]) };
+  }
+  const { root, dropped, headline } = chooseContent(page);
+  return {
+    roots: headline && !holdsTitle(root) ? [headline, root] : [root],
+    dropped: new Set([...removed, ...dropped]),
+  };
+}
+
+/** Checks the selectors, and gives a function from a page to its main content as Markdown with absolute links. */
+export function markdownReader(selectors: Selectors = {}): MarkdownReader {
+  if (selectors.select !== undefined) checkSelector('select', selectors.select);
+  for (const selector of selectors.remove ?? []) checkSelector('remove', selector);
+  return (html, url, charset) => {
+    const page = parseTree(html);
+    const [resolve, meta] = [resolverOf(page, url, charset), readMeta(page)];
+    const { roots, dropped } = choose(page, selectors);
+    const content = roots.at(-1) ?? page;
+    return {
+      markdown: toMarkdown(roots.map((root) => `<div>${simplify(root, { dropped, resolve })}</div>`).join('')),
+      lang: languageOf(content, meta, textOf(content, dropped)),
+    };
+  };
+}

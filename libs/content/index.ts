@@ -1,0 +1,3 @@
+export * from './parse/index.ts';
+export * from './robots/index.ts';
+export * from './sitemap/index.ts';

@@ -1,0 +1,194 @@
+import { resolveLink } from '../../model/index.ts';
+import { assetHrefs, isAssetRel } from './assets.ts';
+import { cssHrefs } from './css.ts';
+import { type RobotsDirectives, refreshHref, robotsDirectives } from './directives.ts';
+import { BLOCK, RAW_TEXT, RAW_TEXTS, TABLE_PART, traitsOf } from './elements.ts';
+import { type Encoding, sniffEncoding } from './encoding.ts';
+import { type Link, LinkList, MAX_ANCHOR, type Reference } from './links.ts';
+import { mediaTypeOf, XHTML } from './media-type.ts';
+import { type Namespace, NEVER_SKIMMED, OpenElements } from './open-elements.ts';
+import { collapse, detach, Source, tidy } from './source.ts';
+import { runWithout, TagReader } from './tag-reader.ts';
+
+/** None of its strings keeps the page's text alive. */
+export interface HtmlPage extends RobotsDirectives {
+  /** Null when the page has no title element. */
+  readonly title: string | null;
+  readonly encoding: Encoding;
+  /** What the links were resolved against. */
+  readonly base: string;
+  /** Distinct by URL, in document order, of any scheme, and listed even under `nofollow`. */
+  readonly links: readonly Link[];
+  /** The page has more links than the limits allow. */
+  readonly linksCut: boolean;
+}
+
+interface PageContext {
+  readonly url: string;
+  readonly contentType: string | undefined;
+  /** Our lower-case product tokens, which a robots meta element may name. */
+  readonly agents: readonly string[];
+  readonly assets?: boolean;
+}
+
+const MAX_TITLE = 4096;
+const FOLLOWED_REL = /(?:^|\s)(?:next|prev|previous|alternate|canonical)(?:\s|$)/i;
+/** Outside a link, only these elements tell anything. */
+const UNTELLING = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`);
+
+/** Reads a page as a browser with scripting off does, and builds no tree. */
+export function readHtml(body: Buffer, page: PageContext): HtmlPage {
+  const encoding = sniffEncoding(body, page.contentType);
+  const [source, isXml] = [new Source(body, encoding), mediaTypeOf(page.contentType, body) === XHTML];
+  // Any element may name an asset.
+  let scan = new PageScan(source, page, isXml, !page.assets);
+  while (!scan.run()) scan = new PageScan(source, page, isXml, false);
+  const declaredBase = scan.base === undefined ? undefined : resolveLink(scan.base, page.url, encoding.charset);
+  const base = declaredBase && !/^(?:data|javascript):/.test(declaredBase) ? declaredBase : page.url;
+  const title = scan.title === undefined ? null : detach(tidy(scan.title, MAX_TITLE));
+  const { links, linksCut } = scan.links.resolve(base, encoding.charset);
+  const { nofollow, noindex } = robotsDirectives(scan.robots, page.agents);
+  return { title, encoding, base, links, linksCut, nofollow, noindex };
+}
+
+class PageScan {
+  title: string | undefined;
+  base: string | undefined;
+  readonly links = new LinkList();
+  readonly robots: string[] = [];
+  private readonly source: Source;
+  private readonly page: PageContext;
+  private readonly isXml: boolean;
+  private readonly tags: TagReader;
+  private readonly open: OpenElements;
+  /** The link whose text is being read. */
+  private anchor: Reference | undefined;
+
+  constructor(source: Source, page: PageContext, isXml: boolean, skims: boolean) {
+    this.source = source;
+    this.page = page;
+    this.isXml = isXml;
+    this.tags = new TagReader(source.markup);
+    this.open = new OpenElements(isXml, skims);
+  }
+
+  /** False if it skimmed a page that has to be read in full. */
+  run(): boolean {
+    const { tags, open, source } = this;
+    while (!open.isUnsure) {
+      if (open.isSkimming && !this.anchor) tags.skip(UNTELLING);
+      const token = tags.next(open.allowsCdata);
+      open.passText(tags);
+      if (this.anchor || open.name === 'style') this.addText(source.text(tags.textBefore()));
+      if (token === 'start') this.startTag();
+      else if (token === 'end') this.endTag();
+      else if (token === 'cdata') this.addText(source.literal(tags.cdata()));
+      else if (token === 'done') return true;
+    }
+    return false;
+  }
+
+  private startTag(): void {
+    const { tags, open } = this;
+    const traits = traitsOf(tags.name);
+    const namespace = open.start(tags, traits);
+    if (namespace === undefined) return;
+    if (this.anchor && (traits & BLOCK || tags.name === 'br')) this.addText(' ');
+    if (!open.inert) {
+      if (tags.name === 'a') this.startAnchor(namespace);
+      else if (namespace === 'html') this.readElement();
+      if (this.page.assets) this.addAssets(assetHrefs(tags.name, namespace, (name) => this.attribute(name)));
+    }
+    if (traits & RAW_TEXT && namespace === 'html' && !(this.isXml && tags.selfClosing)) this.readRawText();
+  }
+
+  private endTag(): void {
+    const { name } = this.tags;
+    this.open.end(name);
+    if (!this.anchor || this.open.inert) return;
+    // A link that was left open ends with its table cell.
+    if (name === 'a' || (traitsOf(name) & TABLE_PART && this.anchor.text.trim())) this.anchor = undefined;
+    else if (traitsOf(name) & BLOCK) this.addText(' ');
+  }
+
+  private startAnchor(namespace: Namespace): void {
+    if (namespace === 'math') return;
+    const link = this.addLink(
+      this.attribute('href') ?? (namespace === 'svg' ? this.attribute('xlink:href') : undefined),
+    );
+    this.anchor = this.tags.selfClosing && (this.isXml || namespace === 'svg') ? undefined : link;
+  }
+
+  private readElement(): void {
+    switch (this.tags.name) {
+      case 'area': {
+        const link = this.addLink(this.attribute('href'));
+        if (link) link.alt = this.attribute('alt') ?? '';
+        break;
+      }
+      case 'img':
+        if (this.anchor) this.anchor.alt ||= this.attribute('alt') ?? '';
+        break;
+      case 'frame':
+      case 'iframe':
+        this.addLink(this.attribute('src') || undefined);
+        break;
+      case 'link': {
+        const rel = this.attribute('rel') ?? '';
+        if (FOLLOWED_REL.test(rel) && !isAssetRel(rel)) this.addLink(this.attribute('href') || undefined);
+        break;
+      }
+      case 'base':
+        this.base ??= this.attribute('href');
+        break;
+      case 'meta':
+        this.readMeta();
+        break;
+    }
+  }
+
+  private readMeta(): void {
+    const name = this.attribute('name')?.trim().toLowerCase() ?? '';
+    if (name === 'robots' || this.page.agents.includes(name)) this.robots.push(this.attribute('content') ?? '');
+    if (this.attribute('http-equiv')?.toLowerCase() === 'refresh') {
+      this.addLink(refreshHref(this.attribute('content') ?? ''));
+    }
+  }
+
+  private readRawText(): void {
+    const { tags, source } = this;
+    const content = tags.readRawText();
+    if (this.open.inert) return;
+    if (tags.name === 'title') this.title ??= source.text(this.isXml ? withoutCdata(content) : content);
+    else if (tags.name === 'style' && this.page.assets) this.addAssets(cssHrefs(source.literal(content)));
+  }
+
+  private addText(text: string): void {
+    const { anchor, open } = this;
+    if (open.inert) return;
+    // In SVG these two are ordinary elements, so their content comes as text.
+    if (open.name === 'style' && this.page.assets) this.addAssets(cssHrefs(text));
+    if (!anchor || open.name === 'style' || open.name === 'script') return;
+    anchor.text += text;
+    if (anchor.text.length <= 4 * MAX_ANCHOR) return;
+    anchor.text = collapse(anchor.text);
+    if (anchor.text.length > MAX_ANCHOR) this.anchor = undefined;
+  }
+
+  private addLink(href: string | undefined): Reference | undefined {
+    return href === undefined ? undefined : this.links.add(href, 'link');
+  }
+
+  private addAssets(hrefs: Iterable<string>): void {
+    for (const href of hrefs) this.links.add(href, 'asset');
+  }
+
+  private attribute(name: string): string | undefined {
+    const written = this.tags.attribute(name);
+    return written && this.source.attribute(written);
+  }
+}
+
+function withoutCdata(xml: string): string {
+  return xml.replace(/<!\[CDATA\[(.*?)(?:\]\]>|$)/gs, (_, text: string) => text.replaceAll('&', '&amp;'));
+}

@@ -1,0 +1,74 @@
+import { hash } from 'node:crypto';
+import { linkResolver } from '../../model/index.ts';
+import { detach, tidy } from './source.ts';
+
+export interface Link {
+  readonly url: string;
+  /** The link's text, or else its image's `alt`. */
+  readonly anchor: string;
+  /** An asset is something that the page needs in order to display. */
+  readonly kind: 'link' | 'asset';
+}
+
+/** A link as the page wrote it, which cannot be resolved until the base is known. */
+export interface Reference {
+  readonly href: string;
+  readonly kind: Link['kind'];
+  text: string;
+  alt: string;
+}
+
+export const MAX_ANCHOR = 200;
+/** Distinct URLs a page. */
+const MAX_LINKS = 100_000;
+/** References a page, repeats included. */
+const MAX_REFERENCES = 500_000;
+/** Characters of hrefs and, once for each, of the base: a long base must not multiply a page's size. */
+const MAX_CHARACTERS = 64_000_000;
+/** V8 hashes a longer string by its length alone, which would make a Map of them quadratic. */
+const MAX_KEY = 16_000;
+
+/** Gathers a document's references and gives its distinct links in document order. */
+export class LinkList {
+  private readonly references: Reference[] = [];
+  private cut = false;
+
+  add(href: string, kind: Link['kind']): Reference | undefined {
+    // Such an asset is in the document already.
+    if (kind === 'asset' && /^\s*(?:$|#|data:)/i.test(href)) return undefined;
+    this.cut ||= this.references.length === MAX_REFERENCES;
+    if (this.cut) return undefined;
+    const reference = { href, kind, text: '', alt: '' };
+    this.references.push(reference);
+    return reference;
+  }
+
+  /** A repeated URL keeps its first anchor that is not empty, and is an asset if any mention is. */
+  resolve(base: string, charset: string): { links: Link[]; linksCut: boolean } {
+    const resolve = linkResolver(base, charset);
+    const byUrl = new Map<string, { -readonly [Key in keyof Link]: Link[Key] }>();
+    const result = (linksCut: boolean) => ({ links: [...byUrl.values()], linksCut });
+    let characters = 0;
+    for (const reference of this.references) {
+      characters += base.length + reference.href.length;
+      if (characters > MAX_CHARACTERS) return result(true);
+      const url = resolve(reference.href);
+      if (url === undefined) continue;
+      const key = url.length > MAX_KEY ? hash('sha256', url) : url;
+      const earlier = byUrl.get(key);
+      if (earlier) {
+        earlier.anchor ||= anchorOf(reference);
+        if (reference.kind === 'asset') earlier.kind = 'asset';
+      } else if (byUrl.size < MAX_LINKS) {
+        byUrl.set(key, { url, anchor: anchorOf(reference), kind: reference.kind });
+      } else {
+        return result(true);
+      }
+    }
+    return result(this.cut);
+  }
+}
+
+function anchorOf({ text, alt }: Reference): string {
+  return detach(tidy(text, MAX_ANCHOR) || tidy(alt, MAX_ANCHOR));
+}

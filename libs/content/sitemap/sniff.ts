@@ -1,0 +1,41 @@
+import { normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { utf16Of } from '../../base/saved-text/index.ts';
+import { isAbsolute } from './entry.ts';
+import { gunzippedStart, isGzip } from './gzip.ts';
+
+const HEAD_BYTES = 8192;
+const ROOT_OR_PAGE = /<(?:[\w.-]+:)?(urlset|sitemapindex|rss|feed|rdf|html|head|body|svg|!doctype\s+html)[\s>]/i;
+
+/** Whether a response is a sitemap or a feed, by its first bytes: servers give them every media type. */
+export function isSitemap(body: Buffer, url: string, mediaType: string | null): boolean {
+  const bytes = isGzip(body) ? gunzippedStart(body, HEAD_BYTES) : body;
+  const head = decoderFor(bytes).decode(bytes.subarray(0, HEAD_BYTES));
+  if (hasSitemapRoot(head)) return true;
+  if (/html|json|script|css|csv/.test(mediaType ?? '') && !/sitemap/i.test(url)) return false;
+  const lines = head.split(/[\r\n]/);
+  if (bytes.length > HEAD_BYTES || (isGzip(body) && body.length > HEAD_BYTES)) lines.pop();
+  const filled = lines.map((line) => line.trim()).filter((line) => line && !line.startsWith('#'));
+  return filled.length > 0 && filled.every((line) => isAbsolute(line) && !/[\s<>]/.test(line));
+}
+
+/** Whether a sitemap that starts so is markup. Junk, such as a script's warning, may come before the first tag. */
+export const isXml = (head: string): boolean => !isAbsolute(head) && /<[a-z?!]/i.test(head);
+
+/** A decoder for the encoding that the first bytes show or declare, or else for UTF-8. */
+export function decoderFor(head: Buffer): InstanceType<typeof TextDecoder> {
+  const start = head.toString('latin1', 0, 1024);
+  const label = start.startsWith('\xef\xbb\xbf') ? undefined : /<\?xml[^>]*encoding\s*=\s*["']([^"']+)/i.exec(start);
+  const declared = normalizeEncoding(label?.[1] ?? 'utf-8');
+  // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+  return new TextDecoder(utf16Of(head) ?? (declared && !/^(utf-16|replacement)/.test(declared) ? declared : 'utf-8'));
+}
+
+function hasSitemapRoot(head: string): boolean {
+  const markup = head.replace(/<!--.*?(-->|$)/gs, '');
+  const found = ROOT_OR_PAGE.exec(markup);
+  const root = found?.[1]?.toLowerCase() ?? '';
+  // PHP wraps its warnings in these tags. After any other, or in a text, the root is only being quoted.
+  const before = markup.slice(0, found?.index);
+  if (/<(?!(br|b|font)\b)[a-z]/i.test(before) || /^\s*[[{]|```/.test(before)) return false;
+  return ['urlset', 'sitemapindex', 'rss', 'feed'].includes(root) || (root === 'rdf' && /purl\.org\/rss\/1/.test(head));
+}

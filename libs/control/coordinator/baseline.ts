@@ -1,0 +1,39 @@
+import { UsageError } from '../../base/index.ts';
+import { type CrawlOptions, checkName, nameFromHost, settingsOf, storedOptions } from '../../config/index.ts';
+import { hostOf } from '../../model/index.ts';
+import { type CrawlFolder, openFolder, seedRows } from '../../storage/index.ts';
+import type { Place } from '../locate.ts';
+import type { GivenSeeds } from '../seeding/given.ts';
+
+/** The earlier crawl that --baseline names, and what a new one takes from it when it is given nothing else. */
+export interface Baseline {
+  readonly folder: CrawlFolder;
+  readonly options: CrawlOptions;
+  seeds(): Promise<GivenSeeds | undefined>;
+  nameFor(seeds: GivenSeeds | undefined): string;
+}
+
+export async function openBaseline({
+  given,
+  data,
+  store,
+}: Place & { readonly given: CrawlOptions }): Promise<Baseline | undefined> {
+  const { baseline, name } = settingsOf(given);
+  if (baseline === undefined) return undefined;
+  const folder = await openFolder(data, baseline, store);
+  const { revisit, ...options } = (await storedOptions(folder)) ?? {};
+  return {
+    folder,
+    options,
+    async seeds() {
+      for await (const { url } of seedRows(folder)) if (url) return { first: url, rows: seedRows(folder) };
+      return undefined;
+    },
+    nameFor(seeds) {
+      const chosen = name ?? checkName(`${nameFromHost(hostOf(seeds?.first ?? '')).slice(0, 69)}-{date}`);
+      if (chosen === baseline)
+        throw new UsageError(`--baseline makes a new crawl. Give it another --name than ${baseline}.`);
+      return chosen;
+    },
+  };
+}

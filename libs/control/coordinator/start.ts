@@ -1,0 +1,183 @@
+// Brings a crawl's folder and its Redis state to the point where it can run, whether it is new or resumed.
+import type { Redis } from 'ioredis';
+import type { Logger } from 'pino';
+import { nap, UsageError, UserError } from '../../base/index.ts';
+import {
+  type CrawlOptions,
+  nameFromHost,
+  resumeOptions,
+  settingsOf,
+  storedOptions,
+  storeOptions,
+} from '../../config/index.ts';
+import { CrawlGone, connectRedis, findCrawl, type PrivateRedis, type State } from '../../frontier/index.ts';
+import { hostOf } from '../../model/index.ts';
+import {
+  buildOn,
+  CrawlFolder,
+  dependantsOf,
+  listFolders,
+  listLogs,
+  seedFiles,
+  storeSeeds,
+  tryLock,
+} from '../../storage/index.ts';
+import { announceStore, type Crawl, crawlOn, feedFrontier, feedsOf, markAbandoned, termsOf } from '../index.ts';
+import { earlierCrawl, ownRedis, type Place, PRIVATE_DIRECTORY, redisProgram, withRedis } from '../locate.ts';
+import { removeEverywhere } from '../remove.ts';
+import { type GivenSeeds, givenSeeds, type Opens } from '../seeding/given.ts';
+import { openBaseline } from './baseline.ts';
+
+export interface Order extends Place {
+  /** The crawl options that were given, as written. */
+  readonly given: CrawlOptions;
+  /** Starts over. What the earlier crawl stored is kept aside or deleted. */
+  readonly fresh?: 'keep' | 'delete' | undefined;
+  /** This process runs the whole cluster, and so takes the folder for itself. */
+  readonly exclusive: boolean;
+  readonly opens?: Opens;
+  readonly log: Logger;
+}
+
+export interface Started {
+  readonly crawl: Crawl;
+  readonly folder: CrawlFolder;
+  readonly options: CrawlOptions;
+  readonly redisUrl: string;
+  readonly isPrivate: boolean;
+  /** Its state before this command; undefined for a new crawl. */
+  readonly was: State | undefined;
+  /** If it was finished, how many outcomes it had. */
+  readonly wasFinishedAt: number | undefined;
+  /** Puts in the seeds that are not in yet. */
+  seed(signal: AbortSignal): Promise<void>;
+}
+
+/** What must be undone when the command ends, last first. */
+export type Cleanups = (() => unknown)[];
+
+async function nameOf({ given, data }: Order, seeds: GivenSeeds | undefined): Promise<string> {
+  const { name } = settingsOf(given);
+  if (name ?? seeds) return name ?? nameFromHost(hostOf(seeds?.first ?? ''));
+  const [only, ...others] = await listFolders(data);
+  if (only && others.length === 0) return only;
+  throw new UsageError(
+    `Give a URL to crawl, as in: weft crawl https://site.example/${only ? ', or a --name to resume' : ''}`,
+  );
+}
+
+/** Refuses to go on where the folder and Redis are not each other's, since pages would be lost or fetched twice. */
+async function checkPair({ redis: url, data }: Order, name: string, folder: CrawlFolder | undefined): Promise<void> {
+  const isPrivate = await folder?.has(PRIVATE_DIRECTORY);
+  if (!url && folder && !isPrivate && (await storedOptions(folder))) {
+    throw new UsageError(
+      `The crawl ${name} keeps its state on a shared Redis. Give --redis URL, or --fresh to start over.`,
+    );
+  }
+  if (url && isPrivate) {
+    throw new UsageError(`The crawl ${name} keeps its state in a private Redis. Leave out --redis, or give --fresh.`);
+  }
+  const found = url && (await withRedis(url, (redis) => findCrawl(redis, name)));
+  if (found && found.id !== folder?.id) {
+    const fix = 'Give its --data or --store, another --name, or --fresh to start over';
+    throw new UserError(`This Redis holds a crawl named ${name} whose folder is not in ${data}. ${fix}.`);
+  }
+}
+
+async function lock(folder: CrawlFolder, cleanups: Cleanups): Promise<void> {
+  const release = await tryLock(folder, 'crawl');
+  if (!release) {
+    throw new UserError(
+      `Another weft crawl is running in ${folder.path}. See it with weft status, or end it with weft stop.`,
+    );
+  }
+  cleanups.push(release);
+}
+
+async function startRedis(folder: CrawlFolder, log: Logger, cleanups: Cleanups): Promise<string> {
+  const onRestart = (): void => log.warn('The private Redis died. It restarts from its append-only file.');
+  let server: PrivateRedis | undefined;
+  // A command such as weft status may be running it for a moment.
+  for (server = await ownRedis(folder, onRestart); !server; server = await ownRedis(folder, onRestart)) await nap(50);
+  cleanups.push(server.stop);
+  return server.url;
+}
+
+/** Says so when Redis goes away, and when it is back. */
+export function reportOutages(redis: Redis, log: Logger): void {
+  let isAway = false;
+  redis.on('reconnecting', () => {
+    if (!isAway) log.warn('Redis is away. Nothing is lost: the work goes on when it is back.');
+    isAway = true;
+  });
+  redis.on('ready', () => {
+    if (isAway) log.info('Redis is back.');
+    isAway = false;
+  });
+}
+
+async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | undefined): Promise<CrawlFolder> {
+  const { data, fresh, log } = order;
+  let folder = await earlierCrawl(order, name, fresh !== undefined);
+  const store = order.store ?? folder?.store?.replace(/\/[^/]*$/, '');
+  if (!seeds && (fresh || !folder || (await seedFiles(folder)).length === 0)) {
+    const cause = fresh ? '--fresh starts from nothing' : `There is no crawl named ${name} to resume in ${data}`;
+    throw new UsageError(`${cause}. Give a URL to crawl, or --seeds-file.`);
+  }
+  if (!order.redis) redisProgram();
+  if (fresh) {
+    const released: Cleanups = [];
+    await folder?.keepHere();
+    if (folder) await lock(folder, released);
+    for (const release of released) release();
+    const dependants = folder && fresh === 'delete' ? await dependantsOf(data, folder) : [];
+    if (dependants.length > 0)
+      log.warn(`${name} was a baseline of ${dependants.join(', ')}, whose unchanged pages go with it.`);
+    const aside = await removeEverywhere(order, name, fresh === 'keep');
+    if (aside) log.info(`The earlier crawl is kept in ${aside}. Add --yes to delete it instead.`);
+    folder = undefined;
+  }
+  await checkPair(order, name, folder);
+  await folder?.keepHere();
+  return folder ?? CrawlFolder.create(data, name, store);
+}
+
+export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Started> {
+  const { given, log } = order;
+  const baseline = await openBaseline(order);
+  const seeds = (await givenSeeds(settingsOf(given), log, order.opens)) ?? (await baseline?.seeds());
+  const name = baseline ? baseline.nameFor(seeds) : await nameOf(order, seeds);
+  const folder = await prepareFolder(order, name, seeds);
+  if (order.exclusive) await lock(folder, cleanups);
+  const stored = await storedOptions(folder);
+  const options = resumeOptions(name, stored, stored ? given : { ...baseline?.options, ...given });
+  const redisUrl = order.redis ?? (await startRedis(folder, log, cleanups));
+  const redis = await connectRedis(redisUrl, true);
+  cleanups.push(() => redis.disconnect());
+  reportOutages(redis, log);
+
+  const crawl = crawlOn(redis, folder, log);
+  const was = (await findCrawl(redis, name))?.state;
+  if (was === 'deleted')
+    throw new UserError(`The crawl ${name} was being deleted. Run weft delete again, or give --fresh.`);
+  if (!was && (await listLogs(folder)).length > 0) throw new CrawlGone(name);
+  if (!was && !(await crawl.steering.create())) throw new UserError(`Another crawl has just taken the name ${name}.`);
+  await announceStore(crawl, folder);
+  if (was && !order.redis) await markAbandoned(crawl, folder);
+  const { fetched = 0, failed = 0, skipped = 0 } = (await crawl.inspection.snapshot()).counts;
+  const wasFinishedAt = was === 'finished' ? fetched + failed + skipped : undefined;
+  if (seeds) await storeSeeds(folder, seeds.rows);
+  if (baseline && !stored) await buildOn(folder, baseline.folder);
+  await storeOptions(folder, options);
+  const settings = settingsOf(options);
+  const { seeding: feeds = [] } = await crawl.steering.change({
+    terms: termsOf(options),
+    seedFiles: await feedsOf(folder, settings),
+    state: 'running',
+    from: ['paused', 'stopped', 'finished'],
+  });
+  const seed = async (signal: AbortSignal): Promise<void> => {
+    await feedFrontier(folder, crawl.steering, { feeds, settings, signal });
+  };
+  return { crawl, folder, options, redisUrl, isPrivate: !order.redis, was, wasFinishedAt, seed };
+}

@@ -1,0 +1,12 @@
+export { type Crawl, crawlOn, termsOf } from './crawl.ts';
+export { Attendance } from './heartbeat.ts';
+export * from './locate.ts';
+export { dismiss, markAbandoned, upkeep } from './recover.ts';
+export * from './remove.ts';
+export { feedFrontier, feedsOf } from './seeding/feed.ts';
+export * from './seeding/given.ts';
+export { type Service, serveCrawls } from './serve.ts';
+export { type HostStatus, hostStatus, readStatus, type Status } from './status.ts';
+export { addSeeds, changeOptions, retryFailures } from './steer.ts';
+export { announceStore, findFiles } from './store-address.ts';
+export { explain, type Why } from './why.ts';

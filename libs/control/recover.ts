@@ -1,0 +1,60 @@
+import { codeOf, nap, unless } from '../base/index.ts';
+import { Frontier, removeCrawl, type Sweep } from '../frontier/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
+import { listVoid, mendFiles, StoreError } from '../storage/index.ts';
+import type { Crawl } from './crawl.ts';
+
+/** A sweep waits no longer for a store, since heartbeats wait for the sweep. */
+const STORE_WAIT_MS = 500;
+
+/** The folders whose store is still being written to from an earlier sweep. */
+const settling = new WeakSet<CrawlFolder>();
+
+async function settle(
+  crawl: Crawl,
+  folder: CrawlFolder,
+  tokens: readonly string[],
+  dead: readonly string[],
+): Promise<void> {
+  try {
+    await listVoid(folder, tokens);
+    for (const writer of dead) await mendFiles(folder, writer);
+  } catch (error) {
+    // Redis keeps the list, so a later sweep does it once there is room, or the store is back.
+    if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') return;
+    if (error instanceof StoreError) return nap(STORE_WAIT_MS);
+    throw error;
+  }
+  await crawl.roll.settle(tokens, dead);
+}
+
+/** Sweeps, and brings the folder in line with what the sweep took back. Any process that sees the folder may do it. */
+export async function upkeep(crawl: Crawl, frontier: Frontier, folder: CrawlFolder, asleep: boolean): Promise<Sweep> {
+  const sweep = await frontier.sweep(asleep);
+  const { void: tokens = [], dead = [] } = sweep;
+  if (tokens.length + dead.length === 0 || settling.has(folder)) return sweep;
+  const settled = settle(crawl, folder, tokens, dead);
+  if (folder.store) {
+    settling.add(folder);
+    await unless(
+      AbortSignal.timeout(STORE_WAIT_MS),
+      settled.finally(() => settling.delete(folder)),
+    );
+  } else await settled;
+  return sweep;
+}
+
+/** For a private Redis that has just started: whoever it remembers is gone. */
+export async function markAbandoned(crawl: Crawl, folder: CrawlFolder): Promise<void> {
+  await crawl.steering.change({ state: 'stopped', from: ['running'] });
+  if ((await crawl.roll.expel(() => true, true)) === 0) return;
+  const frontier = new Frontier(crawl.scripts);
+  await upkeep(crawl, frontier, folder, false).finally(() => frontier.close());
+}
+
+/** Sends a crawl's processes away, and removes its keys once none of them can write another. */
+export async function dismiss(crawl: Crawl): Promise<void> {
+  await crawl.steering.change({ state: 'deleted', from: ['running', 'paused', 'stopped', 'finished'] });
+  while ((await crawl.roll.alive()).length > 0) await nap(50);
+  await removeCrawl(crawl.scripts.redis, crawl.name);
+}

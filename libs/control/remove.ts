@@ -1,0 +1,64 @@
+import type { Redis } from 'ioredis';
+import { nap } from '../base/index.ts';
+import { findCrawl, removeCrawl } from '../frontier/index.ts';
+import { CrawlFolder, MANIFEST, tryLock } from '../storage/index.ts';
+import { crawlOn, dismiss, findFiles } from './index.ts';
+import { type Place, privateUrl, withRedis } from './locate.ts';
+
+/** Takes both of the folder's locks, sending away a `weft crawl` that holds them. Returns their release. */
+async function vacate(folder: CrawlFolder): Promise<() => void> {
+  const releases: (() => void)[] = [];
+  for (const name of ['crawl', 'redis'] as const) {
+    let release = await tryLock(folder, name);
+    for (; !release; release = await tryLock(folder, name)) {
+      const url = await privateUrl(folder);
+      const change = { state: 'deleted', from: ['running', 'paused', 'finished'] } as const;
+      // Its Redis may not be up yet, or no longer.
+      if (url) await withRedis(url, (redis) => crawlOn(redis, folder).steering.change(change)).catch(() => {});
+      await nap(100);
+    }
+    releases.push(release);
+  }
+  return () => {
+    for (const release of releases) release();
+  };
+}
+
+/** The crawl's folder here, or else its files in the store that Redis or the user names. */
+export async function filesOf({ data, redis: url, store }: Place, name: string): Promise<CrawlFolder | undefined> {
+  const here = await CrawlFolder.find(data, name);
+  const askRedis = async (redis: Redis): Promise<CrawlFolder | undefined> => {
+    const found = await findCrawl(redis, name);
+    return found && findFiles(crawlOn(redis, found), data);
+  };
+  // A folder that leads to a store may be left from an earlier crawl of the name.
+  const named = url && (!here || here.store) ? await withRedis(url, askRedis) : undefined;
+  return named ?? here ?? CrawlFolder.find(data, name, store);
+}
+
+/** Ends a crawl and removes its keys. Its folder is deleted, or with `keepFiles` moved to the path that is returned. */
+export async function removeEverywhere(place: Place, name: string, keepFiles: boolean): Promise<string | undefined> {
+  const { redis: url } = place;
+  const folder = await filesOf(place, name);
+  // Nothing is touched unless the store answers, and the way to it is kept here until its objects are gone.
+  await folder?.shelf?.text(MANIFEST);
+  await folder?.keepHere();
+  if (url) {
+    await withRedis(url, async (redis) => {
+      const found = await findCrawl(redis, name);
+      await (found ? dismiss(crawlOn(redis, found)) : removeCrawl(redis, name));
+    });
+  }
+  if (!folder) return undefined;
+  const release = await vacate(folder);
+  try {
+    if (keepFiles) {
+      await folder.shelf?.disown();
+      return await folder.setAside();
+    }
+    await folder.remove();
+    return undefined;
+  } finally {
+    release();
+  }
+}

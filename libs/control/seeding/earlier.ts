@@ -1,0 +1,57 @@
+// What a new crawl takes over from its baselines' page logs.
+
+import type { Settings } from '../../config/index.ts';
+import type { Entry } from '../../frontier/index.ts';
+import { coveringAreas, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import { baselinesOf, type LogLine, readRecords } from '../../storage/index.ts';
+
+function priorOf({ name: crawl, id }: CrawlFolder, { status, truncated, warc, original }: LogLine): Entry['prior'] {
+  if (status !== 200 || truncated || !warc) return undefined;
+  return [{ crawl, id, ...warc }, ...(original ? [original] : [])];
+}
+
+/** The seeds' areas, and those that their redirects brought in last time. */
+async function areasOf(earlier: CrawlFolder, seeds: ReadonlySet<string>, { scope }: Settings): Promise<Set<string>> {
+  const areas = new Set([...seeds].map((seed) => seedArea(seed, scope)));
+  for await (const { url, seed, depth, outcome, location, asset, external } of readRecords(earlier)) {
+    const isLanding = depth === 0 && url !== seed && outcome === 'fetched' && !location && !asset && !external;
+    if (isLanding && seeds.has(seed)) areas.add(landingArea(url, scope));
+  }
+  return areas;
+}
+
+/** The nearest baseline's URLs that this crawl asks for again, each with where its earlier response is, and the areas. */
+export async function askedAgain(
+  folder: CrawlFolder,
+  seeds: ReadonlySet<string>,
+  settings: Settings,
+): Promise<{ areas: readonly string[]; entries: AsyncIterable<Entry> }> {
+  const [earlier] = await baselinesOf(folder);
+  const areas = earlier ? await areasOf(earlier, seeds, settings) : new Set<string>();
+  const rules = scopeRules(settings);
+  const isCovered = (url: string): boolean =>
+    settings.scope === 'all' || [...coveringAreas(url, settings.scope)].some((area) => areas.has(area));
+  async function* entries(): AsyncGenerator<Entry> {
+    if (!earlier) return;
+    for await (const line of readRecords(earlier)) {
+      const { url, depth, via, anchor, seed, asset, external } = line;
+      const isSeed = seeds.has(url) || (depth === 0 && seeds.has(seed) && !asset);
+      if (external || (asset && !settings.assets) || (settings.revisit === 'seeds' && !isSeed)) continue;
+      const candidate = { url, depth, via: via ?? '', covered: isCovered(url), exempt: isSeed, needed: asset === true };
+      if (judge(rules, { ...candidate, barred: undefined })) continue;
+      const kind = isSeed ? 'seed' : asset && 'asset';
+      yield { url, depth, via, anchor, seed, kind, prior: priorOf(earlier, line) };
+    }
+  }
+  return { areas: [...areas], entries: entries() };
+}
+
+/** The fingerprints of all that the baselines fetched, but for seeds and where those led. */
+export async function* knownKeys(folder: CrawlFolder, seeds: ReadonlySet<string>): AsyncGenerator<string> {
+  for (const baseline of await baselinesOf(folder)) {
+    for await (const { key, url, outcome, depth, seed } of readRecords(baseline)) {
+      if (outcome === 'fetched' && !seeds.has(url) && !(depth === 0 && seeds.has(seed))) yield key;
+    }
+  }
+}

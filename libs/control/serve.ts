@@ -1,0 +1,94 @@
+import type { Redis } from 'ioredis';
+import type { Logger } from 'pino';
+import { messageOf, nap, UserError } from '../base/index.ts';
+import { type Settings, settingsOf } from '../config/index.ts';
+import { CrawlGone, type FoundCrawl, findCrawl, listCrawls, type State } from '../frontier/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
+import { type Crawl, crawlOn } from './crawl.ts';
+import { findFiles } from './store-address.ts';
+
+const POLL_MS = { named: 50, all: 250 } as const;
+const REFUSED_MS = 2000;
+
+/** What a worker or an indexer does for each crawl. */
+export interface Service {
+  readonly redis: Redis;
+  readonly data: string;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+  /** Serves this crawl alone, and ends with it unless `stay` is set. */
+  readonly name?: string | undefined;
+  readonly stay?: boolean | undefined;
+  /** Also serves a finished crawl, once after each time that it ran. */
+  readonly servesFinished?: boolean;
+  /** True for a crawl that has no use for this service. */
+  passesOver?(settings: Settings): boolean;
+  /** Serves until the crawl halts or the signal fires, and gives the state that it last saw. */
+  serve(crawl: Crawl, folder: CrawlFolder, log: Logger): Promise<State>;
+}
+
+const isOn = ({ state }: FoundCrawl): boolean => state === 'running' || state === 'paused';
+
+async function serveOnce(service: Service, found: FoundCrawl): Promise<State> {
+  const log = service.log.child({ crawl: found.name });
+  const crawl = crawlOn(service.redis, found, log);
+  if (service.passesOver?.(settingsOf((await crawl.inspection.snapshot()).options))) return found.state;
+  const folder = await findFiles(crawl, service.data);
+  if (!folder) {
+    const fix = "Give --data the coordinator's data folder, or a mount of it. With no shared disk, crawl with --store";
+    throw new UserError(`The folder of the crawl ${found.name} is not in ${service.data}. ${fix}.`);
+  }
+  return service.serve(crawl, folder, log);
+}
+
+async function serveNamed(service: Service, name: string): Promise<void> {
+  const { redis, signal, stay, log } = service;
+  for (let looks = 0; !signal.aborted; looks++) {
+    const found = await findCrawl(redis, name);
+    if (found && (isOn(found) || (found.state === 'finished' && service.servesFinished))) {
+      const state = await serveOnce(service, found);
+      if (!stay && state !== 'running' && state !== 'paused') return;
+    } else if (found?.state === 'finished' && !stay) return log.info(`The crawl ${name} is finished.`);
+    else if (looks === 0 && !stay) log.info(`Waiting for the crawl ${name} to start.`);
+    await nap(POLL_MS.named, signal);
+  }
+}
+
+async function serveAll(service: Service): Promise<void> {
+  const { redis, signal, log } = service;
+  const busy = new Map<string, Promise<unknown>>();
+  const finished = new Map<string, string>();
+  const complaints = new Map<string, string>();
+  const look = async (name: string): Promise<void> => {
+    try {
+      const found = await findCrawl(redis, name);
+      const run = `${found?.id} ${found?.generation}`;
+      const isDue = found?.state === 'finished' && service.servesFinished && finished.get(name) !== run;
+      if (found && (isOn(found) || isDue)) await serveOnce(service, found);
+      if (isDue) finished.set(name, run);
+      complaints.delete(name);
+    } catch (error) {
+      // One crawl's fault must not end the service of the others.
+      const complaint = messageOf(error);
+      if (complaints.get(name) !== complaint) log.error(error instanceof UserError ? {} : { err: error }, complaint);
+      complaints.set(name, complaint);
+      if (!(error instanceof CrawlGone)) await nap(REFUSED_MS, signal);
+    }
+  };
+  log.info('Serving every crawl on this Redis.');
+  while (!signal.aborted) {
+    for (const name of await listCrawls(redis).catch(() => [])) {
+      if (!busy.has(name))
+        busy.set(
+          name,
+          look(name).finally(() => busy.delete(name)),
+        );
+    }
+    await nap(POLL_MS.all, signal);
+  }
+  await Promise.all(busy.values());
+}
+
+/** Serves the named crawl, waiting for it if need be, or every crawl until the signal fires. */
+export const serveCrawls = (service: Service): Promise<void> =>
+  service.name === undefined ? serveAll(service) : serveNamed(service, service.name);

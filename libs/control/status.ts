@@ -1,0 +1,140 @@
+import { formatDuration } from '../base/index.ts';
+import { opensInMs, type Settings, settingsOf } from '../config/index.ts';
+import type { HostState, Process, Snapshot } from '../frontier/index.ts';
+import { redisTrouble } from '../frontier/index.ts';
+import type { Crawl } from './crawl.ts';
+
+type Tally = Readonly<Record<string, number>>;
+
+export interface HostStatus {
+  readonly host: string;
+  readonly queued: number;
+  readonly waitsFor: 'back-off' | 'retry' | 'address' | 'crawl-delay' | 'delay' | 'response' | 'worker';
+  /** The same in a few words. */
+  readonly detail: string;
+  /** When its next request may go, if that is ahead. */
+  readonly until: string | null;
+  readonly gapMs: number;
+  readonly responseMs: number | null;
+}
+
+/** What `weft status --json` prints. */
+export interface Status {
+  readonly name: string;
+  readonly state: 'running' | 'paused' | 'stopped' | 'finished';
+  readonly endedBy: string | null;
+  readonly queued: number;
+  readonly active: number;
+  readonly fetched: number;
+  readonly failed: number;
+  readonly skipped: number;
+  readonly workers: number;
+  readonly pagesPerSecond: number;
+  readonly bytes: number;
+  readonly elapsedMs: number;
+  /** Of the fetched ones. */
+  readonly answered4xx: number;
+  /** Bodies and link lists that were cut short. */
+  readonly cut: number;
+  /** Pages that had not changed since the baseline. */
+  readonly unchanged: number;
+  readonly seedsFetched: number;
+  readonly reasons: { readonly skipped: Tally; readonly failed: Tally };
+  readonly sitemaps: Tally;
+  /** Sentences on what holds up the whole crawl. */
+  readonly holdUps: readonly string[];
+  readonly hostsWaiting: number;
+  readonly hosts: readonly HostStatus[];
+  readonly processes: readonly Process[];
+}
+
+function tally(counts: Tally, prefix: string): Tally {
+  const entries = Object.entries(counts).filter(([name, count]) => name.startsWith(prefix) && count > 0);
+  return Object.fromEntries(
+    entries.sort((a, b) => b[1] - a[1]).map(([name, count]) => [name.slice(prefix.length), count]),
+  );
+}
+
+function waitOf(host: HostState, now: number): [HostStatus['waitsFor'], string] {
+  const { trouble, gapMs, crawlDelayMs, responseMs } = host;
+  if (trouble) return ['back-off', `backing off after ${trouble.reason} (${trouble.detail})`];
+  if (host.retrying >= host.queued && host.turns === 0) {
+    return ['retry', `waiting to try again${host.retryReason ? ` after ${host.retryReason}` : ''}`];
+  }
+  if (host.crowdedAt) return ['address', `--ip-concurrency, among the other hosts at ${host.crowdedAt}`];
+  if (host.turns === 0 && host.dueAt < now - 500) return ['worker', 'due, and waiting for a free worker'];
+  if (crawlDelayMs > 0 && crawlDelayMs >= gapMs)
+    return ['crawl-delay', `Crawl-delay of ${formatDuration(crawlDelayMs)}`];
+  if (gapMs > (responseMs ?? 0)) return ['delay', `--delay of ${formatDuration(gapMs)}`];
+  return [
+    'response',
+    responseMs === null ? 'its first response' : `responses, which take ${formatDuration(responseMs)}`,
+  ];
+}
+
+export function hostStatus(host: HostState, now: number): HostStatus {
+  const [waitsFor, detail] = waitOf(host, now);
+  const until = host.dueAt > now ? new Date(host.dueAt).toISOString() : null;
+  return {
+    host: host.host,
+    queued: host.queued,
+    waitsFor,
+    detail,
+    until,
+    gapMs: host.gapMs,
+    responseMs: host.responseMs,
+  };
+}
+
+function holdUpsOf(
+  { state, fault, seeding, now }: Snapshot,
+  { window }: Settings,
+  workers: readonly Process[],
+): string[] {
+  if (state === 'paused') return ['It is paused. Go on with weft resume.'];
+  if (state !== 'running') return fault ? [fault] : [];
+  const sleepMs = opensInMs(window, now);
+  return [
+    seeding && 'Seeds are still going in. If that was cut off, weft resume repeats it.',
+    sleepMs > 0 && `It sleeps outside its window, which opens in ${formatDuration(sleepMs)}.`,
+    workers.length === 0 && 'No worker is alive. Start one with weft worker.',
+    ...new Set(workers.map(({ trouble }) => trouble)),
+  ].filter((sentence) => typeof sentence === 'string');
+}
+
+/** `hosts` is how many of the hosts with the longest queues to describe. */
+export async function readStatus({ name, inspection, roll, scripts }: Crawl, hosts = 10): Promise<Status> {
+  const [snapshot, processes, longest, trouble] = await Promise.all([
+    inspection.snapshot(),
+    roll.alive(),
+    hosts > 0 ? inspection.hosts(hosts) : [],
+    redisTrouble(scripts.redis),
+  ]);
+  const { state, counts, now } = snapshot;
+  const workers = processes.filter(({ role }) => role === 'worker');
+  const holdUps = holdUpsOf(snapshot, settingsOf(snapshot.options), workers);
+  return {
+    name,
+    state: state === 'deleted' ? 'stopped' : state,
+    endedBy: snapshot.endedBy,
+    queued: counts.queued ?? 0,
+    active: counts.active ?? 0,
+    fetched: counts.fetched ?? 0,
+    failed: counts.failed ?? 0,
+    skipped: counts.skipped ?? 0,
+    workers: workers.length,
+    pagesPerSecond: Number(workers.reduce((sum, { pagesPerSecond = 0 }) => sum + pagesPerSecond, 0).toFixed(1)),
+    bytes: counts.bytes ?? 0,
+    elapsedMs: snapshot.elapsedMs,
+    answered4xx: counts['answered-4xx'] ?? 0,
+    cut: counts.cut ?? 0,
+    unchanged: counts.unchanged ?? 0,
+    seedsFetched: counts['seeds:fetched'] ?? 0,
+    reasons: { skipped: tally(counts, 'skipped:'), failed: tally(counts, 'failed:') },
+    sitemaps: tally(counts, 'sitemaps:'),
+    holdUps: trouble ? [trouble, ...holdUps] : holdUps,
+    hostsWaiting: snapshot.hosts,
+    hosts: longest.map((host) => hostStatus(host, now)),
+    processes,
+  };
+}

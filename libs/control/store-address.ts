@@ -1,0 +1,15 @@
+// A crawl's store is named in Redis, so that its processes cannot disagree on where pages go.
+import { CrawlFolder } from '../storage/index.ts';
+import type { Crawl } from './crawl.ts';
+
+export async function announceStore({ scripts: { redis, keys } }: Crawl, { store }: CrawlFolder): Promise<void> {
+  if (store) await redis.hset(keys.crawl, 'store', store);
+}
+
+/** The crawl's folder in `data`, or else the way to its store. Undefined if its files are only on another machine. */
+export async function findFiles(crawl: Crawl, data: string): Promise<CrawlFolder | undefined> {
+  const folder = await CrawlFolder.find(data, crawl.name);
+  if (folder?.id === crawl.id) return folder;
+  const [id, store] = await crawl.scripts.redis.hmget(crawl.scripts.keys.crawl, 'id', 'store');
+  return store && id === crawl.id ? CrawlFolder.inStore(data, crawl, store) : undefined;
+}

@@ -1,0 +1,65 @@
+import { settingsOf } from '../config/index.ts';
+import { fingerprint, hostOf } from '../model/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
+import { blankRecord, findInBaselines, findRecord, type PageRecord, recordOf } from '../storage/index.ts';
+import type { Crawl } from './crawl.ts';
+import { hostStatus, readStatus } from './status.ts';
+
+/** What became of a URL. */
+export type Why =
+  | PageRecord
+  | { readonly url: string; readonly outcome: 'never-met' }
+  | {
+      readonly url: string;
+      readonly outcome: 'waiting';
+      readonly depth: number;
+      readonly via: string | null;
+      readonly attempts: number;
+      /** URLs of its host that come first. */
+      readonly ahead: number;
+      /** The earliest that it can be fetched at the host's pace, or null while the crawl stands. */
+      readonly until: string | null;
+      readonly detail: string;
+    };
+
+async function waitingIn(crawl: Crawl, url: string): Promise<Why | undefined> {
+  const waiting = await crawl.inspection.find(url);
+  if (!waiting) return undefined;
+  const [{ now }, host, { state, endedBy, holdUps }] = await Promise.all([
+    crawl.inspection.snapshot(),
+    crawl.inspection.host(hostOf(url)),
+    readStatus(crawl, 0),
+  ]);
+  const ahead = waiting.where === 'queue' ? waiting.ahead : 0;
+  const eachMs = (host.gapMs + (host.responseMs ?? 0)) / Math.max(1, host.turns);
+  const until = Math.max(now, host.dueAt, waiting.where === 'retry' ? waiting.until : 0) + ahead * eachMs;
+  const standing = state === 'running' ? holdUps[0] : `The crawl is ${state}${endedBy ? ` (--${endedBy})` : ''}.`;
+  const moving = {
+    lease: 'A worker has it in hand.',
+    retry: `It will be tried again${host.retryReason ? `, after ${host.retryReason}` : ''}.`,
+    queue: `Its host: ${hostStatus(host, now).detail}.`,
+  };
+  const { depth, via, attempts = 0 } = waiting.entry;
+  return {
+    url: waiting.entry.url,
+    outcome: 'waiting',
+    depth,
+    via,
+    attempts,
+    ahead,
+    until: standing ? null : new Date(until).toISOString(),
+    detail: standing ?? moving[waiting.where],
+  };
+}
+
+/** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
+export async function explain(crawl: Crawl, folder: CrawlFolder, url: string): Promise<Why> {
+  const waiting = await waitingIn(crawl, url);
+  if (waiting) return waiting;
+  const key = fingerprint(url);
+  const line = await findRecord(folder, key);
+  if (line) return recordOf(line);
+  const { revisit } = settingsOf((await crawl.inspection.snapshot()).options);
+  const detail = revisit === 'seeds' && (await findInBaselines(folder, key));
+  return detail ? { ...blankRecord, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
+}

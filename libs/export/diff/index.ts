@@ -1,0 +1,58 @@
+/** What changed between two crawls of the same site, from their folders alone. */
+
+import { hash } from 'node:crypto';
+import { KeyTable } from '../../base/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import { type PageRecord, readRecords } from '../../storage/index.ts';
+
+export interface Difference {
+  /** `unknown`: the later crawl failed on the page, skipped it or never asked for it. */
+  readonly change: 'added' | 'changed' | 'gone' | 'unknown';
+  readonly url: string;
+}
+
+/** Takes the place of a page's content once the later crawl has said what became of it. */
+const SETTLED = 0n;
+const IN_DOUBT = 2n;
+
+const answerOf = ({ outcome, status, external }: PageRecord): number =>
+  (outcome === 'fetched' && !external && status) || 0;
+
+const isThere = (record: PageRecord): boolean => answerOf(record) >= 200 && answerOf(record) < 300;
+
+function isGone(record: PageRecord): boolean {
+  const status = answerOf(record);
+  return status >= 300 && status < 500 && (status >= 400 || record.location !== null);
+}
+
+/** Odd, so never one of those two. */
+const contentOf = ({ contentDigest, digest }: PageRecord): bigint =>
+  hash('sha256', contentDigest ?? digest ?? '', 'buffer').readBigInt64BE() | 1n;
+
+/**
+ * Each page that differs, once: in the later crawl's order, and then those that it has no answer for. With `foundAll`,
+ * a page that it never met is gone.
+ */
+export async function* diffCrawls(
+  earlier: CrawlFolder,
+  later: CrawlFolder,
+  foundAll = false,
+): AsyncGenerator<Difference> {
+  const pages = new KeyTable();
+  for await (const line of readRecords(earlier)) if (isThere(line)) pages.set(BigInt(line.key), contentOf(line));
+  for await (const line of readRecords(later, { refusals: true })) {
+    const { url } = line;
+    const before = pages.get(BigInt(line.key));
+    if (before === undefined) {
+      if (isThere(line)) yield { change: 'added', url };
+    } else if (isThere(line) || isGone(line)) {
+      pages.set(BigInt(line.key), SETTLED);
+      if (isGone(line)) yield { change: 'gone', url };
+      else if (contentOf(line) !== before) yield { change: 'changed', url };
+    } else pages.set(BigInt(line.key), IN_DOUBT);
+  }
+  for await (const { key, url } of readRecords(earlier)) {
+    const left = pages.get(BigInt(key)) ?? SETTLED;
+    if (left !== SETTLED) yield { change: foundAll && left !== IN_DOUBT ? 'gone' : 'unknown', url };
+  }
+}

@@ -1,0 +1,56 @@
+/** A crawl's broken links, from its folder alone. */
+
+import { isHtml, readHtml } from '../../content/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import { isSuccess, readPage, readRecords } from '../../storage/index.ts';
+import { seedFates } from '../seed-report/index.ts';
+import { Targets } from './targets.ts';
+import { type Finding, findingOf } from './verdict.ts';
+
+export interface BrokenLink extends Finding {
+  /** Empty for a seed. */
+  readonly from: string;
+  /** As the page links to it. The finding is that of the end of its redirects. */
+  readonly to: string;
+  readonly anchor: string;
+}
+
+/** Reads only this option, so that a mistake in another cannot stop a report. */
+async function fetchedAssets(folder: CrawlFolder): Promise<boolean> {
+  const { parseDocument } = (await import('yaml')).default;
+  return String(parseDocument((await folder.text('crawl.yaml')) ?? '').get('assets')) === 'true';
+}
+
+async function* brokenSeeds(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
+  const listed = new Set<string>();
+  for await (const { row, end } of seedFates(folder, signal)) {
+    const finding = end && findingOf(end);
+    if (!finding || !row.url || listed.has(row.url)) continue;
+    listed.add(row.url);
+    yield { from: '', to: row.url, anchor: '', ...finding };
+  }
+}
+
+/** The broken seeds, then each page's distinct links that are broken or unverified. One never asked for is neither. */
+export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
+  const targets = new Targets();
+  for await (const line of readRecords(folder)) {
+    signal?.throwIfAborted();
+    targets.note(line);
+  }
+  if (targets.areAllGood) return;
+  yield* brokenSeeds(folder, signal);
+  const assets = await fetchedAssets(folder);
+  for await (const record of readRecords(folder)) {
+    signal?.throwIfAborted();
+    const { url, external } = record;
+    const isPage = isSuccess(record) && !external && isHtml(record.contentType);
+    const page = isPage ? await readPage(folder, record) : undefined;
+    if (!page) continue;
+    const contentType = page.headers.get('content-type')?.join(', ');
+    for (const { url: to, anchor } of readHtml(page.content, { url, contentType, agents: [], assets }).links) {
+      const finding = targets.findingFor(to);
+      if (finding) yield { from: url, to, anchor, ...finding };
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { KeyTable } from '../../base/index.ts';
+import { fingerprint } from '../../model/index.ts';
+import type { LogLine } from '../../storage/index.ts';
+import { type Finding, findingOf } from './verdict.ts';
+
+const LOOP: Finding = { status: null, reason: 'redirect-loop', verdict: 'broken' };
+
+/** A crawl's bad URLs and redirects, by fingerprint. A good URL takes no room. */
+export class Targets {
+  private readonly redirects = new KeyTable();
+  /** Places in `findings`, of which there are only a few distinct ones. */
+  private readonly bad = new KeyTable();
+  private readonly findings: Finding[] = [];
+
+  get areAllGood(): boolean {
+    return this.bad.isEmpty && this.redirects.isEmpty;
+  }
+
+  note(line: LogLine): void {
+    const finding = findingOf(line);
+    if (finding) this.bad.set(BigInt(line.key), BigInt(this.placeOf(finding)));
+    else if (line.location) this.redirects.set(BigInt(line.key), BigInt(fingerprint(line.location)));
+  }
+
+  /** What is wrong at the end of a URL's redirects, if anything. */
+  findingFor(url: string): Finding | undefined {
+    const passed = new Set<bigint>();
+    let key = BigInt(fingerprint(url));
+    for (let next = this.redirects.get(key); next !== undefined; next = this.redirects.get(key)) {
+      // URLs that were each queued in their own right can form a circle that no one chain has met.
+      if (passed.has(key)) return LOOP;
+      passed.add(key);
+      key = next;
+    }
+    const place = this.bad.get(key);
+    return place === undefined ? undefined : this.findings[Number(place)];
+  }
+
+  private placeOf(finding: Finding): number {
+    const place = this.findings.findIndex(
+      ({ status, reason, verdict }) =>
+        status === finding.status && reason === finding.reason && verdict === finding.verdict,
+    );
+    return place < 0 ? this.findings.push(finding) - 1 : place;
+  }
+}

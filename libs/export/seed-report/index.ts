@@ -1,0 +1,33 @@
+/** What became of each row of a crawl's input, from its folder alone. */
+
+import { isHtml } from '../../content/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import { isSuccess, readRecords, type StoredSeed, seedRows } from '../../storage/index.ts';
+import { type Ending, Trails } from './trails.ts';
+
+export interface SeedFate {
+  readonly row: StoredSeed;
+  /** Where its redirects and other spellings ended. Undefined for a row that was no URL. */
+  readonly end: Ending | undefined;
+  /** The successful HTML pages that it led to. */
+  readonly pages: number;
+}
+
+/** A fate for each row, in order. Beside what reading the records takes, memory grows only with the rows. */
+export async function* seedFates(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<SeedFate> {
+  const trails = new Trails();
+  const pages = new Map<string, number>();
+  for await (const line of readRecords(folder)) {
+    signal?.throwIfAborted();
+    const { outcome, contentType, external, seed } = line;
+    const isPage = outcome === 'fetched' && isSuccess(line) && !external && !line.asset;
+    if (isPage && isHtml(contentType)) pages.set(seed, (pages.get(seed) ?? 0) + 1);
+    if (line.depth === 0) trails.note(line);
+  }
+  for await (const { url } of seedRows(folder)) if (url) trails.want(url);
+  await trails.complete(folder, signal);
+  for await (const row of seedRows(folder)) {
+    const { url } = row;
+    yield { row, end: url ? trails.endOf(url) : undefined, pages: pages.get(url ?? '') ?? 0 };
+  }
+}

@@ -1,0 +1,78 @@
+import { fingerprint } from '../../model/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import { type LogLine, listLogs, type PageRecord, readLog, readVoid } from '../../storage/index.ts';
+
+/** The last URL of a chain of redirects. It is `waiting` while it has no record. */
+export interface Ending extends Pick<PageRecord, 'url' | 'status' | 'reason'> {
+  readonly outcome: PageRecord['outcome'] | 'waiting';
+}
+
+type Hop = Ending & Pick<PageRecord, 'location'>;
+
+const hopOf = ({ url, status, outcome, reason, location }: LogLine): Hop => ({
+  url,
+  status,
+  outcome,
+  reason,
+  location: outcome === 'fetched' || reason === 'next-spelling' ? location : null,
+});
+
+/** The records along the seeds' redirects, by fingerprint. */
+export class Trails {
+  private readonly hops = new Map<string, Hop>();
+  private wanted = new Set<string>();
+
+  note(line: LogLine): void {
+    this.hops.set(line.key, hopOf(line));
+  }
+
+  want(url: string): void {
+    const key = fingerprint(url);
+    if (!this.hops.has(key)) this.wanted.add(key);
+  }
+
+  /** Finds what was wanted and where any noted redirect leads, with one more reading of the logs for each hop. */
+  async complete(folder: CrawlFolder, signal?: AbortSignal): Promise<void> {
+    let found: ReadonlyMap<string, Hop> = this.hops;
+    for (;;) {
+      for (const { location } of found.values()) if (location) this.want(location);
+      if (this.wanted.size === 0) return;
+      found = await findHops(folder, this.wanted, signal);
+      for (const [key, hop] of found) this.hops.set(key, hop);
+      this.wanted = new Set();
+    }
+  }
+
+  endOf(start: string): Ending {
+    const passed = new Set<Hop>();
+    for (let url = start; ; ) {
+      const hop = this.hops.get(fingerprint(url));
+      if (!hop) return { url, status: null, outcome: 'waiting', reason: null };
+      if (!hop.location) return hop;
+      if (passed.has(hop)) return { ...hop, outcome: 'failed', reason: 'redirect-loop' };
+      passed.add(hop);
+      url = hop.location;
+    }
+  }
+}
+
+/** Unlike `readRecords`, it sees refusals and sitemaps, at no cost in memory for the lines that are not wanted. */
+async function findHops(
+  folder: CrawlFolder,
+  keys: ReadonlySet<string>,
+  signal?: AbortSignal,
+): Promise<Map<string, Hop>> {
+  const voided = await readVoid(folder);
+  const found = new Map<string, Hop & { rank: number }>();
+  for (const { file, size } of await listLogs(folder)) {
+    for await (const batch of readLog(folder, file, 0, size)) {
+      signal?.throwIfAborted();
+      for (const { line } of batch) {
+        if (!keys.has(line.key) || line.kind === 'robots' || voided.has(line.lease)) continue;
+        const rank = line.kind === 'refusal' ? -1 : line.leasedAt;
+        if (rank > (found.get(line.key)?.rank ?? -Infinity)) found.set(line.key, { ...hopOf(line), rank });
+      }
+    }
+  }
+  return found;
+}

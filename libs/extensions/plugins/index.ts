@@ -1,0 +1,82 @@
+/** Users' modules, as steps of the worker's chains. Importing this loads cheerio. */
+
+import { formatDuration, messageOf } from '../../base/index.ts';
+import { MAX_BLOCKING_MS, Overtime, withinTime } from '../../content/document/index.ts';
+import { isHttp, resolveLink } from '../../model/index.ts';
+import type { Chains, Found, Step, Turn } from '../../pipeline/index.ts';
+import type { Loaded } from './load.ts';
+import { changeOf, pageOf } from './page.ts';
+
+export type { Link, Page, PageChange, PageStep, Plugin } from './contract.ts';
+export { loadPlugin } from './load.ts';
+
+async function inTime<T>(work: PromiseLike<T>, ms: number): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const overtime = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Overtime(`it gave no answer within ${formatDuration(ms)} (--timeout)`)), ms);
+  });
+  return Promise.race([work, overtime]).finally(() => clearTimeout(timer));
+}
+
+const briefly = <T>(work: () => T, { settings }: Turn): T =>
+  withinTime(work, Math.min(MAX_BLOCKING_MS, settings.timeout));
+
+/** Names the plug-in in whatever its step throws. After a hang the turn commits, so that the page is not tried again. */
+const blamed =
+  ({ name }: Loaded, step: Step): Step =>
+  async (visit, turn) => {
+    try {
+      return await step(visit, turn);
+    } catch (error) {
+      if (error instanceof Overtime) turn.end();
+      throw new Error(`${name}: ${messageOf(error)}`);
+    }
+  };
+
+function pageSteps(plugin: Loaded, chain: keyof Chains): Step[] {
+  const [hook, isEarly] = [plugin[chain], chain === 'prefetch' || chain === 'fetch'];
+  if (!hook) return [];
+  const step: Step = async (visit, turn) => {
+    if (visit.kind !== 'page' || (visit.outcome && visit.outcome.outcome !== 'fetched')) return undefined;
+    const given = briefly(() => hook(pageOf(visit)), turn);
+    const result =
+      given && 'then' in Object(given) ? await inTime(Promise.resolve(given), turn.settings.timeout) : given;
+    return changeOf(result, visit, plugin.name, isEarly);
+  };
+  return [blamed(plugin, step)];
+}
+
+function textFrom(hook: string, result: unknown): string | undefined {
+  if (result === undefined || result === null || typeof result === 'string') return result || undefined;
+  if (result instanceof Promise) result.catch(() => {});
+  throw new Error(`${hook} must return a string or nothing, and cannot be async`);
+}
+
+/** A redirect's target is not rewritten: the site would only redirect again, and the page would be lost. */
+function linkSteps(plugin: Loaded): Step[] {
+  const { rewrite, scope, name } = plugin;
+  if (!rewrite && !scope) return [];
+  const step: Step = ({ entry, links }, turn) => {
+    const review = (link: Found): Found => {
+      if (link.barred || !isHttp(link.url)) return link;
+      const { anchor = null, carries } = link;
+      const written = carries?.chain ? undefined : textFrom('rewrite', rewrite?.(link.url));
+      const url = written ? resolveLink(written, link.url) : link.url;
+      if (!url) throw new Error(`rewrite gave ${JSON.stringify(written)}, which is not a URL`);
+      const reason = textFrom(
+        'scope',
+        scope?.({ url, depth: carries?.depth ?? entry.depth + 1, via: entry.url, anchor }),
+      );
+      return { ...link, url, ...(reason && { barred: 'plugin', why: `${name}: ${reason}` }) };
+    };
+    return links.length > 0 ? { links: briefly(() => links.map(review), turn) } : undefined;
+  };
+  return [blamed(plugin, step)];
+}
+
+/** The plug-ins' steps for each chain, in the order that the plug-ins were given. */
+export function pluginChains(plugins: readonly Loaded[]): Chains {
+  const of = (chain: keyof Chains): Step[] => plugins.flatMap((plugin) => pageSteps(plugin, chain));
+  const postprocess = [...of('postprocess'), ...plugins.flatMap(linkSteps)];
+  return { prefetch: of('prefetch'), fetch: of('fetch'), extract: of('extract'), write: of('write'), postprocess };
+}

@@ -1,0 +1,112 @@
+import { Redis, type RedisOptions } from 'ioredis';
+import { codeOf, messageOf, UserError } from '../../base/index.ts';
+import { describeRedis, optionsOf } from './address.ts';
+
+async function infoOf(redis: Redis): Promise<Record<string, string | undefined>> {
+  const lines = (await redis.info('server', 'memory', 'persistence', 'replication').catch(() => redis.info())).split(
+    '\r\n',
+  );
+  return Object.fromEntries(lines.map((line) => line.split(':', 2)));
+}
+
+async function checkFit(redis: Redis, where: string): Promise<void> {
+  const { redis_version: version = '', maxmemory_policy: policy = 'noeviction' } = await infoOf(redis);
+  if (Number.parseInt(version, 10) < 7) {
+    throw new UserError(`Redis at ${where} is version ${version}. Weft needs Redis 7 or later, or Valkey.`);
+  }
+  if (policy !== 'noeviction') {
+    const fix = 'Run: redis-cli config set maxmemory-policy noeviction';
+    throw new UserError(`Redis at ${where} may evict keys (${policy}), which would lose URLs. ${fix}`);
+  }
+}
+
+/** Why Redis takes no more work just now, if it does not. */
+export async function redisTrouble(redis: Redis): Promise<string | undefined> {
+  const info = await infoOf(redis);
+  // What it uses swings a little with its clients' buffers.
+  if (Number(info.maxmemory) > 0 && Number(info.used_memory) >= Number(info.maxmemory) * 0.98) {
+    return `Redis is out of memory (${info.used_memory_human} of ${info.maxmemory_human}). Raise its maxmemory.`;
+  }
+  if (info.min_slaves_good_slaves === '0') {
+    return 'Redis takes no writes while it has no replica (min-replicas-to-write). Bring one back.';
+  }
+  return info.aof_last_write_status === 'err' ? 'Redis cannot write to its disk. Make room there.' : undefined;
+}
+
+const fixes: readonly (readonly [cause: RegExp, fix: string])[] = [
+  [/^Sentinel.*(NOAUTH|WRONGPASS)/, "Give the Sentinels' password, as in /NAME?sentinelPassword=PASSWORD"],
+  [/^Sentinel.*(knows no primary|No such master)/, 'Name the primary as the Sentinels do'],
+  [/NOAUTH|WRONGPASS/, 'Give its password, as in redis://:PASSWORD@HOST'],
+  [/NOPERM/, 'Allow its user the keys and channels weft:*, and all commands but those of @admin'],
+  [/ALTNAME|altnames/, 'Use a host name that its certificate has'],
+  [/SELF_SIGNED|UNABLE_TO_|self.signed|unable to verify/, 'Name its authority, as in rediss://HOST?ca=FILE'],
+];
+
+function unreachable(url: string, why: string): UserError {
+  // A server that wants TLS, or a client certificate, just hangs up.
+  const forHangUp = url.startsWith('rediss')
+    ? 'If it has no TLS, write redis://; if it wants a client certificate, add ?cert=FILE&key=FILE'
+    : 'If it has TLS, write rediss://';
+  const isHangUp = /ECONNRESET|EPIPE|ERR_SSL|^Connection is closed/.test(why);
+  const [, fix = isHangUp ? forHangUp : 'Start it, or correct --redis'] =
+    fixes.find(([cause]) => cause.test(why)) ?? [];
+  return new UserError(`Cannot reach Redis at ${describeRedis(url)} (${why.replace(/\.$/, '')}). ${fix}.`);
+}
+
+/** Refusals of a server that is no longer the primary, or may not be for long. The command did not run. */
+const DEPOSED = /^(READONLY|MASTERDOWN|NOREPLICAS)/;
+
+/**
+ * Connects, or says in one line why not. A `patient` connection then outlasts any outage or failover and sends its
+ * commands again; any other fails them.
+ */
+export async function connectRedis(url: string, patient: boolean): Promise<Redis> {
+  let connected = false;
+  let cause: string | undefined;
+  let refusedAt = -Infinity;
+  const retry = (times: number): number | null => {
+    if (!connected || !patient) return null;
+    // A server that accepts connections and refuses writes would be asked without a pause.
+    return performance.now() - refusedAt < 1000 ? 1000 : Math.min(50 * times, 500);
+  };
+  const redis = new Redis({
+    ...(optionsOf(url) as Omit<RedisOptions, 'replyMapping'>),
+    lazyConnect: true,
+    protocol: 2,
+    connectTimeout: 5000,
+    // A link that is cut without a word is only noticed by its silence. BullMQ blocks for 10 s at most.
+    socketTimeout: 15_000,
+    maxRetriesPerRequest: null,
+    retryStrategy: retry,
+    reconnectOnError(error: Error): 2 | false {
+      if (!patient || !DEPOSED.test(error.message)) return false;
+      refusedAt = performance.now();
+      return 2;
+    },
+    sentinelRetryStrategy: retry,
+    sentinelReconnectStrategy: () => 1000,
+    sentinelCommandTimeout: 2000,
+    // The Sentinels' word on a new primary comes long before the old one's silence would tell.
+    failoverDetector: patient,
+  });
+  redis.on('error', (error: unknown) => {
+    if (!messageOf(error).startsWith('All sentinels')) cause ??= codeOf(error) ?? messageOf(error);
+  });
+  let fromSentinel: string | undefined;
+  redis.on('sentinelError', ({ message }: Error) => {
+    const reason = /invalid reply/.test(message) ? 'it knows no primary of that name' : message.split(' because ')[1];
+    // One that answered has more to say than one that is down.
+    if (!fromSentinel || !/Connection is closed/.test(message)) fromSentinel = `Sentinel: ${reason}`;
+  });
+  try {
+    await redis.connect();
+    if (cause) throw cause;
+    await checkFit(redis, describeRedis(url));
+  } catch (error) {
+    redis.disconnect();
+    if (error instanceof UserError) throw error;
+    throw unreachable(url, cause ?? fromSentinel ?? messageOf(error));
+  }
+  connected = true;
+  return redis;
+}

@@ -1,0 +1,85 @@
+import type { FailReason } from '../../model/index.ts';
+
+export const longestTimerMs = 2 ** 31 - 1;
+
+export interface Request {
+  readonly url: string;
+  readonly method?: 'GET' | 'HEAD' | 'POST';
+  readonly body?: Buffer;
+  /** Lower-case names. Host, Accept and Accept-Encoding are added unless given. */
+  readonly headers: Readonly<Record<string, string>>;
+  /** A deadline for all of it: DNS, connecting, TLS, head and body. */
+  readonly timeoutMs: number;
+  readonly maxBodySize: number;
+  /** Accepts a bad certificate and obsolete TLS. */
+  readonly insecure: boolean;
+  /** The guard. It judges every address before a connection to it is made or reused. */
+  readonly allows: (address: string) => boolean;
+  /** As `parseProxy` gives it. The guard judges the site, and not the proxy. */
+  readonly proxy?: string | undefined;
+  readonly signal?: AbortSignal;
+  /** Asked last thing before the request is written, as connecting may have taken any time. */
+  readonly isWanted?: () => boolean;
+  /** The host's delay, kept before sending again a request whose reused connection proved dead. */
+  readonly gapMs?: number;
+}
+
+export interface Response {
+  readonly kind: 'response';
+  readonly status: number;
+  /** Lower-case names and latin1 values, as the server sent them. */
+  readonly headers: ReadonlyMap<string, readonly string[]>;
+  /** The request line and headers as sent, with the blank line, and with nothing that was meant for a proxy. */
+  readonly requestHead: Buffer;
+  /** The status line and headers, with the blank line: well-formed, and true of `body`. */
+  readonly head: Buffer;
+  /** De-chunked, with its content codings kept. */
+  readonly body: Buffer;
+  /** The words of WARC-Truncated. */
+  readonly truncated: 'length' | 'time' | 'disconnect' | null;
+  /** Of the server that Weft connected to, which may be a proxy. */
+  readonly address: string;
+  /** Epoch ms. */
+  readonly startedAt: number;
+  readonly ms: number;
+}
+
+type NetworkReason = Extract<
+  FailReason,
+  | 'no-such-host'
+  | 'dns-error'
+  | 'connection-failed'
+  | 'connection-lost'
+  | 'timeout'
+  | 'bad-certificate'
+  | 'tls-error'
+  | 'bad-response'
+>;
+
+export interface Failure {
+  readonly kind: 'failure';
+  readonly reason: 'private-address' | 'aborted' | NetworkReason;
+  /** One plain line. */
+  readonly detail: string;
+  /** The proxy is dead, refuses the credentials or breaks its protocol. This says nothing of the site. */
+  readonly byProxy?: true;
+  readonly ms: number;
+}
+
+/** A failure on its way up to the fetcher. */
+export class Fault extends Error {
+  readonly reason: Failure['reason'];
+  readonly byProxy: boolean;
+
+  constructor(reason: Failure['reason'], detail: string, byProxy = false) {
+    super(detail);
+    this.reason = reason;
+    this.byProxy = byProxy;
+  }
+}
+
+/** The short name of a system or OpenSSL error, such as ECONNREFUSED. */
+export function codeOf(error: unknown): string {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return code ?? message;
+}

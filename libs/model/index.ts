@@ -1,0 +1,2 @@
+export * from './outcome.ts';
+export * from './url/index.ts';

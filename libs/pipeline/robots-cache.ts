@@ -1,0 +1,156 @@
+import { LRUCache } from 'lru-cache';
+import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../content/index.ts';
+import type { Entry, RobotsStore, Trouble } from '../frontier/index.ts';
+import { locationOf } from '../http/fetch/index.ts';
+import { decodeBody } from '../http/index.ts';
+import type { Outcome } from '../model/index.ts';
+import { isHttp, originOf } from '../model/index.ts';
+import type { ScopeRule } from '../scope/index.ts';
+import { packRecords } from './steps/write.ts';
+import { backOffMs, type Diagnosis, diagnose } from './trouble.ts';
+import { type Answer, type Turn, TurnOver } from './turn.ts';
+import { changed, newVisit } from './visit.ts';
+
+const DAY_MS = 86_400_000;
+const STALE_COPY_MS = 3_600_000;
+const MAX_HOPS = 10;
+const BUSY_REST_MS = 150;
+
+export const NO_RULES: Robots = { rules: [], crawlDelayMs: 0, sitemaps: [] };
+
+/** What the cluster knows of an origin's robots.txt. A stored format. */
+export type RobotsRecord =
+  | { readonly robots: Robots }
+  /** It cannot be had, and this is what becomes of the origin's URLs. */
+  | { readonly outcome: Outcome }
+  | { readonly trouble: Trouble; readonly attempts: number; readonly failingMs: number };
+
+interface Known {
+  readonly record: RobotsRecord;
+  readonly freshUntil: number;
+}
+
+interface Finding {
+  readonly record: RobotsRecord;
+  readonly freshMs: number;
+}
+
+const delayOf = (record: RobotsRecord | undefined): number =>
+  record && 'robots' in record ? record.robots.crawlDelayMs : 0;
+
+/** Follows redirects, which pass only the guard, and archives each hop. */
+async function fetchRobots(origin: string, seed: string, turn: Turn): Promise<Answer> {
+  let url = `${origin}/robots.txt`;
+  for (let hop = 0; ; hop++) {
+    const response = await turn.request(url, { maxBodySize: MAX_ROBOTS_BYTES + 1, patient: hop > 0 });
+    if (response.kind === 'failure') return response;
+    const entry = { url, depth: 0, via: null, anchor: null, seed };
+    const visit = changed(newVisit(entry), { kind: 'robots', response });
+    turn.ledger.archive(changed(visit, packRecords(visit, turn)));
+    const location = locationOf(response, url);
+    if (!location || !isHttp(location) || hop === MAX_HOPS) return response;
+    url = location;
+  }
+}
+
+/** While robots.txt is unreachable its URLs wait: for --retries if the origin never answered, else for --give-up. */
+function afterTrouble(
+  { kind, ...cause }: Diagnosis,
+  answer: Answer,
+  before: RobotsRecord | undefined,
+  turn: Turn,
+): Finding {
+  if (before && 'robots' in before) return { record: before, freshMs: STALE_COPY_MS };
+  const earlier = before && 'trouble' in before ? before : { attempts: 0, failingMs: 0, trouble: undefined };
+  const answered = answer.kind === 'response' || earlier.trouble?.reason === 'robots-unreachable';
+  const trouble: Trouble = {
+    reason: answered ? 'robots-unreachable' : cause.reason,
+    detail: `${cause.detail}, asking for robots.txt`,
+  };
+  const failingMs = earlier.failingMs + answer.ms;
+  const { retries, giveUp } = turn.settings;
+  if (kind === 'lasting' || failingMs >= giveUp || (!answered && earlier.attempts >= retries)) {
+    return { record: { outcome: { outcome: 'failed', ...trouble } }, freshMs: DAY_MS };
+  }
+  const freshMs = backOffMs(earlier.attempts);
+  return { record: { trouble, attempts: earlier.attempts + 1, failingMs: failingMs + freshMs }, freshMs };
+}
+
+async function find(origin: string, seed: string, before: RobotsRecord | undefined, turn: Turn): Promise<Finding> {
+  const answer = await fetchRobots(origin, seed, turn);
+  // Half a file may allow what the rest forbids.
+  const isCut = answer.kind === 'response' && answer.status < 300 && answer.truncated && answer.truncated !== 'length';
+  const diagnosis: Diagnosis | undefined = isCut
+    ? { kind: 'unclear', reason: 'robots-unreachable', detail: 'the file was cut short' }
+    : diagnose(answer, turn.answered);
+  if (diagnosis?.kind === 'proxy') {
+    await turn.reportIncident({ reason: diagnosis.reason, detail: diagnosis.detail }, answer);
+    throw new TurnOver();
+  }
+  if (diagnosis?.kind === 'busy') {
+    await turn.reportIncident(
+      { reason: 'robots-unreachable', detail: `${diagnosis.detail}, asking for robots.txt` },
+      answer,
+    );
+  }
+  if (diagnosis) return afterTrouble(diagnosis, answer, before, turn);
+  if (answer.kind === 'failure') {
+    return {
+      record: { outcome: { outcome: 'skipped', reason: 'private-address', detail: answer.detail } },
+      freshMs: DAY_MS,
+    };
+  }
+  if (answer.status >= 300) return { record: { robots: NO_RULES }, freshMs: DAY_MS };
+  const { bytes } = decodeBody(answer.body, answer.headers.get('content-encoding'), MAX_ROBOTS_BYTES + 1);
+  return { record: { robots: parseRobots(bytes, `${origin}/robots.txt`, turn.agents) }, freshMs: DAY_MS };
+}
+
+/** A worker's access to robots.txt, which one lease fetches for the whole cluster. */
+export class RobotsDesk {
+  private readonly store: Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>;
+  private readonly known = new LRUCache<string, Known>({
+    maxSize: 200_000,
+    sizeCalculation: ({ record }) =>
+      10 + ('robots' in record ? record.robots.rules.length + record.robots.sitemaps.length : 0),
+  });
+
+  constructor(store: Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>) {
+    this.store = store;
+  }
+
+  /** A rule of the scope: it spares the queue those links that a robots.txt at hand forbids. The rest meet it at their turn. */
+  readonly refuseForbidden: ScopeRule = ({ url, exempt, needed }) => {
+    const known = exempt || needed ? undefined : this.known.peek(originOf(url));
+    if (!known || !('robots' in known.record) || known.freshUntil <= performance.now()) return undefined;
+    const detail = forbiddenBy(known.record.robots, url);
+    return detail === undefined ? undefined : { reason: 'robots', detail };
+  };
+
+  /** The origin's rules, or what becomes of a URL there while they cannot be had. */
+  async consult(origin: string, entry: Entry, turn: Turn): Promise<Robots | Outcome> {
+    let known = this.known.get(origin);
+    if (!known || known.freshUntil <= performance.now()) {
+      const { record, freshMs } = await this.load(origin, entry, turn);
+      known = { record, freshUntil: performance.now() + freshMs };
+      this.known.set(origin, known);
+    }
+    const { record, freshUntil } = known;
+    if ('robots' in record) return record.robots;
+    if ('outcome' in record) return record.outcome;
+    const waitMs = Math.max(0, freshUntil - performance.now());
+    return { outcome: 'deferred', reason: record.trouble.reason, waitMs, costsAttempt: false };
+  }
+
+  private async load(origin: string, { seed }: Entry, turn: Turn): Promise<Finding> {
+    const answer = await this.store.ask(turn.lease.token, origin);
+    if (answer.verdict === 'fresh') return answer;
+    if (answer.verdict === 'busy') {
+      turn.end(BUSY_REST_MS);
+      throw new TurnOver();
+    }
+    const { record, freshMs } = await find(origin, seed, answer.record, turn);
+    const newDelay = delayOf(answer.record) > 0 && delayOf(answer.record) !== delayOf(record);
+    await this.store.keep(turn.lease.token, origin, record, { freshMs, lasting: 'robots' in record, newDelay });
+    return { record, freshMs };
+  }
+}

@@ -1,0 +1,105 @@
+import {
+  isHtml,
+  isSitemap,
+  type Link,
+  mediaTypeOf,
+  readCss,
+  readHtml,
+  readSitemap,
+  refreshTarget,
+  robotsDirectives,
+  type SitemapEntry,
+} from '../../content/index.ts';
+import { keyOf } from '../../frontier/index.ts';
+import { locationOf, type Response } from '../../http/fetch/index.ts';
+import { decodeBody } from '../../http/index.ts';
+import { hostOf } from '../../model/index.ts';
+import type { Change, Found, Step, Visit } from '../visit.ts';
+import { sizeLimitOf } from './fetch.ts';
+
+const MAX_HOPS = 20;
+const MAX_BOUNCES = 2;
+const MAX_SITEMAP_NESTING = 5;
+
+const contentTypeOf = (response: Response): string | undefined => response.headers.get('content-type')?.join(', ');
+
+export const decompress: Step = ({ entry, response }, { settings }) => {
+  if (!response) return undefined;
+  const codings = response.headers.get('content-encoding');
+  const { bytes, truncated } = decodeBody(response.body, codings, sizeLimitOf(entry, settings));
+  return { content: bytes, record: { contentType: mediaTypeOf(contentTypeOf(response), bytes), truncated } };
+};
+
+/** A redirect's target is queued like a link, so that each hop meets scope, robots.txt, the guard and its host's clock. */
+export const followRedirect: Step = ({ entry, response }) => {
+  const location = response && locationOf(response, entry.url);
+  if (!location) return undefined;
+  const { depth, kind, anchor, paging } = entry;
+  const chain = [...(entry.chain ?? []), keyOf(entry)];
+  const target = keyOf({ url: location, kind });
+  const visits = chain.filter((key) => key === target).length;
+  const record = { location };
+  if (visits > MAX_BOUNCES) return { record, outcome: { outcome: 'failed', reason: 'redirect-loop' } };
+  if (chain.length > MAX_HOPS) return { record, outcome: { outcome: 'failed', reason: 'too-many-redirects' } };
+  const carries = { depth, kind, chain, paging, again: visits > 0 || undefined };
+  return { record, links: [{ url: location, anchor, carries }], outcome: { outcome: 'fetched' } };
+};
+
+/** A link that is only checked has had its answer. */
+export const endCheck: Step = ({ entry }) => (entry.kind === 'check' ? { outcome: { outcome: 'fetched' } } : undefined);
+
+function listed({ url, kind }: SitemapEntry, depth: number): Found {
+  if (kind === 'page') return { url, carries: { depth: 1 }, listed: true };
+  return { url, carries: { kind, depth: depth + 1 }, ...(depth >= MAX_SITEMAP_NESTING && { barred: 'max-depth' }) };
+}
+
+async function sitemapIn({ entry }: Visit, content: Buffer): Promise<Change> {
+  const reading = readSitemap(content, entry.url);
+  const links: Found[] = [];
+  for await (const batch of reading) for (const each of batch) links.push(listed(each, entry.depth));
+  return { kind: 'sitemap', links, record: reading.cutBy ? { linksCut: true } : {}, outcome: { outcome: 'fetched' } };
+}
+
+export const readSitemaps: Step = (visit, { settings }) => {
+  const { entry, response, content, record } = visit;
+  if (!content || !response || (entry.kind !== 'seed' && entry.kind !== 'sitemap') || settings.sitemaps === 'off')
+    return undefined;
+  if (response.status >= 300) return entry.kind === 'sitemap' ? { outcome: { outcome: 'fetched' } } : undefined;
+  const reads = entry.kind === 'sitemap' || isSitemap(content, entry.url, record.contentType ?? null);
+  return reads ? sitemapIn(visit, content) : undefined;
+};
+
+const withKind = (link: Link): Found => (link.kind === 'asset' ? { url: link.url, carries: { kind: 'asset' } } : link);
+
+export const readStylesheet: Step = ({ entry: { url, kind }, response, content, record }, { settings }) => {
+  // Servers often label a stylesheet as plain text, or not at all.
+  const isSheet = record.contentType === 'text/css' || (kind === 'asset' && /\.css(\?|$)/i.test(url));
+  if (!settings.assets || !isSheet || !response || !content || response.status >= 300) return undefined;
+  const links = readCss(content, { url, contentType: contentTypeOf(response) }).map(withKind);
+  return { links, outcome: { outcome: 'fetched' } };
+};
+
+/** Bodies that are not HTML are stored and not parsed. */
+export const readPage: Step = ({ entry: { url, kind, via }, response, content, record }, { agents, settings }) => {
+  if (!response || !content) return undefined;
+  const contentType = contentTypeOf(response);
+  // A page in the place of another site's image must not bring in that site's images, and so on.
+  const assets = settings.assets && response.status < 400 && (kind !== 'asset' || hostOf(url) === hostOf(via ?? url));
+  const page = isHtml(record.contentType ?? null) ? readHtml(content, { url, contentType, agents, assets }) : undefined;
+  const tags = response.headers.get('x-robots-tag');
+  const said = tags && robotsDirectives(tags, agents);
+  const refresh = response.headers.get('refresh')?.[0];
+  const target = refresh && refreshTarget(refresh, url);
+  const links = (assets ? page?.links.map(withKind) : page?.links) ?? [];
+  return {
+    links: target ? [{ url: target }, ...links] : links,
+    record: {
+      title: page?.title ?? null,
+      charset: page?.encoding.charset ?? null,
+      ...(page?.encoding.declared && { declaredCharset: page.encoding.declared }),
+      ...((page?.noindex || said?.noindex) && { noindex: true }),
+      ...((page?.nofollow || said?.nofollow) && { nofollow: true }),
+      ...(page?.linksCut && { linksCut: true }),
+    },
+  };
+};

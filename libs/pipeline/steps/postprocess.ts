@@ -1,0 +1,16 @@
+import type { SkipReason } from '../../model/index.ts';
+import type { Turn } from '../turn.ts';
+import type { Step, Visit } from '../visit.ts';
+
+function barOf({ record, response }: Visit, { settings }: Turn): SkipReason | undefined {
+  if (record.nofollow) return 'nofollow';
+  // An error page is served under any path, so its relative links lead on without end.
+  if (response && response.status >= 400) return 'on-error-page';
+  return settings.sitemaps === 'only' ? 'not-in-sitemap' : undefined;
+}
+
+/** Links that are not to be followed still go to the scope, which refuses them with this reason. */
+export const barLinks: Step = (visit, turn) => {
+  const barred = barOf(visit, turn);
+  return barred && { links: visit.links.map((link) => (link.carries || link.barred ? link : { ...link, barred })) };
+};

@@ -1,0 +1,43 @@
+import type { CrawlFolder } from '../../storage/index.ts';
+import { type PageRecord, readLog, recordOf } from '../../storage/index.ts';
+import type { Sql } from '../tables/index.ts';
+import { countLinksIn } from './links.ts';
+
+export interface PageDetails {
+  readonly record: PageRecord;
+  readonly text: string | null;
+  readonly lang: string | null;
+  readonly description: string | null;
+  /** Why the indexer could not read the body. */
+  readonly error: string | null;
+  readonly linksIn: number;
+  readonly linksOut: number;
+  readonly copies: number;
+}
+
+/** The record stays in its page log, and the index has its place. */
+type IndexedPage = Omit<PageDetails, 'record'> & {
+  readonly file: string;
+  readonly start: number;
+  readonly end: number;
+};
+
+export function indexedPage(sql: Sql, id: number): IndexedPage | undefined {
+  const page = sql.row<IndexedPage>(
+    `SELECT text, lang, description, error, file, start, end,
+       (SELECT count(*) FROM links WHERE source = ?1) AS linksOut,
+       ifnull((SELECT members - 1 FROM copies WHERE id = (SELECT leader FROM copies WHERE id = ?1)), 0) AS copies
+     FROM pages JOIN lines USING (id) LEFT JOIN texts USING (id) WHERE id = ?1`,
+    id,
+  );
+  return page && { ...page, linksIn: countLinksIn(sql, id) };
+}
+
+export async function withRecord(
+  folder: CrawlFolder,
+  { file, start, end, ...page }: IndexedPage,
+): Promise<PageDetails | undefined> {
+  for await (const [found] of readLog(folder, file, start, end))
+    if (found) return { record: recordOf(found.line), ...page };
+  return undefined;
+}

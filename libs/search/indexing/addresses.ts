@@ -1,0 +1,48 @@
+import { LRUCache } from 'lru-cache';
+import { fingerprint, hostOf, pathOf } from '../../model/index.ts';
+import type { Sql } from '../tables/index.ts';
+
+/** A row of `urls`. */
+export interface Address {
+  readonly id: number;
+  readonly host: number;
+  readonly section: number;
+}
+
+/** `/guide/` for everything below that folder, and `/` for what is in no folder. */
+const sectionOf = (url: string): string => /^\/[^/?]*\//.exec(pathOf(url))?.[0] ?? '/';
+
+/** Gives a URL its id when it is first met, so a link needs no change when its target is fetched. */
+export class Addresses {
+  private readonly byUrl = new LRUCache<string, Address>({ max: 100_000 });
+  private readonly areas = new LRUCache<string, number>({ max: 20_000 });
+
+  of(sql: Sql, url: string): Address {
+    const known = this.byUrl.get(url);
+    if (known) return known;
+    const address = this.ofKey(sql, fingerprint(url), url);
+    this.byUrl.set(url, address);
+    return address;
+  }
+
+  ofKey(sql: Sql, key: string, url: string): Address {
+    const found = 'SELECT id, host_area AS host, section_area AS section FROM urls WHERE key = ?';
+    return sql.row<Address>(found, key) ?? this.add(sql, key, url);
+  }
+
+  private add(sql: Sql, key: string, url: string): Address {
+    const host = this.areaOf(sql, 0, hostOf(url));
+    const section = this.areaOf(sql, host, sectionOf(url));
+    const id = sql.insert('INSERT INTO urls VALUES (NULL, ?, ?, ?, ?)', key, url, host, section);
+    return { id, host, section };
+  }
+
+  private areaOf(sql: Sql, parent: number, name: string): number {
+    const id =
+      this.areas.get(`${parent} ${name}`) ??
+      sql.value<number>('SELECT id FROM areas WHERE parent = ? AND name = ?', parent, name) ??
+      sql.insert('INSERT INTO areas (parent, name) VALUES (?, ?)', parent, name);
+    this.areas.set(`${parent} ${name}`, id);
+    return id;
+  }
+}

@@ -1,0 +1,94 @@
+import { type FileHandle, mkdir, open } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { codeOf } from '../../base/index.ts';
+import { type CrawlFolder, syncDirectory } from '../folder/index.ts';
+import { mendSegment } from './mend.ts';
+import { type Batch, layOut, type Sink, type WriterSettings, warcFileOf } from './segment.ts';
+
+const ROTATE_BYTES = 1_000_000_000;
+
+class AppendFile {
+  readonly file: string;
+  readonly handle: FileHandle;
+  size = 0;
+
+  private constructor(file: string, handle: FileHandle) {
+    this.file = file;
+    this.handle = handle;
+  }
+
+  static async create(folder: CrawlFolder, file: string): Promise<AppendFile> {
+    const directory = dirname(file);
+    // Not recursive: a deleted crawl's folder must not come back.
+    await mkdir(folder.pathOf(directory)).catch((error: unknown) => {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    });
+    const handle = await open(folder.pathOf(file), 'ax');
+    await Promise.all([syncDirectory(folder.pathOf(directory)), syncDirectory(folder.path)]);
+    return new AppendFile(file, handle);
+  }
+
+  async append(parts: Buffer[]): Promise<void> {
+    const length = parts.reduce((sum, part) => sum + part.length, 0);
+    const written = length && (await this.handle.writev(parts)).bytesWritten;
+    // A short write means a full disk; writing the rest either works or names the error.
+    if (written < length) await this.handle.appendFile(Buffer.concat(parts).subarray(written));
+    this.size += length;
+  }
+}
+
+interface Segment {
+  readonly warc: AppendFile;
+  readonly log: AppendFile;
+}
+
+/** Appends each flush to one WARC file and its page log. */
+export class FileSink implements Sink {
+  private readonly folder: CrawlFolder;
+  private readonly settings: WriterSettings;
+  private segment: Segment | undefined;
+  private segments = 0;
+
+  constructor(folder: CrawlFolder, settings: WriterSettings) {
+    this.folder = folder;
+    this.settings = settings;
+  }
+
+  async flush(batches: readonly Batch[]): Promise<string> {
+    const { rotateBytes = ROTATE_BYTES } = this.settings;
+    if (this.segment && this.segment.warc.size >= rotateBytes) await this.close();
+    this.segment ??= await this.openSegment();
+    const { warc, log } = this.segment;
+    const { parts, lines } = layOut(batches, warc, this.settings, this.folder.name);
+    try {
+      // The WARC goes first, so that whoever reads a log line finds its record.
+      await warc.append(parts);
+      await log.append([Buffer.from(lines)]);
+      await Promise.all([parts.length > 0 && warc.handle.datasync(), log.handle.datasync()]);
+      return log.file;
+    } catch (error) {
+      await this.close().catch(() => {});
+      await mendSegment(this.folder, warc.file, log.file).catch(() => {});
+      throw error;
+    }
+  }
+
+  private async openSegment(): Promise<Segment> {
+    const { writer } = this.settings;
+    const name = `${writer}-${String(++this.segments).padStart(5, '0')}`;
+    const warc = await AppendFile.create(this.folder, warcFileOf(name, this.settings));
+    try {
+      return { warc, log: await AppendFile.create(this.folder, `log/${name}.jsonl`) };
+    } catch (error) {
+      await warc.handle.close();
+      await mendSegment(this.folder, warc.file, `log/${name}.jsonl`);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    const { segment } = this;
+    this.segment = undefined;
+    await Promise.all([segment?.warc.handle.close(), segment?.log.handle.close()]);
+  }
+}

@@ -1,0 +1,3 @@
+/** A crawl that builds on earlier ones. */
+export { baselinesOf, buildOn, dependantsOf, findInBaselines } from './ancestry.ts';
+export { type Earlier, readEarlier } from './prior.ts';

@@ -1,0 +1,37 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UsageError, UserError } from '../../base/index.ts';
+import { listStore, MANIFEST } from '../store/index.ts';
+import { orIfMissing } from './disk.ts';
+import { CrawlFolder } from './folder.ts';
+
+/** The names of the crawls in a data folder. */
+export async function listFolders(data: string): Promise<string[]> {
+  const names = await readdir(data).catch(orIfMissing([]));
+  const found = await Promise.all(names.map((name) => stat(join(data, name, MANIFEST)).catch(() => undefined)));
+  return names.filter((_, index) => found[index]).sort();
+}
+
+/** The name that was given, or the only one there is. */
+export function chooseName(given: string | undefined, names: readonly string[], data: string): string {
+  const [only] = names;
+  if (given === undefined ? names.length === 1 && only : names.includes(given)) return given ?? only ?? '';
+  if (names.length === 0)
+    throw new UserError(`There is no crawl in ${data}. Start one with weft crawl URL, or give --data.`);
+  const known = `${names.slice(0, 10).join(', ')}${names.length > 10 ? ', …' : ''}`;
+  if (given === undefined) throw new UsageError(`Name the crawl: ${known}.`);
+  throw new UserError(`There is no crawl named ${JSON.stringify(given)} in ${data}. There is: ${known}.`);
+}
+
+/** The crawl's folder on this machine. With none, `store` is searched too. */
+export async function openFolder(data: string, given: string | undefined, store?: string): Promise<CrawlFolder> {
+  const local = await listFolders(data);
+  const isHere = given === undefined ? local.length > 0 : local.includes(given);
+  const names = store && !isHere ? [...new Set([...local, ...(await listStore(store))])].sort() : local;
+  const name = chooseName(given, names, store && !isHere ? `${data} or ${store}` : data);
+  const folder = await CrawlFolder.find(data, name, store);
+  if (!folder) throw new UserError(`The crawl ${name} has just been deleted.`);
+  // An empty listing from the wrong service must not pass for an empty crawl.
+  await folder.shelf?.check();
+  return folder;
+}

@@ -1,0 +1,30 @@
+import { messageOf, UserError } from '../../base/index.ts';
+import type { CrawlFolder } from './folder.ts';
+
+/** `crawl` is held by a running `weft crawl`, and `redis` by whoever runs the folder's private Redis. */
+export type LockName = 'crawl' | 'redis';
+
+/**
+ * Takes a lock and returns its release, or undefined if another holds it. Node has no file locks, so SQLite's serve:
+ * the kernel drops them however their holder ends, and they hold across containers.
+ */
+export async function tryLock(folder: CrawlFolder, name: LockName): Promise<(() => void) | undefined> {
+  const { default: Database } = await import('libsql');
+  try {
+    const database = new Database(folder.pathOf(`.${name}.lock`), { timeout: 0 });
+    try {
+      database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    } catch (error) {
+      database.close();
+      if (/locked|busy/i.test(messageOf(error))) return undefined;
+      throw error;
+    }
+    return () => {
+      if (!database.open) return;
+      database.exec('ROLLBACK');
+      database.close();
+    };
+  } catch (error) {
+    throw new UserError(`Cannot write to ${folder.path} (${messageOf(error)}). Make it writable.`);
+  }
+}

@@ -1,0 +1,136 @@
+import { messageOf } from '../../base/index.ts';
+import { Bucket, type StoredObject } from './bucket.ts';
+import { StoreError } from './errors.ts';
+import { Series } from './series.ts';
+
+export const MANIFEST = 'weft.json';
+const PROBE = '.probe';
+const READ_AHEAD = 6;
+/** A service that has just started can take this long to make room for its first objects. */
+const FIRST_WRITE_MS = 60_000;
+
+/** A WARC object and its page log differ in their folder and their ending. */
+const logOf = (file: string): string => file.replace(/^warc\/(.*)\.warc(\.gz)?$/, 'log/$1.jsonl');
+const likeOf = (file: string, log: string): string =>
+  file.startsWith('warc/') ? log.replace(/^log(.*)\.jsonl$/, `warc$1${/\.warc.*/.exec(file)?.[0]}`) : log;
+
+/**
+ * One crawl's objects, under `HOME/ID`. With the id in every key, a late write from an earlier crawl of the name cannot
+ * get in, and a removal cannot reach another's. `HOME/weft.json` says which crawl has the name now.
+ */
+export class Shelf {
+  readonly url: string;
+  /** Why the last write failed, until one works. */
+  trouble: string | undefined;
+  private readonly home: Bucket;
+  private readonly bucket: Bucket;
+  private readonly id: string;
+  private readonly logs: Series;
+  /** For each folder, the object that a reader who goes in order would open next. */
+  private readonly expected = new Map<string, string | undefined>();
+
+  constructor(home: string, id: string) {
+    this.home = new Bucket(home);
+    this.id = id;
+    this.url = `${home}/${id}`;
+    this.bucket = new Bucket(this.url);
+    this.logs = new Series(this.bucket, 'log/');
+  }
+
+  /** Stores the manifest, and gives this crawl the name. */
+  async establish(manifest: string): Promise<void> {
+    for (const bucket of [this.bucket, this.home]) await bucket.put(MANIFEST, manifest, FIRST_WRITE_MS);
+  }
+
+  /** Throws unless the store that this process reaches is the one that holds the crawl. */
+  async check(): Promise<void> {
+    if (await this.bucket.text(MANIFEST)) return;
+    const fix = 'It was deleted, or AWS_ENDPOINT_URL names another service than it was written to';
+    throw new StoreError(this.url.split('/')[2] ?? '', `${this.url} holds no crawl`, fix);
+  }
+
+  /** As `check`, and that it may be written to. */
+  probe(): Promise<void> {
+    return this.writing(this.check().then(() => this.bucket.put(PROBE, 'A worker can write here.\n')));
+  }
+
+  put(file: string, content: string | Buffer): Promise<void> {
+    return this.writing(this.bucket.put(file, content));
+  }
+
+  upload(file: string, path: string): Promise<void> {
+    return this.bucket.upload(file, path);
+  }
+
+  text(file: string): Promise<string | undefined> {
+    return this.bucket.text(file);
+  }
+
+  async list(directory: string): Promise<StoredObject[]> {
+    if (directory === 'log') return this.logs.list();
+    const objects: StoredObject[] = [];
+    for await (const page of this.bucket.pages(`${directory}/`)) objects.push(...page.objects);
+    return objects;
+  }
+
+  /** The bytes from `start` up to `end`, of an object that never changes. */
+  async *read(file: string, start: number, end: number): AsyncGenerator<Buffer> {
+    const { BLOCK_BYTES, readBlock } = await import('./blocks.ts');
+    for (const next of this.ahead(file)) void readBlock(this.bucket, next, 0);
+    for (let index = Math.floor(start / BLOCK_BYTES); index * BLOCK_BYTES < end; index++) {
+      const [block, at] = [await readBlock(this.bucket, file, index), index * BLOCK_BYTES];
+      const isLast = block.length < BLOCK_BYTES;
+      if (!isLast) void readBlock(this.bucket, file, index + 1);
+      yield block.subarray(Math.max(0, start - at), end - at);
+      if (isLast) return;
+    }
+  }
+
+  /** Gives up the name, unless another crawl has it by now. The objects stay. */
+  async disown(): Promise<void> {
+    if ((await this.home.text(MANIFEST))?.includes(`"${this.id}"`)) await this.home.remove([MANIFEST]);
+  }
+
+  /** The manifests go last, so that a removal that was cut off can be repeated. */
+  async remove(): Promise<void> {
+    for await (const { objects } of this.bucket.pages('')) {
+      await this.bucket.remove(objects.map(({ file }) => file).filter((file) => file !== MANIFEST));
+    }
+    await this.bucket.remove([MANIFEST]);
+    await this.disown();
+  }
+
+  /** What to fetch early, so that a reader of many small objects does not wait for each in turn. */
+  private ahead(file: string): string[] {
+    const [directory = ''] = file.split('/');
+    const next = this.logs.following(logOf(file), READ_AHEAD).map((log) => likeOf(file, log.file));
+    const isInOrder = this.expected.get(directory) === file;
+    this.expected.set(directory, next[0]);
+    return isInOrder ? next : [];
+  }
+
+  private async writing(write: Promise<void>): Promise<void> {
+    try {
+      await write;
+      this.trouble = undefined;
+    } catch (error) {
+      this.trouble = messageOf(error);
+      throw error;
+    }
+  }
+}
+
+/** The manifest of the crawl that has this name in a store. */
+export const manifestAt = (home: string): Promise<string | undefined> => new Bucket(home).text(MANIFEST);
+
+/** The names of the crawls in a store. */
+export async function listStore(store: string): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { folders } of new Bucket(store).pages('', true)) {
+    for (const folder of folders) {
+      const name = folder.slice(0, -1);
+      if (await manifestAt(`${store}/${name}`)) names.push(name);
+    }
+  }
+  return names;
+}

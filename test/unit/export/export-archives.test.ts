@@ -1,0 +1,116 @@
+import { hash, randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { describe, expect, test } from 'vitest';
+import { CDXIndexer, WARCParser } from 'warcio';
+import yauzl from 'yauzl';
+import { exportCrawl } from '../../../libs/export/index.ts';
+import { Spool } from '../../../libs/export/spool.ts';
+import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
+
+const pages = [
+  { url: 'https://www.z.test/B?y=1&x=2', body: '<title>防火墙</title><p>Text', depth: 1, gzip: true },
+  { url: 'http://a.test:81/', body: '<title>Start</title>', sent: `Cookie: ${randomBytes(6000).toString('hex')}\r\n` },
+  { url: 'http://a.test/a.warc', body: 'WARC/1.1\r\n\x1f\x8b\x08', type: 'text/plain', sent: 'X: WARC/1.1\r\n' },
+  { url: 'http://a.test/gone', body: 'No', status: 404 },
+];
+
+async function exported(name, options, compress) {
+  const stale = { url: pages[0].url, body: 'Stale' };
+  const folder = await storedCrawl([stale, { url: 'http://dead.test/', outcome: 'failed', reason: 'timeout' }], {
+    compress,
+  });
+  await storePages(folder, pages, compress);
+  const path = join(await scratchFolder(), name);
+  expect(await exportCrawl(folder, options, { path, overwrite: false })).toEqual({ count: pages.length });
+  return readFile(path);
+}
+
+async function expectPages(warc) {
+  const records = [];
+  for await (const record of new WARCParser([warc])) records.push({ record, content: await record.contentText() });
+  expect(records.map(({ record }) => record.warcType)).toEqual([
+    'warcinfo',
+    ...pages.flatMap(() => ['request', 'response']),
+  ]);
+  for (const [n, { url, body }] of pages.entries()) {
+    const [{ record: request }, { record: response, content }] = records.slice(1 + 2 * n);
+    expect([request.warcTargetURI, response.warcTargetURI, content]).toEqual([url, url, body]);
+    expect(request.warcHeader('WARC-Concurrent-To')).toBe(response.warcHeader('WARC-Record-ID'));
+  }
+}
+
+async function unzip(bytes) {
+  const zip = await promisify(yauzl.fromBuffer)(bytes, {});
+  const entries = [];
+  await new Promise((resolve) => zip.on('entry', (entry) => entries.push(entry)).on('end', resolve));
+  const files = {};
+  for (const entry of entries) {
+    const content = await buffer(await promisify(zip.openReadStream).call(zip, entry));
+    files[entry.fileName] = { content, stored: entry.compressionMethod === 0 };
+  }
+  return files;
+}
+
+const linesOf = ({ content }) => String(content).trimEnd().split('\n');
+
+describe.each([true, false])('from a crawl with compress %s', (compress) => {
+  test.each([
+    ['out.warc.gz', '\x1f\x8b'],
+    ['out.warc', 'WA'],
+  ])('%s holds each URL once, with its request', async (name, magic) => {
+    const warc = await exported(name, { format: 'warc' }, compress);
+    expect(warc.toString('latin1', 0, 2)).toBe(magic);
+    await expectPages(warc);
+  });
+
+  test('a WACZ follows its specification', async () => {
+    const files = await unzip(await exported('out.wacz', { format: 'wacz', text: true }, compress));
+    const { 'datapackage.json': manifest, 'datapackage-digest.json': digest, ...listed } = files;
+    const hashOf = ({ content }) => `sha256:${hash('sha256', content)}`;
+    expect(JSON.parse(digest.content)).toEqual({ path: 'datapackage.json', hash: hashOf(manifest) });
+    expect(JSON.parse(manifest.content)).toMatchObject({
+      profile: 'data-package',
+      wacz_version: '1.1.1',
+      mainPageUrl: 'http://a.test:81/',
+      resources: Object.entries(listed).map(([path, file]) => ({
+        name: path.split('/')[1],
+        path,
+        hash: hashOf(file),
+        bytes: file.content.length,
+      })),
+    });
+
+    const ts = '2026-01-02T03:04:05.678Z';
+    expect(linesOf(files['pages/pages.jsonl']).map((line) => JSON.parse(line))).toEqual([
+      { format: 'json-pages-1.0', id: 'pages', title: 'All Pages', hasText: true },
+      { url: pages[1].url, ts, title: 'Start', text: '' },
+      { url: pages[0].url, ts, title: '防火墙', text: 'Text' },
+    ]);
+
+    const warc = files['archive/data.warc.gz'];
+    expect(warc.stored).toBe(true);
+    await expectPages(warc.content);
+
+    const theirs = [];
+    const indexer = new CDXIndexer({ format: 'cdxj' });
+    for await (const entry of indexer.iterIndex([{ filename: 'data.warc.gz', reader: [warc.content] }])) {
+      theirs.push(indexer.serialize(entry).trimEnd());
+    }
+    const read = (line) => {
+      const [, key, time, json] = line.match(/^(\S+) (\d{14})\d* (.*)$/);
+      const { url, digest, mime, status, offset, length, filename } = JSON.parse(json);
+      return [key, time, url, digest.replace('sha256:', ''), mime, filename, ...[status, offset, length].map(Number)];
+    };
+    expect(linesOf(files['indexes/index.cdx']).map(read)).toEqual(theirs.sort().map(read));
+  });
+});
+
+test('a spool sorts lines across its files', async () => {
+  const lines = Array.from({ length: 1000 }, (_, n) => `墙 ${(n * 7919) % 400}`);
+  const spool = new Spool(join(await scratchFolder(), 'run'), 500);
+  for (const line of lines) await spool.add(line);
+  expect(await text(spool.sorted())).toBe(`${lines.sort().join('\n')}\n`);
+});

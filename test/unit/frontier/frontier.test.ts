@@ -1,0 +1,164 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { crawlOn, termsOf } from '../../../libs/control/index.ts';
+import { decodeEntry, encodeEntry } from '../../../libs/frontier/entry.ts';
+import { CrawlGone, Frontier } from '../../../libs/frontier/index.ts';
+import { fingerprint } from '../../../libs/model/index.ts';
+import { startRedis } from '../../support/redis.ts';
+
+const directory = mkdtempSync(join(tmpdir(), 'weft-test-'));
+let server;
+beforeAll(async () => {
+  server = await startRedis(directory);
+});
+afterAll(async () => {
+  await server.close();
+  rmSync(directory, { recursive: true });
+});
+
+const entry = (path) => ({
+  url: `http://a.test/${path}`,
+  depth: 1,
+  via: 'http://a.test/',
+  anchor: null,
+  seed: 'http://a.test/',
+});
+const linksTo = (paths, refused = []) => ({ areas: [], admitted: paths.map(entry), refused });
+const pace = {
+  restMs: 0,
+  gapMs: 0,
+  batch: 16,
+  streak: 0,
+  answered: true,
+  healthy: true,
+  troubled: false,
+  responseMs: 1,
+};
+const nothing = { returned: [], deferred: [], failed: [], counts: {}, links: linksTo([]), cookies: {}, pace };
+
+let crawls = 0;
+
+/** A running crawl with these paths queued, and one worker on its roll. */
+async function crawlWith(paths, options = {}) {
+  const { client } = server;
+  const crawl = crawlOn(client, { name: `c${crawls++}`, id: 'id' });
+  const frontier = new Frontier(crawl.scripts);
+  onTestFinished(() => frontier.close());
+  await crawl.steering.create();
+  await crawl.steering.change({ terms: termsOf(options), seedFiles: ['f'], state: 'running', from: ['stopped'] });
+  await crawl.steering.seed(linksTo(paths), { done: 'f' });
+  const about = { role: 'worker', machine: 'm', pid: 1 };
+  await crawl.roll.beat('w', { about, joining: true, tokens: [], revision: 0 });
+  await frontier.sweep(false);
+  const { keys } = crawl.scripts;
+  const wake = async (slot = 0) => ({
+    host: 'a.test',
+    slot,
+    generation: Number(await client.hget(`${keys.host}a.test`, `slot:${slot}`)),
+  });
+  const lease = async (token, job) =>
+    frontier.lease(job ?? (await wake()), { token, worker: 'w', alone: false, asleep: false });
+  const counts = async () => (await crawl.inspection.snapshot()).counts;
+  return { ...crawl, client, frontier, keys, wake, lease, counts };
+}
+
+test('a lease and a commit that are sent twice act once', async () => {
+  const { frontier, wake, lease, counts } = await crawlWith(['1', '2']);
+  const job = await wake();
+  const first = await lease('w.1', job);
+  expect(first.entries).toEqual([entry('1'), entry('2')]);
+  expect(await lease('w.1', job)).toEqual(first);
+  expect(await lease('w.2', job)).toBe('stale');
+  const commit = { ...nothing, counts: { fetched: 1 }, returned: [entry('2')], links: linksTo(['1', '3']) };
+  expect([await frontier.commit(first, commit), await frontier.commit(first, commit)]).toEqual([true, false]);
+  expect(await counts()).toMatchObject({ fetched: 1, queued: 2, active: 0 });
+  expect((await lease('w.3')).entries).toEqual([entry('2'), entry('3')]);
+});
+
+test('a lease that ran out cannot commit, and the crawl stays open until the folder lists it', async () => {
+  const { client, frontier, keys, lease, counts, roll } = await crawlWith(['1']);
+  const stale = await lease('w.1');
+  await client.zadd(keys.leases, 1, 'w.1');
+  expect(await frontier.sweep(false)).toMatchObject({ state: 'running', void: ['w.1'] });
+  expect(await frontier.commit(stale, { ...nothing, counts: { fetched: 1 }, links: linksTo(['2']) })).toBe(false);
+  expect(await counts()).toEqual({ queued: 1, active: 0 });
+  await client.hdel(`${keys.host}a.test`, 'clock:0');
+  const again = await lease('w.2');
+  expect(again.entries).toEqual([{ ...entry('1'), strikes: 1 }]);
+  await frontier.commit(again, nothing);
+  expect((await frontier.sweep(false)).state).toBe('running');
+  await roll.settle(['w.1'], []);
+  expect((await frontier.sweep(false)).state).toBe('finished');
+});
+
+test("a job that comes before the host's clock leases nothing, and a lost job is made up for", async () => {
+  const { client, frontier, keys, lease, wake } = await crawlWith(['1'], { delay: '60s' });
+  const lost = await wake();
+  await client.del(keys.turnsWaiting);
+  await client.zadd(keys.due, 1, 'a.test 0');
+  await frontier.sweep(false);
+  expect([await client.llen(keys.turnsWaiting), await lease('w.1', lost)]).toEqual([1, 'stale']);
+  await frontier.commit(await lease('w.2'), {
+    ...nothing,
+    links: linksTo(['2']),
+    pace: { ...pace, restMs: 60_000, gapMs: 60_000 },
+  });
+  expect(await lease('w.3')).toBe('early');
+});
+
+test('leased URLs are reserved against the page limit, and refunded when they were not fetched', async () => {
+  const { frontier, lease, wake } = await crawlWith(['1', '2', '3', '4', '5', '6'], {
+    maxPages: 3,
+    hostConcurrency: 2,
+  });
+  const first = await lease('w.1');
+  expect([first.entries.length, await lease('w.2', await wake(1))]).toEqual([3, 'parked']);
+  await frontier.commit(first, { ...nothing, counts: { fetched: 2, skipped: 1 } });
+  expect((await lease('w.3')).entries).toHaveLength(1);
+});
+
+test('the seen set finds every URL again after its shards have split, and stays in intsets', async () => {
+  const paths = Array.from({ length: 30_000 }, (_, at) => String(at));
+  const { client, keys, frontier, lease, counts } = await crawlWith(['0']);
+  await frontier.commit(await lease('w.1'), { ...nothing, links: linksTo(paths) });
+  await frontier.commit(await lease('w.2'), { ...nothing, links: linksTo(paths) });
+  expect((await counts()).queued).toBe(30_000 - 1 - 16);
+  const shards = await client.keys(`${keys.seen}*`);
+  expect(shards).toHaveLength(Math.ceil(30_000 / 190));
+  expect(new Set(await Promise.all(shards.map((shard) => client.object('ENCODING', shard))))).toEqual(
+    new Set(['intset']),
+  );
+});
+
+test('a refused URL is counted once, and no longer when a shorter path admits it', async () => {
+  const { frontier, lease, counts } = await crawlWith(['1']);
+  const refusal = (path, reason) => ({ key: fingerprint(entry(path).url), reason });
+  const refused = [refusal('deep', 'max-depth'), refusal('deep', 'nofollow'), refusal('1', 'max-depth')];
+  await frontier.commit(await lease('w.1'), { ...nothing, links: linksTo(['2'], refused) });
+  expect(await counts()).toEqual({ queued: 1, active: 0, skipped: 1, 'skipped:max-depth': 1 });
+  await frontier.commit(await lease('w.2'), { ...nothing, links: linksTo(['deep']) });
+  expect(await counts()).toEqual({ queued: 1, active: 0, skipped: 0, 'skipped:max-depth': 0 });
+});
+
+test("no script runs against another crawl's state", async () => {
+  const { client, name } = await crawlWith(['1']);
+  const earlier = crawlOn(client, { name, id: 'earlier' });
+  await expect(earlier.steering.seed(linksTo(['2']))).rejects.toThrow(CrawlGone);
+});
+
+test('an entry is one line that Redis can parse, whatever its anchor', () => {
+  const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constant('\ud83d\t\n!'));
+  fc.assert(
+    fc.property(fc.webUrl(), fc.webUrl(), fc.webUrl(), text, fc.nat(3), (url, via, seed, anchor, strikes) => {
+      const line = encodeEntry({ url, depth: 2, via, seed, anchor, strikes, attempts: 1 });
+      const back = decodeEntry(line);
+      expect(back).toMatchObject({ url, depth: 2, via, seed, attempts: 1 });
+      expect([back.strikes ?? 0, line.includes('\n'), line.isWellFormed()]).toEqual([strikes, false, true]);
+      expect(Buffer.byteLength(back.anchor ?? '')).toBeLessThanOrEqual(40);
+    }),
+    { seed: 1 },
+  );
+});
