@@ -10,7 +10,8 @@ import {
   readCrawlFile,
 } from '../../libs/config/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
-import type { CrawlFolder, PageRecord } from '../../libs/storage/index.ts';
+import type { PageRecord } from '../../libs/model/index.ts';
+import type { CrawlFolder } from '../../libs/storage/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 import { followPages } from './stored.ts';
 

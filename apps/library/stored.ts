@@ -1,11 +1,11 @@
 import { nap } from '../../libs/base/index.ts';
 import { machineOptions } from '../../libs/config/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
+import type { PageRecord } from '../../libs/model/index.ts';
 import {
   type CrawlFolder,
   listLogs,
   openFolder,
-  type PageRecord,
   readLog,
   readPage,
   readRecords,

@@ -3,9 +3,10 @@
 import { UserError } from '../../libs/base/index.ts';
 import type { Settings } from '../../libs/config/index.ts';
 import type { SessionStore } from '../../libs/extensions/login/index.ts';
-import type { Entry, Lease } from '../../libs/frontier/index.ts';
+import type { Lease } from '../../libs/frontier/index.ts';
 import { createFetcher } from '../../libs/http/fetch/index.ts';
 import { createGuard } from '../../libs/http/index.ts';
+import type { Entry } from '../../libs/model/index.ts';
 import { hostOf, isHttp } from '../../libs/model/index.ts';
 import { candidateOf, type Hold, RobotsDesk, runChains, Turn, type Visit } from '../../libs/pipeline/index.ts';
 import { coveringAreas, judge, landingArea, type Refusal, scopeRules, seedArea } from '../../libs/scope/index.ts';

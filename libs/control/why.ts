@@ -1,7 +1,7 @@
 import { settingsOf } from '../config/index.ts';
-import { fingerprint, hostOf } from '../model/index.ts';
+import { blankRecord, fingerprint, hostOf, type PageRecord } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { blankRecord, findInBaselines, findRecord, type PageRecord, recordOf } from '../storage/index.ts';
+import { findInBaselines, findRecord, recordOf } from '../storage/index.ts';
 import type { Crawl } from './crawl.ts';
 import { hostStatus, readStatus } from './status.ts';
 

@@ -1,4 +1,4 @@
-import type { PageRecord, WarcPointer } from '../storage/index.ts';
+import type { PageRecord, WarcPointer } from '../model/index.ts';
 import { jsonOf } from './jsonl.ts';
 
 /** The key under which replay tools look a URL up: `https://www.Example.com/A?y&x` is `com,example)/a?x&y`. */

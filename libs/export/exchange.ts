@@ -1,7 +1,8 @@
 // Copies a fetch out of the crawl's WARC files, with the bytes of its records unchanged.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { messageOf, UserError } from '../base/index.ts';
-import type { CrawlFolder, WarcPointer } from '../storage/index.ts';
+import type { WarcPointer } from '../model/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
 import { parseRecord } from '../storage/index.ts';
 
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);

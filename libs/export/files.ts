@@ -1,5 +1,5 @@
 import { UsageError } from '../base/index.ts';
-import type { PageRecord } from '../storage/index.ts';
+import type { PageRecord } from '../model/index.ts';
 import type { ExportedFile, Job } from './job.ts';
 import { Namer, partsOf, safeName } from './names.ts';
 import { holdsHtml, storedPages } from './pages.ts';

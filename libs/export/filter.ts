@@ -1,8 +1,8 @@
 import { UsageError } from '../base/index.ts';
-import { failReasons, hostOf, originOf, skipReasons } from '../model/index.ts';
+import { failReasons, hostOf, isSuccess, originOf, type PageRecord, skipReasons } from '../model/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { isSuccess, type PageRecord, readRecords, recordOf } from '../storage/index.ts';
+import { readRecords, recordOf } from '../storage/index.ts';
 import type { ExportOptions } from './job.ts';
 import { Tally } from './tally.ts';
 

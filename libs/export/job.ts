@@ -1,4 +1,5 @@
-import type { CrawlFolder, PageRecord } from '../storage/index.ts';
+import type { PageRecord } from '../model/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
 
 /** A record must pass every filter that is given, and passes one by matching any of its values. */
 export interface ExportOptions {

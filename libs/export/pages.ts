@@ -2,8 +2,9 @@
 
 import { type Article, readArticle } from '../content/article/index.ts';
 import { decodeText, isHtml } from '../content/index.ts';
+import { isSuccess, type PageRecord } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { isSuccess, type PageRecord, readPage } from '../storage/index.ts';
+import { readPage } from '../storage/index.ts';
 import type { Job } from './job.ts';
 
 export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !== null && isHtml(contentType);

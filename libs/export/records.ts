@@ -1,4 +1,4 @@
-import type { PageRecord } from '../storage/index.ts';
+import type { PageRecord } from '../model/index.ts';
 import type { Job } from './job.ts';
 
 export const textKeys = ['lang', 'description', 'text'] as const;

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { homeOf, type PageRecord, type WarcPointer, warcinfoRecord } from '../storage/index.ts';
+import type { PageRecord, WarcPointer } from '../model/index.ts';
+import { homeOf, warcinfoRecord } from '../storage/index.ts';
 import { readExchange } from './exchange.ts';
 import type { Chunks, Job } from './job.ts';
 

@@ -1,4 +1,4 @@
-import type { Entry } from './entry.ts';
+import type { Entry } from '../model/index.ts';
 
 /** The fields of the counts hash that one outcome adds to. Sitemaps are not pages, and have counters of their own. */
 export function countersOf(kind: Entry['kind'], outcome: string, reason: string | null): string[] {

@@ -1,49 +1,12 @@
 // A queue entry is a line: url, depth, via, anchor, seed and the rare fields as JSON, with tabs between and the empty
 // tail left off. `via` and `seed` are written as "N:rest", where N characters are shared with the url.
 
-import { fingerprint } from '../model/index.ts';
-import type { EarlierPointer } from '../storage/index.ts';
+import type { Entry } from '../model/index.ts';
 
 const MAX_ANCHOR_BYTES = 40;
 
 /** How many workers must die holding a URL, three of them with nothing else in hand, before it is failed. */
 export const FATAL_STRIKES = 5;
-
-/** The rule whose `next` led to a page that it does not match, by its first pattern, and the parts that it had found. */
-export interface Paging {
-  readonly match: string;
-  readonly parts: Readonly<Record<string, string>>;
-}
-
-/** A URL that waits, and what it carries. */
-export interface Entry {
-  readonly url: string;
-  readonly depth: number;
-  readonly via: string | null;
-  readonly anchor: string | null;
-  readonly seed: string;
-  /** A page, unless it says otherwise. The targets of a seed's redirects are seeds too. */
-  readonly kind?: 'seed' | 'sitemap' | 'asset' | 'check' | undefined;
-  /** A seed that was typed with no scheme. */
-  readonly bare?: true | undefined;
-  /** Its latest record in a baseline and, if that is a revisit, the one with the body. */
-  readonly prior?: readonly EarlierPointer[] | undefined;
-  /** The fingerprints of the redirects that led here. */
-  readonly chain?: readonly string[] | undefined;
-  /** Its URL was fetched earlier in its chain, and this fetch supersedes that one. */
-  readonly again?: true | undefined;
-  readonly paging?: Paging | undefined;
-  readonly attempts?: number | undefined;
-  /** The workers that died holding it. */
-  readonly strikes?: number | undefined;
-}
-
-/** Whether a URL names a file that can only be meant as a sitemap or feed. */
-export const isSitemapFile = (url: string): boolean => /\.(xml|gz|txt|rss|atom)(\?|$)/i.test(url);
-
-/** An entry's fingerprint. A sitemap that turns out to be a page must not use up that page's place in the seen set. */
-export const keyOf = ({ url, kind }: Pick<Entry, 'url' | 'kind'>): string =>
-  fingerprint(kind === 'sitemap' && !isSitemapFile(url) ? `sitemap:${url}` : url);
 
 function relativeTo(url: string, other: string): string {
   let shared = 0;

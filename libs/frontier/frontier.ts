@@ -1,7 +1,7 @@
 import { isIPv4 } from 'node:net';
 import type { FailReason } from '../model/index.ts';
-import { hostOf, siteOf } from '../model/index.ts';
-import { decodeEntry, type Entry, encodeEntry } from './entry.ts';
+import { type Entry, hostOf, siteOf } from '../model/index.ts';
+import { decodeEntry, encodeEntry } from './entry.ts';
 import { chunksOf, type Links } from './links.ts';
 import { openQueue } from './queues.ts';
 import type { Scripts } from './scripts.ts';

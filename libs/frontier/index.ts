@@ -1,5 +1,5 @@
 export { countersOf } from './counters.ts';
-export { type Entry, FATAL_STRIKES, isSitemapFile, keyOf, type Paging, shortAnchor } from './entry.ts';
+export { FATAL_STRIKES, shortAnchor } from './entry.ts';
 export type { Commit, Failure, Incident, Lease, Pace, Sweep, Trouble, Wake } from './frontier.ts';
 export { Frontier, isAddress } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type Waiting } from './inspection.ts';

@@ -1,5 +1,5 @@
-import { fingerprint, hostOf } from '../model/index.ts';
-import { decodeEntry, type Entry } from './entry.ts';
+import { type Entry, fingerprint, hostOf } from '../model/index.ts';
+import { decodeEntry } from './entry.ts';
 import type { Trouble } from './frontier.ts';
 import { CrawlGone, type Scripts } from './scripts.ts';
 import type { State } from './steering.ts';

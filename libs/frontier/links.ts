@@ -1,6 +1,6 @@
 import type { SkipReason } from '../model/index.ts';
-import { hostOf } from '../model/index.ts';
-import { type Entry, encodeEntry, keyOf } from './entry.ts';
+import { type Entry, hostOf, keyOf } from '../model/index.ts';
+import { encodeEntry } from './entry.ts';
 
 /** Bounds the time that one script holds Redis. */
 const CHUNK = 1000;

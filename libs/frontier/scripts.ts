@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { messageOf, UserError } from '../base/index.ts';
 import { type Keys, keyNames, keysOf, prefixOf } from './keys.ts';
@@ -90,7 +90,7 @@ export class Scripts {
         if (!trouble) throw error;
         if (!this.onTrouble) throw new UserError(trouble);
         this.onTrouble(trouble);
-        await sleep(500, undefined, signal && { signal });
+        await setTimeout(500, undefined, signal && { signal });
       }
     }
   }

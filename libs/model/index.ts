@@ -1,2 +1,4 @@
+export * from './entry.ts';
 export * from './outcome.ts';
+export * from './record.ts';
 export * from './url/index.ts';

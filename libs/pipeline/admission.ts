@@ -1,6 +1,6 @@
 import type { Settings } from '../config/index.ts';
-import { type Entry, type Frontier, keyOf, type Links, shortAnchor, withinBudgets } from '../frontier/index.ts';
-import { isHttp } from '../model/index.ts';
+import { type Frontier, type Links, shortAnchor, withinBudgets } from '../frontier/index.ts';
+import { blankRecord, type Entry, isHttp, keyOf } from '../model/index.ts';
 import {
   coveringAreas,
   judge,
@@ -10,7 +10,7 @@ import {
   seedArea,
   trapLimits,
 } from '../scope/index.ts';
-import { blankRecord, type Capture } from '../storage/index.ts';
+import type { Capture } from '../storage/index.ts';
 import { asCandidate, type Offer } from './offer.ts';
 import { Recent } from './recent-set.ts';
 import type { Ledger, Sift } from './turn-result.ts';

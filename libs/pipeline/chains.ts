@@ -1,5 +1,6 @@
 import { messageOf, UserError } from '../base/index.ts';
-import { CrawlGone, type Entry } from '../frontier/index.ts';
+import { CrawlGone } from '../frontier/index.ts';
+import type { Entry } from '../model/index.ts';
 import { decompress, endCheck, followRedirect, readPage, readSitemaps, readStylesheet } from './steps/extract.ts';
 import { downloadIfNeeded } from './steps/fetch.ts';
 import { barLinks } from './steps/postprocess.ts';

@@ -1,4 +1,4 @@
-import type { Entry } from '../frontier/index.ts';
+import type { Entry } from '../model/index.ts';
 import type { Candidate, Refusal } from '../scope/index.ts';
 import type { Found } from './visit.ts';
 

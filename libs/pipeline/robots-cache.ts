@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../content/index.ts';
-import type { Entry, RobotsStore, Trouble } from '../frontier/index.ts';
+import type { RobotsStore, Trouble } from '../frontier/index.ts';
 import { locationOf } from '../http/fetch/index.ts';
 import { decodeBody } from '../http/index.ts';
-import type { Outcome } from '../model/index.ts';
+import type { Entry, Outcome } from '../model/index.ts';
 import { isHttp, originOf } from '../model/index.ts';
 import type { ScopeRule } from '../scope/index.ts';
 import { packRecords } from './steps/write.ts';

@@ -1,6 +1,7 @@
 import { isHtml } from '../content/index.ts';
-import { type Commit, countersOf, type Entry, type Failure, isBudgeted, keyOf } from '../frontier/index.ts';
-import { blankRecord, type Capture } from '../storage/index.ts';
+import { type Commit, countersOf, type Failure, isBudgeted } from '../frontier/index.ts';
+import { blankRecord, type Entry, keyOf } from '../model/index.ts';
+import type { Capture } from '../storage/index.ts';
 import { type Offer, offerOf, outranks } from './offer.ts';
 import type { Found, Visit } from './visit.ts';
 

@@ -1,7 +1,6 @@
-import type { Entry, Paging } from '../frontier/index.ts';
 import type { Response } from '../http/fetch/index.ts';
-import type { Outcome, SkipReason } from '../model/index.ts';
-import type { Capture, Earlier, PageRecord, Revisit } from '../storage/index.ts';
+import type { Entry, Outcome, PageRecord, Paging, SkipReason } from '../model/index.ts';
+import type { Capture, Earlier, Revisit } from '../storage/index.ts';
 import type { Turn } from './turn.ts';
 
 /** A URL that a page leads to. */

@@ -5,8 +5,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { exportCrawl } from '../../dist/libs/export/index.js';
-import { fingerprint } from '../../dist/libs/model/index.js';
-import { ArchiveWriter, blankRecord, CrawlFolder, digestOf, exchangeRecords } from '../../dist/libs/storage/index.js';
+import { blankRecord, fingerprint } from '../../dist/libs/model/index.js';
+import { ArchiveWriter, CrawlFolder, digestOf, exchangeRecords } from '../../dist/libs/storage/index.js';
 
 const BATCH = 1000;
 

@@ -5,16 +5,14 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
 import { isHtml, readHtml } from '../../libs/content/index.ts';
-import { fingerprint, pathOf } from '../../libs/model/index.ts';
+import { blankRecord, fingerprint, type PageRecord, pathOf } from '../../libs/model/index.ts';
 import {
   ArchiveWriter,
-  blankRecord,
   type Capture,
   CrawlFolder,
   digestOf,
   exchangeRecords,
   type LogKind,
-  type PageRecord,
 } from '../../libs/storage/index.ts';
 
 /** A URL and whatever of its record matters to the test. With no `body`, no response came. */

@@ -1,7 +1,8 @@
 // What the page logs can tell without an index.
 import { LRUCache } from 'lru-cache';
+import type { PageRecord } from '../../../libs/model/index.ts';
 import type { CrawlFolder, StoredFile } from '../../../libs/storage/index.ts';
-import { type LogLine, listLogs, type PageRecord, readLog, recordOf } from '../../../libs/storage/index.ts';
+import { type LogLine, listLogs, readLog, recordOf } from '../../../libs/storage/index.ts';
 import type { Point } from '../shapes.ts';
 
 const IS_PAGE = '"kind":"page"';

@@ -1,11 +1,11 @@
 // What a reader can be asked of a crawl's folder.
 import { LRUCache } from 'lru-cache';
-import { fingerprint } from '../../../libs/model/index.ts';
+import { fingerprint, type PageRecord } from '../../../libs/model/index.ts';
 import { type Catalog, openCatalog, type Paging, type SearchOptions } from '../../../libs/search/catalog/index.ts';
 import { indexLag } from '../../../libs/search/indexing/index.ts';
 import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
-import { findRecord, type PageRecord, readPage, readRecords, recordOf } from '../../../libs/storage/index.ts';
+import { findRecord, readPage, readRecords, recordOf } from '../../../libs/storage/index.ts';
 import { past, recent, skips } from './logs.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */

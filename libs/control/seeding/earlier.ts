@@ -1,7 +1,7 @@
 // What a new crawl takes over from its baselines' page logs.
 
 import type { Settings } from '../../config/index.ts';
-import type { Entry } from '../../frontier/index.ts';
+import type { Entry } from '../../model/index.ts';
 import { coveringAreas, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { baselinesOf, type LogLine, readRecords } from '../../storage/index.ts';

@@ -2,8 +2,8 @@
 // Each is a feed with a name, which Redis lists as seeding until all of it is in. Feeding one twice changes nothing.
 
 import type { Settings } from '../../config/index.ts';
-import { type Entry, type Links, type Seeding, type Steering, withinBudgets } from '../../frontier/index.ts';
-import { hostOf } from '../../model/index.ts';
+import { type Links, type Seeding, type Steering, withinBudgets } from '../../frontier/index.ts';
+import { type Entry, hostOf } from '../../model/index.ts';
 import { seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readRecords, readSeeds, type StoredSeed, seedFiles, seedRows } from '../../storage/index.ts';

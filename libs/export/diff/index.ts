@@ -2,8 +2,9 @@
 
 import { hash } from 'node:crypto';
 import { KeyTable } from '../../base/index.ts';
+import type { PageRecord } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type PageRecord, readRecords } from '../../storage/index.ts';
+import { readRecords } from '../../storage/index.ts';
 
 export interface Difference {
   /** `unknown`: the later crawl failed on the page, skipped it or never asked for it. */

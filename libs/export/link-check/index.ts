@@ -1,8 +1,9 @@
 /** A crawl's broken links, from its folder alone. */
 
 import { isHtml, readHtml } from '../../content/index.ts';
+import { isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { isSuccess, readPage, readRecords } from '../../storage/index.ts';
+import { readPage, readRecords } from '../../storage/index.ts';
 import { seedFates } from '../seed-report/index.ts';
 import { Targets } from './targets.ts';
 import { type Finding, findingOf } from './verdict.ts';

@@ -1,4 +1,4 @@
-import type { PageRecord } from '../../storage/index.ts';
+import type { PageRecord } from '../../model/index.ts';
 
 export interface Finding {
   readonly status: number | null;

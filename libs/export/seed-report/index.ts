@@ -1,8 +1,9 @@
 /** What became of each row of a crawl's input, from its folder alone. */
 
 import { isHtml } from '../../content/index.ts';
+import { isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { isSuccess, readRecords, type StoredSeed, seedRows } from '../../storage/index.ts';
+import { readRecords, type StoredSeed, seedRows } from '../../storage/index.ts';
 import { type Ending, Trails } from './trails.ts';
 
 export interface SeedFate {

@@ -1,6 +1,6 @@
-import { fingerprint } from '../../model/index.ts';
+import { fingerprint, type PageRecord } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type LogLine, listLogs, type PageRecord, readLog, readVoid } from '../../storage/index.ts';
+import { type LogLine, listLogs, readLog, readVoid } from '../../storage/index.ts';
 
 /** The last URL of a chain of redirects. It is `waiting` while it has no record. */
 export interface Ending extends Pick<PageRecord, 'url' | 'status' | 'reason'> {

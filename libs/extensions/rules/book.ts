@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { PLACEHOLDER, type Rule } from '../../config/index.ts';
-import type { Paging } from '../../frontier/index.ts';
+import type { Paging } from '../../model/index.ts';
+import { isSuccess } from '../../model/index.ts';
 import { compileRoute, type Parts, type Route } from '../../scope/index.ts';
-import { isSuccess } from '../../storage/index.ts';
 
 export type Values = Readonly<Record<string, unknown>>;
 

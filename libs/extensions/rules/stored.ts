@@ -1,8 +1,9 @@
 import { UserError } from '../../base/index.ts';
 import { settingsOf, storedOptions } from '../../config/index.ts';
+import type { PageRecord } from '../../model/index.ts';
 import type { Ruled } from '../../pipeline/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type PageRecord, readPage } from '../../storage/index.ts';
+import { readPage } from '../../storage/index.ts';
 import { edgesOf, holdsMarkup, type Match, RuleBook, stampOf } from './book.ts';
 
 type Records = AsyncIterable<PageRecord & Ruled>;

@@ -10,10 +10,9 @@ import {
   robotsDirectives,
   type SitemapEntry,
 } from '../../content/index.ts';
-import { keyOf } from '../../frontier/index.ts';
 import { locationOf, type Response } from '../../http/fetch/index.ts';
 import { decodeBody } from '../../http/index.ts';
-import { hostOf } from '../../model/index.ts';
+import { hostOf, keyOf } from '../../model/index.ts';
 import type { Change, Found, Step, Visit } from '../visit.ts';
 import { sizeLimitOf } from './fetch.ts';
 

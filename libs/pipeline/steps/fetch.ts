@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/index.ts';
 import { MAX_SITEMAP_BYTES } from '../../content/index.ts';
-import { type Entry, isSitemapFile } from '../../frontier/index.ts';
 import type { Outcome } from '../../model/index.ts';
+import { type Entry, isSitemapFile } from '../../model/index.ts';
 import { backOffMs, type Diagnosis, diagnose } from '../trouble.ts';
 import type { Answer, Turn } from '../turn.ts';
 import type { Change, Step, Visit } from '../visit.ts';

@@ -1,7 +1,7 @@
 import { readsSitemaps } from '../../config/index.ts';
 import { forbiddenBy, type Robots } from '../../content/index.ts';
-import { type Entry, FATAL_STRIKES } from '../../frontier/index.ts';
-import { originOf } from '../../model/index.ts';
+import { FATAL_STRIKES } from '../../frontier/index.ts';
+import { type Entry, originOf } from '../../model/index.ts';
 import { NO_RULES } from '../robots-cache.ts';
 import { type Turn, TurnOver } from '../turn.ts';
 import type { Step } from '../visit.ts';

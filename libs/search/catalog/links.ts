@@ -1,4 +1,4 @@
-import type { PageRecord } from '../../storage/index.ts';
+import type { PageRecord } from '../../model/index.ts';
 import type { Sql } from '../tables/index.ts';
 import { hostAreaOf } from './names.ts';
 import { counted, type Paging, windowOf } from './paging.ts';

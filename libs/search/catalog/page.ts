@@ -1,5 +1,6 @@
+import type { PageRecord } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type PageRecord, readLog, recordOf } from '../../storage/index.ts';
+import { readLog, recordOf } from '../../storage/index.ts';
 import type { Sql } from '../tables/index.ts';
 import { countLinksIn } from './links.ts';
 

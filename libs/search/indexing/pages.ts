@@ -1,5 +1,5 @@
-import { hostOf, isHttp, resolveLink } from '../../model/index.ts';
-import { isSuccess, type LogLine } from '../../storage/index.ts';
+import { hostOf, isHttp, isSuccess, resolveLink } from '../../model/index.ts';
+import type { LogLine } from '../../storage/index.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
 import type { Address, Addresses } from './addresses.ts';
 import { addCopy, removeCopy } from './copies.ts';

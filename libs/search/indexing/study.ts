@@ -1,9 +1,9 @@
 import { messageOf } from '../../base/index.ts';
 import { type Article, readArticle } from '../../content/article/index.ts';
 import { decodeText, isHtml, readHtml } from '../../content/index.ts';
-import { isHttp } from '../../model/index.ts';
+import { isHttp, isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { isSuccess, type LogLine, readPage, storeTroubleOf } from '../../storage/index.ts';
+import { type LogLine, readPage, storeTroubleOf } from '../../storage/index.ts';
 import { type Signature, signatureOf } from '../duplicates/index.ts';
 import { isJapanese, splitWords } from '../words/index.ts';
 

@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import { messageOf, UserError } from '../../base/index.ts';
 import { decodeBody } from '../../http/index.ts';
+import type { PageRecord, WarcPointer } from '../../model/index.ts';
 import { CrawlFolder } from '../folder/index.ts';
 import { type HttpMessage, parseHttpResponse, parseRecord, type WarcRecord } from '../warc/index.ts';
-import type { PageRecord, WarcPointer } from './record.ts';
 
 /** Bounds what a stored decompression bomb can cost a reader. */
 const MAX_CONTENT = 128 * 1024 * 1024;

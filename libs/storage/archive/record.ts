@@ -1,59 +1,4 @@
-import type { FailReason, SkipReason } from '../../model/index.ts';
-
-export interface WarcPointer {
-  /** Relative to the crawl's folder. */
-  readonly file: string;
-  readonly offset: number;
-  readonly length: number;
-}
-
-/** A record in an earlier crawl, named as it was then and told apart by its id. */
-export interface EarlierPointer extends WarcPointer {
-  readonly crawl: string;
-  readonly id: string;
-}
-
-/** What became of one URL: a line of the JSONL export. */
-export interface PageRecord {
-  readonly url: string;
-  readonly status: number | null;
-  readonly outcome: 'fetched' | 'skipped' | 'failed';
-  readonly reason: SkipReason | FailReason | null;
-  readonly title: string | null;
-  readonly depth: number;
-  readonly seed: string;
-  readonly via: string | null;
-  readonly anchor: string | null;
-  /** The media type, without parameters. */
-  readonly contentType: string | null;
-  readonly charset: string | null;
-  /** The size of the body as it came. */
-  readonly bytes: number;
-  readonly truncated: boolean;
-  /** Of the body as it came; equal to the record's WARC-Payload-Digest. */
-  readonly digest: string | null;
-  readonly fetchedAt: string | null;
-  readonly ms: number | null;
-  readonly location: string | null;
-  readonly warc: WarcPointer | null;
-  /** The rule or error behind the reason. */
-  readonly detail?: string;
-  /** Of the decompressed body, where it came compressed. */
-  readonly contentDigest?: string;
-  /** Set where the bytes were plainly not the declared encoding. */
-  readonly declaredCharset?: string;
-  readonly noindex?: true;
-  readonly nofollow?: true;
-  /** The page has more links than the limit, and the rest were not followed. */
-  readonly linksCut?: true;
-  /** Something that a page needs to display. */
-  readonly asset?: true;
-  /** The page has not changed since a baseline: `warc` is a revisit record, and the body is here. */
-  readonly original?: EarlierPointer;
-  /** A link that leaves the scope, and was only checked. */
-  readonly external?: true;
-  readonly fields?: Readonly<Record<string, unknown>>;
-}
+import type { PageRecord } from '../../model/index.ts';
 
 /** A refusal is a link that was never queued. robots.txt and sitemaps are archived, but are not pages. */
 export type LogKind = 'page' | 'refusal' | 'robots' | 'sitemap';
@@ -74,30 +19,6 @@ export interface Capture {
   readonly record: PageRecord;
   readonly records?: { readonly request: Buffer; readonly response: Buffer };
 }
-
-export const blankRecord: PageRecord = {
-  url: '',
-  status: null,
-  outcome: 'skipped',
-  reason: null,
-  title: null,
-  depth: 0,
-  seed: '',
-  via: null,
-  anchor: null,
-  contentType: null,
-  charset: null,
-  bytes: 0,
-  truncated: false,
-  digest: null,
-  fetchedAt: null,
-  ms: null,
-  location: null,
-  warc: null,
-};
-
-export const isSuccess = ({ status }: Pick<PageRecord, 'status'>): boolean =>
-  status !== null && status >= 200 && status < 300;
 
 export function recordOf({ kind, key, lease, leasedAt, ...record }: LogLine): PageRecord {
   return record;

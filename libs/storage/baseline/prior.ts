@@ -1,4 +1,5 @@
-import { type EarlierPointer, earlierFolder, readResponse } from '../archive/index.ts';
+import type { EarlierPointer } from '../../model/index.ts';
+import { earlierFolder, readResponse } from '../archive/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import type { HttpMessage, Revisit } from '../warc/index.ts';
 

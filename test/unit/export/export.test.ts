@@ -8,7 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { UsageError, UserError } from '../../../libs/base/index.ts';
 import { exportCrawl, exportFormats } from '../../../libs/export/index.ts';
 import { Tally } from '../../../libs/export/tally.ts';
-import { blankRecord } from '../../../libs/storage/index.ts';
+import { blankRecord } from '../../../libs/model/index.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
 
 async function exported(folder, options) {

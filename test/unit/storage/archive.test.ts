@@ -4,10 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { fingerprint } from '../../../libs/model/index.ts';
+import { blankRecord, fingerprint } from '../../../libs/model/index.ts';
 import {
   ArchiveWriter,
-  blankRecord,
   CrawlFolder,
   digestOf,
   exchangeRecords,

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { machineOptions, parseOptions } from '../../../libs/config/index.ts';
+import { blankRecord } from '../../../libs/model/index.ts';
 import { openCatalog } from '../../../libs/search/catalog/index.ts';
 import { indexLag, openIndexer } from '../../../libs/search/indexing/index.ts';
 import {
   ArchiveWriter,
-  blankRecord,
   CrawlFolder,
   listLogs,
   openFolder,
