@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { type Machine, type OptionTable, type Parsed, values } from '../../libs/config/index.ts';
+import { type MachineSettings, type OptionTable, type Parsed, values } from '../../libs/config/index.ts';
 
 export const exitCodes = { done: 0, couldNotRun: 1, usage: 2, failedCheck: 3, stoppedEarly: 130 } as const;
 
@@ -9,7 +9,7 @@ export interface Context<Own extends OptionTable = OptionTable> {
   readonly flags: Readonly<Record<string, unknown>>;
   /** The command's own options. */
   readonly options: Parsed<Own>;
-  readonly machine: Machine;
+  readonly machine: MachineSettings;
   readonly log: Logger;
 }
 
@@ -23,7 +23,7 @@ export interface Command<Own extends OptionTable = OptionTable> {
   readonly summary: string;
   readonly examples: readonly string[];
   /** The machine options that it takes, beyond those that every command does. */
-  readonly machine?: readonly (keyof Machine)[];
+  readonly machine?: readonly (keyof MachineSettings)[];
   readonly takesCrawlOptions?: true;
   /** Flags alone: they have no variable. */
   readonly options?: Own;

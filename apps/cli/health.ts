@@ -1,8 +1,8 @@
 // A container's health check needs no port: a process shows that it is well by keeping a file fresh.
 import { rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { codeOf, messageOf, nap, UserError, unless } from '../../libs/base/index.ts';
-import { crawlOn, type Service } from '../../libs/control/index.ts';
+import { codeOf, messageOf, sleep, UserError, unlessAborted } from '../../libs/base/index.ts';
+import { crawlHandle, type Service } from '../../libs/control/index.ts';
 import { findCrawl, listCrawls } from '../../libs/frontier/index.ts';
 
 const BEAT_MS = 2000;
@@ -20,7 +20,7 @@ export async function isWorkingOrIdle({ redis, name }: Watched, pid: number | un
     const found = await findCrawl(redis, each);
     if (found?.state !== 'running' && found?.state !== 'paused') continue;
     isIdle = false;
-    const roll = await crawlOn(redis, found).roll.alive();
+    const roll = await crawlHandle(redis, found).processes.alive();
     const here = roll.filter(({ role, machine }) => role === 'worker' && machine === hostname());
     if (here.some((worker) => pid === undefined || worker.pid === pid)) return true;
   }
@@ -35,11 +35,11 @@ export async function showHealth(file: string, service: Watched, check: Check): 
     throw new UserError(`Cannot write to ${file} (${codeOf(error) ?? messageOf(error)}). Correct WEFT_HEALTH_FILE.`);
   });
   const keepUp = async (): Promise<void> => {
-    for (; !service.signal.aborted; await nap(BEAT_MS, service.signal)) {
+    for (; !service.signal.aborted; await sleep(BEAT_MS, service.signal)) {
       // A command waits for as long as Redis is away.
       const answer =
         service.redis.status === 'ready' &&
-        unless(
+        unlessAborted(
           AbortSignal.timeout(ANSWER_MS),
           check(service).catch(() => false),
         );

@@ -1,10 +1,10 @@
 import { type Logger, pino } from 'pino';
 import { printable } from '../../libs/base/index.ts';
-import type { Machine } from '../../libs/config/index.ts';
+import type { MachineSettings } from '../../libs/config/index.ts';
 import { screen } from './screen.ts';
 
 /** Whether standard error is for a person rather than a program. */
-export const isText = ({ logFormat }: Machine): boolean =>
+export const isText = ({ logFormat }: MachineSettings): boolean =>
   logFormat === 'auto' ? process.stderr.isTTY === true : logFormat === 'text';
 
 function writeText(line: string): void {
@@ -13,5 +13,5 @@ function writeText(line: string): void {
   screen.print(`${label}${printable(msg)}\n${err?.stack ? `${err.stack}\n` : ''}`);
 }
 
-export const createLog = (machine: Machine): Logger =>
+export const createLog = (machine: MachineSettings): Logger =>
   pino({ level: machine.logLevel }, { write: isText(machine) ? writeText : (line) => screen.print(line) });

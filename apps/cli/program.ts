@@ -1,14 +1,14 @@
 import { Option as Flag, Command as Parser } from 'commander';
 import { printable } from '../../libs/base/index.ts';
 import {
-  crawlOptions,
+  CRAWL_OPTIONS,
   flagOf,
   givenOptions,
-  machineOptions,
+  MACHINE_OPTIONS,
   type Option,
   type OptionTable,
   parseOptions,
-  version,
+  VERSION,
 } from '../../libs/config/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 import { type Command, exitCodes } from './command.ts';
@@ -40,7 +40,7 @@ async function run(command: Command, parser: Parser): Promise<number> {
   await loadEnvFile();
   useAwsVariables(process.env);
   const flags = parser.opts();
-  const machine = parseOptions(machineOptions, givenOptions(machineOptions, flags, process.env));
+  const machine = parseOptions(MACHINE_OPTIONS, givenOptions(MACHINE_OPTIONS, flags, process.env));
   const options = parseOptions(command.options ?? {}, flags);
   const action = await command.load();
   return (await action({ args: parser.args, flags, options, machine, log: createLog(machine) })) ?? exitCodes.done;
@@ -51,7 +51,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
   let code: number = exitCodes.done;
   const program = new Parser('weft')
     .description('A web crawler that runs as one command, or as a cluster on a shared Redis.')
-    .version(version)
+    .version(VERSION)
     .addHelpText(
       'after',
       '\nExamples:\n  weft crawl https://site.example/\n  weft export > pages.jsonl\n  weft crawl --help',
@@ -62,7 +62,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     });
   for (const command of commands) {
     const parser = program.command(command.usage).description(command.summary).helpGroup(command.group);
-    const { seeds, ...crawlFlags } = crawlOptions;
+    const { seeds, ...crawlFlags } = CRAWL_OPTIONS;
     const machineKeys = [...(command.machine ?? []), ...EVERYWHERE];
     addFlags(parser, 'Options:', command.options ?? {});
     if (command.takesCrawlOptions)
@@ -70,7 +70,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     addFlags(
       parser,
       'Machine options (also WEFT_* variables):',
-      Object.fromEntries(machineKeys.map((key) => [key, machineOptions[key]])),
+      Object.fromEntries(machineKeys.map((key) => [key, MACHINE_OPTIONS[key]])),
     );
     parser.addHelpText('after', `\nExamples:\n${command.examples.map((line) => `  ${line}`).join('\n')}`);
     parser.action(async () => {

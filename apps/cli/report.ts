@@ -1,11 +1,11 @@
 // A crawl's status, in words.
 
-import { formatCount, formatDuration, formatSize, plural, table } from '../../libs/base/index.ts';
+import { formatCount, formatDuration, formatSize, formatTable, plural } from '../../libs/base/index.ts';
 import type { Settings } from '../../libs/config/index.ts';
 import type { Status } from '../../libs/control/index.ts';
-import { failReasons, skipReasons } from '../../libs/model/index.ts';
+import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';
 
-const meanings: Readonly<Record<string, string>> = { ...skipReasons, ...failReasons };
+const meanings: Readonly<Record<string, string>> = { ...SKIP_REASONS, ...FAIL_REASONS };
 
 export const meaningOf = (reason: string | null): string => meanings[reason ?? ''] ?? '';
 
@@ -52,7 +52,7 @@ export function countsTable(status: Status): string {
     ...reasonRows(reasons.skipped),
     ...(sitemapNotes.length > 0 ? [['sitemaps', sitemapNotes.join(', ')]] : []),
   ];
-  return table(rows, '  ');
+  return formatTable(rows, '  ');
 }
 
 export const stateWords = ({ state, endedBy }: Status): string =>
@@ -67,6 +67,7 @@ export function statusText(status: Status): string {
     const waits = `${detail}${waitMs >= 1000 ? `; next request in ${formatDuration(waitMs)}` : ''}`;
     return [host, formatCount(queued), state === 'running' && holdUps.length === 0 ? waits : ''];
   });
-  const queues = rows.length > 0 ? `Longest queues, of ${plural(hostsWaiting, 'host')}:\n${table(rows, '  ')}` : '';
-  return head + table(holdUps.map((sentence) => [sentence])) + countsTable(status) + queues;
+  const queues =
+    rows.length > 0 ? `Longest queues, of ${plural(hostsWaiting, 'host')}:\n${formatTable(rows, '  ')}` : '';
+  return head + formatTable(holdUps.map((sentence) => [sentence])) + countsTable(status) + queues;
 }

@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
-import type { Stop } from '../../libs/base/index.ts';
+import type { StopSignals } from '../../libs/base/index.ts';
 import { formatDuration } from '../../libs/base/index.ts';
 
 /** npm passes on the Ctrl-C that the terminal has also sent, so two signals this close are one. */
 const ECHO_MS = 80;
 
 /** The first Ctrl-C or SIGTERM stops gently. The second, or the end of the grace period, stops at once. */
-export function stopOnSignals(graceMs: number, log: Logger): Stop {
+export function stopOnSignals(graceMs: number, log: Logger): StopSignals {
   const [gently, now] = [new AbortController(), new AbortController()];
   let firstAt = 0;
   const hear = (): void => {

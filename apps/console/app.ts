@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
-import { messageOf, UsageError, UserError, unless } from '../../libs/base/index.ts';
+import { messageOf, UsageError, UserError, unlessAborted } from '../../libs/base/index.ts';
 import { confine, ownHostsOnly, sameSiteOnly, tokenHoldersOnly } from './door.ts';
 import { scrape } from './metrics.ts';
 import { Refusal } from './refusal.ts';
@@ -45,7 +45,7 @@ function refusalOf(error: unknown): Refusal | undefined {
 
 async function checkHealth({ crawls }: Parts): Promise<void> {
   const ping = async (): Promise<string> => (await (await crawls.shared())?.ping()) ?? 'no Redis to ask';
-  if (!(await unless(AbortSignal.timeout(HEALTH_MS), ping()))) throw new Refusal(503, 'Redis does not answer.');
+  if (!(await unlessAborted(AbortSignal.timeout(HEALTH_MS), ping()))) throw new Refusal(503, 'Redis does not answer.');
 }
 
 export function createApp(parts: Parts): Hono {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { codeOf, messageOf, UserError, unless } from '../../libs/base/index.ts';
+import { codeOf, messageOf, UserError, unlessAborted } from '../../libs/base/index.ts';
 import { createApp } from './app.ts';
 import { Crawls } from './crawls.ts';
 import { isLoopback } from './door.ts';
@@ -56,7 +56,7 @@ export async function openConsole(given: Setup): Promise<Console> {
       server.close().closeAllConnections();
       reader.close();
       await Promise.all([runs.close(now), exports.close()]);
-      await unless(now, crawls.close());
+      await unlessAborted(now, crawls.close());
     },
   };
 }

@@ -4,13 +4,13 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../../libs/base/index.ts';
 import { checkName } from '../../libs/config/index.ts';
 import {
-  type Crawl,
-  crawlOn,
+  type Backends,
+  type CrawlHandle,
+  crawlHandle,
   findFiles,
-  type Place,
+  type LocatedCrawl,
   PRIVATE_DIRECTORY,
   privateUrl,
-  type Reached,
   readStatus,
   type Status,
   withCrawl,
@@ -32,13 +32,13 @@ const isPrivate = async (folder: CrawlFolder | undefined): Promise<boolean> =>
   (await folder?.has(PRIVATE_DIRECTORY)) ?? false;
 
 export class Crawls {
-  private readonly place: Place;
+  private readonly place: Backends;
   private readonly connections = new Map<string, Promise<Redis>>();
   private readonly rests = new Map<string, Rest>();
   private readonly broken = new LRUCache<string, Error>({ max: 1000, ttl: BROKEN_MS });
   private wakings: Promise<unknown> = Promise.resolve();
 
-  constructor(place: Place) {
+  constructor(place: Backends) {
     this.place = place;
   }
 
@@ -64,7 +64,7 @@ export class Crawls {
     const redis = await (here ? this.shared().catch(() => undefined) : this.shared());
     const found = redis && (await findCrawl(redis, name));
     const folder =
-      found && found.state !== 'deleted' ? await findFiles(crawlOn(redis, found), this.place.data) : undefined;
+      found && found.state !== 'deleted' ? await findFiles(crawlHandle(redis, found), this.place.data) : undefined;
     await folder?.keepHere();
     return folder ?? here;
   }
@@ -81,16 +81,16 @@ export class Crawls {
   }
 
   /** The crawl, if its Redis is up. It starts none. */
-  async live(name: string): Promise<Reached | undefined> {
+  async live(name: string): Promise<LocatedCrawl | undefined> {
     const folder = await this.findFolder(name);
     const redis = folder && (await isPrivate(folder)) ? await this.attach(folder) : await this.shared();
     const found = redis && (await findCrawl(redis, name));
     if (!redis || !found) return undefined;
-    return { crawl: crawlOn(redis, found), folder: folder?.id === found.id ? folder : undefined, isIdle: false };
+    return { crawl: crawlHandle(redis, found), folder: folder?.id === found.id ? folder : undefined, isIdle: false };
   }
 
   /** Asks a question that changes nothing. A crawl at rest is woken for it once, and then its answer is kept. */
-  async ask<T>(name: string, question: string, read: (crawl: Crawl) => Promise<T>): Promise<T> {
+  async ask<T>(name: string, question: string, read: (crawl: CrawlHandle) => Promise<T>): Promise<T> {
     const live = await this.live(name).catch(() => undefined);
     // A private Redis may end between two commands.
     const answer = live && (await read(live.crawl).catch(() => undefined));
@@ -113,7 +113,7 @@ export class Crawls {
   }
 
   /** Runs `use` on the crawl, starting its private Redis for a moment if need be. */
-  async reach<T>(name: string, use: (reached: Reached) => Promise<T>): Promise<T> {
+  async reach<T>(name: string, use: (reached: LocatedCrawl) => Promise<T>): Promise<T> {
     await this.mustExist(name);
     return withCrawl(this.place, name, use);
   }
@@ -129,7 +129,7 @@ export class Crawls {
   }
 
   /** One at a time, so that a list of many crawls does not start as many servers at once. */
-  private async wake<T>(folder: CrawlFolder, question: string, read: (crawl: Crawl) => Promise<T>): Promise<T> {
+  private async wake<T>(folder: CrawlFolder, question: string, read: (crawl: CrawlHandle) => Promise<T>): Promise<T> {
     const answers = (await this.restOf(folder))?.answers ?? new LRUCache<string, Promise<unknown>>({ max: 50 });
     if (answers.has(question)) return answers.get(question) as Promise<T>;
     const fault = this.broken.get(folder.id);

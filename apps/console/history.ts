@@ -1,5 +1,5 @@
 // The counts of each running crawl over time. They are kept in memory, for as long as the console runs.
-import { messageOf, nap, unless } from '../../libs/base/index.ts';
+import { messageOf, sleep, unlessAborted } from '../../libs/base/index.ts';
 import type { CrawlRef } from '../../libs/frontier/index.ts';
 import type { Crawls } from './crawls.ts';
 import type { Point } from './shapes.ts';
@@ -69,13 +69,13 @@ export class History {
   async points(crawl: CrawlRef, readPast: (until: number) => Promise<Point[]>): Promise<Point[]> {
     const series = this.of(crawl);
     if (!series?.first) return readPast(Date.now());
-    const past = await unless(AbortSignal.timeout(PATIENCE_MS), readPast(series.first.at));
+    const past = await unlessAborted(AbortSignal.timeout(PATIENCE_MS), readPast(series.first.at));
     series.past = past ?? series.past;
     return [...series.past, ...series.points()];
   }
 
   async record(signal: AbortSignal, complain: (message: string) => void): Promise<void> {
-    for (; !signal.aborted; await nap(TICK_MS, signal)) {
+    for (; !signal.aborted; await sleep(TICK_MS, signal)) {
       const names = await this.crawls.names().catch(() => undefined);
       for (const name of this.series.keys()) if (names?.includes(name) === false) this.series.delete(name);
       await Promise.all((names ?? []).map((name) => this.sample(name).catch((error) => complain(messageOf(error)))));

@@ -1,6 +1,6 @@
 // The whole cluster for Prometheus. No label holds a host or a URL, so the series stay few however large a crawl is.
 import { Counter, Gauge, Registry } from 'prom-client';
-import { version } from '../../libs/config/index.ts';
+import { VERSION } from '../../libs/config/index.ts';
 import type { Status } from '../../libs/control/index.ts';
 import type { Parts } from './routes/route.ts';
 import { indexOf, listCrawls } from './routes/watch.ts';
@@ -61,7 +61,7 @@ export async function scrape(parts: Parts): Promise<Response> {
       .map(async (status) => ({ ...status, lagBytes: await lagOf(parts, status.name).catch(() => undefined) })),
   );
   const help = '1 if the crawls could be read, and 0 while Redis is away.';
-  new Gauge({ name: 'weft_up', help, labelNames: ['version'], registers }).set({ version }, crawls ? 1 : 0);
+  new Gauge({ name: 'weft_up', help, labelNames: ['version'], registers }).set({ version: VERSION }, crawls ? 1 : 0);
   for (const [name, { help, label, read }] of Object.entries(metrics)) {
     const settings = { name, help, registers, labelNames: label ? ['crawl', label] : ['crawl'] };
     const metric = name.endsWith('_total') ? new Counter(settings) : new Gauge(settings);

@@ -3,7 +3,7 @@
 import { messageOf, onAbort } from '../../libs/base/index.ts';
 import type { CrawlOptions } from '../../libs/config/index.ts';
 import { type Cleanups, coordinate, startCrawl } from '../../libs/control/coordinator/index.ts';
-import { addSeeds, type Crawl, folderOf, removeEverywhere } from '../../libs/control/index.ts';
+import { addSeeds, type CrawlHandle, removeEverywhere, requireFolder } from '../../libs/control/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Crawls } from './crawls.ts';
 import { Refusal } from './refusal.ts';
@@ -46,10 +46,10 @@ export class Runs {
   }
 
   /** Makes a change. If that sets a crawl going that nothing runs, it is run here. */
-  steer<T>(name: string, change: (crawl: Crawl, folder: CrawlFolder) => Promise<T>): Promise<T> {
+  steer<T>(name: string, change: (crawl: CrawlHandle, folder: CrawlFolder) => Promise<T>): Promise<T> {
     return this.inTurn(name, async () => {
       const [result, isIdle, { state }] = await this.crawls.reach(name, async (reached) => {
-        const changed = await change(reached.crawl, folderOf(reached));
+        const changed = await change(reached.crawl, requireFolder(reached));
         return [changed, reached.isIdle, await reached.crawl.inspection.snapshot()] as const;
       });
       if (!isIdle || state !== 'running') return result;

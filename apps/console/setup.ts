@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Machine } from '../../libs/config/index.ts';
+import type { MachineSettings } from '../../libs/config/index.ts';
 
 /** What the operator lets a request ask for, beyond the options that are harmless. */
 export interface Allowance {
@@ -16,6 +16,6 @@ export interface Setup extends Allowance {
   readonly ports: readonly number[];
   readonly allowHost: readonly string[];
   readonly token: string | undefined;
-  readonly machine: Machine;
+  readonly machine: MachineSettings;
   readonly log: Logger;
 }

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
-import { Bell, messageOf, onAbort } from '../../libs/base/index.ts';
-import { Attendance, type Crawl, type Service, serveCrawls } from '../../libs/control/index.ts';
-import { consumeQueue, type State } from '../../libs/frontier/index.ts';
+import { messageOf, Notifier, onAbort } from '../../libs/base/index.ts';
+import { type CrawlHandle, Heartbeat, type Service, serveCrawls } from '../../libs/control/index.ts';
+import { type CrawlState, consumeQueue } from '../../libs/frontier/index.ts';
 import { type Indexer, openIndexer } from '../../libs/search/indexing/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import { StoreError, storeTroubleOf } from '../../libs/storage/index.ts';
@@ -17,19 +17,19 @@ function troubleOf(error: unknown): string | undefined {
 
 /** Sleeps on the index queue until the crawl halts. The offsets are the index's own, so a job only says "look". */
 async function follow(
-  crawl: Crawl,
+  crawl: CrawlHandle,
   catchUp: Indexer['catchUp'],
-  attendance: Attendance,
+  attendance: Heartbeat,
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
-  const [beatBell, workBell, halt] = [new Bell(), new Bell(), new AbortController()];
+  const [beatBell, workBell, halt] = [new Notifier(), new Notifier(), new AbortController()];
   const unhook = onAbort(signal, () => halt.abort());
-  for (const bell of [beatBell, workBell]) onAbort(halt.signal, bell.ring);
+  for (const bell of [beatBell, workBell]) onAbort(halt.signal, bell.notify);
   let trouble: string | undefined;
   let idle: (() => void)[] = [];
   const consumer = consumeQueue(crawl.scripts.redis, crawl.name, 'index', 1, () => {
-    workBell.ring();
+    workBell.notify();
     return new Promise((resolve) => (halt.signal.aborted ? resolve() : idle.push(resolve)));
   });
   const work = async (): Promise<void> => {
@@ -55,11 +55,11 @@ async function follow(
   const beat = async (): Promise<void> => {
     for (await beatBell.wait(BEAT_MS); !halt.signal.aborted; await beatBell.wait(BEAT_MS)) {
       await attendance.beat({ trouble });
-      if (attendance.state === 'finished') workBell.ring();
+      if (attendance.state === 'finished') workBell.notify();
       else if (!attendance.isOn) return;
     }
   };
-  attendance.listen(beatBell.ring);
+  attendance.listen(beatBell.notify);
   const loops = [work(), beat()].map((loop) => loop.finally(() => halt.abort()));
   await Promise.allSettled(loops);
   unhook();
@@ -69,16 +69,16 @@ async function follow(
 }
 
 async function indexShift(
-  crawl: Crawl,
+  crawl: CrawlHandle,
   folder: CrawlFolder,
   log: Logger,
   threads: number,
   signal: AbortSignal,
-): Promise<State> {
-  await folder.shelf?.check().catch((error: unknown) => {
+): Promise<CrawlState> {
+  await folder.s3?.check().catch((error: unknown) => {
     if (!(error instanceof StoreError && error.isAway)) throw error;
   });
-  const attendance = new Attendance(crawl, 'indexer');
+  const attendance = new Heartbeat(crawl, 'indexer');
   await attendance.beat();
   let indexer: Indexer | undefined;
   // Opening writes too, so a full disk is waited out there as well.

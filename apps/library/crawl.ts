@@ -2,10 +2,10 @@ import { pino } from 'pino';
 import type { z } from 'zod';
 import { onAbort, UsageError } from '../../libs/base/index.ts';
 import {
+  type CRAWL_OPTIONS,
   checkCrawlFile,
-  type crawlOptions,
   givenOptions,
-  machineOptions,
+  MACHINE_OPTIONS,
   parseOptions,
   readCrawlFile,
 } from '../../libs/config/index.ts';
@@ -42,7 +42,7 @@ interface FieldOptions {
 type MachineKey = 'data' | 'redis' | 'workers' | 'concurrency' | 'grace' | 'logLevel';
 
 /** The keys of a crawl file, and the options of the machine. */
-export interface CrawlOptions extends Flags<typeof crawlOptions>, Flags<Pick<typeof machineOptions, MachineKey>> {
+export interface CrawlOptions extends Flags<typeof CRAWL_OPTIONS>, Flags<Pick<typeof MACHINE_OPTIONS, MachineKey>> {
   readonly login?: {
     url: string;
     form?: string;
@@ -87,8 +87,8 @@ async function run(
 ): Promise<CrawlSummary> {
   const { data, redis, workers, concurrency, grace, logLevel = 'warn', fresh, signal: _, config, ...own } = options;
   const machine = parseOptions(
-    machineOptions,
-    givenOptions(machineOptions, { data, redis, workers, concurrency, grace, logLevel }, {}),
+    MACHINE_OPTIONS,
+    givenOptions(MACHINE_OPTIONS, { data, redis, workers, concurrency, grace, logLevel }, {}),
   );
   useAwsVariables(process.env);
   const checked = await checkCrawlFile(JSON.stringify(own), process.env);

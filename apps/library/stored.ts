@@ -1,5 +1,5 @@
-import { nap } from '../../libs/base/index.ts';
-import { machineOptions } from '../../libs/config/index.ts';
+import { sleep } from '../../libs/base/index.ts';
+import { MACHINE_OPTIONS } from '../../libs/config/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
 import {
@@ -7,8 +7,8 @@ import {
   listLogs,
   openFolder,
   readLog,
-  readPage,
   readRecords,
+  readStoredResponse,
   recordOf,
   useAwsVariables,
 } from '../../libs/storage/index.ts';
@@ -44,7 +44,7 @@ export async function* followPages(folder: CrawlFolder, ended: AbortSignal): Asy
     for await (const lines of folder.lines(file, start, size))
       offsets.set(file, lines.at(-1)?.end ?? offsets.get(file) ?? 0);
   }
-  for (let isLast = false; !isLast; await nap(POLL_MS, ended)) {
+  for (let isLast = false; !isLast; await sleep(POLL_MS, ended)) {
     isLast = ended.aborted;
     for (const { file, size } of await listLogs(folder)) {
       for await (const batch of readLog(folder, file, offsets.get(file) ?? 0, size)) {
@@ -63,12 +63,12 @@ export async function* followPages(folder: CrawlFolder, ended: AbortSignal): Asy
 /** Reads a crawl's folder, with no Redis. The name may be left out when there is only one crawl. */
 export async function openCrawl(name?: string, options: { readonly data?: string } = {}): Promise<StoredCrawl> {
   useAwsVariables(process.env);
-  const folder = await openFolder(options.data ?? machineOptions.data.default, name);
+  const folder = await openFolder(options.data ?? MACHINE_OPTIONS.data.default, name);
   const rules = await StoredRules.of(folder);
   return {
     name: folder.name,
     folder: folder.path,
     pages: () => rules.current(storedPages(folder)),
-    body: async (page) => (await readPage(folder, page))?.content,
+    body: async (page) => (await readStoredResponse(folder, page))?.content,
   };
 }

@@ -1,12 +1,12 @@
 import { LEASE_MS } from '../../libs/frontier/index.ts';
-import type { Hold } from '../../libs/pipeline/index.ts';
+import type { LeaseHandle } from '../../libs/pipeline/index.ts';
 import type { Load } from './load.ts';
 
 /** The worker gives a lease up this long before Redis would, so that the two never disagree. */
 const MARGIN_MS = 1000;
 
 /** A lease in a worker's hands. Its time counts from when the request for it was sent. */
-export class Held implements Hold {
+export class HeldLease implements LeaseHandle {
   private readonly toEnd = new AbortController();
   private readonly toLose = new AbortController();
   private readonly load: Load;

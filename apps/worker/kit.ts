@@ -1,16 +1,16 @@
 import type { Logger } from 'pino';
 import type { Settings } from '../../libs/config/index.ts';
-import type { Crawl } from '../../libs/control/index.ts';
+import type { CrawlHandle } from '../../libs/control/index.ts';
 import { LoginStore, RobotsStore } from '../../libs/frontier/index.ts';
 import { createGuard } from '../../libs/http/index.ts';
-import { Admission, askIfChanged, type Kit, RobotsDesk } from '../../libs/pipeline/index.ts';
+import { Admission, askIfChanged, RobotsCache, type TurnContext } from '../../libs/pipeline/index.ts';
 import { scopeRules } from '../../libs/scope/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Load } from './load.ts';
 import { outfit } from './outfit.ts';
 
 export interface Workplace {
-  readonly crawl: Crawl;
+  readonly crawl: CrawlHandle;
   readonly folder: CrawlFolder;
   readonly load: Load;
   readonly log: Logger;
@@ -19,16 +19,16 @@ export interface Workplace {
 }
 
 /** The parts that outlast a change of options. */
-export type Fixtures = Pick<Kit, 'frontier' | 'fetcher' | 'store' | 'onVisit'>;
+export type Fixtures = Pick<TurnContext, 'frontier' | 'fetcher' | 'store' | 'onVisit'>;
 
 /** A kit holds all that a worker caches, so making a new one drops it. A UserError here refuses the crawl. */
 export async function createKit(
   settings: Settings,
   { crawl, folder, log }: Workplace,
   fixtures: Fixtures,
-): Promise<Kit> {
+): Promise<TurnContext> {
   const revisit = settings.baseline ? askIfChanged(folder) : undefined;
-  const robots = new RobotsDesk(new RobotsStore(crawl.scripts));
+  const robots = new RobotsCache(new RobotsStore(crawl.scripts));
   return {
     ...fixtures,
     ...(await outfit(settings, new LoginStore(crawl.scripts), (message) => log.warn(message), revisit)),

@@ -1,8 +1,8 @@
 // What a crawl's credentials, login, rules and plug-ins add to a worker. A crawl with none of them loads none of it.
-import { fill, type Settings } from '../../libs/config/index.ts';
+import { fillVariables, type Settings } from '../../libs/config/index.ts';
 import type { SessionStore } from '../../libs/extensions/login/index.ts';
 import { createProxyChooser, parseProxy } from '../../libs/http/index.ts';
-import { type Additions, chainsWith, type Kit } from '../../libs/pipeline/index.ts';
+import { type Additions, chainsWith, type TurnContext } from '../../libs/pipeline/index.ts';
 
 type Warn = (message: string) => void;
 
@@ -14,7 +14,7 @@ async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['
   ]);
   const loaded = [];
   for (const module of plugins)
-    loaded.push(await loadPlugin(fill(module, process.env, '--plugins'), process.cwd(), warn));
+    loaded.push(await loadPlugin(fillVariables(module, process.env, '--plugins'), process.cwd(), warn));
   startWatchdog();
   return pluginChains(loaded);
 }
@@ -32,10 +32,10 @@ export async function outfit(
   store: SessionStore,
   warn: Warn,
   revisit?: Additions['revisit'],
-): Promise<Pick<Kit, 'settings' | 'chains' | 'credentials' | 'proxyFor'>> {
+): Promise<Pick<TurnContext, 'settings' | 'chains' | 'credentials' | 'proxyFor'>> {
   const settings = {
     ...written,
-    userAgent: written.userAgent.map((agent) => fill(agent, process.env, '--user-agent')),
+    userAgent: written.userAgent.map((agent) => fillVariables(agent, process.env, '--user-agent')),
   };
   const { login, cookies, basicAuth, header, plugins, rules } = settings;
   const hasSecrets = login || cookies || basicAuth.length + header.length + plugins.length > 0;
@@ -51,6 +51,6 @@ export async function outfit(
         : undefined,
     plugins: await pluginsOf(settings, warn),
   });
-  const proxies = settings.proxy.map((url) => parseProxy(fill(url, process.env, '--proxy')));
+  const proxies = settings.proxy.map((url) => parseProxy(fillVariables(url, process.env, '--proxy')));
   return { settings, chains, credentials, proxyFor: createProxyChooser(proxies, process.env) };
 }

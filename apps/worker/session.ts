@@ -1,44 +1,44 @@
-import { Bell, onAbort } from '../../libs/base/index.ts';
-import { Attendance, upkeep } from '../../libs/control/index.ts';
-import { consumeQueue, Frontier, openQueue, type State, type Wake } from '../../libs/frontier/index.ts';
+import { Notifier, onAbort } from '../../libs/base/index.ts';
+import { Heartbeat, recover } from '../../libs/control/index.ts';
+import { type CrawlState, consumeQueue, Frontier, openQueue, type WakeUp } from '../../libs/frontier/index.ts';
 import { createFetcher } from '../../libs/http/fetch/index.ts';
-import { type Kit, takeTurn } from '../../libs/pipeline/index.ts';
-import { Held } from './held-lease.ts';
+import { type TurnContext, takeTurn } from '../../libs/pipeline/index.ts';
+import { HeldLease } from './held-lease.ts';
 import { createKit, type Fixtures, type Workplace } from './kit.ts';
 import { Storage } from './storage.ts';
-import { Tally } from './visit-log.ts';
+import { VisitLog } from './visit-log.ts';
 
 const BEAT_MS = 1000;
 
 /** One worker's time on one crawl under one id. A worker that was taken for dead starts a new shift, with new files. */
-class Shift {
+class WorkerSession {
   private readonly place: Workplace;
-  private readonly attendance: Attendance;
+  private readonly attendance: Heartbeat;
   private readonly storage: Storage;
-  private readonly tally: Tally;
+  private readonly tally: VisitLog;
   private readonly fixtures: Fixtures;
   private readonly indexQueue;
-  private readonly held = new Map<string, Held>();
+  private readonly held = new Map<string, HeldLease>();
   private readonly jobs = new Set<Promise<void>>();
-  private readonly bell = new Bell();
+  private readonly bell = new Notifier();
   private readonly closing = new AbortController();
-  private kit: { readonly revision: number; readonly kit: Promise<Kit> } | undefined;
+  private kit: { readonly revision: number; readonly kit: Promise<TurnContext> } | undefined;
   private leases = 0;
   private expelled = false;
   private fault: unknown;
 
-  constructor(place: Workplace, attendance: Attendance) {
+  constructor(place: Workplace, attendance: Heartbeat) {
     const { crawl, folder, log } = place;
     this.place = place;
     this.attendance = attendance;
     this.storage = new Storage(folder, attendance.id, attendance.settings, log);
-    this.tally = new Tally(log);
+    this.tally = new VisitLog(log);
     this.indexQueue = openQueue<{ file: string }>(crawl.scripts.redis, crawl.name, 'index');
     const [frontier, fetcher] = [new Frontier(crawl.scripts), createFetcher({ dns: attendance.settings.dns })];
     this.fixtures = { frontier, fetcher, store: this.storage.store, onVisit: this.tally.onVisit };
   }
 
-  async run(): Promise<State> {
+  async run(): Promise<CrawlState> {
     const { crawl, load, signal } = this.place;
     const { redis } = crawl.scripts;
     try {
@@ -47,7 +47,9 @@ class Shift {
       await Promise.all([this.fixtures.frontier.close(), this.indexQueue.close(), this.attendance.leave()]);
       throw error;
     }
-    const consumer = consumeQueue<Wake>(redis, crawl.name, 'turns', load.concurrency, ({ data }) => this.accept(data));
+    const consumer = consumeQueue<WakeUp>(redis, crawl.name, 'turns', load.concurrency, ({ data }) =>
+      this.accept(data),
+    );
     const forget = (): void => {
       this.kit = undefined;
     };
@@ -79,7 +81,7 @@ class Shift {
     return this.attendance.state;
   }
 
-  private accept(wake: Wake): Promise<void> {
+  private accept(wake: WakeUp): Promise<void> {
     const { gate } = this.place.load;
     const job = gate
       .together(() => this.turn(wake, false))
@@ -90,23 +92,23 @@ class Shift {
       })
       .finally(() => {
         this.jobs.delete(job);
-        if (this.closing.signal.aborted && this.jobs.size === 0) this.bell.ring();
+        if (this.closing.signal.aborted && this.jobs.size === 0) this.bell.notify();
       });
     this.jobs.add(job);
     return job;
   }
 
   /** True if the slot's next URL must be tried with the process to itself. */
-  private async turn(wake: Wake, alone: boolean): Promise<boolean> {
+  private async turn(wake: WakeUp, alone: boolean): Promise<boolean> {
     const { attendance, closing } = this;
     if (closing.signal.aborted || this.storage.trouble) return false;
     const token = `${attendance.id}.${++this.leases}`;
     const askedAt = performance.now();
     const claim = { token, worker: attendance.id, alone, asleep: attendance.asleep };
     const lease = await this.fixtures.frontier.lease(wake, claim, closing.signal);
-    if (lease === 'expelled') this.bell.ring();
+    if (lease === 'expelled') this.bell.notify();
     if (typeof lease === 'string') return lease === 'trial';
-    const held = new Held(this.place.load, askedAt);
+    const held = new HeldLease(this.place.load, askedAt);
     this.held.set(token, held);
     try {
       if (closing.signal.aborted) held.end();
@@ -120,7 +122,7 @@ class Shift {
     return false;
   }
 
-  private currentKit(): Promise<Kit> {
+  private currentKit(): Promise<TurnContext> {
     const { revision, settings } = this.attendance;
     if (this.kit?.revision !== revision) {
       this.kit = { revision, kit: createKit(settings, this.place, this.fixtures) };
@@ -133,7 +135,7 @@ class Shift {
     await this.renew();
     if (this.expelled || this.attendance.state === 'deleted') return;
     await this.storage.checkDisk();
-    await upkeep(crawl, this.fixtures.frontier, folder, this.attendance.asleep);
+    await recover(crawl, this.fixtures.frontier, folder, this.attendance.asleep);
     const wakeUps = this.storage
       .takeGrown()
       .map((file) => ({ name: 'log', data: { file }, opts: { deduplication: { id: file, keepLastIfActive: true } } }));
@@ -166,7 +168,7 @@ class Shift {
   private hear(message: string): void {
     const [word, token = ''] = message.split(' ');
     if (word === 'recalled') this.held.get(token)?.end();
-    else this.bell.ring();
+    else this.bell.notify();
   }
 
   /** Runs on a timer of its own, since a heartbeat waits for as long as Redis is away. */
@@ -182,7 +184,7 @@ class Shift {
     if (this.closing.signal.aborted) return;
     this.closing.abort();
     this.endTurns();
-    this.bell.ring();
+    this.bell.notify();
   }
 
   private abandon(): void {
@@ -191,9 +193,9 @@ class Shift {
   }
 }
 
-export async function workShift(place: Workplace): Promise<State> {
-  const attendance = new Attendance(place.crawl, 'worker');
+export async function runSession(place: Workplace): Promise<CrawlState> {
+  const attendance = new Heartbeat(place.crawl, 'worker');
   await attendance.beat();
   place.log.debug({ worker: attendance.id }, `Working on ${place.crawl.name}.`);
-  return new Shift(place, attendance).run();
+  return new WorkerSession(place, attendance).run();
 }

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import { codeOf, formatSize, messageOf, nap, unless } from '../../libs/base/index.ts';
-import { type Settings, software } from '../../libs/config/index.ts';
-import type { Hold } from '../../libs/pipeline/index.ts';
+import { codeOf, formatSize, messageOf, sleep, unlessAborted } from '../../libs/base/index.ts';
+import { type Settings, SOFTWARE } from '../../libs/config/index.ts';
+import type { LeaseHandle } from '../../libs/pipeline/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
-import { ArchiveWriter, type Capture, type Stamp, StoreError } from '../../libs/storage/index.ts';
+import { ArchiveWriter, type Capture, type LeaseStamp, StoreError } from '../../libs/storage/index.ts';
 
 /** Left for the turns in hand, Redis and the index; on a small disk, a tenth of it. */
 const RESERVE_BYTES = 200_000_000;
@@ -27,7 +27,7 @@ export class Storage {
   constructor(folder: CrawlFolder, writer: string, { compress }: Settings, log: Logger) {
     this.folder = folder;
     this.log = log;
-    this.writer = new ArchiveWriter(folder, { writer, compress: compress === 'gzip', software });
+    this.writer = new ArchiveWriter(folder, { writer, compress: compress === 'gzip', software: SOFTWARE });
   }
 
   /** What the disk or the store needs, as a sentence. */
@@ -36,17 +36,17 @@ export class Storage {
   }
 
   private get storeTrouble(): string | undefined {
-    const { shelf } = this.folder;
+    const { s3: shelf } = this.folder;
     if (shelf?.trouble) return `${shelf.trouble} The crawl waits for it, and nothing is lost.`;
     return shelf && !this.isProbed ? `The store of ${shelf.url} has not answered yet.` : undefined;
   }
 
   /** No turn starts until the store has shown that it holds this crawl and takes writes. A first refusal is thrown. */
   private async checkStore(): Promise<void> {
-    const { shelf } = this.folder;
+    const { s3: shelf } = this.folder;
     if (!shelf) return;
     if (!this.isProbed && !this.probing) {
-      const error = await unless(AbortSignal.timeout(FIRST_PROBE_MS), this.probe());
+      const error = await unlessAborted(AbortSignal.timeout(FIRST_PROBE_MS), this.probe());
       if (error instanceof StoreError && !error.isAway) throw error;
     } else if (shelf.trouble && !this.probing) void this.probe();
     if (shelf.trouble !== this.saidOfStore) {
@@ -58,7 +58,7 @@ export class Storage {
 
   /** Resolves with the error, if there is one. */
   private probe(): Promise<unknown> {
-    this.probing = Promise.resolve(this.folder.shelf?.probe())
+    this.probing = Promise.resolve(this.folder.s3?.probe())
       .catch((error: unknown) => error)
       .finally(() => {
         this.probing = undefined;
@@ -80,7 +80,7 @@ export class Storage {
   }
 
   /** Returns once the batch is durable, or the lease is lost. */
-  readonly store = async (captures: readonly Capture[], stamp: Stamp, hold: Hold): Promise<void> => {
+  readonly store = async (captures: readonly Capture[], stamp: LeaseStamp, hold: LeaseHandle): Promise<void> => {
     while (hold.isValid()) {
       try {
         this.grown.add(await this.writer.write(captures, stamp));
@@ -88,7 +88,7 @@ export class Storage {
         return;
       } catch (error) {
         if (error instanceof StoreError) {
-          await nap(RETRY_MS, hold.lost);
+          await sleep(RETRY_MS, hold.lost);
           continue;
         }
         const cause = codeOf(error) === 'ENOSPC' ? 'the disk is full' : (codeOf(error) ?? messageOf(error));
@@ -96,7 +96,7 @@ export class Storage {
         if (trouble !== this.writeTrouble) this.log.warn(trouble);
         this.writeTrouble = trouble;
         this.waiting++;
-        await nap(RETRY_MS, hold.lost);
+        await sleep(RETRY_MS, hold.lost);
         this.waiting--;
       }
     }

@@ -6,9 +6,9 @@ import type { SessionStore } from '../../libs/extensions/login/index.ts';
 import type { Lease } from '../../libs/frontier/index.ts';
 import { createFetcher } from '../../libs/http/fetch/index.ts';
 import { createGuard } from '../../libs/http/index.ts';
-import type { Entry } from '../../libs/model/index.ts';
+import type { QueueEntry } from '../../libs/model/index.ts';
 import { hostOf, isHttp } from '../../libs/model/index.ts';
-import { candidateOf, type Hold, RobotsDesk, runChains, Turn, type Visit } from '../../libs/pipeline/index.ts';
+import { candidateOf, type LeaseHandle, RobotsCache, runChains, Turn, type Visit } from '../../libs/pipeline/index.ts';
 import { coveringAreas, judge, landingArea, type Refusal, scopeRules, seedArea } from '../../libs/scope/index.ts';
 import { outfit } from './outfit.ts';
 
@@ -19,7 +19,7 @@ export interface Trial {
 }
 
 const never = new AbortController().signal;
-const hold: Hold = {
+const hold: LeaseHandle = {
   ending: never,
   lost: never,
   isValid: () => true,
@@ -61,7 +61,7 @@ export async function tryUrl(
       fetcher: createFetcher({ dns: settings.dns }),
       guard: createGuard(settings.allowPrivate),
     },
-    robots: new RobotsDesk({ ask: async () => ({ verdict: 'claimed', record: undefined }), keep: async () => {} }),
+    robots: new RobotsCache({ ask: async () => ({ verdict: 'claimed', record: undefined }), keep: async () => {} }),
     frontier: {
       seat: async () => true,
       isOpened: async (host: string) => opened.has(host),
@@ -72,7 +72,7 @@ export async function tryUrl(
   };
   const redirects: string[] = [];
   try {
-    for (let entry: Entry = { url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed' }; ; ) {
+    for (let entry: QueueEntry = { url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed' }; ; ) {
       const host = hostOf(entry.url);
       const state = {
         leasedAt: 0,

@@ -4,7 +4,7 @@ import type { Visit } from '../../libs/pipeline/index.ts';
 const WINDOW_MS = 5000;
 
 /** Counts a worker's visits for its heartbeat, and logs them. */
-export class Tally {
+export class VisitLog {
   /** URLs committed. */
   done = 0;
   private fetched = 0;

@@ -26,7 +26,7 @@ export function formatSize(bytes: number): string {
 }
 
 /** Rows as aligned columns. */
-export function table(rows: readonly (readonly string[])[], indent = ''): string {
+export function formatTable(rows: readonly (readonly string[])[], indent = ''): string {
   const widths: number[] = [];
   for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
   const line = (row: readonly string[]): string => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ');

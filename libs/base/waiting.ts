@@ -1,7 +1,7 @@
 /** Waits that a signal can cut short. */
 
 /** Sleeps, and wakes early when the signal fires. It never rejects. */
-export function nap(ms: number, signal?: AbortSignal): Promise<void> {
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   if (signal?.aborted) return Promise.resolve();
   return new Promise((resolve) => {
     const wake = (): void => {
@@ -15,7 +15,7 @@ export function nap(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /** The work's result, or undefined as soon as the signal fires. The work itself goes on unheard. */
-export function unless<T>(signal: AbortSignal, work: Promise<T>): Promise<T | undefined> {
+export function unlessAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => resolve(undefined);
     if (signal.aborted) giveUp();
@@ -32,19 +32,19 @@ export function onAbort(signal: AbortSignal, act: () => void): () => void {
 }
 
 /** A nap that can be ended from outside. A ring while nobody sleeps ends the next nap at once. */
-export class Bell {
+export class Notifier {
   private rung = new AbortController();
 
-  readonly ring = (): void => this.rung.abort();
+  readonly notify = (): void => this.rung.abort();
 
   async wait(ms: number): Promise<void> {
-    await nap(ms, this.rung.signal);
+    await sleep(ms, this.rung.signal);
     if (this.rung.signal.aborted) this.rung = new AbortController();
   }
 }
 
 /** A request to end: first gently, with the work in hand committed, and then at once. */
-export interface Stop {
+export interface StopSignals {
   readonly gently: AbortSignal;
   readonly now: AbortSignal;
 }

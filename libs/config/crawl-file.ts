@@ -7,7 +7,7 @@ import type { CrawlFolder } from '../storage/index.ts';
 import { type CrawlOptions, withPathsFrom } from './crawl.ts';
 import { checkOptions, checkSelectors, type Flaw, type KeyPath, keyText } from './mistakes.ts';
 import { maskSecrets } from './secrets.ts';
-import { fill, type Variables } from './variables.ts';
+import { fillVariables, type Variables } from './variables.ts';
 
 type YamlLibrary = Omit<typeof Yaml, 'default'>;
 
@@ -70,7 +70,8 @@ function reviewValues(yaml: YamlLibrary, document: Yaml.Document): [offset: numb
 
 function fillForRun(options: Record<string, unknown>, variables: Variables): Flaw[] {
   return OF_ONE_RUN.filter((key) => key in options).flatMap((key) => {
-    const filled = (value: unknown): unknown => (typeof value === 'string' ? fill(value, variables, key) : value);
+    const filled = (value: unknown): unknown =>
+      typeof value === 'string' ? fillVariables(value, variables, key) : value;
     const value = options[key];
     try {
       options[key] = Array.isArray(value) ? value.map(filled) : filled(value);

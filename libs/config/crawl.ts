@@ -7,7 +7,7 @@ import { parseBasicAuth, parseHeader } from './secrets.ts';
 import { login, rules, steers } from './sections.ts';
 import * as values from './values.ts';
 import { hasVariable } from './variables.ts';
-import { software } from './version.ts';
+import { SOFTWARE } from './version.ts';
 import { parseWindow } from './window.ts';
 
 const { choice, listOf, orNone, parseDuration, parsedBy, parseSize, text, textThat, wholeNumber, within } = values;
@@ -22,7 +22,7 @@ const patterns = listOf(textThat(compilePattern, 'a pattern'));
 const duration = (least: string, most: string) => parsedBy(within(parseDuration, least, most));
 const hosts = listOf(parsedBy(values.parseHost));
 
-export const crawlOptions = {
+export const CRAWL_OPTIONS = {
   seeds: { type: listOf(text), value: 'URL', repeatable: true, help: 'Where the crawl starts.' },
   seedsFile: { type: text, value: 'FILE', help: 'A list of seeds, plain or CSV; - is standard input.' },
   seedsColumn: { type: text, value: 'COLUMN', help: "The seeds' column in a CSV, by name or number." },
@@ -197,19 +197,19 @@ const sections = {
   rules: { type: rules, repeatable: true, help: 'What to pick out of pages, and where to go from them.' },
 } as const satisfies OptionTable;
 
-const { config: _config, ...storable } = crawlOptions;
+const { config: _config, ...storable } = CRAWL_OPTIONS;
 
 /** The keys of a crawl file. */
-export const fileOptions = { ...storable, ...sections } as const;
+export const FILE_OPTIONS = { ...storable, ...sections } as const;
 
-const allOptions = { ...crawlOptions, ...sections } as const;
+const allOptions = { ...CRAWL_OPTIONS, ...sections } as const;
 
 export type CrawlOptions = Written;
 export type Settings = Parsed<typeof allOptions>;
 
 export function settingsOf(options: CrawlOptions): Settings {
   const settings = parseOptions(allOptions, options);
-  return settings.userAgent.length > 0 ? settings : { ...settings, userAgent: [software] };
+  return settings.userAgent.length > 0 ? settings : { ...settings, userAgent: [SOFTWARE] };
 }
 
 /** The turns that one address may have at once. The default never stands in the way of --host-concurrency. */

@@ -1,8 +1,8 @@
 export {
   AUTO_DELAY,
+  CRAWL_OPTIONS,
   type CrawlOptions,
-  crawlOptions,
-  fileOptions,
+  FILE_OPTIONS,
   isSteered,
   readsSitemaps,
   type Settings,
@@ -18,7 +18,7 @@ export {
   storedOptions,
   storeOptions,
 } from './crawl-file.ts';
-export { type Machine, machineOptions } from './machine.ts';
+export { MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
 export { keyText } from './mistakes.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';
@@ -44,6 +44,6 @@ export {
 } from './secrets.ts';
 export { type Field, type Fields, type Login, PLACEHOLDER, type Rule } from './sections.ts';
 export * as values from './values.ts';
-export { fill, type Variables } from './variables.ts';
-export { packageRoot, software, version } from './version.ts';
+export { fillVariables, type Variables } from './variables.ts';
+export { PACKAGE_ROOT, SOFTWARE, VERSION } from './version.ts';
 export { opensInMs } from './window.ts';

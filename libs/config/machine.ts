@@ -21,7 +21,7 @@ function storeAddress(written: string): string {
 }
 
 /** Options of the machine, not of the crawl. They are never stored. */
-export const machineOptions = {
+export const MACHINE_OPTIONS = {
   data: { type: text, value: 'DIR', default: './crawls', help: 'The folder that holds the crawls.' },
   redis: {
     type: parsedBy(redisAddress),
@@ -66,4 +66,4 @@ export const machineOptions = {
   yes: { type: yesOrNo, default: false, help: 'Delete without asking.' },
 } as const satisfies OptionTable;
 
-export type Machine = Parsed<typeof machineOptions>;
+export type MachineSettings = Parsed<typeof MACHINE_OPTIONS>;

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { messageOf } from '../base/index.ts';
-import { fileOptions } from './crawl.ts';
+import { FILE_OPTIONS } from './crawl.ts';
 import { nearest } from './nearest.ts';
 import { type OptionTable, variableOf, type Written } from './option.ts';
 import { hasVariable } from './variables.ts';
@@ -51,7 +51,7 @@ function flawsOf(options: Written, key: string, issue: z.core.$ZodIssue): Flaw[]
 
 /** Every key that is unknown, and every value of the wrong kind. */
 export function checkOptions(options: Written): Flaw[] {
-  const table: OptionTable = fileOptions;
+  const table: OptionTable = FILE_OPTIONS;
   return Object.entries(options).flatMap(([key, value]): Flaw[] => {
     const option = Object.hasOwn(table, key) ? table[key] : undefined;
     if (option)

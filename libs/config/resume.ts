@@ -1,7 +1,7 @@
 // Which options may change when a crawl is resumed.
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/index.ts';
-import { type CrawlOptions, crawlOptions, isSteered, type Settings, settingsOf, withPathsFrom } from './crawl.ts';
+import { CRAWL_OPTIONS, type CrawlOptions, isSteered, type Settings, settingsOf, withPathsFrom } from './crawl.ts';
 import { defaultsOf, flagOf } from './option.ts';
 import { bindCredentials, missingSecret } from './secrets.ts';
 import { courseOf } from './sections.ts';
@@ -34,7 +34,7 @@ function changedFixedOption(before: Settings, after: Settings): string | undefin
 export function resumeOptions(name: string, stored: CrawlOptions | undefined, given: CrawlOptions): CrawlOptions {
   const { seeds, seedsFile, seedsColumn, config, name: _, ...lasting } = { ...withPathsFrom('.', given) };
   if (typeof lasting.window === 'string') lasting.window = withZone(lasting.window);
-  const options = { ...defaultsOf(crawlOptions), ...stored, ...lasting, ...bindCredentials(given, stored) };
+  const options = { ...defaultsOf(CRAWL_OPTIONS), ...stored, ...lasting, ...bindCredentials(given, stored) };
   const [before, after] = [settingsOf(stored ?? options), settingsOf(options)];
   if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
   const was = changedFixedOption(before, after) ?? fixedPartOfRules(before, after);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fileOptions } from './crawl.ts';
+import { FILE_OPTIONS } from './crawl.ts';
 import type { OptionTable } from './option.ts';
 
 type Schema = Record<string, unknown>;
@@ -13,7 +13,7 @@ function withShorthands(_: string, node: unknown): unknown {
 
 /** The JSON Schema of a crawl file, for editors. */
 export function crawlFileSchema(): Schema {
-  const table: OptionTable = fileOptions;
+  const table: OptionTable = FILE_OPTIONS;
   const shape = Object.entries(table).map(([key, { type, help, default: value }]) => [
     key,
     type.optional().meta({ description: help, ...(value !== undefined && { default: value }) }),

@@ -17,7 +17,7 @@ function itemOf(json: string | undefined, index: number): string | undefined {
 }
 
 /** `user` names the option, for the message about a variable that is not set. */
-export function fill(text: string, variables: Variables, user: string): string {
+export function fillVariables(text: string, variables: Variables, user: string): string {
   return text.replace(new RegExp(`\\$\\$\\{|${VARIABLE.source}`, 'g'), (all, name?: string, index?: string) => {
     if (!name) return all.slice(1);
     const value = index ? itemOf(variables[name], Number(index)) : variables[name];

@@ -1,20 +1,20 @@
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { AUTO_DELAY, type CrawlOptions, seatsOf, settingsOf } from '../config/index.ts';
-import { type CrawlRef, Inspection, Roll, Scripts, Steering, type Terms } from '../frontier/index.ts';
+import { type CrawlRef, type CrawlTerms, Inspection, ProcessRegistry, Scripts, Steering } from '../frontier/index.ts';
 
 const REPEAT_MS = 30_000;
 
 /** One crawl on one Redis, through each of the frontier's interfaces. */
-export interface Crawl extends CrawlRef {
+export interface CrawlHandle extends CrawlRef {
   readonly scripts: Scripts;
-  readonly roll: Roll;
+  readonly processes: ProcessRegistry;
   readonly steering: Steering;
   readonly inspection: Inspection;
 }
 
 /** With a log, a full Redis is reported there and waited for; without, it is an error. */
-export function crawlOn(redis: Redis, { name, id }: CrawlRef, log?: Logger): Crawl {
+export function crawlHandle(redis: Redis, { name, id }: CrawlRef, log?: Logger): CrawlHandle {
   let saidAt = -Infinity;
   const say = (trouble: string): void => {
     if (performance.now() - saidAt < REPEAT_MS) return;
@@ -26,13 +26,13 @@ export function crawlOn(redis: Redis, { name, id }: CrawlRef, log?: Logger): Cra
     name,
     id,
     scripts,
-    roll: new Roll(scripts),
+    processes: new ProcessRegistry(scripts),
     steering: new Steering(scripts),
     inspection: new Inspection(scripts),
   };
 }
 
-export function termsOf(options: CrawlOptions): Terms {
+export function termsOf(options: CrawlOptions): CrawlTerms {
   const settings = settingsOf(options);
   const { hostConcurrency, delay, maxPages, maxPagesPerSeed, maxTime } = settings;
   return {

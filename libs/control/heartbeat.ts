@@ -1,23 +1,23 @@
 import { hostname } from 'node:os';
 import type { Redis } from 'ioredis';
 import { opensInMs, type Settings, settingsOf } from '../config/index.ts';
-import { type About, type News, newProcessId, type State } from '../frontier/index.ts';
-import type { Crawl } from './crawl.ts';
+import { type CrawlState, type HeartbeatReply, newProcessId, type ProcessInfo } from '../frontier/index.ts';
+import type { CrawlHandle } from './crawl.ts';
 
 /** A process's place on a crawl's roll, and what its last heartbeat told it. */
-export class Attendance {
+export class Heartbeat {
   readonly id = newProcessId();
-  state: State = 'stopped';
+  state: CrawlState = 'stopped';
   settings: Settings = settingsOf({});
   revision = -1;
   /** Outside the crawl's window, by Redis's clock. */
   asleep = false;
-  private readonly crawl: Crawl;
-  private readonly role: About['role'];
+  private readonly crawl: CrawlHandle;
+  private readonly role: ProcessInfo['role'];
   private joined = false;
   private listener: Redis | undefined;
 
-  constructor(crawl: Crawl, role: About['role']) {
+  constructor(crawl: CrawlHandle, role: ProcessInfo['role']) {
     this.crawl = crawl;
     this.role = role;
   }
@@ -27,9 +27,12 @@ export class Attendance {
   }
 
   /** Renews the process and these leases. Only a worker can be expelled, as only its id names files. */
-  async beat(about: Omit<About, 'role' | 'machine' | 'pid'> = {}, tokens: readonly string[] = []): Promise<News> {
+  async beat(
+    about: Omit<ProcessInfo, 'role' | 'machine' | 'pid'> = {},
+    tokens: readonly string[] = [],
+  ): Promise<HeartbeatReply> {
     const { role, revision } = this;
-    const news = await this.crawl.roll.beat(this.id, {
+    const news = await this.crawl.processes.beat(this.id, {
       about: { role, machine: hostname(), pid: process.pid, ...about },
       joining: !this.joined || role !== 'worker',
       tokens,
@@ -59,6 +62,6 @@ export class Attendance {
 
   async leave(): Promise<void> {
     this.hangUp();
-    await this.crawl.roll.leave(this.id);
+    await this.crawl.processes.leave(this.id);
   }
 }

@@ -1,7 +1,7 @@
-export { type Crawl, crawlOn, termsOf } from './crawl.ts';
-export { Attendance } from './heartbeat.ts';
+export { type CrawlHandle, crawlHandle, termsOf } from './crawl.ts';
+export { Heartbeat } from './heartbeat.ts';
 export * from './locate.ts';
-export { dismiss, markAbandoned, upkeep } from './recover.ts';
+export { dismiss, markAbandoned, recover } from './recover.ts';
 export * from './remove.ts';
 export { feedFrontier, feedsOf } from './seeding/feed.ts';
 export * from './seeding/given.ts';

@@ -2,8 +2,8 @@
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Redis } from 'ioredis';
-import { messageOf, nap, UsageError, UserError } from '../base/index.ts';
-import { type Machine, packageRoot } from '../config/index.ts';
+import { messageOf, sleep, UsageError, UserError } from '../base/index.ts';
+import { type MachineSettings, PACKAGE_ROOT } from '../config/index.ts';
 import {
   CrawlGone,
   connectRedis,
@@ -14,15 +14,15 @@ import {
   startPrivateRedis,
 } from '../frontier/index.ts';
 import { CrawlFolder, chooseName, listFolders, listStore, storeAccess, tryLock } from '../storage/index.ts';
-import { type Crawl, crawlOn, findFiles, markAbandoned } from './index.ts';
+import { type CrawlHandle, crawlHandle, findFiles, markAbandoned } from './index.ts';
 
-export type Place = Pick<Machine, 'data' | 'redis'> & Partial<Pick<Machine, 'store'>>;
+export type Backends = Pick<MachineSettings, 'data' | 'redis'> & Partial<Pick<MachineSettings, 'store'>>;
 
 export const PRIVATE_DIRECTORY = 'redis';
 
 function onPath(program: string): string | undefined {
   // `npm run setup` puts a server in .tools when the system has none, or one that is too old.
-  const directories = [join(packageRoot, '.tools', 'redis', 'bin'), ...(process.env.PATH ?? '').split(delimiter)];
+  const directories = [join(PACKAGE_ROOT, '.tools', 'redis', 'bin'), ...(process.env.PATH ?? '').split(delimiter)];
   return directories
     .map((directory) => join(directory, program))
     .find((path) => {
@@ -80,7 +80,7 @@ export async function withRedis<T>(url: string, use: (redis: Redis) => Promise<T
   }
 }
 
-export async function crawlNames({ data, redis, store }: Place): Promise<string[]> {
+export async function crawlNames({ data, redis, store }: Backends): Promise<string[]> {
   const names = [...(await listFolders(data)), ...(redis ? await withRedis(redis, listCrawls) : [])];
   if (store) names.push(...(await listStore(store)));
   return [...new Set(names)].sort();
@@ -88,7 +88,7 @@ export async function crawlNames({ data, redis, store }: Place): Promise<string[
 
 /** The crawl that a start would resume or replace: the one on this machine, or else the one in the store. */
 export async function earlierCrawl(
-  { data, store }: Place,
+  { data, store }: Backends,
   name: string,
   fresh: boolean,
 ): Promise<CrawlFolder | undefined> {
@@ -103,23 +103,23 @@ export async function earlierCrawl(
   return folder;
 }
 
-export interface Reached {
-  readonly crawl: Crawl;
+export interface LocatedCrawl {
+  readonly crawl: CrawlHandle;
   /** Missing on a machine that has only the Redis, and no access to a store. */
   readonly folder: CrawlFolder | undefined;
   /** Its private Redis was started for this look alone, so nothing else runs. */
   readonly isIdle: boolean;
 }
 
-async function withPrivate<T>(folder: CrawlFolder, use: (reached: Reached) => Promise<T>): Promise<T> {
+async function withPrivate<T>(folder: CrawlFolder, use: (reached: LocatedCrawl) => Promise<T>): Promise<T> {
   // The process whose Redis this one attaches to may be just starting it, or just ending.
-  for (const deadline = performance.now() + 10_000; ; await nap(50)) {
+  for (const deadline = performance.now() + 10_000; ; await sleep(50)) {
     const server = await ownRedis(folder);
     const url = server?.url ?? (await privateUrl(folder));
     try {
       return await withRedis(url ?? 'unix:///', async (redis) => {
         if ((await findCrawl(redis, folder.name))?.id !== folder.id) throw new CrawlGone(folder.name);
-        const crawl = crawlOn(redis, folder);
+        const crawl = crawlHandle(redis, folder);
         if (server) await markAbandoned(crawl, folder);
         const result = await use({ crawl, folder, isIdle: server !== undefined });
         // New seeds or a retry may have set it running, with nothing to run it.
@@ -137,9 +137,9 @@ async function withPrivate<T>(folder: CrawlFolder, use: (reached: Reached) => Pr
 
 /** Runs `use` on a crawl, wherever its state is. `use` may be run again if a private Redis ends beneath it. */
 export async function withCrawl<T>(
-  place: Place,
+  place: Backends,
   given: string | undefined,
-  use: (reached: Reached) => Promise<T>,
+  use: (reached: LocatedCrawl) => Promise<T>,
 ): Promise<T> {
   const name = chooseName(given, await crawlNames({ ...place, store: undefined }), place.data);
   const folder = await CrawlFolder.find(place.data, name);
@@ -148,14 +148,14 @@ export async function withCrawl<T>(
   return withRedis(place.redis, async (redis) => {
     const found = await findCrawl(redis, name);
     if (!found) throw new CrawlGone(name);
-    const crawl = crawlOn(redis, found);
+    const crawl = crawlHandle(redis, found);
     const files = folder?.id === found.id ? folder : storeAccess() && (await findFiles(crawl, place.data));
     return use({ crawl, folder: files, isIdle: false });
   });
 }
 
 /** The crawl's folder, for what cannot be done without it. */
-export function folderOf({ crawl, folder }: Reached): CrawlFolder {
+export function requireFolder({ crawl, folder }: LocatedCrawl): CrawlFolder {
   if (folder) return folder;
   throw new UserError(`The folder of the crawl ${crawl.name} is not here. Give --data the coordinator's data folder.`);
 }

@@ -1,8 +1,8 @@
-import { codeOf, nap, unless } from '../base/index.ts';
+import { codeOf, sleep, unlessAborted } from '../base/index.ts';
 import { Frontier, removeCrawl, type Sweep } from '../frontier/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { listVoid, mendFiles, StoreError } from '../storage/index.ts';
-import type { Crawl } from './crawl.ts';
+import type { CrawlHandle } from './crawl.ts';
 
 /** A sweep waits no longer for a store, since heartbeats wait for the sweep. */
 const STORE_WAIT_MS = 500;
@@ -11,7 +11,7 @@ const STORE_WAIT_MS = 500;
 const settling = new WeakSet<CrawlFolder>();
 
 async function settle(
-  crawl: Crawl,
+  crawl: CrawlHandle,
   folder: CrawlFolder,
   tokens: readonly string[],
   dead: readonly string[],
@@ -22,21 +22,26 @@ async function settle(
   } catch (error) {
     // Redis keeps the list, so a later sweep does it once there is room, or the store is back.
     if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') return;
-    if (error instanceof StoreError) return nap(STORE_WAIT_MS);
+    if (error instanceof StoreError) return sleep(STORE_WAIT_MS);
     throw error;
   }
-  await crawl.roll.settle(tokens, dead);
+  await crawl.processes.settle(tokens, dead);
 }
 
 /** Sweeps, and brings the folder in line with what the sweep took back. Any process that sees the folder may do it. */
-export async function upkeep(crawl: Crawl, frontier: Frontier, folder: CrawlFolder, asleep: boolean): Promise<Sweep> {
+export async function recover(
+  crawl: CrawlHandle,
+  frontier: Frontier,
+  folder: CrawlFolder,
+  asleep: boolean,
+): Promise<Sweep> {
   const sweep = await frontier.sweep(asleep);
   const { void: tokens = [], dead = [] } = sweep;
   if (tokens.length + dead.length === 0 || settling.has(folder)) return sweep;
   const settled = settle(crawl, folder, tokens, dead);
   if (folder.store) {
     settling.add(folder);
-    await unless(
+    await unlessAborted(
       AbortSignal.timeout(STORE_WAIT_MS),
       settled.finally(() => settling.delete(folder)),
     );
@@ -45,16 +50,16 @@ export async function upkeep(crawl: Crawl, frontier: Frontier, folder: CrawlFold
 }
 
 /** For a private Redis that has just started: whoever it remembers is gone. */
-export async function markAbandoned(crawl: Crawl, folder: CrawlFolder): Promise<void> {
+export async function markAbandoned(crawl: CrawlHandle, folder: CrawlFolder): Promise<void> {
   await crawl.steering.change({ state: 'stopped', from: ['running'] });
-  if ((await crawl.roll.expel(() => true, true)) === 0) return;
+  if ((await crawl.processes.expel(() => true, true)) === 0) return;
   const frontier = new Frontier(crawl.scripts);
-  await upkeep(crawl, frontier, folder, false).finally(() => frontier.close());
+  await recover(crawl, frontier, folder, false).finally(() => frontier.close());
 }
 
 /** Sends a crawl's processes away, and removes its keys once none of them can write another. */
-export async function dismiss(crawl: Crawl): Promise<void> {
+export async function dismiss(crawl: CrawlHandle): Promise<void> {
   await crawl.steering.change({ state: 'deleted', from: ['running', 'paused', 'stopped', 'finished'] });
-  while ((await crawl.roll.alive()).length > 0) await nap(50);
+  while ((await crawl.processes.alive()).length > 0) await sleep(50);
   await removeCrawl(crawl.scripts.redis, crawl.name);
 }

@@ -1,9 +1,9 @@
 import type { Redis } from 'ioredis';
-import { nap } from '../base/index.ts';
+import { sleep } from '../base/index.ts';
 import { findCrawl, removeCrawl } from '../frontier/index.ts';
 import { CrawlFolder, MANIFEST, tryLock } from '../storage/index.ts';
-import { crawlOn, dismiss, findFiles } from './index.ts';
-import { type Place, privateUrl, withRedis } from './locate.ts';
+import { crawlHandle, dismiss, findFiles } from './index.ts';
+import { type Backends, privateUrl, withRedis } from './locate.ts';
 
 /** Takes both of the folder's locks, sending away a `weft crawl` that holds them. Returns their release. */
 async function vacate(folder: CrawlFolder): Promise<() => void> {
@@ -14,8 +14,8 @@ async function vacate(folder: CrawlFolder): Promise<() => void> {
       const url = await privateUrl(folder);
       const change = { state: 'deleted', from: ['running', 'paused', 'finished'] } as const;
       // Its Redis may not be up yet, or no longer.
-      if (url) await withRedis(url, (redis) => crawlOn(redis, folder).steering.change(change)).catch(() => {});
-      await nap(100);
+      if (url) await withRedis(url, (redis) => crawlHandle(redis, folder).steering.change(change)).catch(() => {});
+      await sleep(100);
     }
     releases.push(release);
   }
@@ -25,11 +25,11 @@ async function vacate(folder: CrawlFolder): Promise<() => void> {
 }
 
 /** The crawl's folder here, or else its files in the store that Redis or the user names. */
-export async function filesOf({ data, redis: url, store }: Place, name: string): Promise<CrawlFolder | undefined> {
+export async function filesOf({ data, redis: url, store }: Backends, name: string): Promise<CrawlFolder | undefined> {
   const here = await CrawlFolder.find(data, name);
   const askRedis = async (redis: Redis): Promise<CrawlFolder | undefined> => {
     const found = await findCrawl(redis, name);
-    return found && findFiles(crawlOn(redis, found), data);
+    return found && findFiles(crawlHandle(redis, found), data);
   };
   // A folder that leads to a store may be left from an earlier crawl of the name.
   const named = url && (!here || here.store) ? await withRedis(url, askRedis) : undefined;
@@ -37,23 +37,23 @@ export async function filesOf({ data, redis: url, store }: Place, name: string):
 }
 
 /** Ends a crawl and removes its keys. Its folder is deleted, or with `keepFiles` moved to the path that is returned. */
-export async function removeEverywhere(place: Place, name: string, keepFiles: boolean): Promise<string | undefined> {
+export async function removeEverywhere(place: Backends, name: string, keepFiles: boolean): Promise<string | undefined> {
   const { redis: url } = place;
   const folder = await filesOf(place, name);
   // Nothing is touched unless the store answers, and the way to it is kept here until its objects are gone.
-  await folder?.shelf?.text(MANIFEST);
+  await folder?.s3?.text(MANIFEST);
   await folder?.keepHere();
   if (url) {
     await withRedis(url, async (redis) => {
       const found = await findCrawl(redis, name);
-      await (found ? dismiss(crawlOn(redis, found)) : removeCrawl(redis, name));
+      await (found ? dismiss(crawlHandle(redis, found)) : removeCrawl(redis, name));
     });
   }
   if (!folder) return undefined;
   const release = await vacate(folder);
   try {
     if (keepFiles) {
-      await folder.shelf?.disown();
+      await folder.s3?.disown();
       return await folder.setAside();
     }
     await folder.remove();

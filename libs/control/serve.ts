@@ -1,10 +1,10 @@
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
-import { messageOf, nap, UserError } from '../base/index.ts';
+import { messageOf, sleep, UserError } from '../base/index.ts';
 import { type Settings, settingsOf } from '../config/index.ts';
-import { CrawlGone, type FoundCrawl, findCrawl, listCrawls, type State } from '../frontier/index.ts';
+import { CrawlGone, type CrawlState, type FoundCrawl, findCrawl, listCrawls } from '../frontier/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { type Crawl, crawlOn } from './crawl.ts';
+import { type CrawlHandle, crawlHandle } from './crawl.ts';
 import { findFiles } from './store-address.ts';
 
 const POLL_MS = { named: 50, all: 250 } as const;
@@ -24,14 +24,14 @@ export interface Service {
   /** True for a crawl that has no use for this service. */
   passesOver?(settings: Settings): boolean;
   /** Serves until the crawl halts or the signal fires, and gives the state that it last saw. */
-  serve(crawl: Crawl, folder: CrawlFolder, log: Logger): Promise<State>;
+  serve(crawl: CrawlHandle, folder: CrawlFolder, log: Logger): Promise<CrawlState>;
 }
 
 const isOn = ({ state }: FoundCrawl): boolean => state === 'running' || state === 'paused';
 
-async function serveOnce(service: Service, found: FoundCrawl): Promise<State> {
+async function serveOnce(service: Service, found: FoundCrawl): Promise<CrawlState> {
   const log = service.log.child({ crawl: found.name });
-  const crawl = crawlOn(service.redis, found, log);
+  const crawl = crawlHandle(service.redis, found, log);
   if (service.passesOver?.(settingsOf((await crawl.inspection.snapshot()).options))) return found.state;
   const folder = await findFiles(crawl, service.data);
   if (!folder) {
@@ -50,7 +50,7 @@ async function serveNamed(service: Service, name: string): Promise<void> {
       if (!stay && state !== 'running' && state !== 'paused') return;
     } else if (found?.state === 'finished' && !stay) return log.info(`The crawl ${name} is finished.`);
     else if (looks === 0 && !stay) log.info(`Waiting for the crawl ${name} to start.`);
-    await nap(POLL_MS.named, signal);
+    await sleep(POLL_MS.named, signal);
   }
 }
 
@@ -72,7 +72,7 @@ async function serveAll(service: Service): Promise<void> {
       const complaint = messageOf(error);
       if (complaints.get(name) !== complaint) log.error(error instanceof UserError ? {} : { err: error }, complaint);
       complaints.set(name, complaint);
-      if (!(error instanceof CrawlGone)) await nap(REFUSED_MS, signal);
+      if (!(error instanceof CrawlGone)) await sleep(REFUSED_MS, signal);
     }
   };
   log.info('Serving every crawl on this Redis.');
@@ -84,7 +84,7 @@ async function serveAll(service: Service): Promise<void> {
           look(name).finally(() => busy.delete(name)),
         );
     }
-    await nap(POLL_MS.all, signal);
+    await sleep(POLL_MS.all, signal);
   }
   await Promise.all(busy.values());
 }

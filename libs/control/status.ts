@@ -1,8 +1,8 @@
 import { formatDuration } from '../base/index.ts';
 import { opensInMs, type Settings, settingsOf } from '../config/index.ts';
-import type { HostState, Process, Snapshot } from '../frontier/index.ts';
+import type { HostState, ProcessStatus, Snapshot } from '../frontier/index.ts';
 import { redisTrouble } from '../frontier/index.ts';
-import type { Crawl } from './crawl.ts';
+import type { CrawlHandle } from './crawl.ts';
 
 type Tally = Readonly<Record<string, number>>;
 
@@ -45,7 +45,7 @@ export interface Status {
   readonly holdUps: readonly string[];
   readonly hostsWaiting: number;
   readonly hosts: readonly HostStatus[];
-  readonly processes: readonly Process[];
+  readonly processes: readonly ProcessStatus[];
 }
 
 function tally(counts: Tally, prefix: string): Tally {
@@ -89,7 +89,7 @@ export function hostStatus(host: HostState, now: number): HostStatus {
 function holdUpsOf(
   { state, fault, seeding, now }: Snapshot,
   { window }: Settings,
-  workers: readonly Process[],
+  workers: readonly ProcessStatus[],
 ): string[] {
   if (state === 'paused') return ['It is paused. Go on with weft resume.'];
   if (state !== 'running') return fault ? [fault] : [];
@@ -103,7 +103,10 @@ function holdUpsOf(
 }
 
 /** `hosts` is how many of the hosts with the longest queues to describe. */
-export async function readStatus({ name, inspection, roll, scripts }: Crawl, hosts = 10): Promise<Status> {
+export async function readStatus(
+  { name, inspection, processes: roll, scripts }: CrawlHandle,
+  hosts = 10,
+): Promise<Status> {
   const [snapshot, processes, longest, trouble] = await Promise.all([
     inspection.snapshot(),
     roll.alive(),

@@ -1,13 +1,13 @@
 // A crawl's store is named in Redis, so that its processes cannot disagree on where pages go.
 import { CrawlFolder } from '../storage/index.ts';
-import type { Crawl } from './crawl.ts';
+import type { CrawlHandle } from './crawl.ts';
 
-export async function announceStore({ scripts: { redis, keys } }: Crawl, { store }: CrawlFolder): Promise<void> {
+export async function announceStore({ scripts: { redis, keys } }: CrawlHandle, { store }: CrawlFolder): Promise<void> {
   if (store) await redis.hset(keys.crawl, 'store', store);
 }
 
 /** The crawl's folder in `data`, or else the way to its store. Undefined if its files are only on another machine. */
-export async function findFiles(crawl: Crawl, data: string): Promise<CrawlFolder | undefined> {
+export async function findFiles(crawl: CrawlHandle, data: string): Promise<CrawlFolder | undefined> {
   const folder = await CrawlFolder.find(data, crawl.name);
   if (folder?.id === crawl.id) return folder;
   const [id, store] = await crawl.scripts.redis.hmget(crawl.scripts.keys.crawl, 'id', 'store');

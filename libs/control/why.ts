@@ -1,8 +1,8 @@
 import { settingsOf } from '../config/index.ts';
-import { blankRecord, fingerprint, hostOf, type PageRecord } from '../model/index.ts';
+import { BLANK_RECORD, fingerprint, hostOf, type PageRecord } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { findInBaselines, findRecord, recordOf } from '../storage/index.ts';
-import type { Crawl } from './crawl.ts';
+import type { CrawlHandle } from './crawl.ts';
 import { hostStatus, readStatus } from './status.ts';
 
 /** What became of a URL. */
@@ -22,7 +22,7 @@ export type Why =
       readonly detail: string;
     };
 
-async function waitingIn(crawl: Crawl, url: string): Promise<Why | undefined> {
+async function waitingIn(crawl: CrawlHandle, url: string): Promise<Why | undefined> {
   const waiting = await crawl.inspection.find(url);
   if (!waiting) return undefined;
   const [{ now }, host, { state, endedBy, holdUps }] = await Promise.all([
@@ -53,7 +53,7 @@ async function waitingIn(crawl: Crawl, url: string): Promise<Why | undefined> {
 }
 
 /** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
-export async function explain(crawl: Crawl, folder: CrawlFolder, url: string): Promise<Why> {
+export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why> {
   const waiting = await waitingIn(crawl, url);
   if (waiting) return waiting;
   const key = fingerprint(url);
@@ -61,5 +61,5 @@ export async function explain(crawl: Crawl, folder: CrawlFolder, url: string): P
   if (line) return recordOf(line);
   const { revisit } = settingsOf((await crawl.inspection.snapshot()).options);
   const detail = revisit === 'seeds' && (await findInBaselines(folder, key));
-  return detail ? { ...blankRecord, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
+  return detail ? { ...BLANK_RECORD, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
 }

@@ -1,5 +1,5 @@
 import { UsageError } from '../base/index.ts';
-import { failReasons, hostOf, isSuccess, originOf, type PageRecord, skipReasons } from '../model/index.ts';
+import { FAIL_REASONS, hostOf, isSuccess, originOf, type PageRecord, SKIP_REASONS } from '../model/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { readRecords, recordOf } from '../storage/index.ts';
@@ -39,7 +39,7 @@ function hostTest(value: string): Test {
 }
 
 function reasonTest(value: string): Test {
-  const reasons = Object.keys({ ...skipReasons, ...failReasons });
+  const reasons = Object.keys({ ...SKIP_REASONS, ...FAIL_REASONS });
   if (!reasons.includes(value)) throw wrong('reason', value, `The reasons are ${reasons.join(', ')}.`);
   return ({ reason }) => reason === value;
 }
@@ -62,7 +62,7 @@ export function recordSelector(folder: CrawlFolder, options: ExportOptions): () 
     reasons.map(reasonTest),
     options.include?.map(includeTest) ?? [],
   ].filter((tests) => tests.length > 0);
-  const skipped = options.skipped || reasons.some((reason) => Object.hasOwn(skipReasons, reason));
+  const skipped = options.skipped || reasons.some((reason) => Object.hasOwn(SKIP_REASONS, reason));
 
   return async function* () {
     const digests = new Tally();

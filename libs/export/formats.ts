@@ -58,6 +58,6 @@ export const formats = {
 export type ExportFormat = keyof typeof formats;
 
 /** Each format's name with a line that describes it. */
-export const exportFormats = Object.fromEntries(
+export const EXPORT_FORMATS = Object.fromEntries(
   Object.entries(formats).map(([name, { description }]) => [name, description]),
 ) as Readonly<Record<ExportFormat, string>>;

@@ -4,7 +4,7 @@ import { type Article, readArticle } from '../content/article/index.ts';
 import { decodeText, isHtml } from '../content/index.ts';
 import { isSuccess, type PageRecord } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { readPage } from '../storage/index.ts';
+import { readStoredResponse } from '../storage/index.ts';
 import type { Job } from './job.ts';
 
 export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !== null && isHtml(contentType);
@@ -13,7 +13,7 @@ export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !
 export async function* storedPages(job: Job, wanted: (record: PageRecord) => boolean = () => true) {
   for await (const record of job.records()) {
     if (!(isSuccess(record) || job.options.status?.length) || !wanted(record)) continue;
-    const page = await readPage(job.folder, record);
+    const page = await readStoredResponse(job.folder, record);
     if (page) yield { record, page };
   }
 }
@@ -21,6 +21,6 @@ export async function* storedPages(job: Job, wanted: (record: PageRecord) => boo
 export const htmlOf = (record: PageRecord, content: Buffer): string => decodeText(content, record.charset ?? 'utf-8');
 
 export async function articleOf(folder: CrawlFolder, record: PageRecord): Promise<Article | undefined> {
-  const page = holdsHtml(record) ? await readPage(folder, record) : undefined;
+  const page = holdsHtml(record) ? await readStoredResponse(folder, record) : undefined;
   return page && readArticle(htmlOf(record, page.content));
 }

@@ -1,7 +1,7 @@
-import type { Entry } from '../model/index.ts';
+import type { QueueEntry } from '../model/index.ts';
 
 /** The fields of the counts hash that one outcome adds to. Sitemaps are not pages, and have counters of their own. */
-export function countersOf(kind: Entry['kind'], outcome: string, reason: string | null): string[] {
+export function countersOf(kind: QueueEntry['kind'], outcome: string, reason: string | null): string[] {
   if (kind === 'sitemap') return [`sitemaps:${outcome}`];
   return reason ? [outcome, `${outcome}:${reason}`] : [outcome];
 }

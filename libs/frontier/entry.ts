@@ -1,7 +1,7 @@
 // A queue entry is a line: url, depth, via, anchor, seed and the rare fields as JSON, with tabs between and the empty
 // tail left off. `via` and `seed` are written as "N:rest", where N characters are shared with the url.
 
-import type { Entry } from '../model/index.ts';
+import type { QueueEntry } from '../model/index.ts';
 
 const MAX_ANCHOR_BYTES = 40;
 
@@ -29,7 +29,7 @@ export function shortAnchor(anchor: string | null): string {
   return Buffer.from(scratch.subarray(0, written)).toString().trim();
 }
 
-export function encodeEntry({ url, depth, via, anchor, seed, strikes = 0, ...rare }: Entry): string {
+export function encodeEntry({ url, depth, via, anchor, seed, strikes = 0, ...rare }: QueueEntry): string {
   const json = JSON.stringify(rare);
   const from = via ? relativeTo(url, via) : '';
   const root = seed === url ? '' : relativeTo(url, seed);
@@ -37,7 +37,7 @@ export function encodeEntry({ url, depth, via, anchor, seed, strikes = 0, ...rar
   return '!'.repeat(strikes) + line.trimEnd();
 }
 
-export function decodeEntry(line: string): Entry {
+export function decodeEntry(line: string): QueueEntry {
   const strikes = line.search(/[^!]/);
   const [url = '', depth, via, anchor, seed, rare] = line.slice(strikes).split('\t');
   const entry = {

@@ -1,17 +1,17 @@
 import { isIPv4 } from 'node:net';
 import type { FailReason } from '../model/index.ts';
-import { type Entry, hostOf, siteOf } from '../model/index.ts';
+import { hostOf, type QueueEntry, siteOf } from '../model/index.ts';
 import { decodeEntry, encodeEntry } from './entry.ts';
 import { chunksOf, type Links } from './links.ts';
 import { openQueue } from './queues.ts';
 import type { Scripts } from './scripts.ts';
-import type { State } from './steering.ts';
+import type { CrawlState } from './steering.ts';
 
 /** BullMQ's delayed jobs fire late, so a wake-up comes this much early and the worker sleeps the rest. */
 const EARLY_MS = 120;
 
 /** A job of the turns queue: this slot of this host is due. */
-export interface Wake {
+export interface WakeUp {
   readonly host: string;
   readonly slot: number;
   readonly generation: number;
@@ -25,7 +25,7 @@ export interface Trouble {
 export interface Lease {
   readonly token: string;
   readonly host: string;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly QueueEntry[];
   /** Redis's clock, in microseconds. */
   readonly leasedAt: number;
   readonly revision: number;
@@ -62,16 +62,16 @@ export interface Pace {
   readonly responseMs: number;
 }
 
-export interface Failure extends Trouble {
+export interface FailedUrl extends Trouble {
   readonly at: string;
-  readonly entry: Entry;
+  readonly entry: QueueEntry;
 }
 
 /** All that a turn changes. */
 export interface Commit {
-  readonly returned: readonly Entry[];
-  readonly deferred: readonly { readonly entry: Entry; readonly reason: FailReason; readonly waitMs: number }[];
-  readonly failed: readonly Failure[];
+  readonly returned: readonly QueueEntry[];
+  readonly deferred: readonly { readonly entry: QueueEntry; readonly reason: FailReason; readonly waitMs: number }[];
+  readonly failed: readonly FailedUrl[];
   readonly counts: Readonly<Record<string, number>>;
   readonly links: Links;
   readonly cookies: Readonly<Record<string, string | null>>;
@@ -90,7 +90,7 @@ export interface Incident {
 }
 
 export interface Sweep {
-  readonly state: State;
+  readonly state: CrawlState;
   readonly leases: number;
   /** Tokens that ended uncommitted, and dead writers. The crawl cannot finish until the folder knows of them. */
   readonly void?: readonly string[];
@@ -117,7 +117,7 @@ const pairsOf = (flat: readonly string[]): Record<string, string> =>
 /** The verbs that carry a crawl. */
 export class Frontier {
   private readonly scripts: Scripts;
-  private readonly turns: ReturnType<typeof openQueue<Wake>>;
+  private readonly turns: ReturnType<typeof openQueue<WakeUp>>;
 
   constructor(scripts: Scripts) {
     this.scripts = scripts;
@@ -125,7 +125,7 @@ export class Frontier {
   }
 
   async lease(
-    wake: Wake,
+    wake: WakeUp,
     claim: { token: string; worker: string; alone: boolean; asleep: boolean },
     signal?: AbortSignal,
   ): Promise<Lease | NoLease> {

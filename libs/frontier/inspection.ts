@@ -1,12 +1,12 @@
-import { type Entry, fingerprint, hostOf } from '../model/index.ts';
+import { fingerprint, hostOf, type QueueEntry } from '../model/index.ts';
 import { decodeEntry } from './entry.ts';
 import type { Trouble } from './frontier.ts';
 import { CrawlGone, type Scripts } from './scripts.ts';
-import type { State } from './steering.ts';
+import type { CrawlState } from './steering.ts';
 
 /** The crawl's own hash and its counters, as of one instant. */
 export interface Snapshot {
-  readonly state: State;
+  readonly state: CrawlState;
   readonly endedBy: string | null;
   readonly fault: string | undefined;
   readonly options: Readonly<Record<string, unknown>>;
@@ -35,7 +35,7 @@ export interface HostState {
   readonly dueAt: number;
 }
 
-export type Waiting = { readonly entry: Entry } & (
+export type WaitingUrl = { readonly entry: QueueEntry } & (
   | { readonly where: 'queue'; readonly ahead: number }
   | { readonly where: 'retry'; readonly until: number }
   | { readonly where: 'lease' }
@@ -62,7 +62,7 @@ export class Inspection {
     ]);
     if (stored.id !== crawl.id) throw new CrawlGone(crawl.name);
     return {
-      state: stored.state as State,
+      state: stored.state as CrawlState,
       endedBy: stored.endedBy ?? null,
       fault: stored.fault,
       options: JSON.parse(stored.options ?? '{}'),
@@ -104,10 +104,10 @@ export class Inspection {
   }
 
   /** Where a URL waits, in whatever spelling. It reads through its host's queue, so it is for people's questions. */
-  async find(url: string): Promise<Waiting | undefined> {
+  async find(url: string): Promise<WaitingUrl | undefined> {
     const { redis, keys } = this.scripts;
     const [host, key] = [hostOf(url), fingerprint(url)];
-    const isIt = (entry: Entry): boolean => fingerprint(entry.url) === key;
+    const isIt = (entry: QueueEntry): boolean => fingerprint(entry.url) === key;
     // From the back, as the front moves.
     for (let end = -1; ; end -= PAGE) {
       const [lines, length] = await Promise.all([

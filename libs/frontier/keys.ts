@@ -5,7 +5,7 @@ export const REDIS_FORMAT = 1;
 export const CRAWLS_KEY = 'weft:crawls';
 
 /** A name that ends in a colon starts a family of keys. */
-export const keyNames = {
+export const KEY_NAMES = {
   crawl: 'crawl',
   counts: 'counts',
   seeding: 'seeding',
@@ -41,14 +41,14 @@ export const keyNames = {
   turnsWaiting: 'turns:wait',
 } as const;
 
-export const queueNames = { turns: 'turns', index: 'index' } as const;
+export const QUEUE_NAMES = { turns: 'turns', index: 'index' } as const;
 
-export type Keys = Readonly<Record<keyof typeof keyNames, string>>;
+export type Keys = Readonly<Record<keyof typeof KEY_NAMES, string>>;
 
 /** The braces make the name a hash tag, which keeps a crawl's keys together. */
 export const prefixOf = (name: string): string => `weft:{${name}}`;
 
 export function keysOf(name: string): Keys {
-  const entries = Object.entries(keyNames).map(([key, suffix]) => [key, `${prefixOf(name)}:${suffix}`]);
+  const entries = Object.entries(KEY_NAMES).map(([key, suffix]) => [key, `${prefixOf(name)}:${suffix}`]);
   return Object.fromEntries(entries);
 }

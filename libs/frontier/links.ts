@@ -1,5 +1,5 @@
 import type { SkipReason } from '../model/index.ts';
-import { type Entry, hostOf, keyOf } from '../model/index.ts';
+import { hostOf, keyOf, type QueueEntry } from '../model/index.ts';
 import { encodeEntry } from './entry.ts';
 
 /** Bounds the time that one script holds Redis. */
@@ -9,7 +9,7 @@ const CHUNK = 1000;
 export interface Links {
   /** New areas of the scope. */
   readonly areas: readonly string[];
-  readonly admitted: readonly Entry[];
+  readonly admitted: readonly QueueEntry[];
   readonly refused: readonly { readonly key: string; readonly reason: SkipReason }[];
   /** Under a page limit for each seed: the URLs that Redis queues only as far as their seed has room. */
   readonly spares?: readonly Spare[];
@@ -20,22 +20,26 @@ export interface Links {
 export type Spent = ReadonlyMap<string, { readonly pages: number; readonly open: number }>;
 
 export interface Spare {
-  readonly entry: Entry;
+  readonly entry: QueueEntry;
   /** It comes from a sitemap, not from a link. */
   readonly listed: boolean;
 }
 
 /** Whether an entry counts against its seed's page limit. */
-export const isBudgeted = ({ kind }: Entry): boolean => kind !== 'asset' && kind !== 'check';
+export const isBudgeted = ({ kind }: QueueEntry): boolean => kind !== 'asset' && kind !== 'check';
 
 /** The same links under a page limit for each seed. A bounce keeps the place that its redirect gave up. */
-export function withinBudgets(links: Links, before: Spent = new Map(), isListed = (_: Entry): boolean => false): Links {
+export function withinBudgets(
+  links: Links,
+  before: Spent = new Map(),
+  isListed = (_: QueueEntry): boolean => false,
+): Links {
   const spent = new Map(before);
   for (const { seed } of links.admitted.filter((entry) => entry.again && isBudgeted(entry))) {
     const { pages = 0, open = 0 } = spent.get(seed) ?? {};
     spent.set(seed, { pages, open: open + 1 });
   }
-  const isSpare = (entry: Entry): boolean => isBudgeted(entry) && !entry.again;
+  const isSpare = (entry: QueueEntry): boolean => isBudgeted(entry) && !entry.again;
   const spares = links.admitted.filter(isSpare).map((entry) => ({ entry, listed: isListed(entry) }));
   return { ...links, admitted: links.admitted.filter((entry) => !isSpare(entry)), spares, spent };
 }
@@ -48,9 +52,9 @@ interface Queue {
 }
 
 /** A redirect's target and a sitemap go to the front of their host's queue. */
-const isUrgent = (entry: Entry): boolean => entry.chain !== undefined || entry.kind === 'sitemap';
+const isUrgent = (entry: QueueEntry): boolean => entry.chain !== undefined || entry.kind === 'sitemap';
 
-function queuesOf(entries: readonly Entry[]): Queue[] {
+function queuesOf(entries: readonly QueueEntry[]): Queue[] {
   const queues = new Map<string, Queue>();
   for (const entry of entries) {
     const [host, urgent] = [hostOf(entry.url), isUrgent(entry)];

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Scripts } from './scripts.ts';
-import type { State } from './steering.ts';
+import type { CrawlState } from './steering.ts';
 
 /** How long a process, and each of its leases, counts as alive after a heartbeat. */
 export const LEASE_MS = 10_000;
 
 /** What a process says of itself. */
-export interface About {
+export interface ProcessInfo {
   readonly role: 'coordinator' | 'worker' | 'indexer';
   readonly machine: string;
   readonly pid: number;
@@ -18,16 +18,16 @@ export interface About {
   readonly trouble?: string | undefined;
 }
 
-export interface Process extends About {
+export interface ProcessStatus extends ProcessInfo {
   readonly id: string;
   readonly lastBeatAt: string;
 }
 
-export type News =
+export type HeartbeatReply =
   | { readonly expelled: true }
   | {
       readonly expelled?: undefined;
-      readonly state: State;
+      readonly state: CrawlState;
       readonly timeIsUp: boolean;
       readonly now: number;
       readonly revision: number;
@@ -43,7 +43,7 @@ export const newProcessId = (): string =>
   `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(4).toString('hex')}`;
 
 /** The roll of the processes that serve a crawl. */
-export class Roll {
+export class ProcessRegistry {
   private readonly scripts: Scripts;
 
   constructor(scripts: Scripts) {
@@ -52,8 +52,8 @@ export class Roll {
 
   beat(
     process: string,
-    { about, ...beat }: { about: About; joining: boolean; tokens: readonly string[]; revision: number },
-  ): Promise<News> {
+    { about, ...beat }: { about: ProcessInfo; joining: boolean; tokens: readonly string[]; revision: number },
+  ): Promise<HeartbeatReply> {
     return this.scripts.run('beat', { process, about: JSON.stringify(about), ...beat });
   }
 
@@ -62,7 +62,7 @@ export class Roll {
   }
 
   /** For processes known to be dead. `blameless` says that no page can have caused it. */
-  async expel(which: (process: Process) => boolean, blameless: boolean): Promise<number> {
+  async expel(which: (process: ProcessStatus) => boolean, blameless: boolean): Promise<number> {
     const expelled = (await this.all()).filter(which).map(({ id }) => id);
     await this.scripts.run('tidy', { expelled, blameless });
     return expelled.length;
@@ -73,12 +73,12 @@ export class Roll {
     await this.scripts.run('tidy', { listed, mended });
   }
 
-  async alive(): Promise<Process[]> {
+  async alive(): Promise<ProcessStatus[]> {
     const [[seconds], all] = await Promise.all([this.scripts.redis.time(), this.all()]);
     return all.filter(({ lastBeatAt }) => Date.parse(lastBeatAt) + LEASE_MS > Number(seconds) * 1000);
   }
 
-  private async all(): Promise<Process[]> {
+  private async all(): Promise<ProcessStatus[]> {
     const { redis, keys } = this.scripts;
     const [deadlines, abouts] = await Promise.all([
       redis.zrange(keys.alive, 0, '-1', 'WITHSCORES'),

@@ -1,8 +1,8 @@
 import { type JobsOptions, type Processor, Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { prefixOf, queueNames } from './keys.ts';
+import { prefixOf, QUEUE_NAMES } from './keys.ts';
 
-export type QueueName = keyof typeof queueNames;
+export type QueueName = keyof typeof QUEUE_NAMES;
 
 const jobOptions: JobsOptions = { removeOnComplete: true, removeOnFail: true };
 
@@ -14,7 +14,7 @@ export function openQueue<Data>(
   crawl: string,
   name: QueueName,
 ): Queue<Data, void, string, Data, void, string> {
-  return new Queue<Data, void, string, Data, void, string>(queueNames[name], {
+  return new Queue<Data, void, string, Data, void, string>(QUEUE_NAMES[name], {
     connection: redis,
     prefix: prefixOf(crawl),
     defaultJobOptions: jobOptions,
@@ -30,7 +30,7 @@ export function consumeQueue<Data>(
   concurrency: number,
   processor: Processor<Data, void>,
 ): Worker<Data, void> {
-  return new Worker(queueNames[name], processor, {
+  return new Worker(QUEUE_NAMES[name], processor, {
     connection: redis,
     prefix: prefixOf(crawl),
     concurrency,

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { messageOf, UserError } from '../base/index.ts';
-import { type Keys, keyNames, keysOf, prefixOf } from './keys.ts';
+import { KEY_NAMES, type Keys, keysOf, prefixOf } from './keys.ts';
 
 /** A crawl's name, and the random id that tells it from an earlier crawl of that name. */
 export interface CrawlRef {
@@ -40,7 +40,7 @@ function assemble(name: ScriptName): string {
   const [flags, ...body] = read(name).split('\n');
   const uses = body.find((line) => line.startsWith('-- uses: '))?.match(/\w+(?=,|\s*$)/g) ?? [];
   const code = [...['base', ...uses].map((part) => read(`parts/${part}`)), ...body].join('\n');
-  const keys = Object.entries(keyNames)
+  const keys = Object.entries(KEY_NAMES)
     .filter(([key]) => new RegExp(`\\bkey\\.${key}\\b`).test(code))
     .map(([key, suffix]) => `${key} = KEYS[1] .. ':${suffix}'`);
   return `${flags?.trim()}\nlocal key = { ${keys.join(', ')} }\n${code}`;

@@ -3,16 +3,16 @@ import { UserError } from '../base/index.ts';
 import { hostOf } from '../model/index.ts';
 import { countersOf } from './counters.ts';
 import { encodeEntry } from './entry.ts';
-import type { Failure } from './frontier.ts';
+import type { FailedUrl } from './frontier.ts';
 import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT } from './keys.ts';
 import { chunksOf, isBudgeted, type Links } from './links.ts';
 import type { CrawlRef, Scripts } from './scripts.ts';
 
 /** `deleted` lasts only while the crawl's processes leave. */
-export type State = 'running' | 'paused' | 'stopped' | 'finished' | 'deleted';
+export type CrawlState = 'running' | 'paused' | 'stopped' | 'finished' | 'deleted';
 
 /** The options as workers read them, and the few that the scripts enforce. */
-export interface Terms {
+export interface CrawlTerms {
   readonly options: string;
   readonly slots: number;
   readonly seats: number;
@@ -24,14 +24,14 @@ export interface Terms {
   readonly maxTimeMs: number | undefined;
 }
 
-export interface Change {
-  readonly terms?: Terms;
+export interface CrawlChange {
+  readonly terms?: CrawlTerms;
   /** Forgets which hosts were given up, as new terms do too. */
   readonly revise?: true;
   readonly seedFiles?: readonly string[];
-  readonly state?: State;
+  readonly state?: CrawlState;
   /** The states that `state` may replace. */
-  readonly from?: readonly State[];
+  readonly from?: readonly CrawlState[];
   /** Why the crawl cannot go on, as one line for the user. */
   readonly fault?: string;
 }
@@ -46,8 +46,8 @@ export interface Seeding {
 }
 
 export interface Changed {
-  readonly was: State;
-  readonly state: State;
+  readonly was: CrawlState;
+  readonly state: CrawlState;
   /** The seed files that are not wholly in yet. */
   readonly seeding?: readonly string[];
 }
@@ -55,7 +55,7 @@ export interface Changed {
 export const listCrawls = async (redis: Redis): Promise<string[]> => (await redis.smembers(CRAWLS_KEY)).sort();
 
 export interface FoundCrawl extends CrawlRef {
-  readonly state: State;
+  readonly state: CrawlState;
   /** Grows whenever a host is woken. */
   readonly generation: number;
 }
@@ -68,7 +68,7 @@ export async function findCrawl(redis: Redis, name: string): Promise<FoundCrawl 
       `The crawl ${name} has Redis format ${format}, and this Weft knows ${REDIS_FORMAT}. Upgrade Weft.`,
     );
   }
-  return id ? { name, id, state: state as State, generation: Number(generation) } : undefined;
+  return id ? { name, id, state: state as CrawlState, generation: Number(generation) } : undefined;
 }
 
 /** Leaves no key of this name behind. The state goes first, which turns away every script still on its way. */
@@ -94,7 +94,7 @@ export class Steering {
     return id === this.scripts.crawl.id;
   }
 
-  async change({ terms, ...change }: Change): Promise<Changed> {
+  async change({ terms, ...change }: CrawlChange): Promise<Changed> {
     const changed = await this.scripts.run<Changed>('steer', { ...terms, ...change });
     if (terms) await this.scripts.redis.sadd(CRAWLS_KEY, this.scripts.crawl.name);
     return changed;
@@ -112,14 +112,14 @@ export class Steering {
     return total;
   }
 
-  async *failures(): AsyncGenerator<Failure[]> {
+  async *failures(): AsyncGenerator<FailedUrl[]> {
     for await (const flat of this.scripts.redis.hscanStream(this.scripts.keys.failed, { count: 500 })) {
       yield flat.filter((_: string, at: number) => at % 2 === 1).map((json: string) => JSON.parse(json));
     }
   }
 
   /** Returns how many were queued. A URL that fails again meanwhile is not taken twice. */
-  async retry(wanted: (failure: Failure) => boolean): Promise<number> {
+  async retry(wanted: (failure: FailedUrl) => boolean): Promise<number> {
     const taken = new Set<string>();
     let queued = 0;
     for await (const batch of this.failures()) {

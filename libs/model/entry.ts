@@ -8,7 +8,7 @@ export interface Paging {
 }
 
 /** A URL that waits, and what it carries. */
-export interface Entry {
+export interface QueueEntry {
   readonly url: string;
   readonly depth: number;
   readonly via: string | null;
@@ -34,5 +34,5 @@ export interface Entry {
 export const isSitemapFile = (url: string): boolean => /\.(xml|gz|txt|rss|atom)(\?|$)/i.test(url);
 
 /** An entry's fingerprint. A sitemap that turns out to be a page must not use up that page's place in the seen set. */
-export const keyOf = ({ url, kind }: Pick<Entry, 'url' | 'kind'>): string =>
+export const keyOf = ({ url, kind }: Pick<QueueEntry, 'url' | 'kind'>): string =>
   fingerprint(kind === 'sitemap' && !isSitemapFile(url) ? `sitemap:${url}` : url);

@@ -1,6 +1,6 @@
 /** The closed set of words for what became of a URL. Logs, counters, exports and docs all use them. */
 
-export const skipReasons = {
+export const SKIP_REASONS = {
   scheme: 'The link is not http or https.',
   'out-of-scope': 'No seed covers it under --scope.',
   excluded: 'It matches an --exclude pattern.',
@@ -25,7 +25,7 @@ export const skipReasons = {
   'private-address': 'Its address is private, loopback or link-local; see --allow-private.',
 } as const;
 
-export const failReasons = {
+export const FAIL_REASONS = {
   'no-such-host': 'The host name does not exist.',
   'dns-error': 'The name server gave no answer.',
   'connection-failed': 'No connection could be made.',
@@ -45,8 +45,8 @@ export const failReasons = {
   'kills-worker': 'Workers died each time they tried this page on its own.',
 } as const;
 
-export type SkipReason = keyof typeof skipReasons;
-export type FailReason = keyof typeof failReasons;
+export type SkipReason = keyof typeof SKIP_REASONS;
+export type FailReason = keyof typeof FAIL_REASONS;
 
 export type Outcome =
   | { readonly outcome: 'fetched' }

@@ -55,7 +55,7 @@ export interface PageRecord {
   readonly fields?: Readonly<Record<string, unknown>>;
 }
 
-export const blankRecord: PageRecord = {
+export const BLANK_RECORD: PageRecord = {
   url: '',
   status: null,
   outcome: 'skipped',

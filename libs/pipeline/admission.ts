@@ -1,6 +1,6 @@
 import type { Settings } from '../config/index.ts';
 import { type Frontier, type Links, shortAnchor, withinBudgets } from '../frontier/index.ts';
-import { blankRecord, type Entry, isHttp, keyOf } from '../model/index.ts';
+import { BLANK_RECORD, isHttp, keyOf, type QueueEntry } from '../model/index.ts';
 import {
   coveringAreas,
   judge,
@@ -8,13 +8,13 @@ import {
   type Refusal,
   type ScopeRule,
   seedArea,
-  trapLimits,
+  URL_LIMITS,
 } from '../scope/index.ts';
 import type { Capture } from '../storage/index.ts';
 import { asCandidate, type Offer } from './offer.ts';
-import { Recent } from './recent-set.ts';
-import type { Ledger, Sift } from './turn-result.ts';
-import type { Found } from './visit.ts';
+import { RecentSet } from './recent-set.ts';
+import type { Sift, TurnResult } from './turn-result.ts';
+import type { FoundLink } from './visit.ts';
 
 /** The scope's verdicts on a turn's links, with a log record for each refusal. */
 export interface Verdicts extends Links {
@@ -23,16 +23,16 @@ export interface Verdicts extends Links {
   readonly settled: readonly string[];
 }
 
-function refusalOf(entry: Entry, { reason, detail }: Refusal): Capture {
+function refusalOf(entry: QueueEntry, { reason, detail }: Refusal): Capture {
   const { depth, via, seed } = entry;
   // A data: URL can be the whole page.
-  const url = entry.url.slice(0, reason === 'scheme' ? 256 : 2 * trapLimits.length);
+  const url = entry.url.slice(0, reason === 'scheme' ? 256 : 2 * URL_LIMITS.length);
   const anchor = shortAnchor(entry.anchor) || null;
-  const record = { ...blankRecord, url, reason, depth, seed, via, anchor, ...(detail && { detail }) };
+  const record = { ...BLANK_RECORD, url, reason, depth, seed, via, anchor, ...(detail && { detail }) };
   return { kind: 'refusal', key: keyOf(entry), record };
 }
 
-const seedLimitOf = ({ kind }: Entry): Refusal => ({
+const seedLimitOf = ({ kind }: QueueEntry): Refusal => ({
   reason: 'seed-limit',
   ...(kind === 'sitemap' && { detail: 'a sitemap' }),
 });
@@ -42,10 +42,10 @@ export class Admission {
   private readonly settings: Settings;
   private readonly rules: readonly ScopeRule[];
   private readonly frontier: Pick<Frontier, 'inScope'>;
-  private readonly queued = new Recent(19);
-  private readonly refused = new Recent(15);
+  private readonly queued = new RecentSet(19);
+  private readonly refused = new RecentSet(15);
   /** Areas are only ever added, so only a yes is kept. */
-  private readonly areas = new Recent(15);
+  private readonly areas = new RecentSet(15);
 
   constructor(settings: Settings, rules: readonly ScopeRule[], frontier: Pick<Frontier, 'inScope'>) {
     this.settings = settings;
@@ -53,10 +53,10 @@ export class Admission {
     this.frontier = frontier;
   }
 
-  async judge({ offers, landings, spent }: Pick<Ledger, 'offers' | 'landings' | 'spent'>): Promise<Verdicts> {
+  async judge({ offers, landings, spent }: Pick<TurnResult, 'offers' | 'landings' | 'spent'>): Promise<Verdicts> {
     const areas = landings.map((url) => landingArea(url, this.settings.scope));
     const uncovered = await this.uncovered([...offers.values()], areas);
-    const [admitted, listed, settled]: [Entry[], Set<Entry>, string[]] = [[], new Set(), []];
+    const [admitted, listed, settled]: [QueueEntry[], Set<QueueEntry>, string[]] = [[], new Set(), []];
     const refusals: Capture[] = [];
     const refused: Links['refused'][number][] = [];
     for (const [name, found] of offers) {
@@ -94,13 +94,13 @@ export class Admission {
   }
 
   /** What tells one offer from another. Under a limit for each seed, the same URL may get in by one way and not another. */
-  private nameOf(from: Entry, { url, carries, listed }: Found): string {
+  private nameOf(from: QueueEntry, { url, carries, listed }: FoundLink): string {
     if (carries?.kind === 'sitemap') return `sitemap ${url}`;
     return this.settings.maxPagesPerSeed === null ? url : `${from.seed} ${listed ?? carries?.kind ?? ''} ${url}`;
   }
 
   /** Under a limit for each seed, a seed keeps to its own area or the one that it landed in, and spends no other's pages. */
-  private isOwn({ url, via, seed }: Entry): boolean {
+  private isOwn({ url, via, seed }: QueueEntry): boolean {
     const { maxPagesPerSeed, scope } = this.settings;
     if (maxPagesPerSeed === null || scope === 'all' || !isHttp(url)) return true;
     const isInArea = (each: string): boolean => [...coveringAreas(each, scope)].includes(seedArea(seed, scope));

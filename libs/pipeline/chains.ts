@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../base/index.ts';
 import { CrawlGone } from '../frontier/index.ts';
-import type { Entry } from '../model/index.ts';
+import type { QueueEntry } from '../model/index.ts';
 import { decompress, endCheck, followRedirect, readPage, readSitemaps, readStylesheet } from './steps/extract.ts';
 import { downloadIfNeeded } from './steps/fetch.ts';
 import { barLinks } from './steps/postprocess.ts';
@@ -46,7 +46,7 @@ export const chainsWith = ({ enter, verify, revisit, barLogouts, rules, plugins 
 const ORDER = ['prefetch', 'fetch', 'extract', 'write', 'postprocess'] as const;
 
 /** Takes one URL through the five chains. Undefined means that the turn was over before it could be fetched. */
-export async function runChains(chains: Chains, entry: Entry, turn: Turn): Promise<Visit | undefined> {
+export async function runChains(chains: Chains, entry: QueueEntry, turn: Turn): Promise<Visit | undefined> {
   let visit = newVisit(entry);
   for (const name of ORDER) {
     const runsAlways = name === 'write' || name === 'postprocess';

@@ -1,11 +1,11 @@
 export { Admission } from './admission.ts';
 export { type Additions, chainsWith, runChains } from './chains.ts';
 export { candidateOf } from './offer.ts';
-export { RobotsDesk } from './robots-cache.ts';
+export { RobotsCache } from './robots-cache.ts';
 export { decompress } from './steps/extract.ts';
 export { download } from './steps/fetch.ts';
 export { askIfChanged } from './steps/revisit.ts';
-export { type Kit, takeTurn } from './take-turn.ts';
+export { type TurnContext, takeTurn } from './take-turn.ts';
 export { diagnose } from './trouble.ts';
-export { type Credentials, type Hold, type RequestOptions, Turn, TurnOver } from './turn.ts';
-export { type Chains, type Change, changed, type Found, type Ruled, type Step, type Visit } from './visit.ts';
+export { type Credentials, type LeaseHandle, type RequestOptions, Turn, TurnOver } from './turn.ts';
+export { type Chains, changed, type FoundLink, type Ruled, type Step, type Visit, type VisitChange } from './visit.ts';

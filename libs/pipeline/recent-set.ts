@@ -7,7 +7,7 @@ const FIRST_BITS = 15;
  * The strings met lately, in two generations. It is asked for every link, and a Set of them took three times as long,
  * so it keeps 64-bit hashes in flat tables. They are seeded at random, so that no site can choose URLs that collide.
  */
-export class Recent {
+export class RecentSet {
   /** Each cell is a hash's two halves, and empty if both are 0. At most half of the cells are taken. */
   private young: Int32Array;
   private old: Int32Array;

@@ -3,12 +3,12 @@ import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../cont
 import type { RobotsStore, Trouble } from '../frontier/index.ts';
 import { locationOf } from '../http/fetch/index.ts';
 import { decodeBody } from '../http/index.ts';
-import type { Entry, Outcome } from '../model/index.ts';
+import type { Outcome, QueueEntry } from '../model/index.ts';
 import { isHttp, originOf } from '../model/index.ts';
 import type { ScopeRule } from '../scope/index.ts';
 import { packRecords } from './steps/write.ts';
 import { backOffMs, type Diagnosis, diagnose } from './trouble.ts';
-import { type Answer, type Turn, TurnOver } from './turn.ts';
+import { type FetchResult, type Turn, TurnOver } from './turn.ts';
 import { changed, newVisit } from './visit.ts';
 
 const DAY_MS = 86_400_000;
@@ -39,14 +39,14 @@ const delayOf = (record: RobotsRecord | undefined): number =>
   record && 'robots' in record ? record.robots.crawlDelayMs : 0;
 
 /** Follows redirects, which pass only the guard, and archives each hop. */
-async function fetchRobots(origin: string, seed: string, turn: Turn): Promise<Answer> {
+async function fetchRobots(origin: string, seed: string, turn: Turn): Promise<FetchResult> {
   let url = `${origin}/robots.txt`;
   for (let hop = 0; ; hop++) {
     const response = await turn.request(url, { maxBodySize: MAX_ROBOTS_BYTES + 1, patient: hop > 0 });
     if (response.kind === 'failure') return response;
     const entry = { url, depth: 0, via: null, anchor: null, seed };
     const visit = changed(newVisit(entry), { kind: 'robots', response });
-    turn.ledger.archive(changed(visit, packRecords(visit, turn)));
+    turn.result.archive(changed(visit, packRecords(visit, turn)));
     const location = locationOf(response, url);
     if (!location || !isHttp(location) || hop === MAX_HOPS) return response;
     url = location;
@@ -56,7 +56,7 @@ async function fetchRobots(origin: string, seed: string, turn: Turn): Promise<An
 /** While robots.txt is unreachable its URLs wait: for --retries if the origin never answered, else for --give-up. */
 function afterTrouble(
   { kind, ...cause }: Diagnosis,
-  answer: Answer,
+  answer: FetchResult,
   before: RobotsRecord | undefined,
   turn: Turn,
 ): Finding {
@@ -106,7 +106,7 @@ async function find(origin: string, seed: string, before: RobotsRecord | undefin
 }
 
 /** A worker's access to robots.txt, which one lease fetches for the whole cluster. */
-export class RobotsDesk {
+export class RobotsCache {
   private readonly store: Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>;
   private readonly known = new LRUCache<string, Known>({
     maxSize: 200_000,
@@ -127,7 +127,7 @@ export class RobotsDesk {
   };
 
   /** The origin's rules, or what becomes of a URL there while they cannot be had. */
-  async consult(origin: string, entry: Entry, turn: Turn): Promise<Robots | Outcome> {
+  async consult(origin: string, entry: QueueEntry, turn: Turn): Promise<Robots | Outcome> {
     let known = this.known.get(origin);
     if (!known || known.freshUntil <= performance.now()) {
       const { record, freshMs } = await this.load(origin, entry, turn);
@@ -141,7 +141,7 @@ export class RobotsDesk {
     return { outcome: 'deferred', reason: record.trouble.reason, waitMs, costsAttempt: false };
   }
 
-  private async load(origin: string, { seed }: Entry, turn: Turn): Promise<Finding> {
+  private async load(origin: string, { seed }: QueueEntry, turn: Turn): Promise<Finding> {
     const answer = await this.store.ask(turn.lease.token, origin);
     if (answer.verdict === 'fresh') return answer;
     if (answer.verdict === 'busy') {

@@ -1,5 +1,5 @@
 import type { Trouble } from '../frontier/index.ts';
-import type { Answer } from './turn.ts';
+import type { FetchResult } from './turn.ts';
 
 const FIRST_BACK_OFF_MS = 2000;
 const MAX_BACK_OFF_MS = 60_000;
@@ -16,7 +16,7 @@ export interface Diagnosis extends Trouble {
 }
 
 /** What is wrong with an answer, if anything. The guard's refusals are the caller's to handle. */
-export function diagnose(answer: Answer, hostHasAnswered: boolean): Diagnosis | undefined {
+export function diagnose(answer: FetchResult, hostHasAnswered: boolean): Diagnosis | undefined {
   if (answer.kind === 'response') {
     const { status } = answer;
     if (status !== 429 && (status < 500 || status > 599)) return undefined;

@@ -1,18 +1,18 @@
 import { isHtml } from '../content/index.ts';
-import { type Commit, countersOf, type Failure, isBudgeted } from '../frontier/index.ts';
-import { blankRecord, type Entry, keyOf } from '../model/index.ts';
+import { type Commit, countersOf, type FailedUrl, isBudgeted } from '../frontier/index.ts';
+import { BLANK_RECORD, keyOf, type QueueEntry } from '../model/index.ts';
 import type { Capture } from '../storage/index.ts';
 import { type Offer, offerOf, outranks } from './offer.ts';
-import type { Found, Visit } from './visit.ts';
+import type { FoundLink, Visit } from './visit.ts';
 
 const MAX_DETAIL = 500;
 
 /** Names a page's link, so that it is offered once. Undefined if it need not be offered at all. */
-export type Sift = (from: Entry, link: Found) => string | undefined;
+export type Sift = (from: QueueEntry, link: FoundLink) => string | undefined;
 
 function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' } }: Visit): Capture {
   const { url, depth, seed, via, anchor } = entry;
-  const page = { ...blankRecord, ...record, url, depth, seed, via, anchor };
+  const page = { ...BLANK_RECORD, ...record, url, depth, seed, via, anchor };
   if (entry.kind === 'asset') page.asset = true;
   if (entry.kind === 'check') page.external = true;
   if (outcome.outcome === 'fetched') page.outcome = 'fetched';
@@ -26,13 +26,13 @@ function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' }
 }
 
 /** What a turn has to show for itself: records for storage, and changes for the commit. */
-export class Ledger {
+export class TurnResult {
   readonly captures: Capture[] = [];
   readonly offers = new Map<string, Offer>();
   /** Where seeds' redirects ended. */
   readonly landings: string[] = [];
   readonly deferred: Commit['deferred'][number][] = [];
-  readonly failed: Failure[] = [];
+  readonly failed: FailedUrl[] = [];
   readonly counts: Record<string, number> = {};
   readonly spent = new Map<string, { pages: number; open: number }>();
   private readonly origins = new Set<string>();
@@ -53,7 +53,7 @@ export class Ledger {
     return capture;
   }
 
-  find(from: Entry, links: readonly Found[]): void {
+  find(from: QueueEntry, links: readonly FoundLink[]): void {
     for (const link of links) {
       const name = this.sift(from, link);
       if (name === undefined) continue;

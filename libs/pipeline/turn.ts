@@ -1,13 +1,13 @@
-import { nap } from '../base/index.ts';
+import { sleep } from '../base/index.ts';
 import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
 import { type Frontier, isAddress, type Lease, type Pace, type Trouble } from '../frontier/index.ts';
 import { type Base, Jar } from '../http/cookies/index.ts';
-import { type Failure, type Fetcher, type Response, retryAfterMs } from '../http/fetch/index.ts';
+import { type Fetcher, type FetchFailure, type Response, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf } from '../model/index.ts';
 import { Pacer } from './pacer.ts';
-import type { RobotsDesk } from './robots-cache.ts';
-import { Ledger } from './turn-result.ts';
+import type { RobotsCache } from './robots-cache.ts';
+import { TurnResult } from './turn-result.ts';
 
 /** A turn is bounded in URLs as well as in time, so that hosts share the workers fairly and little is in flight. */
 const MAX_BATCH = 100;
@@ -17,7 +17,7 @@ const MAX_SLEEP_MS = 1200;
 const MAX_CROWDED_SLEEP_MS = 20;
 
 /** The worker's side of a lease. */
-export interface Hold {
+export interface LeaseHandle {
   /** No new request may start. */
   readonly ending: AbortSignal;
   /** The lease is gone: the request in flight is dropped. */
@@ -46,14 +46,14 @@ export interface Tools {
   readonly frontier: Pick<Frontier, 'slow' | 'isOpened' | 'seat'>;
   readonly proxyFor: (url: string) => string | undefined;
   readonly fetcher: Fetcher;
-  readonly robots: RobotsDesk;
+  readonly robots: RobotsCache;
   readonly guard: (address: string) => boolean;
 }
 
 /** Thrown through a step when its URL must go back to the queue, untried. */
 export class TurnOver extends Error {}
 
-export type Answer = Response | (Failure & { readonly reason: Exclude<Failure['reason'], 'aborted'> });
+export type FetchResult = Response | (FetchFailure & { readonly reason: Exclude<FetchFailure['reason'], 'aborted'> });
 
 export interface RequestOptions {
   readonly headers?: Readonly<Record<string, string>>;
@@ -79,8 +79,8 @@ function agentFor(host: string, agents: readonly string[]): string {
 export class Turn {
   readonly lease: Lease;
   readonly settings: Settings;
-  readonly robots: RobotsDesk;
-  readonly ledger: Ledger;
+  readonly robots: RobotsCache;
+  readonly result: TurnResult;
   readonly credentials: Credentials | undefined;
   jar: Jar;
   /** The names that we answer to in robots.txt and robots tags. */
@@ -88,7 +88,7 @@ export class Turn {
   /** URLs in a row that failed at their first try. */
   streak: number;
   answered: boolean;
-  private readonly hold: Hold;
+  private readonly hold: LeaseHandle;
   private readonly tools: Tools;
   private readonly pacer: Pacer;
   private readonly userAgent: string;
@@ -101,8 +101,8 @@ export class Turn {
   private ended = false;
   private leastRestMs = 0;
 
-  constructor(lease: Lease, hold: Hold, tools: Tools, ledger = new Ledger()) {
-    this.ledger = ledger;
+  constructor(lease: Lease, hold: LeaseHandle, tools: Tools, ledger = new TurnResult()) {
+    this.result = ledger;
     this.lease = lease;
     this.hold = hold;
     this.endsAt = performance.now() + hold.turnMs;
@@ -134,7 +134,7 @@ export class Turn {
   }
 
   /** Waits for the slot's clock and fetches, with the crawl's cookies, guard and limits. */
-  async request(url: string, options: RequestOptions = {}): Promise<Answer> {
+  async request(url: string, options: RequestOptions = {}): Promise<FetchResult> {
     const { maxBodySize, patient, urgent, body, jar = this.jar } = options;
     const { settings, lease, tools } = this;
     const host = hostOf(url);
@@ -142,7 +142,7 @@ export class Turn {
     const opened = isOwn ? lease.opened : await tools.frontier.isOpened(host);
     if (!patient && this.requests > 0 && !this.canWait()) throw new TurnOver();
     const mustEnd = (): boolean => (urgent ? !this.hold.isValid() : this.isOver);
-    while (this.pacer.restMs > 0 && !mustEnd()) await nap(this.pacer.restMs, this.hold[urgent ? 'lost' : 'ending']);
+    while (this.pacer.restMs > 0 && !mustEnd()) await sleep(this.pacer.restMs, this.hold[urgent ? 'lost' : 'ending']);
     if (mustEnd()) throw new TurnOver();
     const headers: Record<string, string> = {
       'user-agent': this.userAgent,
@@ -189,7 +189,7 @@ export class Turn {
   }
 
   /** Backs off from the host, on every worker, and ends the turn. */
-  async reportIncident(trouble: Trouble, answer: Answer): Promise<void> {
+  async reportIncident(trouble: Trouble, answer: FetchResult): Promise<void> {
     const { retries, giveUp } = this.settings;
     const incident = {
       trouble,
@@ -233,7 +233,7 @@ export class Turn {
     return restMs <= most && performance.now() + restMs < this.endsAt;
   }
 
-  private note(answer: Response | Failure, isOwn: boolean): void {
+  private note(answer: Response | FetchFailure, isOwn: boolean): void {
     const isResponse = answer.kind === 'response';
     // The guard sent nothing, so there is nothing to keep a gap from.
     if (!isResponse && answer.reason === 'private-address') return;

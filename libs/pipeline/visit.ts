@@ -1,14 +1,14 @@
 import type { Response } from '../http/fetch/index.ts';
-import type { Entry, Outcome, PageRecord, Paging, SkipReason } from '../model/index.ts';
-import type { Capture, Earlier, Revisit } from '../storage/index.ts';
+import type { Outcome, PageRecord, Paging, QueueEntry, SkipReason } from '../model/index.ts';
+import type { Capture, EarlierResponse, Revisit } from '../storage/index.ts';
 import type { Turn } from './turn.ts';
 
 /** A URL that a page leads to. */
-export interface Found {
+export interface FoundLink {
   readonly url: string;
   readonly anchor?: string | null;
   /** Where its entry differs from a plain link's, which lies one level below its page. */
-  readonly carries?: Partial<Entry>;
+  readonly carries?: Partial<QueueEntry>;
   /** A sitemap lists it. */
   readonly listed?: true;
   /** Why it is not followed, if the page says so. */
@@ -24,7 +24,7 @@ export interface Ruled {
 
 /** One URL on its way through the chains. */
 export interface Visit {
-  readonly entry: Entry;
+  readonly entry: QueueEntry;
   /** A seed shows only in its response that it is a sitemap. */
   readonly kind: 'page' | 'sitemap' | 'robots';
   /** For the request, by lower-case name. */
@@ -32,11 +32,11 @@ export interface Visit {
   readonly response: Response | undefined;
   /** The body, decompressed. */
   readonly content: Buffer | undefined;
-  readonly links: readonly Found[];
+  readonly links: readonly FoundLink[];
   /** What the page's record will say. */
   readonly record: Partial<PageRecord> & Ruled;
   /** Its response in a baseline, and how it is known to be the same still. */
-  readonly earlier: Earlier | undefined;
+  readonly earlier: EarlierResponse | undefined;
   readonly unchanged: Revisit['profile'] | undefined;
   readonly warc: Capture['records'];
   /** Once set, what is left of prefetch, fetch and extract is passed over. */
@@ -44,13 +44,13 @@ export interface Visit {
 }
 
 /** What a step changes. Its `record` adds to the visit's; all else replaces. */
-export type Change = Partial<Omit<Visit, 'entry'>>;
+export type VisitChange = Partial<Omit<Visit, 'entry'>>;
 
-export type Step = (visit: Visit, turn: Turn) => Change | undefined | Promise<Change | undefined>;
+export type Step = (visit: Visit, turn: Turn) => VisitChange | undefined | Promise<VisitChange | undefined>;
 
 export type Chains = Readonly<Record<'prefetch' | 'fetch' | 'extract' | 'write' | 'postprocess', readonly Step[]>>;
 
-export const newVisit = (entry: Entry): Visit => ({
+export const newVisit = (entry: QueueEntry): Visit => ({
   entry,
   kind: entry.kind === 'sitemap' ? 'sitemap' : 'page',
   headers: {},
@@ -64,7 +64,7 @@ export const newVisit = (entry: Entry): Visit => ({
   outcome: undefined,
 });
 
-export const changed = (visit: Visit, change: Change | undefined): Visit =>
+export const changed = (visit: Visit, change: VisitChange | undefined): Visit =>
   change
     ? { ...visit, ...change, record: change.record ? { ...visit.record, ...change.record } : visit.record }
     : visit;

@@ -26,7 +26,7 @@ export interface Refusal {
 /** Gives a reason to refuse, or nothing. */
 export type ScopeRule = (candidate: Candidate) => Refusal | undefined;
 
-export const trapLimits = { length: 4096, segments: 32, parameters: 40, repeats: 3, occurrences: 6 } as const;
+export const URL_LIMITS = { length: 4096, segments: 32, parameters: 40, repeats: 3, occurrences: 6 } as const;
 
 /** How far below the deepest page its stylesheets may go on importing. */
 const IMPORT_DEPTH = 8;
@@ -40,25 +40,25 @@ const refuseIf =
 function repeats(segments: readonly string[]): boolean {
   // Short numbers repeat in honest paths: /2011/11/11/11, or tiles at /0/0/0/0.
   const isWord = (segment: string): boolean => !/^\d{0,2}$/.test(segment);
-  for (let period = 1; period * (trapLimits.repeats + 1) <= segments.length; period++) {
+  for (let period = 1; period * (URL_LIMITS.repeats + 1) <= segments.length; period++) {
     let run = 0;
     for (let at = period; at < segments.length; at++) {
       run = segments[at] === segments[at - period] ? run + 1 : 0;
-      if (run >= period * trapLimits.repeats && segments.slice(at - period, at).some(isWord)) return true;
+      if (run >= period * URL_LIMITS.repeats && segments.slice(at - period, at).some(isWord)) return true;
     }
   }
   const tooOften = (segment: string): boolean =>
-    isWord(segment) && segments.filter((each) => each === segment).length > trapLimits.occurrences;
-  return segments.length > trapLimits.occurrences && segments.some(tooOften);
+    isWord(segment) && segments.filter((each) => each === segment).length > URL_LIMITS.occurrences;
+  return segments.length > URL_LIMITS.occurrences && segments.some(tooOften);
 }
 
 const traps: ScopeRule = ({ url }) => {
-  if (url.length > trapLimits.length) return { reason: 'url-too-long' };
+  if (url.length > URL_LIMITS.length) return { reason: 'url-too-long' };
   const target = pathOf(url);
   const mark = target.indexOf('?');
   const segments = (mark === -1 ? target : target.slice(0, mark)).split('/').slice(1);
-  if (segments.length > trapLimits.segments) return { reason: 'too-many-segments' };
-  if (mark !== -1 && target.slice(mark).split('&').length > trapLimits.parameters) {
+  if (segments.length > URL_LIMITS.segments) return { reason: 'too-many-segments' };
+  if (mark !== -1 && target.slice(mark).split('&').length > URL_LIMITS.parameters) {
     return { reason: 'too-many-parameters' };
   }
   return repeats(segments) ? { reason: 'repeating-segments' } : undefined;

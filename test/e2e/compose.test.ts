@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pages } from '../../demo/pages.mjs';
-import { crawlOptions, givenOptions, machineOptions } from '../../libs/config/index.ts';
+import { CRAWL_OPTIONS, givenOptions, MACHINE_OPTIONS } from '../../libs/config/index.ts';
 import { composeTest, configOf, Stack } from '../support/compose.ts';
 import { tree, treePaths } from '../support/site.ts';
 import { until } from '../support/until.ts';
@@ -32,7 +32,7 @@ composeTest('every line of .env.example is a valid setting', async ({ world, exp
   const example = readFileSync(join(root, '.env.example'), 'utf8').replace(/^#(?=[A-Z_]+=)/gm, '');
   world.write('.env', example);
   const { coordinator, redis } = await configOf(world);
-  const given = givenOptions({ ...crawlOptions, ...machineOptions }, {}, coordinator.environment);
+  const given = givenOptions({ ...CRAWL_OPTIONS, ...MACHINE_OPTIONS }, {}, coordinator.environment);
   const variables = Object.keys(given).map((key) => `WEFT_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`);
   expect(variables).toEqual(expect.arrayContaining(example.match(/^WEFT_\w+(?==.)/gm)));
   expect(given.userAgent).toHaveLength(1);

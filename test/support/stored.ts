@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
 import { isHtml, readHtml } from '../../libs/content/index.ts';
-import { blankRecord, fingerprint, type PageRecord, pathOf } from '../../libs/model/index.ts';
+import { BLANK_RECORD, fingerprint, type PageRecord, pathOf } from '../../libs/model/index.ts';
 import {
   ArchiveWriter,
   type Capture,
@@ -33,14 +33,14 @@ function captureOf(page: PageToStore, compress: boolean): Capture {
   const { body: given, kind = 'page', type = 'text/html', gzip, sent = '', ...known } = page;
   const { url, status = 200 } = known;
   const key = String(fingerprint(url));
-  if (given === undefined) return { kind, key, record: { ...blankRecord, seed: url, ...known } };
+  if (given === undefined) return { kind, key, record: { ...BLANK_RECORD, seed: url, ...known } };
   const content = Buffer.from(given);
   const body = gzip ? gzipSync(content) : content;
   const contentType = type.split(';')[0] ?? type;
   const html = isHtml(contentType) ? readHtml(content, { url, contentType: type, agents: [] }) : undefined;
   const digest = digestOf(body);
   const record: PageRecord = {
-    ...blankRecord,
+    ...BLANK_RECORD,
     ...{ status, outcome: 'fetched', seed: url, contentType, bytes: body.length, digest, fetchedAt: DATE, ms: 1 },
     ...(html && { title: html.title, charset: html.encoding.charset }),
     ...(gzip && { contentDigest: digestOf(content) }),

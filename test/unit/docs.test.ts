@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commands } from '../../apps/cli/menu/index.ts';
-import { crawlOptions, flagOf, machineOptions } from '../../libs/config/index.ts';
-import { keyNames } from '../../libs/frontier/keys.ts';
-import { failReasons, skipReasons } from '../../libs/model/index.ts';
+import { CRAWL_OPTIONS, flagOf, MACHINE_OPTIONS } from '../../libs/config/index.ts';
+import { KEY_NAMES } from '../../libs/frontier/keys.ts';
+import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';
 
 const read = (path) => readFileSync(path, 'utf8');
 const pages = readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
@@ -32,10 +32,10 @@ const reasonTable = (reasons) =>
   );
 
 test.each([
-  ['crawl-options', 'docs/options.md', optionTable(crawlOptions)],
-  ['machine-options', 'docs/options.md', optionTable(machineOptions)],
-  ['skip-reasons', 'docs/crawling.md', reasonTable(skipReasons)],
-  ['fail-reasons', 'docs/crawling.md', reasonTable(failReasons)],
+  ['crawl-options', 'docs/options.md', optionTable(CRAWL_OPTIONS)],
+  ['machine-options', 'docs/options.md', optionTable(MACHINE_OPTIONS)],
+  ['skip-reasons', 'docs/crawling.md', reasonTable(SKIP_REASONS)],
+  ['fail-reasons', 'docs/crawling.md', reasonTable(FAIL_REASONS)],
 ])('the table of %s is that of the code', (marker, path, wanted) => {
   const place = new RegExp(`(?<=<!-- ${marker} -->\n\n).*?(?=\n\n<!-- end -->)`, 's');
   if (process.env.UPDATE_DOCS)
@@ -48,7 +48,7 @@ test.each([
 
 test('every Redis key and every command is described', () => {
   const [keys, usage] = [read('docs/redis.md'), read('docs/commands.md')];
-  expect(Object.values(keyNames).filter((key) => !keys.includes(`\`${key}`))).toEqual([]);
+  expect(Object.values(KEY_NAMES).filter((key) => !keys.includes(`\`${key}`))).toEqual([]);
   const names = commands.map((command) => command.usage.split(' ')[0]);
   expect(names.filter((name) => !usage.includes(`\`weft ${name}`))).toEqual([]);
 });

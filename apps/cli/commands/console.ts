@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Stop } from '../../../libs/base/index.ts';
+import type { StopSignals } from '../../../libs/base/index.ts';
 import { jsonLine, UsageError } from '../../../libs/base/index.ts';
 import { givenOptions, parseOptions } from '../../../libs/config/index.ts';
 import { type Console, openConsole } from '../../console/console.ts';
@@ -34,7 +34,7 @@ function startConsole({ machine, log }: Omit<Context, 'options'>, flags: Flags, 
   return openConsole({ ...options, ports, token, machine, log });
 }
 
-const stopped = async ({ gently }: Stop): Promise<unknown> => gently.aborted || once(gently, 'abort');
+const stopped = async ({ gently }: StopSignals): Promise<unknown> => gently.aborted || once(gently, 'abort');
 
 export const serve: Action<typeof consoleOptions> = async (context) => {
   const { machine, log, flags } = context;
@@ -50,7 +50,7 @@ export const serve: Action<typeof consoleOptions> = async (context) => {
 export async function besideConsole(
   context: Omit<Context, 'options'>,
   allowPrivate: readonly string[],
-  stop: Stop,
+  stop: StopSignals,
   crawl: () => Promise<number>,
 ): Promise<number> {
   const served = await startConsole(context, allowPrivate.length > 0 ? { allowPrivate } : {}, true);

@@ -1,4 +1,4 @@
-import type { Stop } from '../../../libs/base/index.ts';
+import type { StopSignals } from '../../../libs/base/index.ts';
 import {
   formatDuration,
   formatSize,
@@ -9,13 +9,13 @@ import {
   UserError,
 } from '../../../libs/base/index.ts';
 import {
+  CRAWL_OPTIONS,
   type CrawlOptions,
-  crawlOptions,
   givenOptions,
   readCrawlFile,
   settingsOf,
 } from '../../../libs/config/index.ts';
-import { coordinate, type Ending, type Watcher } from '../../../libs/control/coordinator/index.ts';
+import { type CrawlEnding, coordinate, type Watcher } from '../../../libs/control/coordinator/index.ts';
 import type { Status } from '../../../libs/control/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords } from '../../../libs/storage/index.ts';
@@ -34,7 +34,7 @@ const LOG_EVERY_MS = 5000;
 
 /** Flags over variables over the crawl file. */
 async function givenCrawlOptions({ args, flags }: Start): Promise<CrawlOptions> {
-  const given = givenOptions(crawlOptions, { ...flags, seeds: args.length > 0 ? args : undefined }, process.env);
+  const given = givenOptions(CRAWL_OPTIONS, { ...flags, seeds: args.length > 0 ? args : undefined }, process.env);
   return given.config === undefined ? given : { ...(await readCrawlFile(String(given.config), process.env)), ...given };
 }
 
@@ -81,7 +81,7 @@ async function noSeedError(folder: CrawlFolder): Promise<UserError> {
 }
 
 /** The headline of the closing summary, and then what to do next. */
-function closingLines({ machine }: Start, role: string, { started, state, status }: Ending, ms: number): string[] {
+function closingLines({ machine }: Start, role: string, { started, state, status }: CrawlEnding, ms: number): string[] {
   const { name, path, store } = started.folder;
   const line = (...words: string[]): string => commandLine(machine, ...words);
   if (state === 'deleted') return [`${name} was deleted.`];
@@ -112,7 +112,12 @@ function summarise({ machine, log }: Start, [headline, ...advice]: string[], sta
   else log.info({ ...status, hosts: undefined, processes: undefined }, [headline, ...advice].join(' '));
 }
 
-async function run(context: Start, role: 'crawl' | 'coordinator', given: CrawlOptions, stop: Stop): Promise<number> {
+async function run(
+  context: Start,
+  role: 'crawl' | 'coordinator',
+  given: CrawlOptions,
+  stop: StopSignals,
+): Promise<number> {
   const { machine, log, options } = context;
   const ending = await coordinate({
     ...machine,

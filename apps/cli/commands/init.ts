@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { codeOf, messageOf, UsageError, UserError } from '../../../libs/base/index.ts';
-import { packageRoot } from '../../../libs/config/index.ts';
+import { PACKAGE_ROOT } from '../../../libs/config/index.ts';
 import { originOf } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import type { Action } from '../command.ts';
@@ -10,7 +10,7 @@ import type { initOptions } from '../menu/write.ts';
 import { commandLine, print } from '../output.ts';
 
 const template = (url: string): string => `\
-# yaml-language-server: $schema=${pathToFileURL(join(packageRoot, 'crawl.schema.json'))}
+# yaml-language-server: $schema=${pathToFileURL(join(PACKAGE_ROOT, 'crawl.schema.json'))}
 # Any option of "weft crawl --help" can be a key here: --max-pages is maxPages.
 
 seeds:

@@ -1,5 +1,5 @@
-import { formatCount, formatSize, jsonLine, table, UsageError } from '../../../libs/base/index.ts';
-import { crawlNames, explain, folderOf, readStatus, type Why, withCrawl } from '../../../libs/control/index.ts';
+import { formatCount, formatSize, formatTable, jsonLine, UsageError } from '../../../libs/base/index.ts';
+import { crawlNames, explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
 import { resolveLink } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import type { Action } from '../command.ts';
@@ -55,10 +55,10 @@ export const why: Action = async ({ args: [name, typed = ''], machine }) => {
       ? [url, url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'))]
       : [url];
   const answers = await withCrawl(machine, name, (reached) =>
-    Promise.all(spellings.map((each) => explain(reached.crawl, folderOf(reached), each))),
+    Promise.all(spellings.map((each) => explain(reached.crawl, requireFolder(reached), each))),
   );
   const answer = answers.find(({ outcome }) => outcome !== 'never-met') ?? { url, outcome: 'never-met' };
   if (machine.json) return print(jsonLine(answer));
   const rows = rowsOf(answer).flatMap(([label, value]) => (value ? [[label, value]] : []));
-  return print(table([[answer.url]]) + table(rows, '  '));
+  return print(formatTable([[answer.url]]) + formatTable(rows, '  '));
 };

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
-import { onAbort, UsageError, unless } from '../../../libs/base/index.ts';
+import { onAbort, UsageError, unlessAborted } from '../../../libs/base/index.ts';
 import { checkName } from '../../../libs/config/index.ts';
-import { Crew, reportOutages } from '../../../libs/control/coordinator/index.ts';
+import { reportOutages, Supervisor } from '../../../libs/control/coordinator/index.ts';
 import type { Service } from '../../../libs/control/index.ts';
 import { privateUrl } from '../../../libs/control/index.ts';
 import { connectRedis } from '../../../libs/frontier/index.ts';
@@ -24,7 +24,7 @@ async function serve({ args: [given], machine, log }: Context, check: Check, run
   const service = { redis, name, data: machine.data, log, signal: stop.gently };
   const healthFile = process.env.WEFT_HEALTH_FILE?.trim();
   if (healthFile) await showHealth(healthFile, service, check);
-  await unless(stop.now, run(service, url));
+  await unlessAborted(stop.now, run(service, url));
   return undefined;
 }
 
@@ -33,8 +33,8 @@ export const worker: Action = (context) => {
   const check: Check = (service) => isWorkingOrIdle(service, workers === 1 ? process.pid : undefined);
   return serve(context, check, async (service, redis) => {
     if (workers === 1) return (await import('../../worker/worker.ts')).runWorker(service, concurrency);
-    const crew = new Crew(service.log);
-    const posts = Array.from({ length: workers }, () => crew.hire('worker'));
+    const crew = new Supervisor(service.log);
+    const posts = Array.from({ length: workers }, () => crew.spawn('worker'));
     crew.assign({ redis, data: service.data, name: service.name, stay: false, concurrency, threads: 1, logLevel });
     onAbort(service.signal, () => void crew.stop());
     return Promise.race([crew.failed, Promise.all(posts)]);

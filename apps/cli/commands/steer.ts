@@ -1,20 +1,20 @@
 import { createInterface } from 'node:readline/promises';
-import { jsonLine, nap, plural, UsageError, UserError } from '../../../libs/base/index.ts';
-import type { crawlOptions } from '../../../libs/config/index.ts';
+import { jsonLine, plural, sleep, UsageError, UserError } from '../../../libs/base/index.ts';
+import type { CRAWL_OPTIONS } from '../../../libs/config/index.ts';
 import {
   addSeeds,
-  type Crawl,
+  type CrawlHandle,
   crawlNames,
   filesOf,
-  folderOf,
   givenSeeds,
+  type LocatedCrawl,
   PRIVATE_DIRECTORY,
-  type Reached,
   removeEverywhere,
+  requireFolder,
   retryFailures,
   withCrawl,
 } from '../../../libs/control/index.ts';
-import type { State } from '../../../libs/frontier/index.ts';
+import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { chooseName, dependantsOf, openFolder, storeSeeds } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
 import type { retryOptions } from '../menu/steer.ts';
@@ -24,16 +24,16 @@ import { commandLine, print } from '../output.ts';
 const STOP_WAIT_MS = 30_000;
 
 /** How to get the crawl going, where nothing runs it. */
-async function howToRun({ machine }: Pick<Context, 'machine'>, { crawl, isIdle }: Reached): Promise<string> {
+async function howToRun({ machine }: Pick<Context, 'machine'>, { crawl, isIdle }: LocatedCrawl): Promise<string> {
   const { state } = await crawl.inspection.snapshot();
-  const isServed = !isIdle && (await crawl.roll.alive()).some(({ role }) => role === 'worker');
+  const isServed = !isIdle && (await crawl.processes.alive()).some(({ role }) => role === 'worker');
   if (state === 'finished' || (state === 'running' && isServed)) return '';
   if (state === 'paused' && isServed) return ` It is paused: ${commandLine(machine, 'resume', crawl.name)}`;
   const whoRuns = isIdle || state !== 'running' ? 'Nothing runs it now' : 'Workers that serve every crawl take it up';
   return ` ${whoRuns}. To run it here: ${commandLine(machine, 'crawl', '--name', crawl.name)}`;
 }
 
-async function move(crawl: Crawl, state: State, from: readonly State[]): Promise<string> {
+async function move(crawl: CrawlHandle, state: CrawlState, from: readonly CrawlState[]): Promise<string> {
   const changed = await crawl.steering.change({ state, from });
   return `${crawl.name} is ${changed.was === changed.state ? 'already ' : ''}${changed.state}.`;
 }
@@ -58,13 +58,13 @@ export const stop: Action = async ({ args: [name], machine }) => {
     const said = await move(crawl, 'stopped', ['running', 'paused']);
     const deadline = performance.now() + STOP_WAIT_MS;
     // A private Redis ends with its crawl, and then there is nobody left to wait for.
-    while ((await crawl.roll.alive().catch(() => [])).length > 0 && performance.now() < deadline) await nap(50);
+    while ((await crawl.processes.alive().catch(() => [])).length > 0 && performance.now() < deadline) await sleep(50);
     return said;
   });
   return print(`${text}\n`);
 };
 
-export const add: Action<Pick<typeof crawlOptions, 'seedsFile' | 'seedsColumn'>> = async (context) => {
+export const add: Action<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsColumn'>> = async (context) => {
   const {
     args: [name, ...urls],
     machine,
@@ -76,7 +76,7 @@ export const add: Action<Pick<typeof crawlOptions, 'seedsFile' | 'seedsColumn'>>
   await storeSeeds(await openFolder(machine.data, name, machine.store), seeds.rows);
   return print(
     await withCrawl(machine, name, async (reached) => {
-      const added = await addSeeds(reached.crawl, folderOf(reached));
+      const added = await addSeeds(reached.crawl, requireFolder(reached));
       return machine.json
         ? jsonLine({ added })
         : `Added ${plural(added, 'new seed')}.${await howToRun(context, reached)}\n`;
@@ -116,7 +116,7 @@ export const remove: Action = async ({ args: [given], machine, log }) => {
     log.warn(`${name} is a baseline of ${dependants.join(', ')}, whose unchanged pages cannot be read without it.`);
   }
   if (!machine.yes)
-    await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.shelf?.url ?? folder.path}` : ''}?`);
+    await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.s3?.url ?? folder.path}` : ''}?`);
   const isShared = folder && !(await folder.has(PRIVATE_DIRECTORY));
   await removeEverywhere(machine, name, false);
   if (isShared && !machine.redis)

@@ -1,5 +1,5 @@
-import { jsonLine, plural, table, UsageError } from '../../../libs/base/index.ts';
-import { crawlOptions, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
+import { formatTable, jsonLine, plural, UsageError } from '../../../libs/base/index.ts';
+import { CRAWL_OPTIONS, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
 import { RuleBook } from '../../../libs/extensions/rules/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import { type Trial, tryUrl } from '../../worker/trial.ts';
@@ -48,20 +48,20 @@ function textOf(report: ReturnType<typeof reportOf>): string {
     ),
     ['rules', rules.join('; ') || 'none matches'],
   ];
-  if (reason) return table(head);
+  if (reason) return formatTable(head);
   const values = Object.entries(fields).map(([name, value]) => [name, JSON.stringify(value)]);
   const verdicts = links.map((link) => [link.reason ? noted(link.reason, link.detail) : 'follow', link.url]);
   const followed = links.filter((link) => !link.reason).length;
   return [
-    table(head),
-    `${plural(values.length, 'field')}\n${table(values, '  ')}`,
-    `${plural(links.length, 'link')}, ${followed} to follow\n${table(verdicts, '  ')}`,
+    formatTable(head),
+    `${plural(values.length, 'field')}\n${formatTable(values, '  ')}`,
+    `${plural(links.length, 'link')}, ${followed} to follow\n${formatTable(verdicts, '  ')}`,
   ].join('\n');
 }
 
 export const tryPage: Action = async ({ args: [typed = ''], flags, machine, log }) => {
   const url = urlOf(typed);
-  const flagged = givenOptions(crawlOptions, flags, process.env);
+  const flagged = givenOptions(CRAWL_OPTIONS, flags, process.env);
   const given = { ...(flagged.config ? await readCrawlFile(String(flagged.config), process.env) : {}), ...flagged };
   const seeds = settingsOf(given).seeds.map(urlOf);
   const options = resumeOptions(

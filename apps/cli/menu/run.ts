@@ -1,4 +1,4 @@
-import { crawlOptions, type OptionTable, values } from '../../../libs/config/index.ts';
+import { CRAWL_OPTIONS, type OptionTable, values } from '../../../libs/config/index.ts';
 import { type Command, command, each, toggle } from '../command.ts';
 
 export const startOptions = {
@@ -25,7 +25,7 @@ export const consoleOptions = {
     help: 'The port; 0 for any that is free.',
   },
   allowHost: each('NAME', 'Another name by which the console is reached.'),
-  allowPrivate: { ...crawlOptions.allowPrivate, help: 'Private addresses that its crawls may fetch.' },
+  allowPrivate: { ...CRAWL_OPTIONS.allowPrivate, help: 'Private addresses that its crawls may fetch.' },
   allowPlugin: each('PLUGIN', 'A plug-in that its crawls may load.'),
   allowVariable: each('NAME', 'A variable that its crawl files may read.'),
   allowOption: each('KEY', 'A crawl option that it would refuse, such as seedsFile, with any value.'),

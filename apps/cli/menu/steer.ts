@@ -1,4 +1,4 @@
-import { crawlOptions, type OptionTable } from '../../../libs/config/index.ts';
+import { CRAWL_OPTIONS, type OptionTable } from '../../../libs/config/index.ts';
 import { type Command, command, each } from '../command.ts';
 
 export const retryOptions = {
@@ -61,7 +61,7 @@ export const steerCommands: readonly Command[] = [
     group,
     summary: 'Give a crawl more seeds.',
     examples: ['weft add site https://blog.site.example/', 'weft add sites --seeds-file more.csv'],
-    options: { seedsFile: crawlOptions.seedsFile, seedsColumn: crawlOptions.seedsColumn },
+    options: { seedsFile: CRAWL_OPTIONS.seedsFile, seedsColumn: CRAWL_OPTIONS.seedsColumn },
     machine: ['json'],
     load: async () => (await steering()).add,
   }),

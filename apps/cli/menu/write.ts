@@ -1,9 +1,9 @@
-import { crawlOptions, type OptionTable } from '../../../libs/config/index.ts';
+import { CRAWL_OPTIONS, type OptionTable } from '../../../libs/config/index.ts';
 import { type Command, command, toggle } from '../command.ts';
 
 export const initOptions = {
   out: {
-    type: crawlOptions.config.type,
+    type: CRAWL_OPTIONS.config.type,
     value: 'FILE',
     default: 'crawl.yaml',
     help: 'Where to; - is standard output.',

@@ -5,7 +5,7 @@ import { type Catalog, openCatalog, type Paging, type SearchOptions } from '../.
 import { indexLag } from '../../../libs/search/indexing/index.ts';
 import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
-import { findRecord, readPage, readRecords, recordOf } from '../../../libs/storage/index.ts';
+import { findRecord, readRecords, readStoredResponse, recordOf } from '../../../libs/storage/index.ts';
 import { past, recent, skips } from './logs.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */
@@ -39,7 +39,7 @@ async function read<T>(folder: CrawlFolder, use: (catalog: Catalog) => T | Promi
 const unindexed = { text: null, lang: null, description: null, error: null, linksIn: 0, linksOut: 0, copies: 0 };
 
 async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name: string, value: string][]> {
-  const { headers = [] } = (await readPage(folder, record, 1)) ?? {};
+  const { headers = [] } = (await readStoredResponse(folder, record, 1)) ?? {};
   return [...headers].flatMap(([name, values]) => values.map((value): [string, string] => [name, value]));
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readPage } from '../../../libs/storage/index.ts';
+import { readStoredResponse } from '../../../libs/storage/index.ts';
 import type { Questions } from '../reader/questions.ts';
 import { Refusal } from '../refusal.ts';
 import * as shapes from '../shapes.ts';
@@ -52,7 +52,10 @@ export const exploreRoutes = [
     summary: "A page's stored body, decompressed, as a file that no browser will run.",
     input: ofUrl,
     async handle(asked, parts) {
-      const stored = await readPage(await parts.crawls.folder(asked.name), (await pageOf(asked, parts)).record);
+      const stored = await readStoredResponse(
+        await parts.crawls.folder(asked.name),
+        (await pageOf(asked, parts)).record,
+      );
       if (!stored) throw new Refusal(404, `No response came for ${asked.input.url}.`);
       return attachment('body', stored.content);
     },

@@ -3,7 +3,7 @@ import type { Context } from 'hono';
 import * as z from 'zod';
 import { onAbort } from '../../../libs/base/index.ts';
 import type { OptionTable } from '../../../libs/config/index.ts';
-import { exportFormats } from '../../../libs/export/index.ts';
+import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
 import { exportOptions } from '../../cli/menu/read.ts';
 import type { Download } from '../exports.ts';
 import { route } from './route.ts';
@@ -30,7 +30,7 @@ export const exportFilters: OptionTable = Object.fromEntries(
 const filters = Object.entries(exportFilters).map(([key, { type, help }]) => [key, type.optional().describe(help)]);
 const request = z
   .strictObject({
-    format: z.enum(Object.keys(exportFormats)).default('jsonl'),
+    format: z.enum(Object.keys(EXPORT_FORMATS)).default('jsonl'),
     ...(Object.fromEntries(filters) as object),
   })
   .refine((given) => !JSON.stringify(given).includes('\\u0000'), 'No option may hold a NUL');

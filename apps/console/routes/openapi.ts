@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { version } from '../../../libs/config/index.ts';
+import { VERSION } from '../../../libs/config/index.ts';
 import { named, problem } from '../shapes.ts';
 import type { Route } from './route.ts';
 
@@ -57,7 +57,7 @@ export function openApi(groups: Readonly<Record<string, readonly Route[]>>): obj
   const { schemas } = z.toJSONSchema(named, { ...SETTINGS, uri: refTo });
   return {
     openapi: '3.1.0',
-    info: { title: 'Weft', version, description: 'Start, watch, steer and explore crawls.' },
+    info: { title: 'Weft', version: VERSION, description: 'Start, watch, steer and explore crawls.' },
     paths,
     security: [{}, { token: [] }],
     components: {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { fileOptions, type OptionTable, version } from '../../../libs/config/index.ts';
-import { exportFormats } from '../../../libs/export/index.ts';
-import { failReasons, skipReasons } from '../../../libs/model/index.ts';
+import { FILE_OPTIONS, type OptionTable, VERSION } from '../../../libs/config/index.ts';
+import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
+import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
 import { orderOf } from '../order.ts';
 import { Refusal } from '../refusal.ts';
 import * as shapes from '../shapes.ts';
@@ -46,15 +46,15 @@ export const startRoutes = [
     summary: 'What this console allows, with the options, formats and reasons that it knows.',
     output: shapes.about,
     handle: async (_, { setup }) => ({
-      version,
+      version: VERSION,
       redis: setup.machine.redis ? ('shared' as const) : ('private' as const),
-      options: fieldsOf(fileOptions).filter(({ key }) => isFree(key, setup)),
+      options: fieldsOf(FILE_OPTIONS).filter(({ key }) => isFree(key, setup)),
       plugins: setup.allowPlugin,
       variables: setup.allowVariable,
       allowPrivate: setup.allowPrivate,
-      formats: exportFormats,
+      formats: EXPORT_FORMATS,
       exportOptions: fieldsOf(exportFilters),
-      reasons: { ...skipReasons, ...failReasons },
+      reasons: { ...SKIP_REASONS, ...FAIL_REASONS },
     }),
   }),
   route({

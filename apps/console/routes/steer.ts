@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
 import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
-import type { State } from '../../../libs/frontier/index.ts';
+import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { storeSeeds } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
 import { vetted } from '../order.ts';
@@ -25,7 +25,7 @@ async function optionsOf(crawls: Crawls, name: string) {
   return { options: maskSecrets(options), changeable: CHANGEABLE };
 }
 
-const move = (verb: string, summary: string, state: State, from: readonly State[]): Route =>
+const move = (verb: string, summary: string, state: CrawlState, from: readonly CrawlState[]): Route =>
   route({
     id: verb,
     method: 'post',

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { messageOf } from '../../../libs/base/index.ts';
 import { settingsOf, storedOptions, values } from '../../../libs/config/index.ts';
-import { type Crawl, hostStatus } from '../../../libs/control/index.ts';
-import { failReasons, skipReasons } from '../../../libs/model/index.ts';
+import { type CrawlHandle, hostStatus } from '../../../libs/control/index.ts';
+import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { listLogs } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
@@ -27,15 +27,15 @@ export async function indexOf({ reader }: Parts, folder: CrawlFolder): Promise<s
 
 const reasonIn = (reasons: object) => z.enum(Object.keys(reasons));
 const hostQuery = z.strictObject({ ...paging, host: z.string().optional().describe('This host alone.') });
-const failureQuery = z.strictObject({ ...paging, reason: reasonIn(failReasons).optional() });
+const failureQuery = z.strictObject({ ...paging, reason: reasonIn(FAIL_REASONS).optional() });
 
-async function hostsOf({ inspection }: Crawl, { host, limit, offset }: z.output<typeof hostQuery>) {
+async function hostsOf({ inspection }: CrawlHandle, { host, limit, offset }: z.output<typeof hostQuery>) {
   const states = host ? [await inspection.host(values.parseHost(host))] : await inspection.hosts(limit, offset);
   const { now } = await inspection.snapshot();
   return states.filter(({ queued, turns }) => queued + turns > 0).map((state) => hostStatus(state, now));
 }
 
-async function failuresOf({ steering }: Crawl, query: z.output<typeof failureQuery>): Promise<shapes.Failure[]> {
+async function failuresOf({ steering }: CrawlHandle, query: z.output<typeof failureQuery>): Promise<shapes.Failure[]> {
   const found = new Map<string, shapes.Failure>();
   for await (const batch of steering.failures()) {
     for (const { entry, reason, detail, at } of batch) {
@@ -109,7 +109,7 @@ export const watchRoutes = [
     method: 'get',
     path: '/crawls/:name/skips',
     summary: 'The URLs that were skipped for a reason.',
-    input: z.strictObject({ ...paging, reason: reasonIn(skipReasons) }),
+    input: z.strictObject({ ...paging, reason: reasonIn(SKIP_REASONS) }),
     output: shapes.record.array(),
     handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'skips', input),
   }),

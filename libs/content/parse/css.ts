@@ -1,10 +1,10 @@
 // The URLs in CSS, by the tokenizer of CSS Syntax Level 3: comments and ordinary strings hold none.
 import { decodeText, sniffEncoding } from './encoding.ts';
-import { type Link, LinkList } from './links.ts';
+import { LinkList, type PageLink } from './links.ts';
 import { parseContentType } from './media-type.ts';
 
 /** What a style sheet imports and displays, all of it as assets. */
-export function readCss(body: Buffer, sheet: { url: string; contentType: string | undefined }): readonly Link[] {
+export function readCss(body: Buffer, sheet: { url: string; contentType: string | undefined }): readonly PageLink[] {
   const { charset } = sniffEncoding(body, `text/css; charset=${parseContentType(sheet.contentType).label ?? ''}`);
   const list = new LinkList();
   for (const href of cssHrefs(decodeText(body, charset))) list.add(href, 'asset');

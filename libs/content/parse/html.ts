@@ -4,7 +4,7 @@ import { cssHrefs } from './css.ts';
 import { type RobotsDirectives, refreshHref, robotsDirectives } from './directives.ts';
 import { BLOCK, RAW_TEXT, RAW_TEXTS, TABLE_PART, traitsOf } from './elements.ts';
 import { type Encoding, sniffEncoding } from './encoding.ts';
-import { type Link, LinkList, MAX_ANCHOR, type Reference } from './links.ts';
+import { LinkList, MAX_ANCHOR, type PageLink, type Reference } from './links.ts';
 import { mediaTypeOf, XHTML } from './media-type.ts';
 import { type Namespace, NEVER_SKIMMED, OpenElements } from './open-elements.ts';
 import { collapse, detach, Source, tidy } from './source.ts';
@@ -18,7 +18,7 @@ export interface HtmlPage extends RobotsDirectives {
   /** What the links were resolved against. */
   readonly base: string;
   /** Distinct by URL, in document order, of any scheme, and listed even under `nofollow`. */
-  readonly links: readonly Link[];
+  readonly links: readonly PageLink[];
   /** The page has more links than the limits allow. */
   readonly linksCut: boolean;
 }

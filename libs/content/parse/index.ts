@@ -3,5 +3,5 @@ export { readCss } from './css.ts';
 export { type RobotsDirectives, refreshTarget, robotsDirectives } from './directives.ts';
 export { decodeText, type Encoding, sniffEncoding } from './encoding.ts';
 export { type HtmlPage, readHtml } from './html.ts';
-export type { Link } from './links.ts';
+export type { PageLink } from './links.ts';
 export { isHtml, mediaTypeOf } from './media-type.ts';

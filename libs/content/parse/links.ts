@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { linkResolver } from '../../model/index.ts';
 import { detach, tidy } from './source.ts';
 
-export interface Link {
+export interface PageLink {
   readonly url: string;
   /** The link's text, or else its image's `alt`. */
   readonly anchor: string;
@@ -13,7 +13,7 @@ export interface Link {
 /** A link as the page wrote it, which cannot be resolved until the base is known. */
 export interface Reference {
   readonly href: string;
-  readonly kind: Link['kind'];
+  readonly kind: PageLink['kind'];
   text: string;
   alt: string;
 }
@@ -33,7 +33,7 @@ export class LinkList {
   private readonly references: Reference[] = [];
   private cut = false;
 
-  add(href: string, kind: Link['kind']): Reference | undefined {
+  add(href: string, kind: PageLink['kind']): Reference | undefined {
     // Such an asset is in the document already.
     if (kind === 'asset' && /^\s*(?:$|#|data:)/i.test(href)) return undefined;
     this.cut ||= this.references.length === MAX_REFERENCES;
@@ -44,9 +44,9 @@ export class LinkList {
   }
 
   /** A repeated URL keeps its first anchor that is not empty, and is an asset if any mention is. */
-  resolve(base: string, charset: string): { links: Link[]; linksCut: boolean } {
+  resolve(base: string, charset: string): { links: PageLink[]; linksCut: boolean } {
     const resolve = linkResolver(base, charset);
-    const byUrl = new Map<string, { -readonly [Key in keyof Link]: Link[Key] }>();
+    const byUrl = new Map<string, { -readonly [Key in keyof PageLink]: PageLink[Key] }>();
     const result = (linksCut: boolean) => ({ links: [...byUrl.values()], linksCut });
     let characters = 0;
     for (const reference of this.references) {

@@ -2,7 +2,7 @@ import { UsageError } from '../../base/index.ts';
 import { type CrawlOptions, checkName, nameFromHost, settingsOf, storedOptions } from '../../config/index.ts';
 import { hostOf } from '../../model/index.ts';
 import { type CrawlFolder, openFolder, seedRows } from '../../storage/index.ts';
-import type { Place } from '../locate.ts';
+import type { Backends } from '../locate.ts';
 import type { GivenSeeds } from '../seeding/given.ts';
 
 /** The earlier crawl that --baseline names, and what a new one takes from it when it is given nothing else. */
@@ -17,7 +17,7 @@ export async function openBaseline({
   given,
   data,
   store,
-}: Place & { readonly given: CrawlOptions }): Promise<Baseline | undefined> {
+}: Backends & { readonly given: CrawlOptions }): Promise<Baseline | undefined> {
   const { baseline, name } = settingsOf(given);
   if (baseline === undefined) return undefined;
   const folder = await openFolder(data, baseline, store);

@@ -1,32 +1,32 @@
 import { availableParallelism, hostname } from 'node:os';
-import { nap, type Stop, UserError, unless } from '../../base/index.ts';
-import { type Machine, settingsOf } from '../../config/index.ts';
+import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
+import { type MachineSettings, settingsOf } from '../../config/index.ts';
 import { noteEnding } from '../../storage/index.ts';
 import { readStatus, type Status } from '../index.ts';
 import { indexBeside, reportingLag } from './indexing.ts';
 import { Monitor } from './monitor.ts';
-import { type Cleanups, type Order, type Started, startCrawl } from './start.ts';
-import { Crew } from './supervisor.ts';
+import { type Cleanups, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
+import { Supervisor } from './supervisor.ts';
 
 /** How long a hard stop spends on putting things in order, if Redis answers at all. */
 const LAST_RITES_MS = 1000;
 const LEAVING_MS = 5000;
 
 export interface Watcher {
-  onStart?(started: Started): void;
+  onStart?(started: StartedCrawl): void;
   onProgress?(status: Status): void;
   onIndexing?(bytesLeft: number): void;
 }
 
-export interface Run extends Omit<Order, 'exclusive'> {
+export interface Run extends Omit<StartRequest, 'exclusive'> {
   /** With these, the workers and the indexer run as children of this process. */
-  readonly local?: Pick<Machine, 'workers' | 'concurrency'>;
-  readonly stop: Stop;
+  readonly local?: Pick<MachineSettings, 'workers' | 'concurrency'>;
+  readonly stop: StopSignals;
   readonly watcher: Watcher;
 }
 
-export interface Ending {
-  readonly started: Started;
+export interface CrawlEnding {
+  readonly started: StartedCrawl;
   /** `stopped` also when it was the wait for the index that was cut short. */
   readonly state: 'finished' | 'stopped' | 'deleted';
   /** Undefined if Redis was away at the end. */
@@ -36,7 +36,7 @@ export interface Ending {
 /** One core is left to Redis, the monitor and the indexer. */
 const spareCores = (): number => Math.max(1, availableParallelism() - 1);
 
-async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew): Promise<Ending> {
+async function conduct(run: Run, started: StartedCrawl, monitor: Monitor, crew: Supervisor): Promise<CrawlEnding> {
   const { local, stop, watcher, log, data } = run;
   const { crawl, folder } = started;
   const hasIndexer = local && !settingsOf(started.options).noIndex;
@@ -44,7 +44,9 @@ async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew)
     ? indexBeside(crew, folder, stop.gently)
     : () => monitor.untilIndexersLeave(stop.gently);
   crew.onDeath = (dead) => {
-    crawl.roll.expel(({ pid, machine }) => pid === dead && machine === hostname(), stop.now.aborted).catch(() => {});
+    crawl.processes
+      .expel(({ pid, machine }) => pid === dead && machine === hostname(), stop.now.aborted)
+      .catch(() => {});
   };
   const { concurrency = 1 } = local ?? {};
   const post = { redis: started.redisUrl, data, name: crawl.name, logLevel: log.level };
@@ -56,7 +58,7 @@ async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew)
   const state = await monitor.untilHalted(stop.gently);
   if (state === 'finished') await reportingLag(folder, finishIndex(), (bytes) => watcher.onIndexing?.(bytes));
   // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
-  await unless(AbortSignal.timeout(LEAVING_MS), crew.stop());
+  await unlessAborted(AbortSignal.timeout(LEAVING_MS), crew.stop());
   await crew.kill();
   const status = await readStatus(crawl, 0);
   if (state === 'finished') await noteEnding(folder, status.endedBy);
@@ -68,33 +70,33 @@ async function conduct(run: Run, started: Started, monitor: Monitor, crew: Crew)
 }
 
 /** Kills the children and hands their leases back, so that the folder is whole and a resume need not wait. */
-async function endAtOnce(started: Started, monitor: Monitor, crew: Crew): Promise<Ending> {
+async function endAtOnce(started: StartedCrawl, monitor: Monitor, crew: Supervisor): Promise<CrawlEnding> {
   await crew.kill();
   const putInOrder = async (): Promise<Status> => {
     await started.crawl.steering.change({ state: 'stopped', from: ['running', 'paused'] });
-    await nap(20);
+    await sleep(20);
     await monitor.sweep();
     await monitor.leave();
     return readStatus(started.crawl, 0);
   };
-  const status = await unless(AbortSignal.timeout(LAST_RITES_MS), putInOrder()).catch(() => undefined);
+  const status = await unlessAborted(AbortSignal.timeout(LAST_RITES_MS), putInOrder()).catch(() => undefined);
   return { started, status, state: 'stopped' };
 }
 
 /** Seeds a crawl or joins it, and sees it to its end. Undefined if it was stopped before it had started. */
-export async function coordinate(run: Run): Promise<Ending | undefined> {
+export async function coordinate(run: Run): Promise<CrawlEnding | undefined> {
   const { local, stop, watcher, log } = run;
-  const crew = new Crew(log);
+  const crew = new Supervisor(log);
   const cleanups: Cleanups = [];
   try {
     const workers = local ? (local.workers ?? Math.min(spareCores(), 8)) : 0;
-    for (let count = 0; count < workers; count++) void crew.hire('worker');
-    const started = await unless(stop.now, startCrawl({ ...run, exclusive: local !== undefined }, cleanups));
+    for (let count = 0; count < workers; count++) void crew.spawn('worker');
+    const started = await unlessAborted(stop.now, startCrawl({ ...run, exclusive: local !== undefined }, cleanups));
     if (!started) return undefined;
     watcher.onStart?.(started);
     const monitor = new Monitor(started.crawl, started.folder, (status) => watcher.onProgress?.(status));
     try {
-      const ending = await unless(stop.now, Promise.race([conduct(run, started, monitor, crew), crew.failed]));
+      const ending = await unlessAborted(stop.now, Promise.race([conduct(run, started, monitor, crew), crew.failed]));
       return ending ?? (await endAtOnce(started, monitor, crew));
     } catch (error) {
       await endAtOnce(started, monitor, crew);

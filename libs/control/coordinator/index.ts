@@ -1,3 +1,3 @@
-export { coordinate, type Ending, type Watcher } from './coordinator.ts';
-export { type Cleanups, reportOutages, type Started, startCrawl } from './start.ts';
-export { type Assignment, Crew, type FromChild, type ToChild } from './supervisor.ts';
+export { type CrawlEnding, coordinate, type Watcher } from './coordinator.ts';
+export { type Cleanups, reportOutages, type StartedCrawl, startCrawl } from './start.ts';
+export { type Assignment, type FromChild, Supervisor, type ToChild } from './supervisor.ts';

@@ -1,6 +1,6 @@
-import { nap } from '../../base/index.ts';
+import { sleep } from '../../base/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import type { Crew } from './supervisor.ts';
+import type { Supervisor } from './supervisor.ts';
 
 /** A crawl that is over this soon, with so little log, is indexed in less time than an indexer takes to start. */
 const SHORT_MS = 1500;
@@ -10,10 +10,10 @@ const REPORT_MS = 500;
 const indexing = () => import('../../search/indexing/index.ts');
 
 /** Has a crawl indexed as it runs. Returns what to call once it is finished, which resolves when the index is whole. */
-export function indexBeside(crew: Crew, folder: CrawlFolder, signal: AbortSignal): () => Promise<void> {
+export function indexBeside(crew: Supervisor, folder: CrawlFolder, signal: AbortSignal): () => Promise<void> {
   let post: Promise<void> | undefined;
   const hire = (): Promise<void> => {
-    post ??= crew.hire('indexer');
+    post ??= crew.spawn('indexer');
     return post;
   };
   const timer = setTimeout(hire, SHORT_MS).unref();
@@ -35,7 +35,7 @@ export async function reportingLag(
 ): Promise<void> {
   const done = new AbortController();
   const poll = async (): Promise<void> => {
-    for (await nap(REPORT_MS, done.signal); !done.signal.aborted; await nap(REPORT_MS, done.signal)) {
+    for (await sleep(REPORT_MS, done.signal); !done.signal.aborted; await sleep(REPORT_MS, done.signal)) {
       const bytes = await (await indexing()).indexLag(folder).catch(() => 0);
       if (!done.signal.aborted) report(bytes);
     }

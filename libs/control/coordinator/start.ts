@@ -1,7 +1,7 @@
 // Brings a crawl's folder and its Redis state to the point where it can run, whether it is new or resumed.
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
-import { nap, UsageError, UserError } from '../../base/index.ts';
+import { sleep, UsageError, UserError } from '../../base/index.ts';
 import {
   type CrawlOptions,
   nameFromHost,
@@ -10,7 +10,7 @@ import {
   storedOptions,
   storeOptions,
 } from '../../config/index.ts';
-import { CrawlGone, connectRedis, findCrawl, type PrivateRedis, type State } from '../../frontier/index.ts';
+import { CrawlGone, type CrawlState, connectRedis, findCrawl, type PrivateRedis } from '../../frontier/index.ts';
 import { hostOf } from '../../model/index.ts';
 import {
   buildOn,
@@ -22,13 +22,21 @@ import {
   storeSeeds,
   tryLock,
 } from '../../storage/index.ts';
-import { announceStore, type Crawl, crawlOn, feedFrontier, feedsOf, markAbandoned, termsOf } from '../index.ts';
-import { earlierCrawl, ownRedis, type Place, PRIVATE_DIRECTORY, redisProgram, withRedis } from '../locate.ts';
+import {
+  announceStore,
+  type CrawlHandle,
+  crawlHandle,
+  feedFrontier,
+  feedsOf,
+  markAbandoned,
+  termsOf,
+} from '../index.ts';
+import { type Backends, earlierCrawl, ownRedis, PRIVATE_DIRECTORY, redisProgram, withRedis } from '../locate.ts';
 import { removeEverywhere } from '../remove.ts';
 import { type GivenSeeds, givenSeeds, type Opens } from '../seeding/given.ts';
 import { openBaseline } from './baseline.ts';
 
-export interface Order extends Place {
+export interface StartRequest extends Backends {
   /** The crawl options that were given, as written. */
   readonly given: CrawlOptions;
   /** Starts over. What the earlier crawl stored is kept aside or deleted. */
@@ -39,14 +47,14 @@ export interface Order extends Place {
   readonly log: Logger;
 }
 
-export interface Started {
-  readonly crawl: Crawl;
+export interface StartedCrawl {
+  readonly crawl: CrawlHandle;
   readonly folder: CrawlFolder;
   readonly options: CrawlOptions;
   readonly redisUrl: string;
   readonly isPrivate: boolean;
   /** Its state before this command; undefined for a new crawl. */
-  readonly was: State | undefined;
+  readonly was: CrawlState | undefined;
   /** If it was finished, how many outcomes it had. */
   readonly wasFinishedAt: number | undefined;
   /** Puts in the seeds that are not in yet. */
@@ -56,7 +64,7 @@ export interface Started {
 /** What must be undone when the command ends, last first. */
 export type Cleanups = (() => unknown)[];
 
-async function nameOf({ given, data }: Order, seeds: GivenSeeds | undefined): Promise<string> {
+async function nameOf({ given, data }: StartRequest, seeds: GivenSeeds | undefined): Promise<string> {
   const { name } = settingsOf(given);
   if (name ?? seeds) return name ?? nameFromHost(hostOf(seeds?.first ?? ''));
   const [only, ...others] = await listFolders(data);
@@ -67,7 +75,11 @@ async function nameOf({ given, data }: Order, seeds: GivenSeeds | undefined): Pr
 }
 
 /** Refuses to go on where the folder and Redis are not each other's, since pages would be lost or fetched twice. */
-async function checkPair({ redis: url, data }: Order, name: string, folder: CrawlFolder | undefined): Promise<void> {
+async function checkPair(
+  { redis: url, data }: StartRequest,
+  name: string,
+  folder: CrawlFolder | undefined,
+): Promise<void> {
   const isPrivate = await folder?.has(PRIVATE_DIRECTORY);
   if (!url && folder && !isPrivate && (await storedOptions(folder))) {
     throw new UsageError(
@@ -98,7 +110,7 @@ async function startRedis(folder: CrawlFolder, log: Logger, cleanups: Cleanups):
   const onRestart = (): void => log.warn('The private Redis died. It restarts from its append-only file.');
   let server: PrivateRedis | undefined;
   // A command such as weft status may be running it for a moment.
-  for (server = await ownRedis(folder, onRestart); !server; server = await ownRedis(folder, onRestart)) await nap(50);
+  for (server = await ownRedis(folder, onRestart); !server; server = await ownRedis(folder, onRestart)) await sleep(50);
   cleanups.push(server.stop);
   return server.url;
 }
@@ -116,7 +128,7 @@ export function reportOutages(redis: Redis, log: Logger): void {
   });
 }
 
-async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | undefined): Promise<CrawlFolder> {
+async function prepareFolder(order: StartRequest, name: string, seeds: GivenSeeds | undefined): Promise<CrawlFolder> {
   const { data, fresh, log } = order;
   let folder = await earlierCrawl(order, name, fresh !== undefined);
   const store = order.store ?? folder?.store?.replace(/\/[^/]*$/, '');
@@ -142,7 +154,7 @@ async function prepareFolder(order: Order, name: string, seeds: GivenSeeds | und
   return folder ?? CrawlFolder.create(data, name, store);
 }
 
-export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Started> {
+export async function startCrawl(order: StartRequest, cleanups: Cleanups): Promise<StartedCrawl> {
   const { given, log } = order;
   const baseline = await openBaseline(order);
   const seeds = (await givenSeeds(settingsOf(given), log, order.opens)) ?? (await baseline?.seeds());
@@ -156,7 +168,7 @@ export async function startCrawl(order: Order, cleanups: Cleanups): Promise<Star
   cleanups.push(() => redis.disconnect());
   reportOutages(redis, log);
 
-  const crawl = crawlOn(redis, folder, log);
+  const crawl = crawlHandle(redis, folder, log);
   const was = (await findCrawl(redis, name))?.state;
   if (was === 'deleted')
     throw new UserError(`The crawl ${name} was being deleted. Run weft delete again, or give --fresh.`);

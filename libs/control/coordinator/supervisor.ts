@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import type { Logger } from 'pino';
-import { nap, UserError } from '../../base/index.ts';
+import { sleep, UserError } from '../../base/index.ts';
 
 const RESPAWN_MS = 200;
 const MAX_FALSE_STARTS = 3;
@@ -25,7 +25,7 @@ export type ToChild = { readonly assignment: Assignment } | { readonly stop: tru
 export type FromChild = { readonly loaded: true } | { readonly error: string };
 
 /** Child processes that are replaced when they die. Each ends by itself when this process does. */
-export class Crew {
+export class Supervisor {
   /** Rejects when a child cannot work for a reason that the user must mend. */
   readonly failed: Promise<never>;
   onDeath: (pid: number) => void = () => {};
@@ -49,7 +49,7 @@ export class Crew {
   }
 
   /** Starts a child, which loads its code while it waits for the assignment. Resolves when its work is done. */
-  hire(role: Role): Promise<void> {
+  spawn(role: Role): Promise<void> {
     const post = this.keepFilled(role);
     this.posts.push(post);
     return post;
@@ -74,7 +74,7 @@ export class Crew {
 
   private async keepFilled(role: Role): Promise<void> {
     for (let falseStarts = 0; !this.stopping; ) {
-      const child = this.spawn(role);
+      const child = this.fork(role);
       child.once('message', () => {
         falseStarts = -1;
       });
@@ -86,7 +86,7 @@ export class Crew {
         return this.giveUp(`The ${role} process cannot start. See its errors above, or install Weft again.`);
       }
       this.log.warn(`The ${role} ${child.pid} ended (${signal ?? `exit code ${code}`}). Another takes its place.`);
-      await nap(RESPAWN_MS);
+      await sleep(RESPAWN_MS);
     }
   }
 
@@ -95,7 +95,7 @@ export class Crew {
     this.fail(new UserError(why));
   }
 
-  private spawn(role: Role): ChildProcess {
+  private fork(role: Role): ChildProcess {
     // Its own process group keeps a terminal's Ctrl-C from reaching it twice.
     const child = fork(new URL('../../../apps/cli/child.js', import.meta.url), [role], {
       detached: true,

@@ -1,12 +1,15 @@
 // What a new crawl takes over from its baselines' page logs.
 
 import type { Settings } from '../../config/index.ts';
-import type { Entry } from '../../model/index.ts';
+import type { QueueEntry } from '../../model/index.ts';
 import { coveringAreas, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { baselinesOf, type LogLine, readRecords } from '../../storage/index.ts';
 
-function priorOf({ name: crawl, id }: CrawlFolder, { status, truncated, warc, original }: LogLine): Entry['prior'] {
+function priorOf(
+  { name: crawl, id }: CrawlFolder,
+  { status, truncated, warc, original }: LogLine,
+): QueueEntry['prior'] {
   if (status !== 200 || truncated || !warc) return undefined;
   return [{ crawl, id, ...warc }, ...(original ? [original] : [])];
 }
@@ -26,13 +29,13 @@ export async function askedAgain(
   folder: CrawlFolder,
   seeds: ReadonlySet<string>,
   settings: Settings,
-): Promise<{ areas: readonly string[]; entries: AsyncIterable<Entry> }> {
+): Promise<{ areas: readonly string[]; entries: AsyncIterable<QueueEntry> }> {
   const [earlier] = await baselinesOf(folder);
   const areas = earlier ? await areasOf(earlier, seeds, settings) : new Set<string>();
   const rules = scopeRules(settings);
   const isCovered = (url: string): boolean =>
     settings.scope === 'all' || [...coveringAreas(url, settings.scope)].some((area) => areas.has(area));
-  async function* entries(): AsyncGenerator<Entry> {
+  async function* entries(): AsyncGenerator<QueueEntry> {
     if (!earlier) return;
     for await (const line of readRecords(earlier)) {
       const { url, depth, via, anchor, seed, asset, external } = line;

@@ -3,7 +3,7 @@
 
 import type { Settings } from '../../config/index.ts';
 import { type Links, type Seeding, type Steering, withinBudgets } from '../../frontier/index.ts';
-import { type Entry, hostOf } from '../../model/index.ts';
+import { hostOf, type QueueEntry } from '../../model/index.ts';
 import { seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readRecords, readSeeds, type StoredSeed, seedFiles, seedRows } from '../../storage/index.ts';
@@ -15,7 +15,7 @@ const BATCH = 1000;
 
 interface Batch extends Seeding {
   readonly areas?: Links['areas'];
-  readonly entries?: readonly Entry[];
+  readonly entries?: readonly QueueEntry[];
 }
 
 async function* batched<T>(items: AsyncIterable<T>): AsyncGenerator<T[]> {
@@ -28,7 +28,7 @@ async function* batched<T>(items: AsyncIterable<T>): AsyncGenerator<T[]> {
   yield batch;
 }
 
-const entryOf = ({ url, bare }: StoredSeed): Entry[] =>
+const entryOf = ({ url, bare }: StoredSeed): QueueEntry[] =>
   url ? [{ url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed', bare }] : [];
 
 async function* seedBatches(folder: CrawlFolder, file: string, { scope }: Settings): AsyncGenerator<Batch> {
@@ -52,7 +52,7 @@ async function* baselineBatches(folder: CrawlFolder, settings: Settings): AsyncG
   if (settings.revisit === 'seeds') for await (const known of batched(knownKeys(folder, seeds))) yield { known };
 }
 
-async function* turnedAway(folder: CrawlFolder): AsyncGenerator<Entry> {
+async function* turnedAway(folder: CrawlFolder): AsyncGenerator<QueueEntry> {
   for await (const { url, depth, via, anchor, seed, reason, detail } of readRecords(folder, { refusals: true })) {
     if (reason === 'seed-limit')
       yield { url, depth, via, anchor, seed, kind: detail === 'a sitemap' ? 'sitemap' : undefined };

@@ -3,8 +3,8 @@
 import { isHtml, readHtml } from '../../content/index.ts';
 import { isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { readPage, readRecords } from '../../storage/index.ts';
-import { seedFates } from '../seed-report/index.ts';
+import { readRecords, readStoredResponse } from '../../storage/index.ts';
+import { seedReports } from '../seed-report/index.ts';
 import { Targets } from './targets.ts';
 import { type Finding, findingOf } from './verdict.ts';
 
@@ -24,7 +24,7 @@ async function fetchedAssets(folder: CrawlFolder): Promise<boolean> {
 
 async function* brokenSeeds(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
   const listed = new Set<string>();
-  for await (const { row, end } of seedFates(folder, signal)) {
+  for await (const { row, end } of seedReports(folder, signal)) {
     const finding = end && findingOf(end);
     if (!finding || !row.url || listed.has(row.url)) continue;
     listed.add(row.url);
@@ -46,7 +46,7 @@ export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): A
     signal?.throwIfAborted();
     const { url, external } = record;
     const isPage = isSuccess(record) && !external && isHtml(record.contentType);
-    const page = isPage ? await readPage(folder, record) : undefined;
+    const page = isPage ? await readStoredResponse(folder, record) : undefined;
     if (!page) continue;
     const contentType = page.headers.get('content-type')?.join(', ');
     for (const { url: to, anchor } of readHtml(page.content, { url, contentType, agents: [], assets }).links) {

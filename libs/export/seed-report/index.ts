@@ -4,9 +4,9 @@ import { isHtml } from '../../content/index.ts';
 import { isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readRecords, type StoredSeed, seedRows } from '../../storage/index.ts';
-import { type Ending, Trails } from './trails.ts';
+import { type Ending, RedirectChains } from './redirect-chains.ts';
 
-export interface SeedFate {
+export interface SeedReport {
   readonly row: StoredSeed;
   /** Where its redirects and other spellings ended. Undefined for a row that was no URL. */
   readonly end: Ending | undefined;
@@ -15,8 +15,8 @@ export interface SeedFate {
 }
 
 /** A fate for each row, in order. Beside what reading the records takes, memory grows only with the rows. */
-export async function* seedFates(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<SeedFate> {
-  const trails = new Trails();
+export async function* seedReports(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<SeedReport> {
+  const trails = new RedirectChains();
   const pages = new Map<string, number>();
   for await (const line of readRecords(folder)) {
     signal?.throwIfAborted();

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import {
   type Credential,
-  fill,
+  fillVariables,
   isSecretHeader,
   MASK,
   parseBasicAuth,
@@ -29,13 +29,13 @@ function filled(
   variables: Variables,
 ): [string, string, string] {
   const { origin: bound = '', name, value } = credential;
-  const origin = URL.parse(fill(bound, variables, option))?.origin;
+  const origin = URL.parse(fillVariables(bound, variables, option))?.origin;
   if (!origin || origin === 'null')
     throw new UserError(`${option}: ${bound} is not an origin like https://site.example.`);
   const text =
     value === undefined
-      ? splitOrigin(fill(name, variables, option).trim())[1]
-      : fill(`${name}:${value}`, variables, option);
+      ? splitOrigin(fillVariables(name, variables, option).trim())[1]
+      : fillVariables(`${name}:${value}`, variables, option);
   try {
     const whole = parse(text);
     return [origin, whole.name, whole.value ?? ''];
@@ -93,7 +93,7 @@ export async function loadCredentials(
 ): Promise<Credentials> {
   const origins = headersByOrigin(settings, variables);
   const sites = settings.cookies
-    ? await cookiesBySite(fill(settings.cookies, variables, '--cookies'), warn)
+    ? await cookiesBySite(fillVariables(settings.cookies, variables, '--cookies'), warn)
     : undefined;
   const given = new Set([...origins.values()].flatMap(Object.keys).filter(isSecretHeader));
   return {

@@ -3,7 +3,6 @@ import type { Login } from '../../config/index.ts';
 import type { LoginStore } from '../../frontier/index.ts';
 import { hostOf, pathOf, siteOf } from '../../model/index.ts';
 import {
-  type Change,
   changed,
   decompress,
   download,
@@ -11,6 +10,7 @@ import {
   type Turn,
   TurnOver,
   type Visit,
+  type VisitChange,
 } from '../../pipeline/index.ts';
 import { compilePattern } from '../../scope/index.ts';
 import { isAt } from './places.ts';
@@ -106,7 +106,7 @@ export class LoginDesk {
   }
 
   /** The session holds, so this is what the site shows to a user who is logged in. */
-  private accepted(visit: Visit, sign: Sign | undefined): Change {
+  private accepted(visit: Visit, sign: Sign | undefined): VisitChange {
     if (sign === 'unmarked') this.alarmsLeft--;
     if (sign !== 'form') return visit;
     const record = { status: visit.response?.status ?? null };

@@ -1,9 +1,9 @@
 /** Logging in through a form, staying logged in, and keeping away from what would end the session. */
 import { hash } from 'node:crypto';
 import { UserError } from '../../base/index.ts';
-import { fill, type Login, maskSecrets, type Variables } from '../../config/index.ts';
+import { fillVariables, type Login, maskSecrets, type Variables } from '../../config/index.ts';
 import { isHttp, resolveLink } from '../../model/index.ts';
-import type { Found, Step } from '../../pipeline/index.ts';
+import type { FoundLink, Step } from '../../pipeline/index.ts';
 import type { LoginDesk, SessionStore } from './desk.ts';
 import { looksLikeLogout } from './places.ts';
 
@@ -16,13 +16,13 @@ export async function openDesk(
   store: SessionStore,
   warn: (message: string) => void,
 ): Promise<LoginDesk> {
-  const address = fill(written.url, variables, 'login.url');
+  const address = fillVariables(written.url, variables, 'login.url');
   const url = resolveLink(address, address);
   if (!url || !isHttp(url))
     throw new UserError(`login.url, ${written.url}, is not a URL like https://site.example/login.`);
   const fields = Object.entries(written.fields).map(([name, value]) => [
     name,
-    typeof value === 'string' ? fill(value, variables, `login.fields.${name}`) : value,
+    typeof value === 'string' ? fillVariables(value, variables, `login.fields.${name}`) : value,
   ]);
   // Another user or site needs a session of its own. The stamp goes to Redis, so no secret goes into it.
   const stamp = hash('sha256', JSON.stringify(maskSecrets({ login: written }))).slice(0, 8);
@@ -34,7 +34,7 @@ export async function openDesk(
 export const barLogouts =
   (desk: LoginDesk | undefined): Step =>
   ({ links }, turn) => {
-    const endsSession = ({ url, anchor }: Found): boolean => {
+    const endsSession = ({ url, anchor }: FoundLink): boolean => {
       if (!isHttp(url)) return false;
       if (desk?.covers(url)) return looksLikeLogout(url, anchor) || desk.endsSession(url, turn);
       const { credentials } = turn;

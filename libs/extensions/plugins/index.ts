@@ -3,7 +3,7 @@
 import { formatDuration, messageOf } from '../../base/index.ts';
 import { MAX_BLOCKING_MS, Overtime, withinTime } from '../../content/document/index.ts';
 import { isHttp, resolveLink } from '../../model/index.ts';
-import type { Chains, Found, Step, Turn } from '../../pipeline/index.ts';
+import type { Chains, FoundLink, Step, Turn } from '../../pipeline/index.ts';
 import type { Loaded } from './load.ts';
 import { changeOf, pageOf } from './page.ts';
 
@@ -57,7 +57,7 @@ function linkSteps(plugin: Loaded): Step[] {
   const { rewrite, scope, name } = plugin;
   if (!rewrite && !scope) return [];
   const step: Step = ({ entry, links }, turn) => {
-    const review = (link: Found): Found => {
+    const review = (link: FoundLink): FoundLink => {
       if (link.barred || !isHttp(link.url)) return link;
       const { anchor = null, carries } = link;
       const written = carries?.chain ? undefined : textFrom('rewrite', rewrite?.(link.url));

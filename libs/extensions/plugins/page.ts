@@ -4,7 +4,7 @@ import { STATUS_CODES, validateHeaderName, validateHeaderValue } from 'node:http
 import { documentOf } from '../../content/document/index.ts';
 import type { Response } from '../../http/fetch/index.ts';
 import { hostOf, pathOf, resolveLink } from '../../model/index.ts';
-import type { Change, Found, Visit } from '../../pipeline/index.ts';
+import type { FoundLink, Visit, VisitChange } from '../../pipeline/index.ts';
 import type { Page, PageChange } from './contract.ts';
 
 export function pageOf({ entry, response, content = Buffer.alloc(0), record, links }: Visit): Page {
@@ -58,17 +58,19 @@ function responseOf(url: string, given: NonNullable<PageChange['response']>): Re
 }
 
 /** A link that is kept keeps what it carries, and one that is dropped gets its reason. */
-function linksOf({ entry, links }: Visit, given: readonly string[], plugin: string): Found[] {
+function linksOf({ entry, links }: Visit, given: readonly string[], plugin: string): FoundLink[] {
   if (!Array.isArray(given)) throw new Error('links must be a list of URLs');
   const wanted = new Set(given.flatMap((href) => resolveLink(String(href), entry.url) ?? []));
   const open = new Set(links.flatMap(({ url, barred }) => (barred ? [] : url)));
   const old = links
     .filter(({ url, barred }) => !(barred && wanted.has(url)))
-    .map((link): Found => (link.barred || wanted.has(link.url) ? link : { ...link, barred: 'plugin', why: plugin }));
+    .map(
+      (link): FoundLink => (link.barred || wanted.has(link.url) ? link : { ...link, barred: 'plugin', why: plugin }),
+    );
   return [...old, ...[...wanted].filter((url) => !open.has(url)).map((url) => ({ url }))];
 }
 
-export function changeOf(result: unknown, visit: Visit, plugin: string, isEarly: boolean): Change | undefined {
+export function changeOf(result: unknown, visit: Visit, plugin: string, isEarly: boolean): VisitChange | undefined {
   if (result === undefined || result === null) return undefined;
   const keys = ['fields', 'skip', ...(isEarly ? ['headers', 'response'] : ['links'])];
   const stray = typeof result === 'object' ? Object.keys(result).find((key) => !keys.includes(key)) : typeof result;

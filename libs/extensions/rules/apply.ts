@@ -1,6 +1,6 @@
 import { type Document, documentOf, type Selection, withinTime } from '../../content/document/index.ts';
 import { resolveLink } from '../../model/index.ts';
-import type { Found, Step } from '../../pipeline/index.ts';
+import type { FoundLink, Step } from '../../pipeline/index.ts';
 import { fillTemplate, holdsMarkup, type Match, type RuleBook, stampOf, type Values } from './book.ts';
 import { pick, tidyText } from './fields.ts';
 
@@ -32,7 +32,13 @@ function linksAt(selectors: readonly string[], document: Document): { url: strin
 }
 
 /** These links carry something, if only `{}`, which tells later steps that they were asked for by name. */
-function linksOf({ rule, parts }: Match, values: Values, document: Document, depth: number, book: RuleBook): Found[] {
+function linksOf(
+  { rule, parts }: Match,
+  values: Values,
+  document: Document,
+  depth: number,
+  book: RuleBook,
+): FoundLink[] {
   const paging = { match: rule.match[0] ?? '', parts };
   const next = linksAt(rule.next, document).map((link) => {
     const matchesItself = book.matches(link.url).some((match) => match.rule === rule);
@@ -53,7 +59,7 @@ export function applyRules(book: RuleBook, isSteered: boolean, warn: (message: s
   return ({ entry, response, content, record, links }) => {
     if (!response || !content) return undefined;
     const { url, depth, paging, kind } = entry;
-    const others = (taken: readonly Found[]): Found[] => {
+    const others = (taken: readonly FoundLink[]): FoundLink[] => {
       const urls = new Set(taken.map((link) => link.url));
       const rest = links.filter((link) => !urls.has(link.url));
       return isSteered

@@ -3,7 +3,7 @@ import { settingsOf, storedOptions } from '../../config/index.ts';
 import type { PageRecord } from '../../model/index.ts';
 import type { Ruled } from '../../pipeline/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { readPage } from '../../storage/index.ts';
+import { readStoredResponse } from '../../storage/index.ts';
 import { edgesOf, holdsMarkup, type Match, RuleBook, stampOf } from './book.ts';
 
 type Records = AsyncIterable<PageRecord & Ruled>;
@@ -56,7 +56,7 @@ export class StoredRules {
     const matches = isRead ? this.book.matches(record.url, ruled?.paging) : [];
     if (!isRead || ruled?.stamp === (matches.length > 0 ? stampOf(matches) : undefined)) return { record, matches };
     const { fields: _, ...bare } = record;
-    const page = matches.length > 0 && (await readPage(this.folder, record));
+    const page = matches.length > 0 && (await readStoredResponse(this.folder, record));
     if (!page) return { record: bare, matches };
     const [{ Document, Overtime }, { fieldsOf }] = await Promise.all([
       import('../../content/document/index.ts'),

@@ -10,7 +10,7 @@ export interface Decoded {
   readonly truncated: boolean;
 }
 
-export const acceptEncoding: string = zstd ? 'gzip, deflate, br, zstd' : 'gzip, deflate, br';
+export const ACCEPT_ENCODING: string = zstd ? 'gzip, deflate, br, zstd' : 'gzip, deflate, br';
 
 const compressions = new Set(['gzip', 'x-gzip', 'deflate', 'x-deflate', 'br', 'zstd']);
 const maxStacked = 5;

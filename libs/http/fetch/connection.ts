@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import type * as Undici from 'undici';
-import { acceptEncoding } from '../coding/index.ts';
+import { ACCEPT_ENCODING } from '../coding/index.ts';
 import { Bytes } from './bytes.ts';
 import type { Link, Relay } from './connector.ts';
 import { archivedHead } from './head.ts';
@@ -138,6 +138,6 @@ function headersOf(url: URL, { headers }: Request): string[] {
   }
   if (headers.host === undefined) list.push('host', url.host);
   if (headers.accept === undefined) list.push('accept', accept);
-  if (headers['accept-encoding'] === undefined) list.push('accept-encoding', acceptEncoding);
+  if (headers['accept-encoding'] === undefined) list.push('accept-encoding', ACCEPT_ENCODING);
   return list;
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Answer, Connection } from './connection.ts';
 import { connect, directRoute, type Link } from './connector.ts';
 import { Resolver } from './dns.ts';
-import { codeOf, type Failure, Fault, longestTimerMs, type Request, type Response } from './messages.ts';
+import { codeOf, Fault, type FetchFailure, longestTimerMs, type Request, type Response } from './messages.ts';
 import { Pool } from './pool.ts';
 import { isAlive, type ProxyServer, proxyFault, proxyServerOf } from './proxy.ts';
 import { proxyRoute } from './proxy-route.ts';
@@ -16,7 +16,7 @@ export interface FetcherSettings {
 
 export interface Fetcher {
   /** Makes one request and follows no redirect. Never rejects. */
-  fetch(request: Request): Promise<Response | Failure>;
+  fetch(request: Request): Promise<Response | FetchFailure>;
   /** The first address that a direct fetch would try, if the guard allows it. Undefined if there is none. */
   addressOf(host: string): Promise<string | undefined>;
   /** Aborts the requests in flight and closes every socket. */
@@ -24,7 +24,7 @@ export interface Fetcher {
 }
 
 /** What a site and a proxy that is out of order can both cause. */
-const unclear = new Set<Failure['reason']>(['timeout', 'connection-lost', 'bad-response']);
+const unclear = new Set<FetchFailure['reason']>(['timeout', 'connection-lost', 'bad-response']);
 
 export function createFetcher({ dns = [], maxIdleSockets = 1024 }: FetcherSettings = {}): Fetcher {
   const resolver = new Resolver(dns);
@@ -74,7 +74,7 @@ class Exchange {
     this.#pool = pool;
   }
 
-  async run(): Promise<Response | Failure> {
+  async run(): Promise<Response | FetchFailure> {
     const { signal } = this.#request;
     if (signal) setMaxListeners(0, signal);
     signal?.addEventListener('abort', this.abort);

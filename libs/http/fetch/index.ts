@@ -2,4 +2,4 @@
 
 export { createFetcher, type Fetcher, type FetcherSettings } from './fetcher.ts';
 export { locationOf, retryAfterMs } from './headers.ts';
-export type { Failure, Request, Response } from './messages.ts';
+export type { FetchFailure, Request, Response } from './messages.ts';

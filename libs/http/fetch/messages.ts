@@ -56,7 +56,7 @@ type NetworkReason = Extract<
   | 'bad-response'
 >;
 
-export interface Failure {
+export interface FetchFailure {
   readonly kind: 'failure';
   readonly reason: 'private-address' | 'aborted' | NetworkReason;
   /** One plain line. */
@@ -68,10 +68,10 @@ export interface Failure {
 
 /** A failure on its way up to the fetcher. */
 export class Fault extends Error {
-  readonly reason: Failure['reason'];
+  readonly reason: FetchFailure['reason'];
   readonly byProxy: boolean;
 
-  constructor(reason: Failure['reason'], detail: string, byProxy = false) {
+  constructor(reason: FetchFailure['reason'], detail: string, byProxy = false) {
     super(detail);
     this.reason = reason;
     this.byProxy = byProxy;

@@ -1,8 +1,8 @@
 import {
   isHtml,
   isSitemap,
-  type Link,
   mediaTypeOf,
+  type PageLink,
   readCss,
   readHtml,
   readSitemap,
@@ -13,7 +13,7 @@ import {
 import { locationOf, type Response } from '../../http/fetch/index.ts';
 import { decodeBody } from '../../http/index.ts';
 import { hostOf, keyOf } from '../../model/index.ts';
-import type { Change, Found, Step, Visit } from '../visit.ts';
+import type { FoundLink, Step, Visit, VisitChange } from '../visit.ts';
 import { sizeLimitOf } from './fetch.ts';
 
 const MAX_HOPS = 20;
@@ -47,14 +47,14 @@ export const followRedirect: Step = ({ entry, response }) => {
 /** A link that is only checked has had its answer. */
 export const endCheck: Step = ({ entry }) => (entry.kind === 'check' ? { outcome: { outcome: 'fetched' } } : undefined);
 
-function listed({ url, kind }: SitemapEntry, depth: number): Found {
+function listed({ url, kind }: SitemapEntry, depth: number): FoundLink {
   if (kind === 'page') return { url, carries: { depth: 1 }, listed: true };
   return { url, carries: { kind, depth: depth + 1 }, ...(depth >= MAX_SITEMAP_NESTING && { barred: 'max-depth' }) };
 }
 
-async function sitemapIn({ entry }: Visit, content: Buffer): Promise<Change> {
+async function sitemapIn({ entry }: Visit, content: Buffer): Promise<VisitChange> {
   const reading = readSitemap(content, entry.url);
-  const links: Found[] = [];
+  const links: FoundLink[] = [];
   for await (const batch of reading) for (const each of batch) links.push(listed(each, entry.depth));
   return { kind: 'sitemap', links, record: reading.cutBy ? { linksCut: true } : {}, outcome: { outcome: 'fetched' } };
 }
@@ -68,7 +68,8 @@ export const readSitemaps: Step = (visit, { settings }) => {
   return reads ? sitemapIn(visit, content) : undefined;
 };
 
-const withKind = (link: Link): Found => (link.kind === 'asset' ? { url: link.url, carries: { kind: 'asset' } } : link);
+const withKind = (link: PageLink): FoundLink =>
+  link.kind === 'asset' ? { url: link.url, carries: { kind: 'asset' } } : link;
 
 export const readStylesheet: Step = ({ entry: { url, kind }, response, content, record }, { settings }) => {
   // Servers often label a stylesheet as plain text, or not at all.

@@ -1,22 +1,27 @@
 import type { Settings } from '../../config/index.ts';
 import { MAX_SITEMAP_BYTES } from '../../content/index.ts';
 import type { Outcome } from '../../model/index.ts';
-import { type Entry, isSitemapFile } from '../../model/index.ts';
+import { isSitemapFile, type QueueEntry } from '../../model/index.ts';
 import { backOffMs, type Diagnosis, diagnose } from '../trouble.ts';
-import type { Answer, Turn } from '../turn.ts';
-import type { Change, Step, Visit } from '../visit.ts';
+import type { FetchResult, Turn } from '../turn.ts';
+import type { Step, Visit, VisitChange } from '../visit.ts';
 
 /** So many URLs in a row that fail at their first try are taken for trouble of the host's. */
 const STREAK = 5;
 
 /** A sitemap may be as large as its protocol allows, whatever the limit for pages. */
-export function sizeLimitOf({ url, kind }: Entry, { maxBodySize, sitemaps }: Settings): number {
+export function sizeLimitOf({ url, kind }: QueueEntry, { maxBodySize, sitemaps }: Settings): number {
   if (kind === 'check') return 1;
   const isSitemap = kind === 'sitemap' || (kind === 'seed' && sitemaps !== 'off' && isSitemapFile(url));
   return isSitemap ? Math.max(maxBodySize, MAX_SITEMAP_BYTES) : maxBodySize;
 }
 
-async function handle({ kind, ...trouble }: Diagnosis, answer: Answer, entry: Entry, turn: Turn): Promise<Outcome> {
+async function handle(
+  { kind, ...trouble }: Diagnosis,
+  answer: FetchResult,
+  entry: QueueEntry,
+  turn: Turn,
+): Promise<Outcome> {
   const { attempts = 0 } = entry;
   const isHostWide = kind === 'unclear' ? attempts === 0 && ++turn.streak >= STREAK : kind !== 'lasting';
   if (isHostWide) await turn.reportIncident(trouble, answer);
@@ -27,7 +32,7 @@ async function handle({ kind, ...trouble }: Diagnosis, answer: Answer, entry: En
   return { outcome: 'deferred', reason: trouble.reason, waitMs: backOffMs(attempts), costsAttempt: true };
 }
 
-export async function download({ entry, headers }: Visit, turn: Turn, patient = false): Promise<Change> {
+export async function download({ entry, headers }: Visit, turn: Turn, patient = false): Promise<VisitChange> {
   const answer = await turn.request(entry.url, { headers, patient, maxBodySize: sizeLimitOf(entry, turn.settings) });
   const diagnosis = diagnose(answer, turn.answered);
   const response = answer.kind === 'response' ? answer : undefined;

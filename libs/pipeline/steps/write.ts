@@ -1,12 +1,12 @@
 import { digestOf, exchangeRecords } from '../../storage/index.ts';
 import type { Turn } from '../turn.ts';
-import type { Change, Visit } from '../visit.ts';
+import type { Visit, VisitChange } from '../visit.ts';
 
 /** Makes the WARC records. They reach storage with the rest of the turn's, in one batch. */
 export function packRecords(
   { entry, response, content, record, earlier, unchanged }: Visit,
   { settings, credentials }: Turn,
-): Change | undefined {
+): VisitChange | undefined {
   if (!response) return undefined;
   const { status, address, body, truncated, ms } = response;
   const date = new Date(response.startedAt).toISOString();

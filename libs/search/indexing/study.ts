@@ -3,7 +3,7 @@ import { type Article, readArticle } from '../../content/article/index.ts';
 import { decodeText, isHtml, readHtml } from '../../content/index.ts';
 import { isHttp, isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type LogLine, readPage, storeTroubleOf } from '../../storage/index.ts';
+import { type LogLine, readStoredResponse, storeTroubleOf } from '../../storage/index.ts';
 import { type Signature, signatureOf } from '../duplicates/index.ts';
 import { isJapanese, splitWords } from '../words/index.ts';
 
@@ -43,7 +43,7 @@ async function studyBody(folder: CrawlFolder, line: LogLine): Promise<Study> {
   const { url, title, charset, contentType } = line;
   const html = isHtml(contentType);
   const hasText = line.kind === 'page' && isSuccess(line) && (html || contentType === 'text/plain');
-  const page = hasText ? await readPage(folder, line, MAX_CONTENT) : undefined;
+  const page = hasText ? await readStoredResponse(folder, line, MAX_CONTENT) : undefined;
   if (!page) return { links: [] };
   if (!html) {
     const text = decodeText(page.content, charset ?? 'utf-8');

@@ -8,7 +8,7 @@ import { type HttpMessage, parseHttpResponse, parseRecord, type WarcRecord } fro
 /** Bounds what a stored decompression bomb can cost a reader. */
 const MAX_CONTENT = 128 * 1024 * 1024;
 
-export interface StoredPage extends HttpMessage {
+export interface StoredResponse extends HttpMessage {
   /** The body, decompressed. */
   readonly content: Buffer;
 }
@@ -63,11 +63,11 @@ export async function readResponse(
 }
 
 /** The response behind a record, or undefined where none came. */
-export async function readPage(
+export async function readStoredResponse(
   folder: CrawlFolder,
   { warc, original }: Pick<PageRecord, 'warc' | 'original'>,
   limit = MAX_CONTENT,
-): Promise<StoredPage | undefined> {
+): Promise<StoredResponse | undefined> {
   if (!warc) return undefined;
   const home = await homeOf(folder, { warc, original });
   const { status, headers, body } = await readResponse(home.folder, home.warc);

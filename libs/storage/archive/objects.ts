@@ -1,4 +1,4 @@
-import { Bell } from '../../base/index.ts';
+import { Notifier } from '../../base/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { seriesName } from '../store/index.ts';
 import { type Batch, layOut, type Sink, type WriterSettings, warcFileOf } from './segment.ts';
@@ -19,7 +19,7 @@ function isFull(batches: readonly Batch[]): boolean {
 export class ObjectSink implements Sink {
   private readonly folder: CrawlFolder;
   private readonly settings: WriterSettings;
-  private readonly bell = new Bell();
+  private readonly bell = new Notifier();
   private flushes = 0;
   private dueAt = -Infinity;
 
@@ -40,7 +40,7 @@ export class ObjectSink implements Sink {
   }
 
   grown(): void {
-    this.bell.ring();
+    this.bell.notify();
   }
 
   async flush(batches: readonly Batch[]): Promise<string> {

@@ -4,13 +4,13 @@ import type { PageRecord } from '../../model/index.ts';
 export type LogKind = 'page' | 'refusal' | 'robots' | 'sitemap';
 
 /** The lease under which a line was written. `leasedAt` is Redis's clock in microseconds, and orders a URL's lines. */
-export interface Stamp {
+export interface LeaseStamp {
   readonly lease: string;
   readonly leasedAt: number;
 }
 
 /** A line of a page log. `key` is the URL's fingerprint. */
-export type LogLine = PageRecord & Stamp & { readonly kind: LogKind; readonly key: string };
+export type LogLine = PageRecord & LeaseStamp & { readonly kind: LogKind; readonly key: string };
 
 /** A record on its way to storage, with the WARC records that it will point to. */
 export interface Capture {

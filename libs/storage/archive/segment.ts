@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { warcinfoRecord } from '../warc/index.ts';
-import type { Capture, Stamp } from './record.ts';
+import type { Capture, LeaseStamp } from './record.ts';
 
 export interface WriterSettings {
   /** Names the files. No two writers share it, so a file has one writer. */
@@ -13,7 +13,7 @@ export interface WriterSettings {
 /** What one turn stores. */
 export interface Batch {
   readonly captures: readonly Capture[];
-  readonly stamp: Stamp;
+  readonly stamp: LeaseStamp;
 }
 
 /** Where flushes go: to files that grow, or to objects. */

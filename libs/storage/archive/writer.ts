@@ -1,7 +1,7 @@
 import type { CrawlFolder } from '../folder/index.ts';
 import { FileSink } from './files.ts';
 import { ObjectSink } from './objects.ts';
-import type { Capture, Stamp } from './record.ts';
+import type { Capture, LeaseStamp } from './record.ts';
 import type { Batch, Sink, WriterSettings } from './segment.ts';
 
 /** Stores WARC records and their page log. Batches that arrive during a flush share the next one. */
@@ -15,7 +15,7 @@ export class ArchiveWriter {
   }
 
   /** Resolves with the page log's name once the batch is durable. After a rejection the batch may be written again. */
-  write(captures: readonly Capture[], stamp: Stamp): Promise<string> {
+  write(captures: readonly Capture[], stamp: LeaseStamp): Promise<string> {
     if (!this.next) {
       const batches: Batch[] = [];
       const flushed = this.idle.then(async () => {

@@ -4,7 +4,7 @@ import type { CrawlFolder } from '../folder/index.ts';
 import type { HttpMessage, Revisit } from '../warc/index.ts';
 
 /** A URL's response in a baseline. */
-export interface Earlier {
+export interface EarlierResponse {
   readonly message: HttpMessage;
   /** Where its body is. */
   readonly original: EarlierPointer;
@@ -20,7 +20,7 @@ export interface Earlier {
 export async function readEarlier(
   folder: CrawlFolder,
   pointers: readonly EarlierPointer[],
-): Promise<Earlier | undefined> {
+): Promise<EarlierResponse | undefined> {
   const read = async (pointer: EarlierPointer) => readResponse(await earlierFolder(folder, pointer), pointer);
   const responses = await Promise.all(pointers.map(read)).catch(() => []);
   const [message, original] = [responses.at(-1), pointers.at(-1)];

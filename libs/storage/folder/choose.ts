@@ -32,6 +32,6 @@ export async function openFolder(data: string, given: string | undefined, store?
   const folder = await CrawlFolder.find(data, name, store);
   if (!folder) throw new UserError(`The crawl ${name} has just been deleted.`);
   // An empty listing from the wrong service must not pass for an empty crawl.
-  await folder.shelf?.check();
+  await folder.s3?.check();
   return folder;
 }

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { mkdir, open, readdir, readFile, rename, rm, stat, statfs } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
-import { MANIFEST, manifestAt, Shelf } from '../store/index.ts';
+import { MANIFEST, manifestAt, S3Prefix } from '../store/index.ts';
 import { type Content, isMissing, moveUnlessTaken, orIfMissing, publish, syncDirectory } from './disk.ts';
 import { FOLDER_FORMAT, type Manifest, manifestText, newManifest, parseManifest } from './manifest.ts';
 
@@ -26,7 +26,7 @@ export class CrawlFolder {
   readonly createdAt: string;
   /** `s3://BUCKET/PREFIX/NAME`. */
   readonly store: string | undefined;
-  readonly shelf: Shelf | undefined;
+  readonly s3: S3Prefix | undefined;
   private readonly manifest: Manifest;
 
   private constructor(path: string, manifest: Manifest) {
@@ -35,7 +35,7 @@ export class CrawlFolder {
     this.id = manifest.id;
     this.createdAt = manifest.createdAt;
     this.store = manifest.store;
-    this.shelf = manifest.store ? new Shelf(manifest.store, manifest.id) : undefined;
+    this.s3 = manifest.store ? new S3Prefix(manifest.store, manifest.id) : undefined;
     this.manifest = manifest;
   }
 
@@ -71,11 +71,11 @@ export class CrawlFolder {
     const folder = new CrawlFolder(resolve(data, name), { ...manifest, store: home });
     if (store) await CrawlFolder.checkVacant(store, name);
     // The store's copy names no store, so that the objects are a crawl's folder wherever they are copied to.
-    await folder.shelf?.establish(manifestText(manifest));
+    await folder.s3?.establish(manifestText(manifest));
     try {
       await folder.writeManifest();
     } catch (error) {
-      await folder.shelf?.remove();
+      await folder.s3?.remove();
       throw error;
     }
     return CrawlFolder.create(data, name, store);
@@ -106,8 +106,8 @@ export class CrawlFolder {
     });
   }
 
-  private shelfOf(file: string): Shelf | undefined {
-    return this.shelf && IN_STORE.test(file) ? this.shelf : undefined;
+  private shelfOf(file: string): S3Prefix | undefined {
+    return this.s3 && IN_STORE.test(file) ? this.s3 : undefined;
   }
 
   pathOf(file: string): string {
@@ -215,7 +215,7 @@ export class CrawlFolder {
 
   /** The manifest goes last, so that a removal that was cut off can be repeated. */
   async remove(): Promise<void> {
-    await this.shelf?.remove();
+    await this.s3?.remove();
     for (const name of await readdir(this.path).catch(orIfMissing([]))) {
       if (name !== MANIFEST) await rm(this.pathOf(name), { recursive: true, force: true, maxRetries: 5 });
     }

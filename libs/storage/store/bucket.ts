@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import type { S3Client } from '@bradenmacdonald/s3-lite-client';
-import { codeOf, messageOf, nap, unless } from '../../base/index.ts';
+import { codeOf, messageOf, sleep, unlessAborted } from '../../base/index.ts';
 import { storeAccess } from './access.ts';
 import { CHECK_ENDPOINT, CHECK_KEYS, explain, StoreError, statusOf } from './errors.ts';
 
@@ -153,14 +153,14 @@ export class Bucket {
     try {
       for (let tries = 0; ; tries++) {
         try {
-          const answer = await unless(deadline.signal, Promise.all([request(s3)]));
+          const answer = await unlessAborted(deadline.signal, Promise.all([request(s3)]));
           if (answer) return answer[0];
           throw new Error('no answer');
         } catch (error) {
           const failure = explain(this.name, `${s3.protocol}//${s3.host}`, error);
           const waitMs = RETRY_AFTER_MS[tries];
           if (!failure.isAway || waitMs === undefined) throw failure;
-          await nap(waitMs, deadline.signal);
+          await sleep(waitMs, deadline.signal);
           if (deadline.signal.aborted) throw failure;
         }
       }

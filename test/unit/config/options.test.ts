@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import {
-  crawlOptions,
+  CRAWL_OPTIONS,
   givenOptions,
   opensInMs,
   readsSitemaps,
@@ -36,8 +36,8 @@ test.each([
 
 test('a list in a variable is split at white space or is JSON, and an empty variable is unset', () => {
   const env = { WEFT_SEEDS: ' a.example\n[::1]:80 ', WEFT_EXCLUDE: '["/my docs/*"]', WEFT_MAX_PAGES: ' ' };
-  expect(givenOptions(crawlOptions, {}, env)).toEqual({ seeds: ['a.example', '[::1]:80'], exclude: ['/my docs/*'] });
-  expect(() => givenOptions(crawlOptions, {}, { WEFT_RETRIES: 'many' })).toThrow('WEFT_RETRIES: "many"');
+  expect(givenOptions(CRAWL_OPTIONS, {}, env)).toEqual({ seeds: ['a.example', '[::1]:80'], exclude: ['/my docs/*'] });
+  expect(() => givenOptions(CRAWL_OPTIONS, {}, { WEFT_RETRIES: 'many' })).toThrow('WEFT_RETRIES: "many"');
 });
 
 test('a resume keeps omitted options, takes a new pace, and refuses another scope', () => {

@@ -6,9 +6,9 @@ import { Writable } from 'node:stream';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { UsageError, UserError } from '../../../libs/base/index.ts';
-import { exportCrawl, exportFormats } from '../../../libs/export/index.ts';
+import { EXPORT_FORMATS, exportCrawl } from '../../../libs/export/index.ts';
 import { Tally } from '../../../libs/export/tally.ts';
-import { blankRecord } from '../../../libs/model/index.ts';
+import { BLANK_RECORD } from '../../../libs/model/index.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
 
 async function exported(folder, options) {
@@ -105,7 +105,7 @@ describe('jsonl', () => {
     await storePages(folder, [{ url: 'http://a.test/', body: '<title>New</title>' }]);
     const records = await recordsOf(folder);
     expect(records).toMatchObject([{ title: 'New' }]);
-    expect(Object.keys(records[0])).toEqual(Object.keys(blankRecord));
+    expect(Object.keys(records[0])).toEqual(Object.keys(BLANK_RECORD));
   });
 
   test("adds the main text, read in the page's encoding", async () => {
@@ -229,5 +229,5 @@ describe('destinations', () => {
 
 test('the manual lists every format and every key of a record', async () => {
   const manual = await readFile(new URL('../../../docs/exports.md', import.meta.url), 'utf8');
-  for (const name of Object.keys({ ...exportFormats, ...blankRecord })) expect(manual).toContain(`| \`${name}\` |`);
+  for (const name of Object.keys({ ...EXPORT_FORMATS, ...BLANK_RECORD })) expect(manual).toContain(`| \`${name}\` |`);
 });

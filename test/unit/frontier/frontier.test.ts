@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { crawlOn, termsOf } from '../../../libs/control/index.ts';
+import { crawlHandle, termsOf } from '../../../libs/control/index.ts';
 import { decodeEntry, encodeEntry } from '../../../libs/frontier/entry.ts';
 import { CrawlGone, Frontier } from '../../../libs/frontier/index.ts';
 import { fingerprint } from '../../../libs/model/index.ts';
@@ -44,14 +44,14 @@ let crawls = 0;
 /** A running crawl with these paths queued, and one worker on its roll. */
 async function crawlWith(paths, options = {}) {
   const { client } = server;
-  const crawl = crawlOn(client, { name: `c${crawls++}`, id: 'id' });
+  const crawl = crawlHandle(client, { name: `c${crawls++}`, id: 'id' });
   const frontier = new Frontier(crawl.scripts);
   onTestFinished(() => frontier.close());
   await crawl.steering.create();
   await crawl.steering.change({ terms: termsOf(options), seedFiles: ['f'], state: 'running', from: ['stopped'] });
   await crawl.steering.seed(linksTo(paths), { done: 'f' });
   const about = { role: 'worker', machine: 'm', pid: 1 };
-  await crawl.roll.beat('w', { about, joining: true, tokens: [], revision: 0 });
+  await crawl.processes.beat('w', { about, joining: true, tokens: [], revision: 0 });
   await frontier.sweep(false);
   const { keys } = crawl.scripts;
   const wake = async (slot = 0) => ({
@@ -79,7 +79,7 @@ test('a lease and a commit that are sent twice act once', async () => {
 });
 
 test('a lease that ran out cannot commit, and the crawl stays open until the folder lists it', async () => {
-  const { client, frontier, keys, lease, counts, roll } = await crawlWith(['1']);
+  const { client, frontier, keys, lease, counts, processes: roll } = await crawlWith(['1']);
   const stale = await lease('w.1');
   await client.zadd(keys.leases, 1, 'w.1');
   expect(await frontier.sweep(false)).toMatchObject({ state: 'running', void: ['w.1'] });
@@ -145,7 +145,7 @@ test('a refused URL is counted once, and no longer when a shorter path admits it
 
 test("no script runs against another crawl's state", async () => {
   const { client, name } = await crawlWith(['1']);
-  const earlier = crawlOn(client, { name, id: 'earlier' });
+  const earlier = crawlHandle(client, { name, id: 'earlier' });
   await expect(earlier.steering.seed(linksTo(['2']))).rejects.toThrow(CrawlGone);
 });
 

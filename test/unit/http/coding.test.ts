@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import zlib, { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { acceptEncoding, decodeBody } from '../../../libs/http/index.ts';
+import { ACCEPT_ENCODING, decodeBody } from '../../../libs/http/index.ts';
 
 const hash = (n) => createHash('sha1').update(String(n)).digest('hex');
 const text = Array.from({ length: 3000 }, (_, n) => `<a href="/${hash(n)}">${n}</a>\n`).join('');
@@ -19,7 +19,7 @@ const formats = [
 ];
 
 test('zstd is offered only where it can be read', () => {
-  expect(acceptEncoding.includes('zstd')).toBe('zstdDecompressSync' in zlib);
+  expect(ACCEPT_ENCODING.includes('zstd')).toBe('zstdDecompressSync' in zlib);
 });
 
 test.each(formats)('%s is read under any label of compression', (_, compress) => {

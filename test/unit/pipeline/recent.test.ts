@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Recent } from '../../../libs/pipeline/recent-set.ts';
+import { RecentSet } from '../../../libs/pipeline/recent-set.ts';
 
 const urls = (from, to) => Array.from({ length: to - from }, (_, n) => `http://site.example/page/${from + n}`);
 
 test('it knows the last strings, and none that it was not given', () => {
-  const recent = new Recent(16);
+  const recent = new RecentSet(16);
   for (const url of urls(0, 200_000)) recent.add(url);
   expect(urls(200_000, 700_000).filter((url) => recent.has(url))).toEqual([]);
   expect(urls(0, 50_000).filter((url) => recent.has(url))).toEqual([]);
@@ -12,7 +12,7 @@ test('it knows the last strings, and none that it was not given', () => {
 });
 
 test('a string that is asked for stays', () => {
-  const recent = new Recent(4);
+  const recent = new RecentSet(4);
   recent.add('menu');
   for (const url of urls(0, 1000)) {
     recent.add(url);

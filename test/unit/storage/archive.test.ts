@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { blankRecord, fingerprint } from '../../../libs/model/index.ts';
+import { BLANK_RECORD, fingerprint } from '../../../libs/model/index.ts';
 import {
   ArchiveWriter,
   CrawlFolder,
@@ -13,8 +13,8 @@ import {
   listVoid,
   mendFiles,
   packRecord,
-  readPage,
   readRecords,
+  readStoredResponse,
 } from '../../../libs/storage/index.ts';
 import { warcRecords } from '../../support/cluster.ts';
 
@@ -40,14 +40,15 @@ function page(path, title, kind = 'page') {
   return {
     kind,
     key: fingerprint(url),
-    record: { ...blankRecord, url, title },
+    record: { ...BLANK_RECORD, url, title },
     records: exchangeRecords(exchange, true),
   };
 }
 
 async function titles(folder, options) {
   const found = [];
-  for await (const line of readRecords(folder, options)) found.push(String((await readPage(folder, line)).content));
+  for await (const line of readRecords(folder, options))
+    found.push(String((await readStoredResponse(folder, line)).content));
   return found;
 }
 

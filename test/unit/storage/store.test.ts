@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { machineOptions, parseOptions } from '../../../libs/config/index.ts';
-import { blankRecord } from '../../../libs/model/index.ts';
+import { MACHINE_OPTIONS, parseOptions } from '../../../libs/config/index.ts';
+import { BLANK_RECORD } from '../../../libs/model/index.ts';
 import { openCatalog } from '../../../libs/search/catalog/index.ts';
 import { indexLag, openIndexer } from '../../../libs/search/indexing/index.ts';
 import {
@@ -8,8 +8,8 @@ import {
   CrawlFolder,
   listLogs,
   openFolder,
-  readPage,
   readRecords,
+  readStoredResponse,
   useAwsVariables,
 } from '../../../libs/storage/index.ts';
 import { serveS3 } from '../../support/s3.ts';
@@ -33,7 +33,7 @@ test('turns share objects, and a WARC object goes before its log', async () => {
   const writer = new ArchiveWriter(folder, { writer: 'w', compress: false, software: 'weft' });
   const records = { request: Buffer.from('request'), response: Buffer.from('response') };
   const write = (key) =>
-    writer.write([{ kind: 'page', key: String(key), record: blankRecord, records }], { lease: 'l', leasedAt: 1 });
+    writer.write([{ kind: 'page', key: String(key), record: BLANK_RECORD, records }], { lease: 'l', leasedAt: 1 });
   expect(new Set(await Promise.all([1, 2, 3].map(write)))).toEqual(new Set(['log/w']));
   s3.onRequest = (request) => isWarc(request) && [403, 'AccessDenied'];
   await expect(write(4)).rejects.toThrow(/AccessDenied/);
@@ -73,7 +73,7 @@ test('many small ranges take one request an object, and a range may cross blocks
   await storePages(folder, [large], false);
   s3.requests.length = 0;
   const bodies = [];
-  for await (const line of readRecords(folder)) bodies.push(String((await readPage(folder, line)).content));
+  for await (const line of readRecords(folder)) bodies.push(String((await readStoredResponse(folder, line)).content));
   expect(bodies.join() === [...pagesOf(200), large].map(({ body }) => body).join()).toBe(true);
   expect(s3.requests.filter(isWarc)).toHaveLength(1 + 3);
 });
@@ -111,6 +111,6 @@ test('a service that lacks the crawl is not taken for an empty crawl, and no cre
 test.each(['pages', 's3://', 's3://key:secret@pages', 's3://pages/../other', 's3://pages/./a', 's3://pages//a'])(
   '%s is no store',
   (store) => {
-    expect(() => parseOptions(machineOptions, { store })).toThrow(/^--store: this is not a store's address/);
+    expect(() => parseOptions(MACHINE_OPTIONS, { store })).toThrow(/^--store: this is not a store's address/);
   },
 );

@@ -18,7 +18,7 @@ const likeOf = (file: string, log: string): string =>
  * One crawl's objects, under `HOME/ID`. With the id in every key, a late write from an earlier crawl of the name cannot
  * get in, and a removal cannot reach another's. `HOME/weft.json` says which crawl has the name now.
  */
-export class Shelf {
+export class S3Prefix {
   readonly url: string;
   /** Why the last write failed, until one works. */
   trouble: string | undefined;

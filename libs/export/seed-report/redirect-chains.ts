@@ -18,7 +18,7 @@ const hopOf = ({ url, status, outcome, reason, location }: LogLine): Hop => ({
 });
 
 /** The records along the seeds' redirects, by fingerprint. */
-export class Trails {
+export class RedirectChains {
   private readonly hops = new Map<string, Hop>();
   private wanted = new Set<string>();
 
