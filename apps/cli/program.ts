@@ -14,7 +14,7 @@ import { useAwsVariables } from '../../libs/storage/index.ts';
 import { type Command, exitCodes } from './command.ts';
 import { loadEnvFile } from './environment.ts';
 import { createLog } from './log.ts';
-import { commands } from './menu/index.ts';
+import { commands } from './definitions/index.ts';
 
 const EVERYWHERE = ['data', 'redis', 'store', 'logLevel', 'logFormat'] as const;
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { commands } from '../../apps/cli/menu/index.ts';
+import { commands } from '../../apps/cli/definitions/index.ts';
 import { freePort } from '../support/redis.ts';
 import { links, plain } from '../support/site.ts';
 import { test } from '../support/world.ts';

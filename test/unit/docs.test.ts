@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commands } from '../../apps/cli/menu/index.ts';
+import { commands } from '../../apps/cli/definitions/index.ts';
 import { CRAWL_OPTIONS, flagOf, MACHINE_OPTIONS } from '../../libs/config/index.ts';
 import { KEY_NAMES } from '../../libs/frontier/keys.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';

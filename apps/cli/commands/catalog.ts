@@ -5,7 +5,7 @@ import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
 import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
 import { openFolder, readRecords } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
-import type { rankOptions, searchOptions } from '../menu/read.ts';
+import type { rankOptions, searchOptions } from '../definitions/read.ts';
 import { commandLine, print } from '../output.ts';
 import { screen } from '../screen.ts';
 

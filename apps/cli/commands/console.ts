@@ -5,7 +5,7 @@ import { givenOptions, parseOptions } from '../../../libs/config/index.ts';
 import { type Console, openConsole } from '../../console/console.ts';
 import type { Action, Context } from '../command.ts';
 import { isText } from '../log.ts';
-import { consoleOptions } from '../menu/run.ts';
+import { consoleOptions } from '../definitions/run.ts';
 import { print } from '../output.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';

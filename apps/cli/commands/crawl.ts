@@ -21,7 +21,7 @@ import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords } from '../../../libs/storage/index.ts';
 import { type Action, type Context, exitCodes } from '../command.ts';
 import { isText } from '../log.ts';
-import type { crawlCommandOptions, startOptions } from '../menu/run.ts';
+import type { crawlCommandOptions, startOptions } from '../definitions/run.ts';
 import { commandLine, print } from '../output.ts';
 import { countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
 import { screen } from '../screen.ts';

@@ -2,7 +2,7 @@ import { formatCount, UsageError } from '../../../libs/base/index.ts';
 import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
 import { openFolder } from '../../../libs/storage/index.ts';
 import { type Action, exitCodes } from '../command.ts';
-import type { exportOptions } from '../menu/read.ts';
+import type { exportOptions } from '../definitions/read.ts';
 
 export const exportPages: Action<typeof exportOptions> = async ({ args: [name], machine, options, log }) => {
   const folder = await openFolder(machine.data, name, machine.store);

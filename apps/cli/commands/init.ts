@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from '../../../libs/config/index.ts';
 import { originOf } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import type { Action } from '../command.ts';
-import type { initOptions } from '../menu/write.ts';
+import type { initOptions } from '../definitions/write.ts';
 import { commandLine, print } from '../output.ts';
 
 const template = (url: string): string => `\

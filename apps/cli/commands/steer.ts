@@ -17,7 +17,7 @@ import {
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { chooseName, dependantsOf, openFolder, storeSeeds } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
-import type { retryOptions } from '../menu/steer.ts';
+import type { retryOptions } from '../definitions/steer.ts';
 import { commandLine, print } from '../output.ts';
 
 /** How long `stop` waits for the work in hand before it leaves the processes to it. */

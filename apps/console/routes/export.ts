@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { onAbort } from '../../../libs/base/index.ts';
 import type { OptionTable } from '../../../libs/config/index.ts';
 import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
-import { exportOptions } from '../../cli/menu/read.ts';
+import { exportOptions } from '../../cli/definitions/read.ts';
 import type { Download } from '../exports.ts';
 import { route } from './route.ts';
 

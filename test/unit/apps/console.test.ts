@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: crawl files spell variables this way
 import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { consoleOptions } from '../../../apps/cli/menu/run.ts';
+import { consoleOptions } from '../../../apps/cli/definitions/run.ts';
 import { routeGroups } from '../../../apps/console/app.ts';
 import { Series } from '../../../apps/console/history.ts';
 import { metrics } from '../../../apps/console/metrics.ts';
