@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { type MachineSettings, type OptionTable, type Parsed, values } from '../../libs/config/index.ts';
+import type { MachineSettings, OptionTable, Parsed } from '../../libs/config/index.ts';
 
 export const exitCodes = { done: 0, couldNotRun: 1, usage: 2, failedCheck: 3, stoppedEarly: 130 } as const;
 
@@ -33,9 +33,3 @@ export interface Command<Own extends OptionTable = OptionTable> {
 
 /** Forgets the type of a command's own options, once its action has been checked against it. */
 export const command = <Own extends OptionTable>(definition: Command<Own>): Command => definition as unknown as Command;
-
-/** A flag that may be repeated. */
-export const each = (value: string, help: string) =>
-  ({ type: values.listOf(values.text), value, repeatable: true, help }) as const;
-
-export const toggle = (help: string) => ({ type: values.yesOrNo, default: false, help }) as const;

@@ -12,9 +12,9 @@ import {
 } from '../../libs/config/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 import { type Command, exitCodes } from './command.ts';
+import { commands } from './definitions/index.ts';
 import { loadEnvFile } from './environment.ts';
 import { createLog } from './log.ts';
-import { commands } from './definitions/index.ts';
 
 const EVERYWHERE = ['data', 'redis', 'store', 'logLevel', 'logFormat'] as const;
 

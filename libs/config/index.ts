@@ -18,6 +18,7 @@ export {
   storedOptions,
   storeOptions,
 } from './crawl-file.ts';
+export { EXPORT_OPTIONS } from './export.ts';
 export { MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
 export { keyText } from './mistakes.ts';
 export { checkName, nameFromHost } from './name.ts';
@@ -29,6 +30,8 @@ export {
   type OptionTable,
   type Parsed,
   parseOptions,
+  repeatable,
+  toggle,
   variableOf,
 } from './option.ts';
 export { resumeOptions } from './resume.ts';

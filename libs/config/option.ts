@@ -1,6 +1,7 @@
 // Flags, WEFT_* variables and the crawl file are three spellings of one table of options.
 import type { z } from 'zod';
 import { UsageError } from '../base/index.ts';
+import { listOf, text, yesOrNo } from './values.ts';
 
 export interface Option<T = unknown> {
   readonly type: z.ZodType<T>;
@@ -25,6 +26,13 @@ export type Parsed<Table extends OptionTable> = {
 
 /** Options as the user wrote them, such as `250ms`. This is the form that is stored. */
 export type Written = Readonly<Record<string, unknown>>;
+
+/** An option that takes text and may be given several times. */
+export const repeatable = (value: string, help: string) =>
+  ({ type: listOf(text), value, repeatable: true, help }) as const;
+
+/** An option that is off unless it is given. */
+export const toggle = (help: string) => ({ type: yesOrNo, default: false, help }) as const;
 
 const words = (key: string, separator: string): string => key.replace(/[A-Z]/g, `${separator}$&`);
 

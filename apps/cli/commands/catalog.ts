@@ -5,7 +5,7 @@ import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
 import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
 import { openFolder, readRecords } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
-import type { rankOptions, searchOptions } from '../definitions/read.ts';
+import type { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 import { screen } from '../screen.ts';
 
@@ -48,7 +48,7 @@ function hitText(hit: Hit): string {
   return `${printable(hit.title || '(no title)')}\n  ${printable(hit.url)}${copies}\n  ${highlighted(hit)}\n\n`;
 }
 
-export const search: Action<typeof searchOptions> = (context) => {
+export const search: Action<typeof SEARCH_OPTIONS> = (context) => {
   const { host, top } = context.options;
   const options = { ...(host && { host }), limit: top || Number.MAX_SAFE_INTEGER };
   const query = context.args.slice(1).join(' ');
@@ -61,7 +61,7 @@ const rankWords = {
 };
 
 /** The rules' graph is read from the page log, so it needs no index. */
-async function rankFields({ args: [name], machine, options }: Context<typeof rankOptions>): Promise<undefined> {
+async function rankFields({ args: [name], machine, options }: Context<typeof RANK_OPTIONS>): Promise<undefined> {
   const folder = await openFolder(machine.data, name);
   const { StoredRules } = await import('../../../libs/extensions/rules/index.ts');
   const edges: [string, string][] = [];
@@ -71,7 +71,7 @@ async function rankFields({ args: [name], machine, options }: Context<typeof ran
   return undefined;
 }
 
-export const rank: Action<typeof rankOptions> = (context) => {
+export const rank: Action<typeof RANK_OPTIONS> = (context) => {
   const { graph, top } = context.options;
   return graph === 'fields'
     ? rankFields(context)

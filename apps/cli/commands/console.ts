@@ -4,8 +4,8 @@ import { jsonLine, UsageError } from '../../../libs/base/index.ts';
 import { givenOptions, parseOptions } from '../../../libs/config/index.ts';
 import { type Console, openConsole } from '../../console/console.ts';
 import type { Action, Context } from '../command.ts';
+import { CONSOLE_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
-import { consoleOptions } from '../definitions/run.ts';
 import { print } from '../output.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
@@ -14,8 +14,8 @@ type Flags = Context['flags'];
 
 /** Flags over WEFT_CONSOLE_* variables. The private ranges are also those of WEFT_ALLOW_PRIVATE, as for any crawl. */
 function givenConsoleOptions(flags: Flags): Flags {
-  const { allowPrivate } = consoleOptions;
-  const variables = Object.entries(consoleOptions).flatMap(([key, option]) => {
+  const { allowPrivate } = CONSOLE_OPTIONS;
+  const variables = Object.entries(CONSOLE_OPTIONS).flatMap(([key, option]) => {
     const prefixed = `console${key.replace(/^./, (first) => first.toUpperCase())}`;
     if (flags[key] !== undefined) return [[key, flags[key]]];
     return Object.values(givenOptions({ [prefixed]: option }, {}, process.env)).map((value) => [key, value]);
@@ -26,7 +26,7 @@ function givenConsoleOptions(flags: Flags): Flags {
 /** With `anyPort`, a default port that is taken gives way to a free one. */
 function startConsole({ machine, log }: Omit<Context, 'options'>, flags: Flags, anyPort = false): Promise<Console> {
   const given = givenConsoleOptions(flags);
-  const { port, ...options } = parseOptions(consoleOptions, given);
+  const { port, ...options } = parseOptions(CONSOLE_OPTIONS, given);
   const token = process.env.WEFT_CONSOLE_TOKEN?.trim() || undefined;
   if (token && !/^[!-~]+$/.test(token))
     throw new UsageError('WEFT_CONSOLE_TOKEN must go in a header. Write it in ASCII, with no spaces.');
@@ -36,7 +36,7 @@ function startConsole({ machine, log }: Omit<Context, 'options'>, flags: Flags, 
 
 const stopped = async ({ gently }: StopSignals): Promise<unknown> => gently.aborted || once(gently, 'abort');
 
-export const serve: Action<typeof consoleOptions> = async (context) => {
+export const serve: Action<typeof CONSOLE_OPTIONS> = async (context) => {
   const { machine, log, flags } = context;
   const stop = stopOnSignals(machine.grace, log);
   const served = await startConsole(context, flags);

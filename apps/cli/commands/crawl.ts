@@ -20,14 +20,14 @@ import type { Status } from '../../../libs/control/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords } from '../../../libs/storage/index.ts';
 import { type Action, type Context, exitCodes } from '../command.ts';
+import type { CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
-import type { crawlCommandOptions, startOptions } from '../definitions/run.ts';
 import { commandLine, print } from '../output.ts';
 import { countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
 
-type Start = Context<typeof startOptions>;
+type Start = Context<typeof START_OPTIONS>;
 
 /** Off a terminal, progress is a log line this often. */
 const LOG_EVERY_MS = 5000;
@@ -139,7 +139,7 @@ async function run(
   return (await passesLinkCheck(context, started.folder, status)) ? exitCodes.done : exitCodes.failedCheck;
 }
 
-export const crawl: Action<typeof crawlCommandOptions> = async (context) => {
+export const crawl: Action<typeof CRAWL_COMMAND_OPTIONS> = async (context) => {
   const given = await givenCrawlOptions(context);
   const stop = stopOnSignals(context.machine.grace, context.log);
   const work = (): Promise<number> => run(context, 'crawl', given, stop);
@@ -147,7 +147,7 @@ export const crawl: Action<typeof crawlCommandOptions> = async (context) => {
   return (await import('./console.ts')).besideConsole(context, settingsOf(given).allowPrivate, stop, work);
 };
 
-export const coordinator: Action<typeof startOptions> = async (context) => {
+export const coordinator: Action<typeof START_OPTIONS> = async (context) => {
   if (!context.machine.redis)
     throw new UsageError('A coordinator needs a shared Redis. Give --redis URL, or use weft crawl.');
   return run(

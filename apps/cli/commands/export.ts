@@ -1,10 +1,10 @@
 import { formatCount, UsageError } from '../../../libs/base/index.ts';
+import type { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
 import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
 import { openFolder } from '../../../libs/storage/index.ts';
 import { type Action, exitCodes } from '../command.ts';
-import type { exportOptions } from '../definitions/read.ts';
 
-export const exportPages: Action<typeof exportOptions> = async ({ args: [name], machine, options, log }) => {
+export const exportPages: Action<typeof EXPORT_OPTIONS> = async ({ args: [name], machine, options, log }) => {
   const folder = await openFolder(machine.data, name, machine.store);
   const { out, overwrite, ...rest } = options;
   const isGiven = (value: unknown): boolean => Boolean(Array.isArray(value) ? value.length : value);

@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from '../../../libs/config/index.ts';
 import { originOf } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import type { Action } from '../command.ts';
-import type { initOptions } from '../definitions/write.ts';
+import type { INIT_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 
 const template = (url: string): string => `\
@@ -41,7 +41,7 @@ rules:
 # plugins: [./my-plugin.js]
 `;
 
-export const init: Action<typeof initOptions> = async ({ args: [typed], options: { out, overwrite }, machine }) => {
+export const init: Action<typeof INIT_OPTIONS> = async ({ args: [typed], options: { out, overwrite }, machine }) => {
   const seed = parseSeed(typed ?? 'https://site.example/');
   if ('problem' in seed) throw new UsageError(seed.problem);
   if (out === '-') return print(template(seed.url));

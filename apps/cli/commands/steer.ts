@@ -17,7 +17,7 @@ import {
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { chooseName, dependantsOf, openFolder, storeSeeds } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
-import type { retryOptions } from '../definitions/steer.ts';
+import type { RETRY_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 
 /** How long `stop` waits for the work in hand before it leaves the processes to it. */
@@ -84,7 +84,7 @@ export const add: Action<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsColumn'>
   );
 };
 
-export const retry: Action<typeof retryOptions> = async (context) => {
+export const retry: Action<typeof RETRY_OPTIONS> = async (context) => {
   const {
     args: [name],
     machine,

@@ -2,9 +2,8 @@ import { Readable } from 'node:stream';
 import type { Context } from 'hono';
 import * as z from 'zod';
 import { onAbort } from '../../../libs/base/index.ts';
-import type { OptionTable } from '../../../libs/config/index.ts';
+import { EXPORT_OPTIONS, type OptionTable } from '../../../libs/config/index.ts';
 import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
-import { exportOptions } from '../../cli/definitions/read.ts';
 import type { Download } from '../exports.ts';
 import { route } from './route.ts';
 
@@ -24,7 +23,7 @@ const HARMLESS = [
 ];
 
 export const exportFilters: OptionTable = Object.fromEntries(
-  Object.entries(exportOptions).filter(([key]) => HARMLESS.includes(key)),
+  Object.entries(EXPORT_OPTIONS).filter(([key]) => HARMLESS.includes(key)),
 );
 
 const filters = Object.entries(exportFilters).map(([key, { type, help }]) => [key, type.optional().describe(help)]);

@@ -1,0 +1,67 @@
+// The options that belong to one command alone.
+import { CRAWL_OPTIONS, type OptionTable, repeatable, toggle, values } from '../../libs/config/index.ts';
+
+const { choice, parsedBy, text, wholeNumber } = values;
+
+export const START_OPTIONS = {
+  fresh: toggle('Start over. What the crawl had stored is kept aside, or with --yes deleted.'),
+} as const satisfies OptionTable;
+
+export const CRAWL_COMMAND_OPTIONS = {
+  ...START_OPTIONS,
+  console: toggle('Serve the web console too, and print its address.'),
+} as const satisfies OptionTable;
+
+/** Each has a variable too: WEFT_CONSOLE_PORT and so on. */
+export const CONSOLE_OPTIONS = {
+  host: {
+    type: text,
+    value: 'ADDRESS',
+    default: '127.0.0.1',
+    help: 'Where to listen. Off loopback it needs a token: WEFT_CONSOLE_TOKEN, or one that it makes and prints.',
+  },
+  port: {
+    type: parsedBy(wholeNumber(0, 65_535)),
+    value: 'N',
+    default: 8420,
+    help: 'The port; 0 for any that is free.',
+  },
+  allowHost: repeatable('NAME', 'Another name by which the console is reached.'),
+  allowPrivate: { ...CRAWL_OPTIONS.allowPrivate, help: 'Private addresses that its crawls may fetch.' },
+  allowPlugin: repeatable('PLUGIN', 'A plug-in that its crawls may load.'),
+  allowVariable: repeatable('NAME', 'A variable that its crawl files may read.'),
+  allowOption: repeatable('KEY', 'A crawl option that it would refuse, such as seedsFile, with any value.'),
+} as const satisfies OptionTable;
+
+export const INIT_OPTIONS = {
+  out: {
+    type: CRAWL_OPTIONS.config.type,
+    value: 'FILE',
+    default: 'crawl.yaml',
+    help: 'Where to; - is standard output.',
+  },
+  overwrite: toggle('Replace what is at --out.'),
+} as const satisfies OptionTable;
+
+export const RETRY_OPTIONS = {
+  reason: repeatable('REASON', 'Only URLs that failed for this reason.'),
+  host: repeatable('HOST', 'Only URLs of this host.'),
+} as const satisfies OptionTable;
+
+const top = (fallback: number) =>
+  ({ type: parsedBy(wholeNumber(0)), value: 'N', default: fallback, help: 'How many to print; 0 for all.' }) as const;
+
+export const SEARCH_OPTIONS = {
+  host: { type: text, value: 'HOST', help: 'Only pages of this host.' },
+  top: top(10),
+} as const satisfies OptionTable;
+
+export const RANK_OPTIONS = {
+  graph: {
+    type: choice('pages', 'hosts', 'fields'),
+    value: 'GRAPH',
+    default: 'pages',
+    help: 'What to rank: pages, hosts, or fields for the edges of the rules.',
+  },
+  top: top(20),
+} as const satisfies OptionTable;

@@ -1,0 +1,63 @@
+import { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
+import { type Command, command } from '../command.ts';
+import { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
+
+const reading = () => import('../commands/catalog.ts');
+const group = 'Use the pages:';
+
+export const readCommands: readonly Command[] = [
+  command({
+    usage: 'export [name]',
+    group,
+    summary: 'Write out what a crawl stored, each URL once.',
+    examples: [
+      'weft export > pages.jsonl',
+      'weft export site --format csv --status 4xx --out broken.csv',
+      'weft export site --format markdown --out notes/',
+    ],
+    options: EXPORT_OPTIONS,
+    load: async () => (await import('../commands/export.ts')).exportPages,
+  }),
+  command({
+    usage: 'search <name> <query...>',
+    group,
+    summary: "Search a crawl's pages.",
+    examples: ['weft search site firewall rules', 'weft search site \'"exact phrase"\' --host docs.site.example'],
+    options: SEARCH_OPTIONS,
+    machine: ['json'],
+    load: async () => (await reading()).search,
+  }),
+  command({
+    usage: 'rank [name]',
+    group,
+    summary: "List pages, hosts or the nodes of the rules' graph by PageRank.",
+    examples: ['weft rank site', 'weft rank sites --graph hosts --top 0 --json'],
+    options: RANK_OPTIONS,
+    machine: ['json'],
+    load: async () => (await reading()).rank,
+  }),
+  command({
+    usage: 'duplicates [name]',
+    group,
+    summary: 'List the groups of exact and near copies.',
+    examples: ['weft duplicates site', 'weft duplicates site --json'],
+    machine: ['json'],
+    load: async () => (await reading()).duplicates,
+  }),
+  command({
+    usage: 'diff <earlier> <later>',
+    group,
+    summary: 'List the pages that were added, changed or are gone between two crawls.',
+    examples: ['weft diff site-1 site-2', 'weft diff site-1 site-2 --json'],
+    machine: ['json'],
+    load: async () => (await import('../commands/diff.ts')).diff,
+  }),
+  command({
+    usage: 'reindex [name]',
+    group,
+    summary: "Build a crawl's index anew from its folder.",
+    examples: ['weft reindex site'],
+    machine: ['workers'],
+    load: async () => (await reading()).reindex,
+  }),
+];

@@ -1,0 +1,65 @@
+import { type Command, command } from '../command.ts';
+import { CONSOLE_OPTIONS, CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
+
+const crawling = () => import('../commands/crawl.ts');
+const serving = () => import('../commands/serve.ts');
+const group = 'Run:';
+
+export const runCommands: readonly Command[] = [
+  command({
+    usage: 'crawl [url...]',
+    group,
+    summary: 'Crawl with the whole cluster on this machine. The same command again resumes.',
+    examples: [
+      'weft crawl https://site.example/',
+      "weft crawl site.example/docs --scope prefix --exclude '*.pdf' --max-pages 500",
+      'weft crawl --seeds-file sites.csv --name sites --delay 1s',
+    ],
+    options: CRAWL_COMMAND_OPTIONS,
+    takesCrawlOptions: true,
+    machine: ['workers', 'concurrency', 'grace', 'json', 'yes'],
+    load: async () => (await crawling()).crawl,
+  }),
+  command({
+    usage: 'coordinator [url...]',
+    group,
+    summary: 'Seed a crawl on a shared Redis, or join it, and watch it to its end.',
+    examples: ['weft coordinator https://site.example/ --name site --redis redis://localhost:6379'],
+    options: START_OPTIONS,
+    takesCrawlOptions: true,
+    machine: ['grace', 'json', 'yes'],
+    load: async () => (await crawling()).coordinator,
+  }),
+  command({
+    usage: 'worker [name]',
+    group,
+    summary: 'Fetch for one crawl until it ends, or for every crawl on a Redis.',
+    examples: [
+      'weft worker site --redis redis://localhost:6379',
+      'weft worker --workers 4 --redis redis://localhost:6379',
+    ],
+    machine: ['workers', 'concurrency', 'grace'],
+    load: async () => (await serving()).worker,
+  }),
+  command({
+    usage: 'indexer [name]',
+    group,
+    summary: 'Build the index of one crawl as it runs, or of every crawl on a Redis.',
+    examples: ['weft indexer site --redis redis://localhost:6379'],
+    machine: ['workers', 'grace'],
+    load: async () => (await serving()).indexer,
+  }),
+  command({
+    usage: 'console',
+    group,
+    summary: 'Serve the web console, its HTTP API and /metrics.',
+    examples: [
+      'weft console',
+      'weft console --port 9000 --allow-private 10.0.0.0/8',
+      'WEFT_CONSOLE_TOKEN=secret weft console --host 0.0.0.0 --redis redis://localhost:6379',
+    ],
+    options: CONSOLE_OPTIONS,
+    machine: ['workers', 'concurrency', 'grace', 'json'],
+    load: async () => (await import('../commands/console.ts')).serve,
+  }),
+];

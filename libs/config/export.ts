@@ -1,0 +1,25 @@
+import { type OptionTable, repeatable, toggle } from './option.ts';
+import { choice, text } from './values.ts';
+
+/** What `weft export` takes. The console's export route takes those that name no file. */
+export const EXPORT_OPTIONS = {
+  format: {
+    type: text,
+    value: 'FORMAT',
+    default: 'jsonl',
+    help: 'jsonl, csv, links, edges, broken-links, seeds, files, markdown, warc or wacz.',
+  },
+  out: { type: text, value: 'PATH', help: 'A file, or a folder for files and markdown. Else standard output.' },
+  overwrite: toggle('Replace what is at --out.'),
+  status: repeatable('STATUS', 'Only this status, such as 200, 4xx or 200-299.'),
+  type: repeatable('TYPE', 'Only this media type, such as html, application/pdf or image/*.'),
+  host: repeatable('HOST', 'Only this host.'),
+  reason: repeatable('REASON', 'Only URLs that failed or were skipped for this reason.'),
+  include: repeatable('PATTERN', 'Only URLs that match.'),
+  unique: toggle('One page of each group of copies.'),
+  skipped: toggle('Skipped URLs too.'),
+  text: toggle("Add each page's main text."),
+  names: { type: choice('title', 'url'), value: 'KIND', help: 'For files: name them by title, or mirror the url.' },
+  select: { type: text, value: 'SELECTOR', help: "For markdown: the page's main content." },
+  remove: repeatable('SELECTOR', 'For markdown: what to leave out.'),
+} as const satisfies OptionTable;
