@@ -1,4 +1,4 @@
-import { decodeSaved, utf16Of } from '../../base/saved-text/index.ts';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding.js';
 
 /** How much of a robots.txt is read. RFC 9309 asks for 500 KiB at least. */
 export const MAX_ROBOTS_BYTES = 512 * 1024;
@@ -17,7 +17,8 @@ const FIELDS = Object.keys(SPELLINGS) as Field[];
 /** The lines that name a known field. A value has one character an octet, since a site's bytes may be anything. */
 export function* linesOf(body: Buffer): Iterable<{ readonly field: Field; readonly value: string }> {
   const head = body.subarray(0, MAX_ROBOTS_BYTES);
-  const lines = (utf16Of(head) ? Buffer.from(decodeSaved(head)) : head)
+  const isUtf16 = getBOMEncoding(head)?.startsWith('utf-16');
+  const lines = (isUtf16 ? Buffer.from(legacyHookDecode(head)) : head)
     .toString('latin1')
     .replace(/^\xef(\xbb\xbf?)?/, '')
     .replaceAll('\xc2\xa0', ' ')

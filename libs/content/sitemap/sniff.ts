@@ -1,5 +1,4 @@
-import { normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
-import { utf16Of } from '../../base/saved-text/index.ts';
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { isAbsolute } from './entry.ts';
 import { gunzippedStart, isGzip } from './gzip.ts';
 
@@ -21,13 +20,18 @@ export function isSitemap(body: Buffer, url: string, mediaType: string | null): 
 /** Whether a sitemap that starts so is markup. Junk, such as a script's warning, may come before the first tag. */
 export const isXml = (head: string): boolean => !isAbsolute(head) && /<[a-z?!]/i.test(head);
 
-/** A decoder for the encoding that the first bytes show or declare, or else for UTF-8. */
+/** A decoder for the encoding that the byte order mark or XML declares, or else for UTF-8. */
 export function decoderFor(head: Buffer): InstanceType<typeof TextDecoder> {
-  const start = head.toString('latin1', 0, 1024);
-  const label = start.startsWith('\xef\xbb\xbf') ? undefined : /<\?xml[^>]*encoding\s*=\s*["']([^"']+)/i.exec(start);
-  const declared = normalizeEncoding(label?.[1] ?? 'utf-8');
+  return new TextDecoder(getBOMEncoding(head) ?? xmlEncodingOf(head.toString('latin1', 0, 1024)));
+}
+
+/** By appendix F of XML 1.0: how the opening `<` is written, and then the declaration. */
+function xmlEncodingOf(start: string): string {
+  if (start.startsWith('<\0')) return 'utf-16le';
+  if (start.startsWith('\0<')) return 'utf-16be';
+  const declared = normalizeEncoding(/<\?xml[^>]*encoding\s*=\s*["']([^"']+)/i.exec(start)?.[1] ?? 'utf-8');
   // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-  return new TextDecoder(utf16Of(head) ?? (declared && !/^(utf-16|replacement)/.test(declared) ? declared : 'utf-8'));
+  return declared && !/^(utf-16|replacement)/.test(declared) ? declared : 'utf-8';
 }
 
 function hasSitemapRoot(head: string): boolean {
