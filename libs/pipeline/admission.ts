@@ -29,7 +29,7 @@ function refusalOf(entry: QueueEntry, { reason, detail }: Refusal): Capture {
   const url = entry.url.slice(0, reason === 'scheme' ? 256 : 2 * URL_LIMITS.length);
   const anchor = shortAnchor(entry.anchor) || null;
   const record = { ...BLANK_RECORD, url, reason, depth, seed, via, anchor, ...(detail && { detail }) };
-  return { kind: 'refusal', key: keyOf(entry), record };
+  return { kind: 'refusal', key: keyOf(entry), record, records: [] };
 }
 
 const seedLimitOf = ({ kind }: QueueEntry): Refusal => ({

@@ -1,5 +1,5 @@
 import type { Frontier, Lease } from '../frontier/index.ts';
-import type { Capture, LeaseStamp } from '../storage/index.ts';
+import { type Capture, type LeaseStamp, sizeOfRecords } from '../storage/index.ts';
 import type { Admission } from './admission.ts';
 import { runChains } from './chains.ts';
 import { respell } from './spellings.ts';
@@ -33,7 +33,7 @@ export async function takeTurn(lease: Lease, hold: LeaseHandle, kit: TurnContext
     const offered = result.offers.size;
     result.settle(visit);
     kit.onVisit(visit);
-    if (!hold.carry((visit.warc?.response.length ?? 0) + (result.offers.size - offered) * LINK_BYTES)) break;
+    if (!hold.carry(sizeOfRecords(visit.warc) + (result.offers.size - offered) * LINK_BYTES)) break;
   }
   const links = await kit.admission.judge(result);
   const captures = [...result.captures, ...links.refusals];

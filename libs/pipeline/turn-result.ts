@@ -22,7 +22,7 @@ function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' }
     // By way of bytes, which mends a character that the cut has split.
     if (outcome.detail) page.detail = Buffer.from(outcome.detail.slice(0, MAX_DETAIL)).toString();
   }
-  return { kind, key: keyOf(entry), record: page, ...(warc && { records: warc }) };
+  return { kind, key: keyOf(entry), record: page, records: warc };
 }
 
 /** What a turn has to show for itself: records for storage, and changes for the commit. */

@@ -1,6 +1,6 @@
 import type { Response } from '../http/fetch/index.ts';
 import type { Outcome, PageRecord, Paging, QueueEntry, SkipReason } from '../model/index.ts';
-import type { Capture, EarlierResponse, Revisit } from '../storage/index.ts';
+import type { EarlierResponse, PackedRecord, Revisit } from '../storage/index.ts';
 import type { Turn } from './turn.ts';
 
 /** A URL that a page leads to. */
@@ -38,7 +38,7 @@ export interface Visit {
   /** Its response in a baseline, and how it is known to be the same still. */
   readonly earlier: EarlierResponse | undefined;
   readonly unchanged: Revisit['profile'] | undefined;
-  readonly warc: Capture['records'];
+  readonly warc: readonly PackedRecord[];
   /** Once set, what is left of prefetch, fetch and extract is passed over. */
   readonly outcome: Outcome | undefined;
 }
@@ -60,7 +60,7 @@ export const newVisit = (entry: QueueEntry): Visit => ({
   record: {},
   earlier: undefined,
   unchanged: undefined,
-  warc: undefined,
+  warc: [],
   outcome: undefined,
 });
 

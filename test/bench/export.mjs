@@ -5,7 +5,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { exportCrawl } from '../../dist/libs/export/index.js';
-import { blankRecord, fingerprint } from '../../dist/libs/model/index.js';
+import { BLANK_RECORD, fingerprint } from '../../dist/libs/model/index.js';
 import { ArchiveWriter, CrawlFolder, digestOf, exchangeRecords } from '../../dist/libs/storage/index.js';
 
 const BATCH = 1000;
@@ -25,7 +25,7 @@ function capture(n) {
   return {
     kind: 'page',
     key: String(fingerprint(url)),
-    record: { ...blankRecord, ...about, ...response },
+    record: { ...BLANK_RECORD, ...about, ...response },
     records: exchangeRecords({ url, date, address: '192.0.2.1', requestHead, head, body, digest }, true),
   };
 }

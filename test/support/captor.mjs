@@ -2,10 +2,10 @@
  * Returns a function that makes what a worker would store for a response. Tests pass the libraries' source and
  * benchmarks their build: `{ ...archive, ...parse, ...url, ...warc }`.
  */
-export function captor({ blankRecord, digestOf, exchangeRecords, fingerprint, isHtml, readHtml }) {
+export function captor({ BLANK_RECORD, digestOf, exchangeRecords, fingerprint, isHtml, readHtml }) {
   return (url, content, { kind = 'page', status = 200, contentType = 'text/html', ...rest } = {}) => {
     const key = fingerprint(url);
-    if (content === null) return { kind, key, record: { ...blankRecord, url, ...rest } };
+    if (content === null) return { kind, key, record: { ...BLANK_RECORD, url, ...rest }, records: [] };
     const body = Buffer.from(content);
     const digest = digestOf(body);
     const date = '2025-01-01T00:00:00.000Z';
@@ -16,7 +16,7 @@ export function captor({ blankRecord, digestOf, exchangeRecords, fingerprint, is
     return {
       kind,
       key,
-      record: { ...blankRecord, url, ...fetched, ...rest },
+      record: { ...BLANK_RECORD, url, ...fetched, ...rest },
       records: exchangeRecords({ url, date, address: '127.0.0.1', requestHead, head, body, digest }, true),
     };
   };

@@ -33,7 +33,7 @@ function captureOf(page: PageToStore, compress: boolean): Capture {
   const { body: given, kind = 'page', type = 'text/html', gzip, sent = '', ...known } = page;
   const { url, status = 200 } = known;
   const key = String(fingerprint(url));
-  if (given === undefined) return { kind, key, record: { ...BLANK_RECORD, seed: url, ...known } };
+  if (given === undefined) return { kind, key, record: { ...BLANK_RECORD, seed: url, ...known }, records: [] };
   const content = Buffer.from(given);
   const body = gzip ? gzipSync(content) : content;
   const contentType = type.split(';')[0] ?? type;

@@ -78,7 +78,7 @@ export function changeOf(result: unknown, visit: Visit, plugin: string, isEarly:
   const { fields, links, skip, headers, response }: PageChange = result;
   if (skip) {
     const outcome = { outcome: 'skipped', reason: 'plugin', detail: `${plugin}: ${skip}` } as const;
-    return { response: undefined, content: undefined, warc: undefined, links: [], outcome };
+    return { response: undefined, content: undefined, warc: [], links: [], outcome };
   }
   if (fields && (typeof fields !== 'object' || Array.isArray(fields))) throw new Error('fields must be an object');
   return {

@@ -1,6 +1,7 @@
 import { rm, stat, truncate } from 'node:fs/promises';
 import type { CrawlFolder } from '../folder/index.ts';
 import { readLog } from './log.ts';
+import { pointersOf } from './pointers.ts';
 
 const sizeOf = (path: string): Promise<number> =>
   stat(path).then(
@@ -23,7 +24,8 @@ export async function mendSegment(folder: CrawlFolder, warc: string, log: string
   let logEnd = 0;
   lines: for await (const batch of readLog(folder, log, 0, logSize)) {
     for (const { line, end } of batch) {
-      const recordEnd = line.warc?.file === warc ? line.warc.offset + line.warc.length : warcEnd;
+      const pointers = pointersOf(line).filter(({ file }) => file === warc);
+      const recordEnd = Math.max(warcEnd, ...pointers.map(({ offset, length }) => offset + length));
       if (recordEnd > warcSize) break lines;
       warcEnd = recordEnd;
       logEnd = end;

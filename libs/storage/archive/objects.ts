@@ -1,6 +1,7 @@
 import { Notifier } from '../../base/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { seriesName } from '../store/index.ts';
+import { sizeOfRecords } from '../warc/index.ts';
 import { type Batch, layOut, type Sink, type WriterSettings, warcFileOf } from './segment.ts';
 
 /** A flush goes at once when it holds this much. A whole turn does, so one fast host is not held back. */
@@ -11,7 +12,7 @@ const BURST = 10;
 
 function isFull(batches: readonly Batch[]): boolean {
   const captures = batches.flatMap((batch) => batch.captures);
-  const bytes = captures.reduce((sum, { records }) => sum + (records?.response.length ?? 0), 0);
+  const bytes = captures.reduce((sum, { records }) => sum + sizeOfRecords(records), 0);
   return captures.length >= FULL.records || bytes >= FULL.bytes;
 }
 

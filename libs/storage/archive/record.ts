@@ -1,4 +1,5 @@
 import type { PageRecord } from '../../model/index.ts';
+import type { PackedRecord } from '../warc/index.ts';
 
 /** A refusal is a link that was never queued. robots.txt and sitemaps are archived, but are not pages. */
 export type LogKind = 'page' | 'refusal' | 'robots' | 'sitemap';
@@ -12,12 +13,13 @@ export interface LeaseStamp {
 /** A line of a page log. `key` is the URL's fingerprint. */
 export type LogLine = PageRecord & LeaseStamp & { readonly kind: LogKind; readonly key: string };
 
-/** A record on its way to storage, with the WARC records that it will point to. */
+/** What became of one URL, on its way to storage: a log line, and the WARC records that it will point to. */
 export interface Capture {
   readonly kind: LogKind;
   readonly key: string;
   readonly record: PageRecord;
-  readonly records?: { readonly request: Buffer; readonly response: Buffer };
+  /** Stored together and in this order. Empty where no response came. */
+  readonly records: readonly PackedRecord[];
 }
 
 export function recordOf({ kind, key, lease, leasedAt, ...record }: LogLine): PageRecord {

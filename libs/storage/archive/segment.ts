@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { warcinfoRecord } from '../warc/index.ts';
+import { type PlacedRecord, pointersTo } from './pointers.ts';
 import type { Capture, LeaseStamp } from './record.ts';
 
 export interface WriterSettings {
@@ -41,14 +42,13 @@ export function layOut(
   let lines = '';
   for (const { captures, stamp } of batches) {
     for (const { kind, key, record, records } of captures) {
-      const line = { kind, key, ...stamp, ...record };
-      if (records) {
-        const { request, response } = records;
-        line.warc = { file: warc.file, offset: offset + request.length, length: response.length };
-        parts.push(request, response);
-        offset += request.length + response.length;
+      const placed: PlacedRecord[] = [];
+      for (const { type, bytes } of records) {
+        placed.push({ type, pointer: { file: warc.file, offset, length: bytes.length } });
+        parts.push(bytes);
+        offset += bytes.length;
       }
-      lines += `${JSON.stringify(line)}\n`;
+      lines += `${JSON.stringify({ kind, key, ...stamp, ...record, ...pointersTo(placed) })}\n`;
     }
   }
   return { parts, lines };

@@ -3,8 +3,11 @@ export {
   digestOf,
   type Exchange,
   exchangeRecords,
+  type PackedRecord,
   packRecord,
+  type RecordType,
   type Revisit,
+  sizeOfRecords,
   type WarcFields,
   warcinfoRecord,
 } from './write.ts';

@@ -4,6 +4,17 @@ import { gzipMember } from './gzip.ts';
 
 export type WarcFields = Readonly<Record<string, string | null | undefined>>;
 
+export type RecordType = 'request' | 'response' | 'revisit';
+
+/** One WARC record, as it will lie in its file. */
+export interface PackedRecord {
+  readonly type: RecordType;
+  readonly bytes: Buffer;
+}
+
+export const sizeOfRecords = (records: readonly PackedRecord[]): number =>
+  records.reduce((sum, { bytes }) => sum + bytes.length, 0);
+
 const END = Buffer.from('\r\n\r\n');
 
 export const digestOf = (bytes: Buffer): string => `sha256:${hash('sha256', bytes)}`;
@@ -20,7 +31,8 @@ function fieldLines(fields: WarcFields): string {
 export function packRecord(fields: WarcFields, block: readonly Buffer[], compress: boolean): Buffer {
   const length = block.reduce((sum, part) => sum + part.length, 0);
   const head = Buffer.from(`WARC/1.1\r\n${fieldLines(fields)}Content-Length: ${length}\r\n\r\n`);
-  const [parts, total] = [[head, ...block, END], head.length + length + END.length];
+  const parts = [head, ...block, END];
+  const total = head.length + length + END.length;
   return compress ? gzipMember(parts, total) : Buffer.concat(parts, total);
 }
 
@@ -59,11 +71,12 @@ export interface Revisit {
 }
 
 /** The request and response records of one fetch. */
-export function exchangeRecords(exchange: Exchange, compress: boolean): { request: Buffer; response: Buffer } {
+export function exchangeRecords(exchange: Exchange, compress: boolean): PackedRecord[] {
   const { revisit } = exchange;
+  const type = revisit ? 'revisit' : 'response';
   const id = newId();
   const response = {
-    'WARC-Type': revisit ? 'revisit' : 'response',
+    'WARC-Type': type,
     'WARC-Record-ID': id,
     'WARC-Date': exchange.date,
     'WARC-Target-URI': exchange.url,
@@ -84,8 +97,9 @@ export function exchangeRecords(exchange: Exchange, compress: boolean): { reques
     'WARC-Concurrent-To': id,
     'Content-Type': 'application/http; msgtype=request',
   };
-  return {
-    request: packRecord(request, [exchange.requestHead], compress),
-    response: packRecord(response, revisit ? [exchange.head] : [exchange.head, exchange.body], compress),
-  };
+  const block = revisit ? [exchange.head] : [exchange.head, exchange.body];
+  return [
+    { type: 'request', bytes: packRecord(request, [exchange.requestHead], compress) },
+    { type, bytes: packRecord(response, block, compress) },
+  ];
 }

@@ -31,7 +31,7 @@ const isWarc = ({ key }) => key.includes('/warc/');
 test('turns share objects, and a WARC object goes before its log', async () => {
   const { s3, folder } = await crawlInStore();
   const writer = new ArchiveWriter(folder, { writer: 'w', compress: false, software: 'weft' });
-  const records = { request: Buffer.from('request'), response: Buffer.from('response') };
+  const records = ['request', 'response'].map((type) => ({ type, bytes: Buffer.from(type) }));
   const write = (key) =>
     writer.write([{ kind: 'page', key: String(key), record: BLANK_RECORD, records }], { lease: 'l', leasedAt: 1 });
   expect(new Set(await Promise.all([1, 2, 3].map(write)))).toEqual(new Set(['log/w']));
