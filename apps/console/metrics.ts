@@ -43,7 +43,10 @@ export const metrics: Readonly<Record<string, Metric>> = {
     read: ({ processes }) =>
       tallyOf(['coordinator', 'worker', 'indexer'], (word) => processes.filter(({ role }) => role === word).length),
   },
-  weft_index_lag_bytes: { help: 'Bytes of the page logs that are not indexed yet.', read: ({ lagBytes }) => lagBytes },
+  weft_index_lag_bytes: {
+    help: "Bytes of the crawl's records (its log/ folder) that are not indexed yet.",
+    read: ({ lagBytes }) => lagBytes,
+  },
 };
 
 async function lagOf(parts: Parts, name: string): Promise<number | undefined> {

@@ -38,7 +38,7 @@ export const process = shape('Process', {
   machine: text,
   pid: count,
   lastBeatAt: text,
-  turns: count.optional(),
+  turns: count.optional().describe('The hosts that it is fetching from now.'),
   done: count.optional(),
   pagesPerSecond: count.optional(),
   trouble: text.optional(),
@@ -124,8 +124,8 @@ export const failure = shape('Failure', { url: text, reason: text, detail: text,
 
 export const index = shape('Index', {
   enabled: z.boolean(),
-  lagBytes: count.describe('Of the page logs, not indexed yet.'),
-  logBytes: count,
+  lagBytes: count.describe('The part of logBytes that is not indexed yet.'),
+  logBytes: count.describe("The size of the crawl's records, in its log/ folder."),
 });
 
 export const hit = shape('Hit', {

@@ -99,19 +99,19 @@ export const CRAWL_OPTIONS = {
     type: parsedBy((written) => (written === 'auto' ? 'auto' : within(parseDuration, '0', '1d')(written))),
     value: 'DURATION',
     default: 'auto',
-    help: "From a response to the slot's next request. auto is twice the response time, within 250ms to 10s.",
+    help: 'The pause after a response, before the next request to its host. auto is twice the response time, within 250ms to 10s.',
   },
   hostConcurrency: {
     type: parsedBy(wholeNumber(1, 1000)),
     value: 'N',
     default: 1,
-    help: "A host's slots: its requests at once, across the cluster.",
+    help: 'Requests at once to one host, across the cluster. Each is followed by its own pause.',
   },
   ipConcurrency: {
     type: parsedBy(wholeNumber(1, 1e6)),
     value: 'N',
     default: DEFAULT_SEATS,
-    help: 'Turns at once at one address, whatever their hosts.',
+    help: 'Requests at once to one IP address, whatever their hosts.',
   },
   timeout: {
     type: duration('1ms', '1d'),

@@ -42,7 +42,7 @@ export const MACHINE_OPTIONS = {
     type: parsedBy(wholeNumber(1, 10_000)),
     value: 'N',
     default: 1024,
-    help: 'Turns at once in a process.',
+    help: 'The most pages that one worker process fetches at once.',
   },
   grace: {
     type: parsedBy(within(parseDuration, '0', '1h')),

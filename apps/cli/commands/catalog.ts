@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
-import { formatSize, jsonLine, plural, printable } from '../../../libs/base/index.ts';
+import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
 import { type Catalog, type Hit, openCatalog } from '../../../libs/search/catalog/index.ts';
 import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
 import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
-import { openFolder, readRecords } from '../../../libs/storage/index.ts';
+import { listLogs, openFolder, readRecords } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
 import type { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
@@ -87,12 +87,15 @@ export const duplicates: Action = (context) =>
 
 export const reindex: Action = async ({ args: [name], machine }) => {
   const folder = await openFolder(machine.data, name, machine.store);
+  const logs = await listLogs(folder);
+  const logBytes = logs.reduce((sum, { size }) => sum + size, 0);
   let pages = 0;
   await rebuildIndex(folder, {
     threads: machine.workers ?? availableParallelism(),
     onProgress({ indexed, bytesLeft }) {
       pages = indexed;
-      screen.progress(`${plural(indexed, 'URL')} indexed · ${formatSize(bytesLeft)} of the page log to go`);
+      const percent = Math.floor(100 * (1 - bytesLeft / Math.max(1, bytesLeft, logBytes)));
+      screen.progress(`Indexed ${plural(indexed, 'URL')}, ${percent}% of the crawl`);
     },
   });
   screen.progress('');

@@ -1,7 +1,7 @@
 import type { StopSignals } from '../../../libs/base/index.ts';
 import {
+  formatCount,
   formatDuration,
-  formatSize,
   jsonLine,
   plural,
   shellWord,
@@ -65,7 +65,9 @@ function watcherFor({ machine, log }: Start): Watcher {
       held = holdUp;
       show(progressLine(status), { fetched, queued, active, failed, skipped, pagesPerSecond, workers });
     },
-    onIndexing: (bytesLeft) => show(`Indexing: ${formatSize(bytesLeft)} of the page log to go`, { bytesLeft }),
+    onIndexing({ indexed, total }) {
+      show(`Indexed ${formatCount(indexed)} of ${plural(total, 'page')}`, { indexed, total });
+    },
   };
 }
 

@@ -3,7 +3,7 @@ import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/in
 import { type MachineSettings, settingsOf } from '../../config/index.ts';
 import { noteEnding } from '../../storage/index.ts';
 import { readStatus, type Status } from '../index.ts';
-import { indexBeside, reportingLag } from './indexing.ts';
+import { type IndexedPages, indexBeside, reportIndexing } from './indexing.ts';
 import { Monitor } from './monitor.ts';
 import { type Cleanups, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
 import { Supervisor } from './supervisor.ts';
@@ -15,7 +15,7 @@ const LEAVING_MS = 5000;
 export interface Watcher {
   onStart?(started: StartedCrawl): void;
   onProgress?(status: Status): void;
-  onIndexing?(bytesLeft: number): void;
+  onIndexing?(pages: IndexedPages): void;
 }
 
 export interface Run extends Omit<StartRequest, 'exclusive'> {
@@ -56,7 +56,10 @@ async function conduct(run: Run, started: StartedCrawl, monitor: Monitor, crew: 
   await noteEnding(folder, null);
   await started.seed(stop.gently);
   const state = await monitor.untilHalted(stop.gently);
-  if (state === 'finished') await reportingLag(folder, finishIndex(), (bytes) => watcher.onIndexing?.(bytes));
+  if (state === 'finished') {
+    const { fetched } = await readStatus(crawl, 0);
+    await reportIndexing(folder, fetched, finishIndex(), (pages) => watcher.onIndexing?.(pages));
+  }
   // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
   await unlessAborted(AbortSignal.timeout(LEAVING_MS), crew.stop());
   await crew.kill();

@@ -1,5 +1,5 @@
 import { sleep } from '../../base/index.ts';
-import type { CrawlFolder } from '../../storage/index.ts';
+import { type CrawlFolder, listLogs } from '../../storage/index.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** A crawl that is over this soon, with so little log, is indexed in less time than an indexer takes to start. */
@@ -27,17 +27,34 @@ export function indexBeside(crew: Supervisor, folder: CrawlFolder, signal: Abort
   };
 }
 
-/** Waits for `work`, and says meanwhile how many bytes of the page logs are not indexed yet. */
-export async function reportingLag(
+export interface IndexedPages {
+  readonly indexed: number;
+  readonly total: number;
+}
+
+/** Worked out from the share of the page logs that is indexed, since counting the rows of a large index is slow. */
+async function indexedPages(folder: CrawlFolder, total: number): Promise<IndexedPages> {
+  const { indexLag } = await indexing();
+  const lagBytes = await indexLag(folder);
+  const logs = await listLogs(folder);
+  const logBytes = logs.reduce((sum, { size }) => sum + size, 0);
+  return { indexed: Math.floor(total * (1 - lagBytes / Math.max(1, logBytes))), total };
+}
+
+/** Waits for `work`, and says meanwhile how many of the crawl's `total` pages are indexed. */
+export async function reportIndexing(
   folder: CrawlFolder,
+  total: number,
   work: Promise<void>,
-  report: (bytes: number) => void,
+  report: (pages: IndexedPages) => void,
 ): Promise<void> {
   const done = new AbortController();
   const poll = async (): Promise<void> => {
-    for (await sleep(REPORT_MS, done.signal); !done.signal.aborted; await sleep(REPORT_MS, done.signal)) {
-      const bytes = await (await indexing()).indexLag(folder).catch(() => 0);
-      if (!done.signal.aborted) report(bytes);
+    await sleep(REPORT_MS, done.signal);
+    while (!done.signal.aborted) {
+      const pages = await indexedPages(folder, total).catch(() => undefined);
+      if (pages && !done.signal.aborted) report(pages);
+      await sleep(REPORT_MS, done.signal);
     }
   };
   void poll();

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: crawl files spell variables this way
 import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { consoleOptions } from '../../../apps/cli/definitions/run.ts';
+import { CONSOLE_OPTIONS } from '../../../apps/cli/command-options.ts';
 import { routeGroups } from '../../../apps/console/app.ts';
 import { Series } from '../../../apps/console/history.ts';
 import { metrics } from '../../../apps/console/metrics.ts';
@@ -96,6 +96,6 @@ test('the manual names every flag, route and metric', () => {
     .map(({ path }) =>
       path.replace(/^\/crawls\/:name(?=\/)/, '…').replace(/:\w+/g, (part) => part.slice(1).toUpperCase()),
     );
-  const names = [...Object.keys(consoleOptions).map(flagOf), ...Object.keys(metrics), ...paths];
+  const names = [...Object.keys(CONSOLE_OPTIONS).map(flagOf), ...Object.keys(metrics), ...paths];
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });

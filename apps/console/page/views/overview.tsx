@@ -50,9 +50,11 @@ function IndexTile({ name, status }: ViewProps): VNode {
     );
   }
   const { lagBytes, logBytes } = data;
+  const share = 1 - lagBytes / Math.max(1, logBytes);
+  const progress = `${formatCount(Math.floor(share * status.fetched))} of ${plural(status.fetched, 'page')}`;
   return (
-    <Tile label="Index" value={`${Math.floor(100 * (1 - lagBytes / Math.max(1, logBytes)))}%`}>
-      {lagBytes > 0 ? `${formatSize(lagBytes)} to go` : 'up to date'}
+    <Tile label="Index" value={`${Math.floor(100 * share)}%`}>
+      {lagBytes > 0 ? progress : 'up to date'}
     </Tile>
   );
 }
@@ -148,7 +150,7 @@ const processColumns: Column<Status['processes'][number]>[] = [
     ),
     'main',
   ],
-  ['Turns', ({ turns }) => turns, 'number minor'],
+  ['Hosts in hand', ({ turns }) => turns, 'number minor'],
   ['Done', ({ done }) => done !== undefined && formatCount(done), 'number minor'],
   ['Pages/s', ({ pagesPerSecond }) => pagesPerSecond !== undefined && formatRate(pagesPerSecond), 'number'],
   ['Heartbeat', ({ lastBeatAt }) => ago(lastBeatAt), 'number'],
