@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { Writable } from 'node:stream';
 import { codeOf, messageOf, UsageError, UserError } from '../base/index.ts';
 import type { Chunks, ExportedFile } from './job.ts';
-import { batched, pour } from './pour.ts';
+import { batched, pour } from './stream.ts';
 
 interface Place {
   readonly path: string;

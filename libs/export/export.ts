@@ -4,7 +4,7 @@ import { checkOutside, type Destination, writeFile, writeFolder } from './destin
 import { recordSelector } from './filter.ts';
 import { type Format, formatOptions, formats } from './formats.ts';
 import type { ExportOptions, Job } from './job.ts';
-import { pour } from './pour.ts';
+import { pour } from './stream.ts';
 
 const byName = new Map<string, Format>(Object.entries(formats));
 

@@ -4,7 +4,7 @@ import { compilePattern } from '../scope/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { readRecords, recordOf } from '../storage/index.ts';
 import type { ExportOptions } from './job.ts';
-import { Tally } from './tally.ts';
+import { Tally } from './string-counter.ts';
 
 type Test = (record: PageRecord) => boolean;
 

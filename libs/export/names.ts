@@ -1,6 +1,6 @@
 // File names made from crawled text: safe on Linux, macOS and Windows, and never outside their folder.
 import { unescape as percentDecode } from 'node:querystring';
-import { Tally } from './tally.ts';
+import { Tally } from './string-counter.ts';
 
 /** In bytes. File systems allow 255 a name, and many Windows programs 260 characters a path. */
 const MAX_NAME = 120;

@@ -12,8 +12,8 @@ import { cdxjLine } from './cdxj.ts';
 import type { Chunks, Job } from './job.ts';
 import { jsonOf } from './jsonl.ts';
 import { articleOf, holdsHtml } from './pages.ts';
-import { batched } from './pour.ts';
-import { Spool } from './spool.ts';
+import { batched } from './stream.ts';
+import { Spool } from './line-sorter.ts';
 import { SOFTWARE, warcFile } from './warc.ts';
 
 const WARC = 'data.warc.gz';

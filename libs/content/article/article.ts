@@ -1,4 +1,4 @@
-import { descriptionOf, languageOf, readMeta } from './about.ts';
+import { descriptionOf, languageOf, readMeta } from './metadata.ts';
 import { chooseContent } from './choose.ts';
 import { textOf } from './text.ts';
 import { parseTree } from './tree.ts';

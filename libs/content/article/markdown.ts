@@ -1,5 +1,5 @@
 import { resolveLink } from '../../model/index.ts';
-import { languageOf, readMeta } from './about.ts';
+import { languageOf, readMeta } from './metadata.ts';
 import { chooseContent } from './choose.ts';
 import { measure } from './measure.ts';
 import { checkSelector, finderOf } from './select.ts';

@@ -1,7 +1,7 @@
 import { type Document, documentOf, type Selection, withinTime } from '../../content/document/index.ts';
 import { resolveLink } from '../../model/index.ts';
 import type { FoundLink, Step } from '../../pipeline/index.ts';
-import { fillTemplate, holdsMarkup, type Match, type RuleBook, stampOf, type Values } from './book.ts';
+import { fillTemplate, holdsMarkup, type Match, type RuleBook, stampOf, type Values } from './rule-set.ts';
 import { pick, tidyText } from './fields.ts';
 
 /** Where two rules name one field, the earlier rule's counts. The copy keeps no page alive. */

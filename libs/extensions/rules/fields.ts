@@ -1,7 +1,7 @@
 import type { Field, Fields } from '../../config/index.ts';
 import type { Document, Selection } from '../../content/document/index.ts';
 import { percentDecoded } from '../../scope/index.ts';
-import type { Values } from './book.ts';
+import type { Values } from './rule-set.ts';
 
 type Node = Selection[number]['children'][number];
 

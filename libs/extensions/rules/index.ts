@@ -1,9 +1,9 @@
 /** A crawl file's rules: fields, links and edges. Cheerio is loaded only once a page must be read. */
 import { isSteered, type Settings } from '../../config/index.ts';
 import type { Step } from '../../pipeline/index.ts';
-import { RuleBook } from './book.ts';
+import { RuleBook } from './rule-set.ts';
 
-export { RuleBook } from './book.ts';
+export { RuleBook } from './rule-set.ts';
 export { StoredRules } from './stored.ts';
 
 export async function rulesStep(settings: Settings, warn: (message: string) => void): Promise<Step> {

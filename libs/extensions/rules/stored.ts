@@ -4,7 +4,7 @@ import type { PageRecord } from '../../model/index.ts';
 import type { Ruled } from '../../pipeline/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readStoredResponse } from '../../storage/index.ts';
-import { edgesOf, holdsMarkup, type Match, RuleBook, stampOf } from './book.ts';
+import { edgesOf, holdsMarkup, type Match, RuleBook, stampOf } from './rule-set.ts';
 
 type Records = AsyncIterable<PageRecord & Ruled>;
 

@@ -12,9 +12,9 @@ import {
   linksIn,
   linksOut,
 } from './links.ts';
-import { idOf } from './names.ts';
+import { idOf } from './ids.ts';
 import { indexedPage, type PageDetails, withRecord } from './page.ts';
-import { counted, type Paging } from './paging.ts';
+import { counted, type Paging } from './pagination.ts';
 import { rank } from './rank.ts';
 import { type Hit, type SearchOptions, search } from './search.ts';
 

@@ -1,5 +1,5 @@
 import type { Sql } from '../tables/index.ts';
-import { type Paging, windowOf } from './paging.ts';
+import { type Paging, windowOf } from './pagination.ts';
 
 type Kind = 'exact' | 'near';
 

@@ -1,7 +1,7 @@
 import type { PageRecord } from '../../model/index.ts';
 import type { Sql } from '../tables/index.ts';
-import { hostAreaOf } from './names.ts';
-import { counted, type Paging, windowOf } from './paging.ts';
+import { hostAreaOf } from './ids.ts';
+import { counted, type Paging, windowOf } from './pagination.ts';
 
 /** The other end of a link. All but `url` are null where it has no record. */
 export interface LinkedPage extends Pick<PageRecord, 'url' | 'title' | 'status' | 'reason'> {

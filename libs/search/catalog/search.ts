@@ -1,7 +1,7 @@
 import { hostWord, type Sql } from '../tables/index.ts';
 import { type Phrase, readQuery, type Snippet, snippetOf, type Term } from '../words/index.ts';
-import { hostAreaOf } from './names.ts';
-import { type Paging, windowOf } from './paging.ts';
+import { hostAreaOf } from './ids.ts';
+import { type Paging, windowOf } from './pagination.ts';
 
 /** Scoring costs about 2 µs a page, so a query that matches more pages than this does not score them all. */
 const SCORED = 10_000;

@@ -4,7 +4,7 @@ import { IndexFile, type Sql } from '../tables/index.ts';
 import { Addresses } from './addresses.ts';
 import { commitBatch, dropVoid, epochOf, voidsOf, wins } from './ledger.ts';
 import { type Batch, batchesOf, type Entry, lengthOf, offsetsOf, spansLeft } from './logs.ts';
-import { type Study, studyEach } from './study.ts';
+import { type Study, studyEach } from './analyse.ts';
 import { canUseThreads, Threads } from './threads.ts';
 
 /** About 400 pages: fewer are done before threads have started and warmed up. */

@@ -3,7 +3,7 @@ import type { Sql } from '../tables/index.ts';
 import type { Address, Addresses } from './addresses.ts';
 import type { Batch, Entry, Span } from './logs.ts';
 import { addPage, addWords, removePage } from './pages.ts';
-import type { PageWords, Study } from './study.ts';
+import type { PageWords, Study } from './analyse.ts';
 
 interface Held extends Span {
   readonly leasedAt: number;

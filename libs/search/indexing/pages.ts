@@ -3,7 +3,7 @@ import type { LogLine } from '../../storage/index.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
 import type { Address, Addresses } from './addresses.ts';
 import { addCopy, removeCopy } from './copies.ts';
-import type { PageWords, Study } from './study.ts';
+import type { PageWords, Study } from './analyse.ts';
 
 /** A link counts between two hosts, and within a host also between two sections. */
 const COUNT_LINKS = `

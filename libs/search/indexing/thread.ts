@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { LogLine } from '../../storage/index.ts';
 import { CrawlFolder } from '../../storage/index.ts';
-import { studyEach } from './study.ts';
+import { studyEach } from './analyse.ts';
 
 const folder = await CrawlFolder.find(dirname(workerData), basename(workerData));
 if (!folder) throw new Error(`${workerData} is gone`);

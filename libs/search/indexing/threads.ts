@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { codeOf, messageOf } from '../../base/index.ts';
 import type { CrawlFolder, LogLine } from '../../storage/index.ts';
-import type { Study } from './study.ts';
+import type { Study } from './analyse.ts';
 
 /** A thread runs compiled code, so there are none when the source is run as it is. */
 export const canUseThreads = import.meta.url.endsWith('.js');

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { checkCrawlFile, crawlFileSchema, maskSecrets } from '../../../libs/config/index.ts';
 import { Document } from '../../../libs/content/document/index.ts';
 import { findForm, submissionOf } from '../../../libs/extensions/login/form.ts';
-import { fillTemplate } from '../../../libs/extensions/rules/book.ts';
+import { fillTemplate } from '../../../libs/extensions/rules/rule-set.ts';
 import { pick } from '../../../libs/extensions/rules/fields.ts';
 import { Jar, parseCookieFile, storedForm } from '../../../libs/http/cookies/index.ts';
 import { compileRoute } from '../../../libs/scope/index.ts';

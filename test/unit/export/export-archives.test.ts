@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { CDXIndexer, WARCParser } from 'warcio';
 import yauzl from 'yauzl';
 import { exportCrawl } from '../../../libs/export/index.ts';
-import { Spool } from '../../../libs/export/spool.ts';
+import { Spool } from '../../../libs/export/line-sorter.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
 
 const pages = [

@@ -7,7 +7,7 @@ import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { UsageError, UserError } from '../../../libs/base/index.ts';
 import { EXPORT_FORMATS, exportCrawl } from '../../../libs/export/index.ts';
-import { Tally } from '../../../libs/export/tally.ts';
+import { Tally } from '../../../libs/export/string-counter.ts';
 import { BLANK_RECORD } from '../../../libs/model/index.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
 
