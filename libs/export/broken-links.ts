@@ -1,4 +1,4 @@
-import type { Chunks, Job } from './job.ts';
+import type { Chunks, ExportJob } from './job.ts';
 import { type BrokenLink, brokenLinks } from './link-check/index.ts';
 import { report } from './report.ts';
 
@@ -8,4 +8,5 @@ function rowOf({ from, to, anchor, status, reason, verdict }: BrokenLink): unkno
   return [from, to, anchor, status, verdict === 'unverified' ? verdict : reason];
 }
 
-export const write = (job: Job): Chunks => report(job, HEADER, brokenLinks(job.folder, job.options.signal), rowOf);
+export const write = (job: ExportJob): Chunks =>
+  report(job, HEADER, brokenLinks(job.folder, job.options.signal), rowOf);

@@ -1,5 +1,5 @@
-import type { Chunks, Job } from './job.ts';
-import { exportedRecords, textKeys } from './records.ts';
+import type { Chunks, ExportJob } from './job.ts';
+import { exportedRecords, TEXT_KEYS } from './records.ts';
 import { spreadsheet } from './spreadsheet.ts';
 
 // biome-ignore format: a list reads better than a column
@@ -11,19 +11,19 @@ const WARC_COLUMNS = ['warc.file', 'warc.offset', 'warc.length'];
 const PREFIX = 'fields.';
 
 /** The text's columns count even without `text`, so that a field's column has one name in every export. */
-const BUILT_IN = new Set<string>([...KEYS, ...WARC_COLUMNS, ...textKeys]);
+const BUILT_IN = new Set<string>([...KEYS, ...WARC_COLUMNS, ...TEXT_KEYS]);
 
 const columnOf = (field: string): string => (BUILT_IN.has(field) || field.startsWith(PREFIX) ? PREFIX + field : field);
 
-async function fieldNames(job: Job): Promise<string[]> {
+async function fieldNames(job: ExportJob): Promise<string[]> {
   const names = new Set<string>();
   for await (const { fields } of job.records()) for (const name in fields) names.add(name);
   return [...names];
 }
 
-export async function* write(job: Job): Chunks {
+export async function* write(job: ExportJob): Chunks {
   const names = await fieldNames(job);
-  const texts = job.options.text ? textKeys : [];
+  const texts = job.options.text ? TEXT_KEYS : [];
   async function* rows(): AsyncGenerator<unknown[]> {
     for await (const record of exportedRecords(job)) {
       const { warc, fields = {} } = record;

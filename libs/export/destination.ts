@@ -6,18 +6,18 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { Writable } from 'node:stream';
 import { codeOf, messageOf, UsageError, UserError } from '../base/index.ts';
 import type { Chunks, ExportedFile } from './job.ts';
-import { batched, pour } from './stream.ts';
+import { batched, writeToStream } from './stream.ts';
 
-interface Place {
+interface PathDestination {
   readonly path: string;
   readonly overwrite: boolean;
 }
 
-export type Destination = Place | { readonly stream: Writable };
+export type ExportDestination = PathDestination | { readonly stream: Writable };
 
 const absent = (): undefined => undefined;
 
-const taken = (path: string, state = 'exists'): UserError =>
+const takenError = (path: string, state = 'exists'): UserError =>
   new UserError(`${path} ${state}. Choose another --out, or add --overwrite.`);
 
 /** A path with its links resolved, though its end need not exist. */
@@ -47,20 +47,20 @@ async function withDraft(directory: string, path: string, write: (draft: string)
   }
 }
 
-export async function writeFile(chunks: Chunks, { path, overwrite }: Place): Promise<void> {
+export async function writeFile(chunks: Chunks, { path, overwrite }: PathDestination): Promise<void> {
   const present = await fs.stat(path).catch(absent);
   if (present?.isDirectory() || path.endsWith('/')) {
     throw new UsageError(`${path} is a folder, and this format is one file. Give --out a file's name.`);
   }
   if (present && !present.isFile()) return writeDevice(chunks, path);
-  if (present && !overwrite) throw taken(path);
+  if (present && !overwrite) throw takenError(path);
   const target = await realPathOf(path);
   await withDraft(dirname(target), path, async (draft) => {
     await fs.writeFile(draft, batched(chunks), { flag: 'wx', flush: true });
     if (overwrite) return fs.rename(draft, target);
     // Linking fails if the name was taken meanwhile. File systems with no hard links get a plain rename.
     await fs.link(draft, target).catch((error: unknown) => {
-      if (codeOf(error) === 'EEXIST') throw taken(path);
+      if (codeOf(error) === 'EEXIST') throw takenError(path);
       return fs.rename(draft, target);
     });
   });
@@ -69,7 +69,7 @@ export async function writeFile(chunks: Chunks, { path, overwrite }: Place): Pro
 /** A named pipe or a device, such as /dev/null, is written to and never replaced. */
 async function writeDevice(chunks: Chunks, path: string): Promise<void> {
   const stream = createWriteStream(path);
-  await pour(chunks, stream).finally(() => stream.destroy());
+  await writeToStream(chunks, stream).finally(() => stream.destroy());
 }
 
 /** Moves a draft's files into a folder. Its other files stay, and no link in it is followed. */
@@ -85,14 +85,17 @@ async function merge(draft: string, target: string): Promise<void> {
   }
 }
 
-export async function writeFolder(files: AsyncIterable<ExportedFile>, { path, overwrite }: Place): Promise<void> {
+export async function writeFolder(
+  files: AsyncIterable<ExportedFile>,
+  { path, overwrite }: PathDestination,
+): Promise<void> {
   const target = await realPathOf(path);
   const present = await fs.stat(target).catch(absent);
   if (present && !present.isDirectory()) {
     throw new UsageError(`${path} is a file, and this format is a folder of files. Choose another --out.`);
   }
   await withDraft(present ? target : dirname(target), path, async (draft) => {
-    if (present && !overwrite && (await fs.readdir(target)).length > 0) throw taken(path, 'is not empty');
+    if (present && !overwrite && (await fs.readdir(target)).length > 0) throw takenError(path, 'is not empty');
     await fs.mkdir(draft);
     let made = draft;
     for await (const { name, content } of files) {

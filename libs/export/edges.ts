@@ -1,8 +1,8 @@
 import type { StoredRules } from '../extensions/rules/index.ts';
-import type { Chunks, Job } from './job.ts';
+import type { Chunks, ExportJob } from './job.ts';
 import { spreadsheet } from './spreadsheet.ts';
 
-export function write(job: Job, rules: StoredRules): Chunks {
+export function write(job: ExportJob, rules: StoredRules): Chunks {
   const edges = rules.edges(job.records());
   async function* rows(): AsyncGenerator<string[]> {
     for await (const edge of edges) {

@@ -1,20 +1,20 @@
 import { UsageError } from '../base/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { checkOutside, type Destination, writeFile, writeFolder } from './destination.ts';
+import { checkOutside, type ExportDestination, writeFile, writeFolder } from './destination.ts';
 import { recordSelector } from './filter.ts';
-import { type Format, formatOptions, formats } from './formats.ts';
-import type { ExportOptions, Job } from './job.ts';
-import { pour } from './stream.ts';
+import { FORMAT_OPTIONS, FORMATS, type FormatDefinition } from './formats.ts';
+import type { ExportJob, ExportOptions } from './job.ts';
+import { writeToStream } from './stream.ts';
 
-const byName = new Map<string, Format>(Object.entries(formats));
+const byName = new Map<string, FormatDefinition>(Object.entries(FORMATS));
 
-function formatOf(options: ExportOptions): Format {
+function formatOf(options: ExportOptions): FormatDefinition {
   const format = byName.get(options.format);
   if (!format) {
     const names = [...byName.keys()].join(', ');
     throw new UsageError(`There is no format ${JSON.stringify(options.format)}. Choose one of ${names}.`);
   }
-  for (const option of formatOptions) {
+  for (const option of FORMAT_OPTIONS) {
     const value = options[option];
     const given = Array.isArray(value) ? value.length > 0 : value !== undefined && value !== false;
     if (!given || format.takes?.includes(option)) continue;
@@ -33,16 +33,16 @@ function formatOf(options: ExportOptions): Format {
 export async function exportCrawl(
   folder: CrawlFolder,
   options: ExportOptions,
-  destination: Destination,
+  destination: ExportDestination,
 ): Promise<{ count: number }> {
   const format = formatOf(options);
   const path = 'path' in destination ? destination.path : undefined;
   let count = 0;
-  const job: Job = { folder, options, path, records: recordSelector(folder, options), count: () => void count++ };
+  const job: ExportJob = { folder, options, path, records: recordSelector(folder, options), count: () => void count++ };
   if (path !== undefined) await checkOutside(path, folder.path);
   if ('stream' in format) {
     const chunks = (await format.stream()).write(job);
-    await ('path' in destination ? writeFile(chunks, destination) : pour(chunks, destination.stream));
+    await ('path' in destination ? writeFile(chunks, destination) : writeToStream(chunks, destination.stream));
   } else {
     if (!('path' in destination)) throw new UsageError(`${options.format} is a folder of files. Name it with --out.`);
     await writeFolder((await format.folder()).write(job), destination);

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/index.ts';
 import type { PageRecord } from '../model/index.ts';
-import type { ExportedFile, Job } from './job.ts';
-import { Namer, partsOf, safeName } from './names.ts';
+import type { ExportedFile, ExportJob } from './job.ts';
+import { FileNamer, pathPartsOf, safeName } from './names.ts';
 import { holdsHtml, storedPages } from './pages.ts';
 
 const ANY_EXTENSION = /\.[a-z\d]{1,8}$/i;
@@ -20,10 +20,10 @@ function extensionOf(record: PageRecord, leaf: string, mirror: boolean): string 
   return own ?? `.${EXTENSIONS.get(subtype) ?? (/^.{1,5}$/.test(subtype) ? subtype : 'bin')}`;
 }
 
-async function* files(job: Job, mirror: boolean): AsyncGenerator<ExportedFile> {
-  const namer = new Namer();
+async function* files(job: ExportJob, mirror: boolean): AsyncGenerator<ExportedFile> {
+  const namer = new FileNamer();
   for await (const { record, page } of storedPages(job)) {
-    const { folders, leaf, query } = partsOf(record.url);
+    const { folders, leaf, query } = pathPartsOf(record.url);
     const extension = extensionOf(record, leaf, mirror);
     const ending = holdsHtml(record) ? HTML_EXTENSION : ANY_EXTENSION;
     const fromUrl = (leaf === 'index' && !query && folders.at(-1)) || leaf.replace(ending, '');
@@ -35,7 +35,7 @@ async function* files(job: Job, mirror: boolean): AsyncGenerator<ExportedFile> {
   }
 }
 
-export function write(job: Job): AsyncIterable<ExportedFile> {
+export function write(job: ExportJob): AsyncIterable<ExportedFile> {
   const { names = 'title' } = job.options;
   if (names !== 'title' && names !== 'url') {
     throw new UsageError(`--names cannot be ${JSON.stringify(names)}. Give title or url.`);

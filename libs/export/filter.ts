@@ -4,11 +4,11 @@ import { compilePattern } from '../scope/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { readRecords, recordOf } from '../storage/index.ts';
 import type { ExportOptions } from './job.ts';
-import { Tally } from './string-counter.ts';
+import { StringCounter } from './string-counter.ts';
 
 type Test = (record: PageRecord) => boolean;
 
-const wrong = (option: string, value: string, fix: string): UsageError =>
+const invalidValue = (option: string, value: string, fix: string): UsageError =>
   new UsageError(`--${option} cannot be ${JSON.stringify(value)}. ${fix}`);
 
 function statusTest(value: string): Test {
@@ -16,13 +16,15 @@ function statusTest(value: string): Test {
     .replace(/^([1-9])xx$/i, (_, digit) => `${digit}00-${digit}99`)
     .match(/^([1-9]\d\d)(?:-([1-9]\d\d))?$/);
   const [low, high] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
-  if (!(low <= high)) throw wrong('status', value, 'Give a status such as 200, a class such as 4xx, or 200-299.');
+  if (!(low <= high))
+    throw invalidValue('status', value, 'Give a status such as 200, a class such as 4xx, or 200-299.');
   return ({ status }) => status !== null && status >= low && status <= high;
 }
 
 function typeTest(value: string): Test {
   const [, first, second] = value.toLowerCase().match(/^([\w.+-]+)(?:\/([\w.+-]+|\*))?$/) ?? [];
-  if (!first) throw wrong('type', value, 'Give a media type such as text/html or image/*, or a word such as pdf.');
+  if (!first)
+    throw invalidValue('type', value, 'Give a media type such as text/html or image/*, or a word such as pdf.');
   if (second === '*') return ({ contentType }) => contentType?.startsWith(`${first}/`) ?? false;
   if (second) return ({ contentType }) => contentType === `${first}/${second}`;
   return ({ contentType }) =>
@@ -31,7 +33,7 @@ function typeTest(value: string): Test {
 
 function hostTest(value: string): Test {
   const url = /[/?#@*]/.test(value) ? null : URL.parse(`http://${value}`);
-  if (!url) throw wrong('host', value, 'Give a host name such as example.com, or use --include for a pattern.');
+  if (!url) throw invalidValue('host', value, 'Give a host name such as example.com, or use --include for a pattern.');
   const host = hostOf(url.href);
   const port = value.match(/:(\d+)$/)?.[1];
   const portOf = (href: string): string => originOf(href).match(/:(\d+)$/)?.[1] ?? (href[4] === 's' ? '443' : '80');
@@ -40,7 +42,7 @@ function hostTest(value: string): Test {
 
 function reasonTest(value: string): Test {
   const reasons = Object.keys({ ...SKIP_REASONS, ...FAIL_REASONS });
-  if (!reasons.includes(value)) throw wrong('reason', value, `The reasons are ${reasons.join(', ')}.`);
+  if (!reasons.includes(value)) throw invalidValue('reason', value, `The reasons are ${reasons.join(', ')}.`);
   return ({ reason }) => reason === value;
 }
 
@@ -65,7 +67,7 @@ export function recordSelector(folder: CrawlFolder, options: ExportOptions): () 
   const skipped = options.skipped || reasons.some((reason) => Object.hasOwn(SKIP_REASONS, reason));
 
   return async function* () {
-    const digests = new Tally();
+    const digests = new StringCounter();
     // `isCopy` is asked first, so that a page which it drops cannot stand in for the copy which it keeps.
     const isRepeat: Test = (record) => {
       const digest = isSuccess(record) && (record.contentDigest ?? record.digest);

@@ -1,33 +1,36 @@
 import type { StoredRules } from '../extensions/rules/index.ts';
-import type { Chunks, ExportedFile, Job } from './job.ts';
+import type { Chunks, ExportedFile, ExportJob } from './job.ts';
 
 /** The options that only some formats have a use for. */
-export const formatOptions = ['skipped', 'text', 'names', 'select', 'remove'] as const;
+export const FORMAT_OPTIONS = ['skipped', 'text', 'names', 'select', 'remove'] as const;
 
 /** A format's `write` checks its options when it is called, and reads nothing until it is iterated. */
-export type Format = { readonly description: string; readonly takes?: readonly (typeof formatOptions)[number][] } & (
-  | { readonly stream: () => Promise<{ write(job: Job): Chunks }> }
-  | { readonly folder: () => Promise<{ write(job: Job): AsyncIterable<ExportedFile> }> }
+export type FormatDefinition = {
+  readonly description: string;
+  readonly takes?: readonly (typeof FORMAT_OPTIONS)[number][];
+} & (
+  | { readonly stream: () => Promise<{ write(job: ExportJob): Chunks }> }
+  | { readonly folder: () => Promise<{ write(job: ExportJob): AsyncIterable<ExportedFile> }> }
 );
 
-type Write = (job: Job, rules: StoredRules) => Chunks;
+type Write = (job: ExportJob, rules: StoredRules) => Chunks;
 
 /** Gives a format the crawl's rules as they stand now. */
 const withRules = (load: () => Promise<Write>) => async () => ({
-  async *write(job: Job): Chunks {
+  async *write(job: ExportJob): Chunks {
     const { StoredRules } = await import('../extensions/rules/index.ts');
     yield* (await load())(job, await StoredRules.of(job.folder));
   },
 });
 
 /** For a format that shows fields, which must be those of the current rules. */
-const withFields = (load: () => Promise<{ write(job: Job): Chunks }>) =>
+const withFields = (load: () => Promise<{ write(job: ExportJob): Chunks }>) =>
   withRules(async () => {
     const { write } = await load();
     return (job, rules) => write({ ...job, records: () => rules.current(job.records()) });
   });
 
-export const formats = {
+export const FORMATS = {
   jsonl: {
     description: 'A line of JSON for each URL.',
     takes: ['skipped', 'text'],
@@ -53,11 +56,11 @@ export const formats = {
   },
   warc: { description: 'One WARC file of requests and responses.', stream: () => import('./warc.ts') },
   wacz: { description: 'An indexed web archive for replay.', takes: ['text'], stream: () => import('./wacz.ts') },
-} satisfies Record<string, Format>;
+} satisfies Record<string, FormatDefinition>;
 
-export type ExportFormat = keyof typeof formats;
+export type ExportFormat = keyof typeof FORMATS;
 
 /** Each format's name with a line that describes it. */
 export const EXPORT_FORMATS = Object.fromEntries(
-  Object.entries(formats).map(([name, { description }]) => [name, description]),
+  Object.entries(FORMATS).map(([name, { description }]) => [name, description]),
 ) as Readonly<Record<ExportFormat, string>>;

@@ -25,7 +25,7 @@ export interface ExportOptions {
 }
 
 /** What a format is given. */
-export interface Job {
+export interface ExportJob {
   readonly folder: CrawlFolder;
   readonly options: ExportOptions;
   /** Undefined for a stream. */

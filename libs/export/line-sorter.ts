@@ -15,7 +15,7 @@ async function* linesOf(path: string): AsyncGenerator<string, undefined> {
 }
 
 /** Keeps more lines than fit in memory, in files whose names start with `path`, and gives them back sorted. */
-export class Spool {
+export class LineSorter {
   private readonly path: string;
   private readonly runCharacters: number;
   private readonly runs: string[] = [];

@@ -1,9 +1,9 @@
 import { readHtml } from '../content/index.ts';
-import type { Chunks, Job } from './job.ts';
+import type { Chunks, ExportJob } from './job.ts';
 import { holdsHtml, storedPages } from './pages.ts';
 import { spreadsheet } from './spreadsheet.ts';
 
-async function* rows(job: Job): AsyncGenerator<string[]> {
+async function* rows(job: ExportJob): AsyncGenerator<string[]> {
   for await (const { record, page } of storedPages(job, holdsHtml)) {
     const { url } = record;
     const contentType = page.headers.get('content-type')?.at(-1);
@@ -14,4 +14,4 @@ async function* rows(job: Job): AsyncGenerator<string[]> {
   }
 }
 
-export const write = (job: Job): Chunks => spreadsheet(['from', 'to', 'anchor'], rows(job));
+export const write = (job: ExportJob): Chunks => spreadsheet(['from', 'to', 'anchor'], rows(job));

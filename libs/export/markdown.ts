@@ -1,7 +1,7 @@
 import { loadMarkdown } from '../content/article/index.ts';
-import type { ExportedFile, Job } from './job.ts';
+import type { ExportedFile, ExportJob } from './job.ts';
 import { jsonOf } from './jsonl.ts';
-import { Namer } from './names.ts';
+import { FileNamer } from './names.ts';
 import { holdsHtml, htmlOf, storedPages } from './pages.ts';
 
 const { markdownReader } = await loadMarkdown();
@@ -10,10 +10,10 @@ const { markdownReader } = await loadMarkdown();
 const frontMatter = (values: Record<string, string | null>): string =>
   ['---', ...Object.entries(values).map(([key, value]) => `${key}: ${jsonOf(value)}`), '---'].join('\n');
 
-export function write(job: Job): AsyncIterable<ExportedFile> {
+export function write(job: ExportJob): AsyncIterable<ExportedFile> {
   const readMarkdown = markdownReader(job.options);
   async function* files(): AsyncGenerator<ExportedFile> {
-    const namer = new Namer();
+    const namer = new FileNamer();
     for await (const { record, page } of storedPages(job, holdsHtml)) {
       const { url, title, fetchedAt, digest, charset } = record;
       const { markdown, lang } = readMarkdown(htmlOf(record, page.content), url, charset ?? undefined);

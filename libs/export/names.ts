@@ -1,6 +1,6 @@
 // File names made from crawled text: safe on Linux, macOS and Windows, and never outside their folder.
 import { unescape as percentDecode } from 'node:querystring';
-import { Tally } from './string-counter.ts';
+import { StringCounter } from './string-counter.ts';
 
 /** In bytes. File systems allow 255 a name, and many Windows programs 260 characters a path. */
 const MAX_NAME = 120;
@@ -25,7 +25,7 @@ export function safeName(text: string): string {
 }
 
 /** A URL's host and path as folders, and its last segment, decoded. */
-export function partsOf(url: string): { folders: string[]; leaf: string; query: string } {
+export function pathPartsOf(url: string): { folders: string[]; leaf: string; query: string } {
   const { host, pathname, search } = new URL(url);
   const segments = pathname.split('/').map((segment) => percentDecode(segment));
   const leaf = segments.pop() || 'index';
@@ -36,9 +36,9 @@ export function partsOf(url: string): { folders: string[]; leaf: string; query: 
 const fold = (path: string): string => path.normalize('NFKD').toLowerCase().toUpperCase();
 
 /** Gives out the paths of one export, each unlike every earlier one and every folder. */
-export class Namer {
-  private readonly files = new Tally();
-  private readonly folders = new Tally();
+export class FileNamer {
+  private readonly files = new StringCounter();
+  private readonly folders = new StringCounter();
 
   /** The second `Home` becomes `Home (2)`. */
   claim(folders: readonly string[], stem: string, extension: string): string {
@@ -54,7 +54,7 @@ export class Namer {
 
   /** A path that mirrors the URL. `ending` is what the extension replaces at the end of its last segment. */
   claimUrl(url: string, extension: string, ending: RegExp): string {
-    const { folders, leaf, query } = partsOf(url);
+    const { folders, leaf, query } = pathPartsOf(url);
     const stem = leaf.replace(ending, '');
     return this.claim(folders, query ? `${stem}@${query}` : stem, extension);
   }

@@ -5,12 +5,12 @@ import { decodeText, isHtml } from '../content/index.ts';
 import { isSuccess, type PageRecord } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { readStoredResponse } from '../storage/index.ts';
-import type { Job } from './job.ts';
+import type { ExportJob } from './job.ts';
 
 export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !== null && isHtml(contentType);
 
 /** The successful pages with their decompressed bodies. Error pages and redirects come only when `status` asks. */
-export async function* storedPages(job: Job, wanted: (record: PageRecord) => boolean = () => true) {
+export async function* storedPages(job: ExportJob, wanted: (record: PageRecord) => boolean = () => true) {
   for await (const record of job.records()) {
     if (!(isSuccess(record) || job.options.status?.length) || !wanted(record)) continue;
     const page = await readStoredResponse(job.folder, record);

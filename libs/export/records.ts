@@ -1,12 +1,12 @@
 import type { PageRecord } from '../model/index.ts';
-import type { Job } from './job.ts';
+import type { ExportJob } from './job.ts';
 
-export const textKeys = ['lang', 'description', 'text'] as const;
+export const TEXT_KEYS = ['lang', 'description', 'text'] as const;
 
-export type ExportedRecord = PageRecord & { readonly [key in (typeof textKeys)[number]]?: string | null };
+export type ExportedRecord = PageRecord & { readonly [key in (typeof TEXT_KEYS)[number]]?: string | null };
 
 /** The job's records, with the main text where `text` asks for it. */
-export async function* exportedRecords(job: Job): AsyncGenerator<ExportedRecord> {
+export async function* exportedRecords(job: ExportJob): AsyncGenerator<ExportedRecord> {
   const pages = job.options.text ? await import('./pages.ts') : undefined;
   for await (const record of job.records()) {
     job.count();

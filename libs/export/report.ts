@@ -1,12 +1,12 @@
 import { UsageError } from '../base/index.ts';
-import type { Chunks, Job } from './job.ts';
+import type { Chunks, ExportJob } from './job.ts';
 import { spreadsheet } from './spreadsheet.ts';
 
 const FILTERS = ['status', 'type', 'host', 'reason', 'include', 'unique'] as const;
 
 /** A spreadsheet whose rows are not records, so that the filters have nothing to act on. */
 export function report<T>(
-  job: Job,
+  job: ExportJob,
   header: readonly string[],
   items: AsyncIterable<T>,
   rowOf: (item: T) => unknown[],

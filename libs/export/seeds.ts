@@ -1,4 +1,4 @@
-import type { Chunks, Job } from './job.ts';
+import type { Chunks, ExportJob } from './job.ts';
 import { report } from './report.ts';
 import { type SeedReport, seedReports } from './seed-report/index.ts';
 
@@ -10,4 +10,5 @@ function rowOf({ row: { typed, problem }, end, pages }: SeedReport): unknown[] {
     : [typed, null, 'invalid', problem, null, 0];
 }
 
-export const write = (job: Job): Chunks => report(job, HEADER, seedReports(job.folder, job.options.signal), rowOf);
+export const write = (job: ExportJob): Chunks =>
+  report(job, HEADER, seedReports(job.folder, job.options.signal), rowOf);

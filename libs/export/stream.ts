@@ -21,7 +21,7 @@ export async function* batched(chunks: Chunks): AsyncGenerator<Buffer> {
 }
 
 /** Writes no faster than the stream takes, and stops without an error when its reader leaves. */
-export async function pour(chunks: Chunks, stream: Writable): Promise<void> {
+export async function writeToStream(chunks: Chunks, stream: Writable): Promise<void> {
   let closed = stream.destroyed;
   let failure: unknown;
   let wake = (): void => {};

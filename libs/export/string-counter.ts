@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 const CELL = 4;
 
 /** Counts strings in 16 bytes a cell, where a Map takes over 100 and ends at 16 million. */
-export class Tally {
+export class StringCounter {
   private cells = new Uint32Array(1024 * CELL);
   private size = 0;
 

@@ -9,12 +9,12 @@ import { ZipFile } from 'yazl';
 import { isSuccess, type PageRecord, type WarcPointer } from '../model/index.ts';
 import { digestOf } from '../storage/index.ts';
 import { cdxjLine } from './cdxj.ts';
-import type { Chunks, Job } from './job.ts';
+import type { Chunks, ExportJob } from './job.ts';
 import { jsonOf } from './jsonl.ts';
+import { LineSorter } from './line-sorter.ts';
 import { articleOf, holdsHtml } from './pages.ts';
 import { batched } from './stream.ts';
-import { Spool } from './line-sorter.ts';
-import { SOFTWARE, warcFile } from './warc.ts';
+import { EXPORTING_SOFTWARE, warcFile } from './warc.ts';
 
 const WARC = 'data.warc.gz';
 
@@ -26,9 +26,9 @@ interface Resource {
 }
 
 /** The ZIP's entries by path. Each needs those before it to have been read to their end. */
-function entriesOf(job: Job, scratch: string): Record<string, Chunks> {
-  const index = new Spool(join(scratch, 'index'));
-  const pages = new Spool(join(scratch, 'pages'));
+function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
+  const index = new LineSorter(join(scratch, 'index'));
+  const pages = new LineSorter(join(scratch, 'pages'));
   const resources: Resource[] = [];
   let main: PageRecord | undefined;
   let manifest = '';
@@ -64,7 +64,7 @@ function entriesOf(job: Job, scratch: string): Record<string, Chunks> {
   }
 
   async function* dataPackage(): Chunks {
-    const about = { title: job.folder.name, created: new Date().toISOString(), software: SOFTWARE };
+    const about = { title: job.folder.name, created: new Date().toISOString(), software: EXPORTING_SOFTWARE };
     const start = { mainPageUrl: main?.url, mainPageDate: main?.fetchedAt };
     manifest = JSON.stringify(
       { profile: 'data-package', wacz_version: '1.1.1', ...about, ...start, resources },
@@ -90,7 +90,7 @@ function entriesOf(job: Job, scratch: string): Record<string, Chunks> {
   };
 }
 
-export async function* write(job: Job): Chunks {
+export async function* write(job: ExportJob): Chunks {
   const scratch = await mkdtemp(join(tmpdir(), 'weft-wacz-'));
   const zip = new ZipFile();
   const output = zip.outputStream as PassThrough;

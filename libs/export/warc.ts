@@ -2,20 +2,20 @@ import { basename } from 'node:path';
 import type { PageRecord, WarcPointer } from '../model/index.ts';
 import { homeOf, warcinfoRecord } from '../storage/index.ts';
 import { readExchange } from './exchange.ts';
-import type { Chunks, Job } from './job.ts';
+import type { Chunks, ExportJob } from './job.ts';
 
-export const SOFTWARE = 'weft';
+export const EXPORTING_SOFTWARE = 'weft';
 
 /** A WARC file of that name, compressed unless the name ends in `.warc`. `placed` hears where each response went. */
 export async function* warcFile(
-  job: Job,
+  job: ExportJob,
   file: string,
   placed?: (record: PageRecord, place: WarcPointer) => Promise<void>,
 ): AsyncGenerator<Buffer> {
   const compress = !/\.warc$/i.test(file);
   const info = warcinfoRecord(
     file.replace(/\p{Cc}/gu, ''),
-    { software: SOFTWARE, isPartOf: job.folder.name },
+    { software: EXPORTING_SOFTWARE, isPartOf: job.folder.name },
     compress,
   );
   yield info;
@@ -32,4 +32,4 @@ export async function* warcFile(
   }
 }
 
-export const write = (job: Job): Chunks => warcFile(job, basename(job.path ?? `${job.folder.name}.warc.gz`));
+export const write = (job: ExportJob): Chunks => warcFile(job, basename(job.path ?? `${job.folder.name}.warc.gz`));

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
-import { type Catalog, type Hit, openCatalog } from '../../../libs/search/catalog/index.ts';
+import { type Catalog, openCatalog, type SearchHit } from '../../../libs/search/catalog/index.ts';
 import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
-import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
+import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
 import { listLogs, openFolder, readRecords } from '../../../libs/storage/index.ts';
 import type { Action, Context } from '../command.ts';
 import type { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
@@ -33,7 +33,7 @@ async function printFrom<Item>(
   return undefined;
 }
 
-function highlighted({ snippet, highlights }: Hit): string {
+function highlighted({ snippet, highlights }: SearchHit): string {
   const [on, off] = process.stdout.isTTY && !process.env.NO_COLOR ? ['\x1b[1m', '\x1b[22m'] : ['[', ']'];
   let [text, from] = ['', 0];
   for (const [start, end] of highlights) {
@@ -43,7 +43,7 @@ function highlighted({ snippet, highlights }: Hit): string {
   return text + printable(snippet.slice(from));
 }
 
-function hitText(hit: Hit): string {
+function hitText(hit: SearchHit): string {
   const copies = hit.copies > 0 ? `  (and ${hit.copies} ${hit.copies === 1 ? 'copy' : 'copies'})` : '';
   return `${printable(hit.title || '(no title)')}\n  ${printable(hit.url)}${copies}\n  ${highlighted(hit)}\n\n`;
 }
@@ -56,7 +56,7 @@ export const search: Action<typeof SEARCH_OPTIONS> = (context) => {
 };
 
 const rankWords = {
-  each: ({ id, rank }: Ranked): string => `${rank.toFixed(8)}  ${printable(id)}\n`,
+  each: ({ id, rank }: RankedNode): string => `${rank.toFixed(8)}  ${printable(id)}\n`,
   none: 'There is nothing to rank.',
 };
 

@@ -1,6 +1,6 @@
 import { formatTable, jsonLine, plural, UsageError } from '../../../libs/base/index.ts';
 import { CRAWL_OPTIONS, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
-import { RuleBook } from '../../../libs/extensions/rules/index.ts';
+import { RuleSet } from '../../../libs/extensions/rules/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import { type Trial, tryUrl } from '../../worker/trial.ts';
 import { type Action, exitCodes } from '../command.ts';
@@ -12,7 +12,7 @@ function urlOf(typed: string): string {
   return seed.url;
 }
 
-function reportOf({ visit, redirects, links }: Trial, book: RuleBook) {
+function reportOf({ visit, redirects, links }: Trial, book: RuleSet) {
   const { entry, record, response, outcome } = visit;
   const problem = outcome && outcome.outcome !== 'fetched' ? outcome : undefined;
   return {
@@ -72,7 +72,7 @@ export const tryPage: Action = async ({ args: [typed = ''], flags, machine, log 
   const settings = settingsOf(options);
   const report = reportOf(
     await tryUrl(url, seeds, settings, (message) => log.warn(message)),
-    new RuleBook(settings.rules),
+    new RuleSet(settings.rules),
   );
   await print(machine.json ? jsonLine(report) : textOf(report));
   return report.reason ? exitCodes.couldNotRun : exitCodes.done;

@@ -1,9 +1,9 @@
 // What a reader can be asked of a crawl's folder.
 import { LRUCache } from 'lru-cache';
 import { fingerprint, type PageRecord } from '../../../libs/model/index.ts';
-import { type Catalog, openCatalog, type Paging, type SearchOptions } from '../../../libs/search/catalog/index.ts';
+import { type Catalog, openCatalog, type Pagination, type SearchOptions } from '../../../libs/search/catalog/index.ts';
 import { indexLag } from '../../../libs/search/indexing/index.ts';
-import { type Ranked, rankPairs } from '../../../libs/search/rank/index.ts';
+import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { findRecord, readRecords, readStoredResponse, recordOf } from '../../../libs/storage/index.ts';
 import { past, recent, skips } from './logs.ts';
@@ -13,7 +13,7 @@ const RANKED = 10_000;
 /** A slow answer is kept this many times as long as it took, which bounds the share of a core that it can cost. */
 const KEPT_FOR = 20;
 
-type OfUrl = Paging & { readonly url: string };
+type OfUrl = Pagination & { readonly url: string };
 
 const slowAnswers = new LRUCache<string, object>({ max: 20, ttl: 1, ttlResolution: 0 });
 
@@ -52,14 +52,14 @@ async function page(folder: CrawlFolder, { url }: { url: string }) {
 }
 
 /** The rules' graph is in the page logs, not in the index. */
-async function rankOfFields(folder: CrawlFolder): Promise<Ranked[]> {
+async function rankOfFields(folder: CrawlFolder): Promise<RankedNode[]> {
   const rules = await (await import('../../../libs/extensions/rules/index.ts')).StoredRules.of(folder);
   const pairs: [string, string][] = [];
   for await (const pair of rules.edges(readRecords(folder))) pairs.push(pair);
   return rankPairs(pairs, RANKED);
 }
 
-async function rank(folder: CrawlFolder, query: Required<Paging> & { graph: 'pages' | 'hosts' | 'fields' }) {
+async function rank(folder: CrawlFolder, query: Required<Pagination> & { graph: 'pages' | 'hosts' | 'fields' }) {
   const { graph, limit, offset } = query;
   const all = await kept(folder, graph, () =>
     graph === 'fields' ? rankOfFields(folder) : read(folder, (catalog) => catalog.rank({ graph, top: RANKED })),
@@ -83,8 +83,8 @@ export const questions = {
   linksIn: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.linksIn(query.url, query)),
   linksOut: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.linksOut(query.url, query)),
   copies: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.copies(query.url, query)),
-  duplicates: (folder: CrawlFolder, paging: Paging) => read(folder, (catalog) => catalog.duplicateGroups(paging)),
-  brokenLinks: (folder: CrawlFolder, paging: Paging) => read(folder, (catalog) => catalog.brokenLinks(paging)),
+  duplicates: (folder: CrawlFolder, paging: Pagination) => read(folder, (catalog) => catalog.duplicateGroups(paging)),
+  brokenLinks: (folder: CrawlFolder, paging: Pagination) => read(folder, (catalog) => catalog.brokenLinks(paging)),
   graph: (folder: CrawlFolder, query: { host?: string; limit: number }) =>
     read(folder, (catalog) => catalog.linkGraph(query)),
 };

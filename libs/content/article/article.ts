@@ -1,5 +1,5 @@
-import { descriptionOf, languageOf, readMeta } from './metadata.ts';
 import { chooseContent } from './choose.ts';
+import { descriptionOf, languageOf, readMeta } from './metadata.ts';
 import { textOf } from './text.ts';
 import { parseTree } from './tree.ts';
 

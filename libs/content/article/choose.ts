@@ -1,7 +1,7 @@
 // Finds the main content: the densest prose, widened while that brings in more of the same, less the clutter inside.
-import { type Box, type Layout, measure } from './measure.ts';
+import { type Box, type MeasuredPage, measure } from './measure.ts';
 import { isHeading, oneOf } from './tags.ts';
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 /** What prose counts for inside each piece of furniture, and outside a page's `<main>`. */
 const DOUBT = 0.2;
@@ -16,12 +16,12 @@ const isParagraph = oneOf('p pre blockquote ul ol dl');
 const isPart = oneOf('p pre blockquote ul ol dl li dt dd table thead tbody tr figure');
 const isWrapper = oneOf('div section header form center');
 
-export interface Content {
-  readonly root: Element;
+export interface MainContent {
+  readonly root: PageElement;
   /** What is to be left out of `root`. */
-  readonly dropped: ReadonlySet<Element>;
+  readonly dropped: ReadonlySet<PageElement>;
   /** The last `<h1>` before `root`. */
-  readonly headline: Element | undefined;
+  readonly headline: PageElement | undefined;
 }
 
 const isMain = (box: Box): boolean => box.role === 'main' && box.size > 0;
@@ -31,7 +31,7 @@ const doubtOf = ({ role, element: { tag } }: Box): number =>
   role !== 'furniture' ? 1 : tag === 'nav' || tag === 'footer' ? DOUBT ** 2 : DOUBT;
 
 /** The block with the most prose in and just under it. It is `doubted` if the markup says that it is not content. */
-function findCore({ root, boxes }: Layout): { core: Box; score: number; doubted: boolean } {
+function findCore({ root, boxes }: MeasuredPage): { core: Box; score: number; doubted: boolean } {
   const outside = boxes.some(isMain) ? DOUBT : 1;
   let best = { core: root, score: 0, doubted: false };
   function visit(box: Box, doubt: number, inMain: boolean): number {
@@ -114,7 +114,7 @@ function widen(core: Box): { chosen: Box; held: Amounts } {
 const isClutter = (box: Box, prose: number): boolean =>
   isWrapper(box.element.tag) && isMostlyLinks(box) && box.size < prose / 2;
 
-export function chooseContent(page: Element): Content {
+export function chooseContent(page: PageElement): MainContent {
   const layout = measure(page);
   const { boxes } = layout;
   const { core, score, doubted } = findCore(layout);

@@ -1,11 +1,11 @@
 import { resolveLink } from '../../model/index.ts';
-import { languageOf, readMeta } from './metadata.ts';
 import { chooseContent } from './choose.ts';
 import { measure } from './measure.ts';
+import { languageOf, readMeta } from './metadata.ts';
 import { checkSelector, finderOf } from './select.ts';
 import { simplify } from './simplify.ts';
 import { textOf } from './text.ts';
-import { type Element, parseTree } from './tree.ts';
+import { type PageElement, parseTree } from './tree.ts';
 import { toMarkdown } from './turndown.ts';
 
 /** CSS selectors, for where the automatic choice is wrong. */
@@ -20,7 +20,7 @@ export type MarkdownReader = (html: string, url: string, charset?: string) => { 
 
 const LINKED_SCHEME = /^(?:https?|ftp|mailto|tel):/;
 
-function resolverOf(page: Element, url: string, charset?: string): (href: string) => string | undefined {
+function resolverOf(page: PageElement, url: string, charset?: string): (href: string) => string | undefined {
   const tag = page.children.find(
     (child) => typeof child !== 'string' && child.tag === 'base' && child.attributes.has('href'),
   );
@@ -33,17 +33,17 @@ function resolverOf(page: Element, url: string, charset?: string): (href: string
   };
 }
 
-function isWithin({ parent }: Element, others: ReadonlySet<Element>): boolean {
+function isWithin({ parent }: PageElement, others: ReadonlySet<PageElement>): boolean {
   return parent !== undefined && (others.has(parent) || isWithin(parent, others));
 }
 
-const holdsTitle = (element: Element | string): boolean =>
+const holdsTitle = (element: PageElement | string): boolean =>
   typeof element !== 'string' && (element.tag === 'h1' || element.children.some(holdsTitle));
 
 function choose(
-  page: Element,
+  page: PageElement,
   { select, remove = [] }: Selectors,
-): { roots: Element[]; dropped: ReadonlySet<Element> } {
+): { roots: PageElement[]; dropped: ReadonlySet<PageElement> } {
   const find = select !== undefined || remove.length > 0 ? finderOf(page) : () => [];
   const removed = new Set(remove.flatMap(find));
   // Emptied before the choice, so that what is removed cannot be taken for the article.

@@ -1,14 +1,14 @@
-import { type Role, roleReader } from './roles.ts';
+import { type ElementRole, roleReader } from './roles.ts';
 import { isHeading } from './tags.ts';
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 /** A run of text this long, in Latin letters, counts in full as prose. Shorter ones may be labels. */
 const SENTENCE = 80;
 
 /** A block of the page with its text measured. The sums leave out the furniture inside it. */
 export interface Box {
-  readonly element: Element;
-  role: Role;
+  readonly element: PageElement;
+  role: ElementRole;
   readonly parent: Box | undefined;
   readonly children: Box[];
   /** All text. */
@@ -21,11 +21,11 @@ export interface Box {
   ownProse: number;
 }
 
-export interface Layout {
+export interface MeasuredPage {
   readonly root: Box;
   /** In the page's order. */
   readonly boxes: readonly Box[];
-  readonly unseen: ReadonlySet<Element>;
+  readonly unseen: ReadonlySet<PageElement>;
 }
 
 /** Counts what is not white space. A Chinese, Japanese or Korean character says as much as three letters. */
@@ -38,12 +38,12 @@ function sizeOf(text: string): number {
   return size;
 }
 
-export function measure(page: Element): Layout {
+export function measure(page: PageElement): MeasuredPage {
   const roleOf = roleReader();
   const boxes: Box[] = [];
-  const unseen = new Set<Element>();
+  const unseen = new Set<PageElement>();
 
-  function fill(box: Box, element: Element, inLink: boolean, inArticle: boolean): void {
+  function fill(box: Box, element: PageElement, inLink: boolean, inArticle: boolean): void {
     for (const child of element.children) {
       if (typeof child === 'string') {
         const size = sizeOf(child);
@@ -59,7 +59,13 @@ export function measure(page: Element): Layout {
     }
   }
 
-  function boxOf(element: Element, role: Role, parent: Box | undefined, inLink: boolean, inArticle: boolean): Box {
+  function boxOf(
+    element: PageElement,
+    role: ElementRole,
+    parent: Box | undefined,
+    inLink: boolean,
+    inArticle: boolean,
+  ): Box {
     const box: Box = { element, role, parent, children: [], size: 0, linked: 0, prose: 0, ownProse: 0 };
     boxes.push(box);
     fill(box, element, inLink, inArticle || role === 'main' || element.tag === 'article' || element.tag === 'section');

@@ -1,6 +1,6 @@
 // What a page says of itself: its language and its description.
 import { collapse } from './text.ts';
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 const MAX_DESCRIPTION = 1000;
 const SAMPLE = 2000;
@@ -20,7 +20,7 @@ const SCRIPTS = Object.entries({
 }).map(([lang, script]) => ({ lang, letters: new RegExp(`\\p{Script=${script}}`, 'gu') }));
 
 /** The content of each `<meta>`, by its name in lower case. */
-export function readMeta(element: Element, meta = new Map<string, string>()): Map<string, string> {
+export function readMeta(element: PageElement, meta = new Map<string, string>()): Map<string, string> {
   for (const child of element.children) {
     if (typeof child === 'string') continue;
     if (child.tag !== 'meta') {
@@ -64,9 +64,9 @@ function languageOfScript(text: string): string | undefined {
   return SCRIPTS.find(({ letters }) => count(letters) > all * 0.25)?.lang;
 }
 
-export function languageOf(content: Element, meta: ReadonlyMap<string, string>, text: string): string | null {
+export function languageOf(content: PageElement, meta: ReadonlyMap<string, string>, text: string): string | null {
   const declared: (string | undefined)[] = [];
-  for (let element: Element | undefined = content; element; element = element.parent) {
+  for (let element: PageElement | undefined = content; element; element = element.parent) {
     declared.push(element.attributes.get('lang'), element.attributes.get('xml:lang'));
   }
   declared.push(meta.get('content-language'), meta.get('og:locale'), meta.get('dc.language'));

@@ -1,12 +1,12 @@
 // What an element's markup says that it is for. The words are the web's common ones, never one site's.
 import { isHeading, oneOf } from './tags.ts';
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 /**
  * `unseen` is never text. `furniture` surrounds an article, unless the article turns out to lie inside it.
  * An `aside` is furniture, unless it is a note among paragraphs.
  */
-export type Role = 'unseen' | 'furniture' | 'aside' | 'main' | 'plain';
+export type ElementRole = 'unseen' | 'furniture' | 'aside' | 'main' | 'plain';
 
 const isUnseenTag = oneOf(`
   script style template title meta link svg canvas iframe noembed noframes object audio video map select datalist
@@ -34,7 +34,7 @@ const MAX_NAMES = 1000;
 
 type Verdict = 'hidden' | 'header' | 'furniture' | 'aside' | 'plain';
 
-function namesOf({ tag, attributes }: Element): string {
+function namesOf({ tag, attributes }: PageElement): string {
   const classes = attributes.get('class') ?? '';
   // The id of a section or a term is its subject, and a manual may well have one on cookies or comments.
   const idIsSubject =
@@ -54,17 +54,17 @@ function judge(names: string): Verdict {
 }
 
 /** The mark beside a heading that links to that heading. */
-function isPermalink({ tag, attributes, children }: Element): boolean {
+function isPermalink({ tag, attributes, children }: PageElement): boolean {
   const [text] = children;
   if (tag !== 'a' || children.length !== 1 || typeof text !== 'string' || text.length > 4) return false;
   return /^\s*[¶#§🔗\u200b]\s*$/u.test(text) && !!attributes.get('href')?.includes('#');
 }
 
 /** Gives each element of one page its role. Most of a page's names recur, so their verdicts are kept. */
-export function roleReader(): (element: Element, inArticle: boolean) => Role {
+export function roleReader(): (element: PageElement, inArticle: boolean) => ElementRole {
   const verdicts = new Map<string, Verdict>();
 
-  function verdictOf(element: Element): Verdict {
+  function verdictOf(element: PageElement): Verdict {
     const { attributes, block } = element;
     if (attributes.size === 0) return 'plain';
     if (attributes.has('hidden') || HIDDEN_STYLE.test(attributes.get('style') ?? '')) return 'hidden';

@@ -3,7 +3,7 @@ import { load } from 'cheerio/slim';
 import { escapeAttribute, escapeText } from 'entities/escape';
 import { messageOf, UsageError } from '../../base/index.ts';
 import { isVoid } from './tags.ts';
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 const NUMBER = 'data-weft-element';
 const NAME = /^[a-z_][\w:.-]*$/;
@@ -18,9 +18,9 @@ export function checkSelector(option: string, selector: string): void {
 }
 
 /** Finds a page's elements by selector. Cheerio reads the tree and not the source, so its depth is bounded too. */
-export function finderOf(page: Element): (selector: string) => Element[] {
-  const elements: Element[] = [];
-  function markup(element: Element, tag = NAME.test(element.tag) ? element.tag : 'span'): string {
+export function finderOf(page: PageElement): (selector: string) => PageElement[] {
+  const elements: PageElement[] = [];
+  function markup(element: PageElement, tag = NAME.test(element.tag) ? element.tag : 'span'): string {
     let html = `<${tag} ${NUMBER}="${elements.push(element) - 1}"`;
     for (const [name, value] of element.attributes) if (NAME.test(name)) html += ` ${name}="${escapeAttribute(value)}"`;
     if (isVoid(tag)) return `${html}>`;

@@ -2,7 +2,7 @@
 import { escapeAttribute, escapeText } from 'entities/escape';
 import { isHeading, oneOf } from './tags.ts';
 import { collapse } from './text.ts';
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 const MAX_SPAN = 20;
 /** Each level indents every line within it, so quotes and lists nest no deeper. */
@@ -15,7 +15,7 @@ const isRowGroup = oneOf('thead tbody tfoot');
 const isCell = oneOf('td th');
 
 export interface Surroundings {
-  readonly dropped: ReadonlySet<Element>;
+  readonly dropped: ReadonlySet<PageElement>;
   /** The absolute URL, or undefined for one that is not to be linked. */
   resolve(href: string): string | undefined;
 }
@@ -25,26 +25,26 @@ type Within = readonly string[];
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ');
 
-const elementsOf = ({ children }: Element): Element[] => children.filter((child) => typeof child !== 'string');
+const elementsOf = ({ children }: PageElement): PageElement[] => children.filter((child) => typeof child !== 'string');
 
-const holds = (element: Element, test: (inner: Element) => boolean): boolean =>
+const holds = (element: PageElement, test: (inner: PageElement) => boolean): boolean =>
   elementsOf(element).some((child) => test(child) || holds(child, test));
 
-function codeLanguage(pre: Element): string {
+function codeLanguage(pre: PageElement): string {
   const around = [elementsOf(pre)[0], pre, pre.parent, pre.parent?.parent];
   const classes = around.map((element) => element?.attributes.get('class') ?? '').join(' ');
   return classes.match(/(?:^|\s)(?:language|lang|highlight(?:-source)?)-(?!default|none)([\w+#-]+)/)?.[1] ?? '';
 }
 
-export function simplify(root: Element, { dropped, resolve }: Surroundings): string {
+export function simplify(root: PageElement, { dropped, resolve }: Surroundings): string {
   let indents = 0;
 
-  const inner = (element: Element, within: Within): string =>
+  const inner = (element: PageElement, within: Within): string =>
     element.children
       .map((child) => (typeof child === 'string' ? escapeText(spaced(child)) : convert(child, within)))
       .join('');
 
-  const code = (element: Element): string =>
+  const code = (element: PageElement): string =>
     element.children
       .map((child) => {
         if (typeof child === 'string') return child;
@@ -54,19 +54,20 @@ export function simplify(root: Element, { dropped, resolve }: Surroundings): str
       })
       .join('');
 
-  const rowsOf = (element: Element): Element[] =>
+  const rowsOf = (element: PageElement): PageElement[] =>
     elementsOf(element).flatMap((child) =>
       dropped.has(child) ? [] : child.tag === 'tr' ? [child] : isRowGroup(child.tag) ? rowsOf(child) : [],
     );
 
   /** Undefined for a table that lays a page out, or that holds what a Markdown cell cannot. */
-  function grid(table: Element): string | undefined {
+  function grid(table: PageElement): string | undefined {
     if (holds(table, ({ tag }) => tag === 'table' || tag === 'h1' || tag === 'h2')) return undefined;
     const rows = rowsOf(table).map((row) => elementsOf(row).filter(({ tag }) => isCell(tag)));
     const titled = rows[0]?.every(({ tag }) => tag === 'th');
     if (rows.length < 2 || rows.every((row) => row.length < 2)) return undefined;
     if (!titled && holds(table, ({ tag }) => tag === 'pre' || isHeading(tag))) return undefined;
-    const span = (cell: Element, name: string): number => Math.min(Number(cell.attributes.get(name)) || 1, MAX_SPAN);
+    const span = (cell: PageElement, name: string): number =>
+      Math.min(Number(cell.attributes.get(name)) || 1, MAX_SPAN);
     // For each column, the first row that a cell above does not reach into.
     const freeFrom: number[] = [];
     const lines = rows.map((row, at) => {
@@ -87,13 +88,13 @@ export function simplify(root: Element, { dropped, resolve }: Surroundings): str
     return `${caption ? convert(caption, []) : ''}<table>${body}</table>`;
   }
 
-  function image({ attributes }: Element): string {
+  function image({ attributes }: PageElement): string {
     const source = resolve(attributes.get('data-src') || attributes.get('src') || 'data:');
     const alt = escapeAttribute(collapse(attributes.get('alt') ?? ''));
     return source ? `<img src="${escapeAttribute(source)}" alt="${alt}">` : '';
   }
 
-  function convert(element: Element, within: Within): string {
+  function convert(element: PageElement, within: Within): string {
     const { tag, attributes, block } = element;
     const inline = within.length > 0;
     if (dropped.has(element)) return block ? (inline ? ' ' : '<div></div>') : '';
@@ -115,7 +116,7 @@ export function simplify(root: Element, { dropped, resolve }: Surroundings): str
     return content.trim() ? `<a href="${escapeAttribute(href)}">${content}</a>` : content;
   }
 
-  function convertBlock(element: Element): string {
+  function convertBlock(element: PageElement): string {
     const { tag, attributes } = element;
     if (isHeading(tag)) return `<${tag}>${inner(element, [tag])}</${tag}>`;
     const table = tag === 'table' && grid(element);

@@ -1,5 +1,5 @@
 // What HTML says of its elements.
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 export function oneOf(words: string): (word: string) => boolean {
   const set = new Set(words.trim().split(/\s+/));
@@ -31,9 +31,9 @@ const IMPLIED_ENDS = new Map(
 );
 
 /** The open element whose end tag was left out before this start tag. */
-export function endsWhenOpening(tag: string, current: Element): Element | undefined {
+export function endsWhenOpening(tag: string, current: PageElement): PageElement | undefined {
   const rule = IMPLIED_ENDS.get(tag);
-  for (let open: Element | undefined = current; open; open = open.parent) {
+  for (let open: PageElement | undefined = current; open; open = open.parent) {
     if (rule ? rule.ends(open.tag) : open.tag === 'p') return open;
     if (rule ? rule.stops(open.tag) : open.block) break;
   }

@@ -1,4 +1,4 @@
-import type { Element } from './tree.ts';
+import type { PageElement } from './tree.ts';
 
 /** Runs of white space and of control characters, which have no place in text, unless the run is one plain space. */
 const GAPS = /[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu;
@@ -6,7 +6,7 @@ const GAPS = /[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu;
 export const collapse = (text: string): string => text.replace(GAPS, ' ').trim();
 
 /** An element's text, with each paragraph, table row and line of code on a line of its own. */
-export function textOf(root: Element, dropped?: ReadonlySet<Element>): string {
+export function textOf(root: PageElement, dropped?: ReadonlySet<PageElement>): string {
   const lines: string[] = [];
   let line = '';
   function endLine(): void {
@@ -14,7 +14,7 @@ export function textOf(root: Element, dropped?: ReadonlySet<Element>): string {
     if (text) lines.push(text);
     line = '';
   }
-  function walk(element: Element, preformatted: boolean): void {
+  function walk(element: PageElement, preformatted: boolean): void {
     for (const child of element.children) {
       if (typeof child !== 'string') {
         const isCell = child.tag === 'td' || child.tag === 'th';

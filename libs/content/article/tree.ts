@@ -6,12 +6,12 @@ import { endsWhenOpening, isBlock, isVoid } from './tags.ts';
 /** Deeper elements become siblings, as in a browser. So whatever walks a tree may recurse. */
 const MAX_DEPTH = 160;
 
-export interface Element {
+export interface PageElement {
   readonly tag: string;
   readonly block: boolean;
   readonly attributes: ReadonlyMap<string, string>;
-  readonly parent: Element | undefined;
-  readonly children: (Element | string)[];
+  readonly parent: PageElement | undefined;
+  readonly children: (PageElement | string)[];
 }
 
 const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
@@ -19,7 +19,7 @@ const ignore = (): void => {};
 
 class TreeBuilder {
   private readonly rootAttributes = new Map<string, string>();
-  readonly root: Element = {
+  readonly root: PageElement = {
     tag: 'html',
     block: true,
     attributes: this.rootAttributes,
@@ -45,7 +45,7 @@ class TreeBuilder {
     const block = isBlock(tag);
     if (block || tag === 'a' || tag === 'rt') this.closeThrough(endsWhenOpening(tag, this.current));
     if (this.depth === MAX_DEPTH) this.pop();
-    const element: Element = { tag, block, attributes, parent: this.current, children: [] };
+    const element: PageElement = { tag, block, attributes, parent: this.current, children: [] };
     this.current.children.push(element);
     const foreign = tag === 'svg' || tag === 'math';
     // XHTML's `<a id="x"/>` is meant to be empty. A browser reads `<div/>` as `<div>`, and pages rely on that.
@@ -74,7 +74,7 @@ class TreeBuilder {
     if (tag !== 'script' && tag !== 'style') children.push(source.includes('&') ? decodeHTML(source) : source);
   }
 
-  private closeThrough(element: Element | undefined): void {
+  private closeThrough(element: PageElement | undefined): void {
     while (element && this.current !== element.parent) this.pop();
   }
 
@@ -87,7 +87,7 @@ class TreeBuilder {
 }
 
 /** The page under one root, which has the attributes of `<html>` and `<body>` and the children of head and body. */
-export function parseTree(html: string): Element {
+export function parseTree(html: string): PageElement {
   const tree = new TreeBuilder();
   let tag = '';
   let name = '';

@@ -63,7 +63,7 @@ export function documentOf(url: string, content: Buffer, headers: Headers): Docu
   return document;
 }
 
-export class Overtime extends Error {}
+export class TimeLimitError extends Error {}
 
 const context = createContext({ work: undefined });
 const call = new Script('work()');
@@ -77,7 +77,7 @@ export function withinTime<T>(work: () => T, ms = MAX_BLOCKING_MS): T {
     // The timeout's error belongs to the other context, and so is no instance of Error.
     const code = codeOf(error) ?? (error && typeof error === 'object' && 'code' in error && error.code);
     throw code === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
-      ? new Overtime(`it ran for ${formatDuration(ms)} without a break`)
+      ? new TimeLimitError(`it ran for ${formatDuration(ms)} without a break`)
       : error;
   } finally {
     context.work = undefined;

@@ -1,12 +1,12 @@
 // The URLs in CSS, by the tokenizer of CSS Syntax Level 3: comments and ordinary strings hold none.
 import { decodeText, sniffEncoding } from './encoding.ts';
-import { LinkList, type PageLink } from './links.ts';
+import { LinkCollector, type PageLink } from './links.ts';
 import { parseContentType } from './media-type.ts';
 
 /** What a style sheet imports and displays, all of it as assets. */
 export function readCss(body: Buffer, sheet: { url: string; contentType: string | undefined }): readonly PageLink[] {
   const { charset } = sniffEncoding(body, `text/css; charset=${parseContentType(sheet.contentType).label ?? ''}`);
-  const list = new LinkList();
+  const list = new LinkCollector();
   for (const href of cssHrefs(decodeText(body, charset))) list.add(href, 'asset');
   return list.resolve(sheet.url, 'utf-8').links;
 }

@@ -4,10 +4,10 @@ import { cssHrefs } from './css.ts';
 import { type RobotsDirectives, refreshHref, robotsDirectives } from './directives.ts';
 import { BLOCK, RAW_TEXT, RAW_TEXTS, TABLE_PART, traitsOf } from './elements.ts';
 import { type Encoding, sniffEncoding } from './encoding.ts';
-import { LinkList, MAX_ANCHOR, type PageLink, type Reference } from './links.ts';
+import { LinkCollector, MAX_ANCHOR, type PageLink, type Reference } from './links.ts';
 import { mediaTypeOf, XHTML } from './media-type.ts';
 import { type Namespace, NEVER_SKIMMED, OpenElements } from './open-elements.ts';
-import { collapse, detach, Source, tidy } from './source.ts';
+import { collapseAsciiSpace, detach, Source, tidy } from './source.ts';
 import { runWithout, TagReader } from './tag-reader.ts';
 
 /** None of its strings keeps the page's text alive. */
@@ -54,7 +54,7 @@ export function readHtml(body: Buffer, page: PageContext): HtmlPage {
 class PageScan {
   title: string | undefined;
   base: string | undefined;
-  readonly links = new LinkList();
+  readonly links = new LinkCollector();
   readonly robots: string[] = [];
   private readonly source: Source;
   private readonly page: PageContext;
@@ -75,7 +75,7 @@ class PageScan {
   /** False if it skimmed a page that has to be read in full. */
   run(): boolean {
     const { tags, open, source } = this;
-    while (!open.isUnsure) {
+    while (!open.needsFullRead) {
       if (open.isSkimming && !this.anchor) tags.skip(UNTELLING);
       const token = tags.next(open.allowsCdata);
       open.passText(tags);
@@ -171,7 +171,7 @@ class PageScan {
     if (!anchor || open.name === 'style' || open.name === 'script') return;
     anchor.text += text;
     if (anchor.text.length <= 4 * MAX_ANCHOR) return;
-    anchor.text = collapse(anchor.text);
+    anchor.text = collapseAsciiSpace(anchor.text);
     if (anchor.text.length > MAX_ANCHOR) this.anchor = undefined;
   }
 

@@ -29,7 +29,7 @@ const MAX_CHARACTERS = 64_000_000;
 const MAX_KEY = 16_000;
 
 /** Gathers a document's references and gives its distinct links in document order. */
-export class LinkList {
+export class LinkCollector {
   private readonly references: Reference[] = [];
   private cut = false;
 

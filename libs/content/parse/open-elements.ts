@@ -26,7 +26,7 @@ export const NEVER_SKIMMED = 'svg math template frameset';
  * if they are misnested. It is then `isUnsure`, and the page must be read again in full.
  */
 export class OpenElements {
-  isUnsure = false;
+  needsFullRead = false;
   private current = BODY;
   private readonly outer: OpenElement[] = [];
   private frameset: 'possible' | 'ruled-out' | 'open' | 'closed' = 'possible';
@@ -76,7 +76,7 @@ export class OpenElements {
       return namespace;
     }
     if (this.frameset === 'possible') this.weighFrameset(tag, traits);
-    else if (name === 'frameset') this.isUnsure = this.skims;
+    else if (name === 'frameset') this.needsFullRead = this.skims;
     if (name === 'frame' && !this.isXml) return undefined;
     if (traits & (is.VOID | is.ROOT) || (this.isXml && tag.selfClosing)) return namespace;
     if (traits & is.TABLE_PART && name !== 'table' && this.find('table', 0) < 0) return undefined;
@@ -157,7 +157,7 @@ export class OpenElements {
       if (element.name === name && element.namespace === 'html') return depth;
       if (element.traits & barrier || (element.name === 'template' && element.namespace === 'html')) return -1;
     }
-    this.isUnsure = this.skims;
+    this.needsFullRead = this.skims;
     return -1;
   }
 

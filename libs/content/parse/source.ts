@@ -38,13 +38,13 @@ const NEEDS_DECODING = /[\0&\x80-\xff]/;
 /** Collapses ASCII white space as `document.title` does, and cuts to `maxLength` without splitting a character. */
 export function tidy(text: string, maxLength: number): string {
   if (text.length <= maxLength && !/[\t\n\f\r]|^ | $| {2}/.test(text)) return text;
-  return collapse(text)
+  return collapseAsciiSpace(text)
     .replace(/^ /, '')
     .slice(0, maxLength)
     .replace(/ ?[\ud800-\udbff]?$/, '');
 }
 
-export function collapse(text: string): string {
+export function collapseAsciiSpace(text: string): string {
   return text.replace(/[\t\n\f\r ]+/g, ' ');
 }
 

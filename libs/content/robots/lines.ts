@@ -15,7 +15,7 @@ type Field = keyof typeof SPELLINGS;
 const FIELDS = Object.keys(SPELLINGS) as Field[];
 
 /** The lines that name a known field. A value has one character an octet, since a site's bytes may be anything. */
-export function* linesOf(body: Buffer): Iterable<{ readonly field: Field; readonly value: string }> {
+export function* robotsLines(body: Buffer): Iterable<{ readonly field: Field; readonly value: string }> {
   const head = body.subarray(0, MAX_ROBOTS_BYTES);
   const isUtf16 = getBOMEncoding(head)?.startsWith('utf-16');
   const lines = (isUtf16 ? Buffer.from(legacyHookDecode(head)) : head)

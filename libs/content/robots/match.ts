@@ -1,6 +1,6 @@
 import { pathOf } from '../../model/index.ts';
 import type { Robots } from './parse.ts';
-import { respell, unescapeQuery } from './spelling.ts';
+import { normaliseEscapes, unescapeQuery } from './spelling.ts';
 
 interface Pattern {
   readonly rule: string;
@@ -15,7 +15,7 @@ const compiled = new WeakMap<readonly string[], readonly Pattern[]>();
 /** The rule that forbids an href, as in `Disallow: /private/`, or nothing when it may be fetched. */
 export function forbiddenBy({ rules }: Pick<Robots, 'rules'>, url: string): string | undefined {
   if (rules.length === 0) return undefined;
-  const path = respell(pathOf(url)).replaceAll('*', '%2A').replaceAll('$', '%24');
+  const path = normaliseEscapes(pathOf(url)).replaceAll('*', '%2A').replaceAll('$', '%24');
   if (path === '/robots.txt') return undefined;
   // A rule such as `/*next=%2F` does not say whether it speaks of a query, so both spellings are tried.
   const twin = unescapeQuery(path);

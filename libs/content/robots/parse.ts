@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { isHttp, resolveLink } from '../../model/index.ts';
 import { productToken } from './agent.ts';
-import { linesOf } from './lines.ts';
-import { respell, unescapeQuery } from './spelling.ts';
+import { robotsLines } from './lines.ts';
+import { normaliseEscapes, unescapeQuery } from './spelling.ts';
 
 /** What a robots.txt asks of us. It is stored as JSON, so its shape is a stored format. */
 export interface Robots {
@@ -29,7 +29,7 @@ export function parseRobots(body: Buffer, url: string, agents: readonly string[]
   const ruled = new Set<Group>();
   const delayed = new Set<Group>();
   let previous = '';
-  for (const { field, value } of linesOf(body)) {
+  for (const { field, value } of robotsLines(body)) {
     if (field === 'sitemap') {
       const sitemap = value && resolveLink(textOf(value), url);
       if (sitemap && isHttp(sitemap)) sitemaps.add(sitemap);
@@ -75,7 +75,7 @@ function patternsOf(value: string, url: string): string[] {
   const path = pathIn(value, url);
   if (!path) return [];
   return [path, Buffer.from(textOf(path)).toString('latin1')].map((octets) =>
-    unescapeQuery(respell(octets)).replace(/\$(?!$)/g, '%24'),
+    unescapeQuery(normaliseEscapes(octets)).replace(/\$(?!$)/g, '%24'),
   );
 }
 

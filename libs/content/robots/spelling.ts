@@ -6,7 +6,7 @@ const DISTINCT_FROM_ESCAPE = '%/?#&=+;*$';
 const escapeOctet = (code: number): string => `%${code.toString(16).toUpperCase().padStart(2, '0')}`;
 
 /** Takes one character an octet, and gives printable ASCII. `*` and `$` are left to the caller. */
-export const respell = (octets: string): string =>
+export const normaliseEscapes = (octets: string): string =>
   octets.replace(/%[\da-f]{2}|[^!-~]/gi, (found) => {
     if (found.length === 1) return escapeOctet(found.charCodeAt(0));
     const code = Number.parseInt(found.slice(1), 16);

@@ -2,7 +2,7 @@ import { Tokenizer } from 'htmlparser2';
 import { resolveLink } from '../../model/index.ts';
 import { MAX_ADDRESS_LENGTH } from './entry.ts';
 
-export interface Element {
+export interface XmlElement {
   /** In lower case, with no prefix. */
   readonly name: string;
   readonly prefix: string;
@@ -24,9 +24,9 @@ const MAX_BASE_LENGTH = 2048;
  */
 export function elementReader(
   url: string,
-  onClose: (element: Element, parent: Element) => void,
+  onClose: (element: XmlElement, parent: XmlElement) => void,
 ): (text: string) => void {
-  const open: Element[] = [];
+  const open: XmlElement[] = [];
   let window = '';
   let offset = 0;
   let attribute = '';
@@ -34,7 +34,7 @@ export function elementReader(
 
   // What began before the window is too long for an address, and stays so with its start gone.
   const slice = (start: number, end: number): string => window.slice(Math.max(0, start - offset), end - offset);
-  const nameAt = (start: number, end: number): Pick<Element, 'name' | 'prefix'> => {
+  const nameAt = (start: number, end: number): Pick<XmlElement, 'name' | 'prefix'> => {
     const full = slice(start, end).toLowerCase();
     const colon = full.indexOf(':');
     return { name: full.slice(colon + 1), prefix: colon < 0 ? '' : full.slice(0, colon) };

@@ -1,4 +1,4 @@
-import { type Element, elementReader } from './elements.ts';
+import { elementReader, type XmlElement } from './elements.ts';
 import { type EntryReader, entryOf, isAbsolute, type SitemapEntry } from './entry.ts';
 
 /** What a `loc` names, by the element that holds it. */
@@ -13,8 +13,8 @@ const MEDIA_PREFIXES = ['image', 'video', 'media'];
 /** Reads a sitemap, a sitemap index, RSS or Atom. Elements are known by name, as sites get namespaces wrong. */
 export function xmlReader(url: string): EntryReader {
   let entries: SitemapEntry[] = [];
-  const linked = new WeakSet<Element>();
-  const guids = new WeakMap<Element, string>();
+  const linked = new WeakSet<XmlElement>();
+  const guids = new WeakMap<XmlElement, string>();
 
   const write = elementReader(url, (element, parent) => {
     const { name, text, attributes } = element;

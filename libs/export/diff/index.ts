@@ -19,7 +19,7 @@ const IN_DOUBT = 2n;
 const answerOf = ({ outcome, status, external }: PageRecord): number =>
   (outcome === 'fetched' && !external && status) || 0;
 
-const isThere = (record: PageRecord): boolean => answerOf(record) >= 200 && answerOf(record) < 300;
+const isPresent = (record: PageRecord): boolean => answerOf(record) >= 200 && answerOf(record) < 300;
 
 function isGone(record: PageRecord): boolean {
   const status = answerOf(record);
@@ -27,7 +27,7 @@ function isGone(record: PageRecord): boolean {
 }
 
 /** Odd, so never one of those two. */
-const contentOf = ({ contentDigest, digest }: PageRecord): bigint =>
+const contentHashOf = ({ contentDigest, digest }: PageRecord): bigint =>
   hash('sha256', contentDigest ?? digest ?? '', 'buffer').readBigInt64BE() | 1n;
 
 /**
@@ -40,16 +40,16 @@ export async function* diffCrawls(
   foundAll = false,
 ): AsyncGenerator<Difference> {
   const pages = new KeyTable();
-  for await (const line of readRecords(earlier)) if (isThere(line)) pages.set(BigInt(line.key), contentOf(line));
+  for await (const line of readRecords(earlier)) if (isPresent(line)) pages.set(BigInt(line.key), contentHashOf(line));
   for await (const line of readRecords(later, { refusals: true })) {
     const { url } = line;
     const before = pages.get(BigInt(line.key));
     if (before === undefined) {
-      if (isThere(line)) yield { change: 'added', url };
-    } else if (isThere(line) || isGone(line)) {
+      if (isPresent(line)) yield { change: 'added', url };
+    } else if (isPresent(line) || isGone(line)) {
       pages.set(BigInt(line.key), SETTLED);
       if (isGone(line)) yield { change: 'gone', url };
-      else if (contentOf(line) !== before) yield { change: 'changed', url };
+      else if (contentHashOf(line) !== before) yield { change: 'changed', url };
     } else pages.set(BigInt(line.key), IN_DOUBT);
   }
   for await (const { key, url } of readRecords(earlier)) {

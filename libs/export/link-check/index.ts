@@ -5,7 +5,7 @@ import { isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readRecords, readStoredResponse } from '../../storage/index.ts';
 import { seedReports } from '../seed-report/index.ts';
-import { Targets } from './targets.ts';
+import { LinkTargets } from './targets.ts';
 import { type Finding, findingOf } from './verdict.ts';
 
 export interface BrokenLink extends Finding {
@@ -34,7 +34,7 @@ async function* brokenSeeds(folder: CrawlFolder, signal?: AbortSignal): AsyncGen
 
 /** The broken seeds, then each page's distinct links that are broken or unverified. One never asked for is neither. */
 export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
-  const targets = new Targets();
+  const targets = new LinkTargets();
   for await (const line of readRecords(folder)) {
     signal?.throwIfAborted();
     targets.note(line);

@@ -6,7 +6,7 @@ import { type Finding, findingOf } from './verdict.ts';
 const LOOP: Finding = { status: null, reason: 'redirect-loop', verdict: 'broken' };
 
 /** A crawl's bad URLs and redirects, by fingerprint. A good URL takes no room. */
-export class Targets {
+export class LinkTargets {
   private readonly redirects = new KeyTable();
   /** Places in `findings`, of which there are only a few distinct ones. */
   private readonly bad = new KeyTable();

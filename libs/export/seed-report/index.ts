@@ -4,31 +4,31 @@ import { isHtml } from '../../content/index.ts';
 import { isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readRecords, type StoredSeed, seedRows } from '../../storage/index.ts';
-import { type Ending, RedirectChains } from './redirect-chains.ts';
+import { type ChainEnd, RedirectChains } from './redirect-chains.ts';
 
 export interface SeedReport {
   readonly row: StoredSeed;
   /** Where its redirects and other spellings ended. Undefined for a row that was no URL. */
-  readonly end: Ending | undefined;
+  readonly end: ChainEnd | undefined;
   /** The successful HTML pages that it led to. */
   readonly pages: number;
 }
 
-/** A fate for each row, in order. Beside what reading the records takes, memory grows only with the rows. */
+/** A report for each row, in order. Beside what reading the records takes, memory grows only with the rows. */
 export async function* seedReports(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<SeedReport> {
-  const trails = new RedirectChains();
+  const chains = new RedirectChains();
   const pages = new Map<string, number>();
   for await (const line of readRecords(folder)) {
     signal?.throwIfAborted();
     const { outcome, contentType, external, seed } = line;
     const isPage = outcome === 'fetched' && isSuccess(line) && !external && !line.asset;
     if (isPage && isHtml(contentType)) pages.set(seed, (pages.get(seed) ?? 0) + 1);
-    if (line.depth === 0) trails.note(line);
+    if (line.depth === 0) chains.note(line);
   }
-  for await (const { url } of seedRows(folder)) if (url) trails.want(url);
-  await trails.complete(folder, signal);
+  for await (const { url } of seedRows(folder)) if (url) chains.want(url);
+  await chains.complete(folder, signal);
   for await (const row of seedRows(folder)) {
     const { url } = row;
-    yield { row, end: url ? trails.endOf(url) : undefined, pages: pages.get(url ?? '') ?? 0 };
+    yield { row, end: url ? chains.endOf(url) : undefined, pages: pages.get(url ?? '') ?? 0 };
   }
 }

@@ -3,11 +3,11 @@ import type { CrawlFolder } from '../../storage/index.ts';
 import { type LogLine, listLogs, readLog, readVoid } from '../../storage/index.ts';
 
 /** The last URL of a chain of redirects. It is `waiting` while it has no record. */
-export interface Ending extends Pick<PageRecord, 'url' | 'status' | 'reason'> {
+export interface ChainEnd extends Pick<PageRecord, 'url' | 'status' | 'reason'> {
   readonly outcome: PageRecord['outcome'] | 'waiting';
 }
 
-type Hop = Ending & Pick<PageRecord, 'location'>;
+type Hop = ChainEnd & Pick<PageRecord, 'location'>;
 
 const hopOf = ({ url, status, outcome, reason, location }: LogLine): Hop => ({
   url,
@@ -43,7 +43,7 @@ export class RedirectChains {
     }
   }
 
-  endOf(start: string): Ending {
+  endOf(start: string): ChainEnd {
     const passed = new Set<Hop>();
     for (let url = start; ; ) {
       const hop = this.hops.get(fingerprint(url));

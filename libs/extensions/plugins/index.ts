@@ -1,7 +1,7 @@
 /** Users' modules, as steps of the worker's chains. Importing this loads cheerio. */
 
 import { formatDuration, messageOf } from '../../base/index.ts';
-import { MAX_BLOCKING_MS, Overtime, withinTime } from '../../content/document/index.ts';
+import { MAX_BLOCKING_MS, TimeLimitError, withinTime } from '../../content/document/index.ts';
 import { isHttp, resolveLink } from '../../model/index.ts';
 import type { Chains, FoundLink, Step, Turn } from '../../pipeline/index.ts';
 import type { Loaded } from './load.ts';
@@ -13,7 +13,10 @@ export { loadPlugin } from './load.ts';
 async function inTime<T>(work: PromiseLike<T>, ms: number): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const overtime = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Overtime(`it gave no answer within ${formatDuration(ms)} (--timeout)`)), ms);
+    timer = setTimeout(
+      () => reject(new TimeLimitError(`it gave no answer within ${formatDuration(ms)} (--timeout)`)),
+      ms,
+    );
   });
   return Promise.race([work, overtime]).finally(() => clearTimeout(timer));
 }
@@ -28,7 +31,7 @@ const blamed =
     try {
       return await step(visit, turn);
     } catch (error) {
-      if (error instanceof Overtime) turn.end();
+      if (error instanceof TimeLimitError) turn.end();
       throw new Error(`${name}: ${messageOf(error)}`);
     }
   };

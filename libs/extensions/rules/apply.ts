@@ -1,22 +1,22 @@
 import { type Document, documentOf, type Selection, withinTime } from '../../content/document/index.ts';
 import { resolveLink } from '../../model/index.ts';
 import type { FoundLink, Step } from '../../pipeline/index.ts';
-import { fillTemplate, holdsMarkup, type Match, type RuleBook, stampOf, type Values } from './rule-set.ts';
-import { pick, tidyText } from './fields.ts';
+import { pickFields, tidyText } from './fields.ts';
+import { type FieldValues, fillTemplate, holdsMarkup, type RuleMatch, type RuleSet, stampOf } from './rule-set.ts';
 
 /** Where two rules name one field, the earlier rule's counts. The copy keeps no page alive. */
-function merge(each: readonly Values[]): Values {
+function merge(each: readonly FieldValues[]): FieldValues {
   const all = new Map<string, unknown>();
   for (const [name, value] of each.flatMap(Object.entries)) if (!all.has(name)) all.set(name, value);
   return structuredClone(Object.fromEntries(all));
 }
 
-const valuesOf = ({ rule, parts }: Match, document: Document): Values => ({
+const valuesOf = ({ rule, parts }: RuleMatch, document: Document): FieldValues => ({
   ...parts,
-  ...pick(rule.fields ?? {}, document),
+  ...pickFields(rule.fields ?? {}, document),
 });
 
-export const fieldsOf = (matches: readonly Match[], document: Document): Values =>
+export const fieldsOf = (matches: readonly RuleMatch[], document: Document): FieldValues =>
   withinTime(() => merge(matches.map((match) => valuesOf(match, document))));
 
 /** A selector may name links, or what holds them. */
@@ -33,15 +33,15 @@ function linksAt(selectors: readonly string[], document: Document): { url: strin
 
 /** These links carry something, if only `{}`, which tells later steps that they were asked for by name. */
 function linksOf(
-  { rule, parts }: Match,
-  values: Values,
+  { rule, parts }: RuleMatch,
+  values: FieldValues,
   document: Document,
   depth: number,
-  book: RuleBook,
+  ruleSet: RuleSet,
 ): FoundLink[] {
   const paging = { match: rule.match[0] ?? '', parts };
   const next = linksAt(rule.next, document).map((link) => {
-    const matchesItself = book.matches(link.url).some((match) => match.rule === rule);
+    const matchesItself = ruleSet.matches(link.url).some((match) => match.rule === rule);
     return { ...link, carries: matchesItself ? { depth } : { depth, paging } };
   });
   const built = rule.enqueue
@@ -54,7 +54,7 @@ function linksOf(
 }
 
 /** Picks a page's fields and its rules' links. In a crawl that rules steer, its other links are barred. */
-export function applyRules(book: RuleBook, isSteered: boolean, warn: (message: string) => void): Step {
+export function applyRules(ruleSet: RuleSet, isSteered: boolean, warn: (message: string) => void): Step {
   let hasWarned = false;
   return ({ entry, response, content, record, links }) => {
     if (!response || !content) return undefined;
@@ -66,7 +66,7 @@ export function applyRules(book: RuleBook, isSteered: boolean, warn: (message: s
         ? rest.map((link) => (link.carries?.kind === 'asset' ? link : { ...link, barred: 'unmatched' }))
         : rest;
     };
-    const matches = book.matches(url, paging);
+    const matches = ruleSet.matches(url, paging);
     if (matches.length === 0 && kind === 'seed' && isSteered && !hasWarned) {
       hasWarned = true;
       warn(`No rule matches the seed ${url}, so it leads nowhere. Add a rule for it, or give --unmatched follow.`);
@@ -75,7 +75,7 @@ export function applyRules(book: RuleBook, isSteered: boolean, warn: (message: s
     const document = documentOf(url, content, response.headers);
     return withinTime(() => {
       const values = matches.map((match) => valuesOf(match, document));
-      const taken = matches.flatMap((match, at) => linksOf(match, values[at] ?? {}, document, depth, book));
+      const taken = matches.flatMap((match, at) => linksOf(match, values[at] ?? {}, document, depth, ruleSet));
       const fields = merge(values);
       const ruled = { stamp: stampOf(matches), ...(paging && { paging }) };
       return {

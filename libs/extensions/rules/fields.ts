@@ -1,7 +1,7 @@
 import type { Field, Fields } from '../../config/index.ts';
 import type { Document, Selection } from '../../content/document/index.ts';
 import { percentDecoded } from '../../scope/index.ts';
-import type { Values } from './rule-set.ts';
+import type { FieldValues } from './rule-set.ts';
 
 type Node = Selection[number]['children'][number];
 
@@ -51,12 +51,12 @@ function pickOne(field: Field, document: Document, item: Selection | undefined):
   const matches = select ? (item?.find(select) ?? document.find(select)) : (item ?? document.find(':root'));
   const values: unknown[] = [];
   for (let at = 0; at < matches.length && (all || values.length === 0); at++) {
-    const value = fields ? pick(fields, document, matches.eq(at)) : valueIn(matches.eq(at), field, document);
+    const value = fields ? pickFields(fields, document, matches.eq(at)) : valueIn(matches.eq(at), field, document);
     if (value !== undefined) values.push(value);
   }
   return all ? values : (values[0] ?? null);
 }
 
 /** A field that finds nothing is null, or an empty list. */
-export const pick = (fields: Fields, document: Document, item?: Selection): Values =>
+export const pickFields = (fields: Fields, document: Document, item?: Selection): FieldValues =>
   Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, pickOne(field, document, item)]));

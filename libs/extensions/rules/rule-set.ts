@@ -4,10 +4,10 @@ import type { Paging } from '../../model/index.ts';
 import { isSuccess } from '../../model/index.ts';
 import { compileRoute, type Parts, type Route } from '../../scope/index.ts';
 
-export type Values = Readonly<Record<string, unknown>>;
+export type FieldValues = Readonly<Record<string, unknown>>;
 
 /** A rule that applies to a page, and the named parts that it found. */
-export interface Match {
+export interface RuleMatch {
   readonly rule: Rule;
   readonly parts: Parts;
 }
@@ -16,7 +16,7 @@ export interface Match {
 const MAX_COMBINATIONS = 100_000;
 
 /** A crawl's rules. It knows which apply to a URL without looking at the page. */
-export class RuleBook {
+export class RuleSet {
   private readonly routes: readonly (readonly [Rule, readonly Route[]])[];
 
   constructor(rules: readonly Rule[]) {
@@ -24,7 +24,7 @@ export class RuleBook {
   }
 
   /** Every rule that matches, in order, and the one whose `next` led here. */
-  matches(url: string, paging?: Paging): Match[] {
+  matches(url: string, paging?: Paging): RuleMatch[] {
     return this.routes.flatMap(([rule, routes]) => {
       const own = routes.reduce<Parts | undefined>((found, route) => found ?? route.match(url), undefined);
       const parts = own ?? (paging && rule.match[0] === paging.match ? paging.parts : undefined);
@@ -34,7 +34,7 @@ export class RuleBook {
 }
 
 /** Changes whenever these matches would give a page other fields. */
-export const stampOf = (matches: readonly Match[]): string =>
+export const stampOf = (matches: readonly RuleMatch[]): string =>
   hash('sha256', JSON.stringify(matches.map(({ rule, parts }) => [rule.fields, parts]))).slice(0, 8);
 
 /** Each way to give the dotted names one value. Names within one list of items take theirs from the same item. */
@@ -58,7 +58,7 @@ export function combinations(values: unknown, names: readonly string[]): Map<str
 }
 
 /** A value that starts the template is a URL. Anywhere else it is text, and cannot add a segment or a parameter. */
-export function fillTemplate(template: string, values: Values): string[] {
+export function fillTemplate(template: string, values: FieldValues): string[] {
   const names = [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
   const escaped = (text: string): string =>
     encodeURIComponent(Buffer.from(text).toString()).replace(/%(40|2C|3A)/g, decodeURIComponent);
@@ -67,7 +67,7 @@ export function fillTemplate(template: string, values: Values): string[] {
     .map((each) => template.replace(PLACEHOLDER, (_, name, at) => (at === 0 ? String : escaped)(each.get(name) ?? '')));
 }
 
-export const edgesOf = (matches: readonly Match[], values: Values): [from: string, to: string][] =>
+export const edgesOf = (matches: readonly RuleMatch[], values: FieldValues): [from: string, to: string][] =>
   matches
     .flatMap(({ rule }) => rule.edges)
     .flatMap(({ from, to }) =>

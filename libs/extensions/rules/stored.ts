@@ -4,19 +4,19 @@ import type { PageRecord } from '../../model/index.ts';
 import type { Ruled } from '../../pipeline/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readStoredResponse } from '../../storage/index.ts';
-import { edgesOf, holdsMarkup, type Match, RuleBook, stampOf } from './rule-set.ts';
+import { edgesOf, holdsMarkup, type RuleMatch, RuleSet, stampOf } from './rule-set.ts';
 
 type Records = AsyncIterable<PageRecord & Ruled>;
 
 /** A stored crawl's rules as they stand now, which may not be those that a page was fetched under. */
 export class StoredRules {
   private readonly folder: CrawlFolder;
-  private readonly book: RuleBook;
+  private readonly ruleSet: RuleSet;
   private readonly hasEdges: boolean;
 
   private constructor(folder: CrawlFolder, { rules }: ReturnType<typeof settingsOf>) {
     this.folder = folder;
-    this.book = new RuleBook(rules);
+    this.ruleSet = new RuleSet(rules);
     this.hasEdges = rules.some(({ edges }) => edges.length > 0);
   }
 
@@ -51,14 +51,17 @@ export class StoredRules {
     }
   }
 
-  private async review({ ruled, ...record }: PageRecord & Ruled): Promise<{ record: PageRecord; matches: Match[] }> {
+  private async review({
+    ruled,
+    ...record
+  }: PageRecord & Ruled): Promise<{ record: PageRecord; matches: RuleMatch[] }> {
     const isRead = record.outcome === 'fetched' && holdsMarkup(record.status, record.contentType);
-    const matches = isRead ? this.book.matches(record.url, ruled?.paging) : [];
+    const matches = isRead ? this.ruleSet.matches(record.url, ruled?.paging) : [];
     if (!isRead || ruled?.stamp === (matches.length > 0 ? stampOf(matches) : undefined)) return { record, matches };
     const { fields: _, ...bare } = record;
     const page = matches.length > 0 && (await readStoredResponse(this.folder, record));
     if (!page) return { record: bare, matches };
-    const [{ Document, Overtime }, { fieldsOf }] = await Promise.all([
+    const [{ Document, TimeLimitError }, { fieldsOf }] = await Promise.all([
       import('../../content/document/index.ts'),
       import('./apply.ts'),
     ]);
@@ -68,7 +71,7 @@ export class StoredRules {
         matches,
       };
     } catch (error) {
-      if (!(error instanceof Overtime || error instanceof RangeError)) throw error;
+      if (!(error instanceof TimeLimitError || error instanceof RangeError)) throw error;
       return { record: { ...bare, detail: `Its fields could not be picked: ${error.message}` }, matches };
     }
   }

@@ -1,5 +1,5 @@
 import type { Sql } from '../tables/index.ts';
-import { type Paging, windowOf } from './pagination.ts';
+import { limitAndOffset, type Pagination } from './pagination.ts';
 
 type Kind = 'exact' | 'near';
 
@@ -22,8 +22,8 @@ const HEADS = `
 
 export const allHeads = (sql: Sql): GroupHead[] => sql.rows(HEADS);
 
-export const largestHeads = (sql: Sql, paging: Paging): GroupHead[] =>
-  sql.rows(`${HEADS} ORDER BY size DESC, id, kind LIMIT ? OFFSET ?`, ...windowOf(paging));
+export const largestHeads = (sql: Sql, pagination: Pagination): GroupHead[] =>
+  sql.rows(`${HEADS} ORDER BY size DESC, id, kind LIMIT ? OFFSET ?`, ...limitAndOffset(pagination));
 
 const urlsOf = (rows: readonly { url: string }[]): string[] => rows.map(({ url }) => url);
 
@@ -41,11 +41,11 @@ export const isCopy = (sql: Sql, id: number): boolean =>
     id,
   ) === 1;
 
-export const copiesOf = (sql: Sql, id: number, paging: Paging): { url: string; kind: Kind }[] =>
+export const copiesOf = (sql: Sql, id: number, pagination: Pagination): { url: string; kind: Kind }[] =>
   sql.rows(
     `SELECT url, iif(other.original = page.original, 'exact', 'near') AS kind
      FROM copies page JOIN copies other USING (leader) JOIN urls ON urls.id = other.id
      WHERE page.id = ? AND other.id != page.id ORDER BY other.standing, other.id LIMIT ? OFFSET ?`,
     id,
-    ...windowOf(paging),
+    ...limitAndOffset(pagination),
   );

@@ -1,14 +1,14 @@
 import type { PageRecord } from '../../model/index.ts';
 import type { Sql } from '../tables/index.ts';
 import { hostAreaOf } from './ids.ts';
-import { counted, type Paging, windowOf } from './pagination.ts';
+import { checkedCount, limitAndOffset, type Pagination } from './pagination.ts';
 
 /** The other end of a link. All but `url` are null where it has no record. */
 export interface LinkedPage extends Pick<PageRecord, 'url' | 'title' | 'status' | 'reason'> {
   readonly outcome: PageRecord['outcome'] | null;
 }
 
-export interface BrokenLink extends Pick<PageRecord, 'url' | 'status' | 'reason'> {
+export interface BrokenTarget extends Pick<PageRecord, 'url' | 'status' | 'reason'> {
   /** How many links lead to it, directly or through redirects. */
   readonly links: number;
   /** The first pages that hold them. `linksIn` has all. */
@@ -33,21 +33,21 @@ const described = (ids: string): string => `
   WITH ends (id) AS (${ids} LIMIT ?2 OFFSET ?3)
   SELECT urls.url, title, status, outcome, reason FROM ends CROSS JOIN urls USING (id) LEFT JOIN pages USING (id)`;
 
-export const linksIn = (sql: Sql, id: number, paging: Paging): LinkedPage[] =>
-  sql.rows(described(`SELECT DISTINCT source FROM (${linksTo('?1')})`), id, ...windowOf(paging));
+export const linksIn = (sql: Sql, id: number, pagination: Pagination): LinkedPage[] =>
+  sql.rows(described(`SELECT DISTINCT source FROM (${linksTo('?1')})`), id, ...limitAndOffset(pagination));
 
-export const linksOut = (sql: Sql, id: number, paging: Paging): LinkedPage[] =>
-  sql.rows(described('SELECT target FROM links WHERE source = ?1'), id, ...windowOf(paging));
+export const linksOut = (sql: Sql, id: number, pagination: Pagination): LinkedPage[] =>
+  sql.rows(described('SELECT target FROM links WHERE source = ?1'), id, ...limitAndOffset(pagination));
 
 export const countLinksIn = (sql: Sql, id: number): number =>
   sql.value(`SELECT count(*) FROM (${linksTo('?1')})`, id) ?? 0;
 
-export function brokenLinks(sql: Sql, paging: Paging): BrokenLink[] {
+export function brokenTargets(sql: Sql, pagination: Pagination): BrokenTarget[] {
   const broken = `
     SELECT id, url, status, reason FROM pages INDEXED BY pages_broken
     WHERE (outcome = 'failed' OR status BETWEEN 400 AND 499) AND EXISTS (${linksTo('pages.id')})
     ORDER BY id LIMIT ? OFFSET ?`;
-  return sql.rows<BrokenLink & { id: number }>(broken, ...windowOf(paging)).map(({ id, ...page }) => ({
+  return sql.rows<BrokenTarget & { id: number }>(broken, ...limitAndOffset(pagination)).map(({ id, ...page }) => ({
     ...page,
     links: countLinksIn(sql, id),
     from: linksIn(sql, id, { limit: SHOWN_HOLDERS }).map(({ url }) => url),
@@ -62,7 +62,7 @@ export function areaGraph(sql: Sql, { host, limit = 50 }: { host?: string; limit
   const edges = `${largest} SELECT a.name AS "from", b.name AS "to", links FROM shown a
     CROSS JOIN area_links ON source = a.id JOIN shown b ON b.id = target WHERE links > 0 ORDER BY links DESC, 1, 2`;
   return {
-    nodes: sql.rows(`${largest} SELECT name AS id, pages FROM shown`, parent, counted('limit', limit)),
+    nodes: sql.rows(`${largest} SELECT name AS id, pages FROM shown`, parent, checkedCount('limit', limit)),
     edges: sql.rows(edges, parent, limit),
   };
 }

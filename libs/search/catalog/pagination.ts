@@ -1,17 +1,17 @@
 import { UsageError } from '../../base/index.ts';
 
-export interface Paging {
+export interface Pagination {
   readonly limit?: number;
   readonly offset?: number;
 }
 
-export function counted(name: string, value: number): number {
+export function checkedCount(name: string, value: number): number {
   if (Number.isSafeInteger(value) && value >= 0) return value;
   throw new UsageError(`The ${name} must be a whole number, 0 or more, not ${value}.`);
 }
 
 /** The values for `LIMIT ? OFFSET ?`. */
-export const windowOf = ({ limit, offset = 0 }: Paging, usual = 50): [limit: number, offset: number] => [
-  counted('limit', limit ?? usual),
-  counted('offset', offset),
+export const limitAndOffset = ({ limit, offset = 0 }: Pagination, usual = 50): [limit: number, offset: number] => [
+  checkedCount('limit', limit ?? usual),
+  checkedCount('offset', offset),
 ];

@@ -1,4 +1,4 @@
-import { bestFirst, LinkList, pageRank, type Ranked } from '../rank/index.ts';
+import { bestFirst, EdgeList, pageRank, type RankedNode } from '../rank/index.ts';
 import type { Sql } from '../tables/index.ts';
 
 /** Rows cross from SQLite as JSON, this many ids at a time: ten times as fast as one by one. */
@@ -53,11 +53,11 @@ function resolveRedirects(sql: Sql, nodeOf: Int32Array): void {
   }
 }
 
-export function rank(sql: Sql, graph: 'pages' | 'hosts', top: number): Ranked[] {
+export function rankGraph(sql: Sql, graph: 'pages' | 'hosts', top: number): RankedNode[] {
   const size = (sql.value<number>('SELECT max(id) FROM urls') ?? 0) + 1;
   const { ids, nodeOf } = readNodes(sql, size, graph === 'pages' ? 'id' : 'host_area');
   resolveRedirects(sql, nodeOf);
-  const links = new LinkList();
+  const links = new EdgeList();
   eachPair(sql, size, 'SELECT source, target FROM links WHERE source BETWEEN ? AND ?', (source, target) => {
     const from = nodeOf[source] ?? NONE;
     const to = nodeOf[target] ?? NONE;
@@ -67,7 +67,7 @@ export function rank(sql: Sql, graph: 'pages' | 'hosts', top: number): Ranked[] 
   const best = bestFirst(ranks, top);
   const names = `SELECT json_group_array(${graph === 'pages' ? '(SELECT url FROM urls' : '(SELECT name FROM areas'}
     WHERE id = value)) FROM json_each(?)`;
-  const ranked: Ranked[] = [];
+  const ranked: RankedNode[] = [];
   for (let from = 0; from < best.length; from += STRIDE) {
     const nodes = best.slice(from, from + STRIDE);
     const named: string[] = JSON.parse(sql.value(names, JSON.stringify(nodes.map((node) => ids[node]))) ?? '[]');

@@ -1,18 +1,18 @@
 import { hostWord, type Sql } from '../tables/index.ts';
 import { type Phrase, readQuery, type Snippet, snippetOf, type Term } from '../words/index.ts';
 import { hostAreaOf } from './ids.ts';
-import { type Paging, windowOf } from './pagination.ts';
+import { limitAndOffset, type Pagination } from './pagination.ts';
 
 /** Scoring costs about 2 µs a page, so a query that matches more pages than this does not score them all. */
 const SCORED = 10_000;
 const EVERY = Number.MAX_SAFE_INTEGER;
 const SCORE = '-bm25(words, 8, 1, 1)';
 
-export interface SearchOptions extends Paging {
+export interface SearchOptions extends Pagination {
   readonly host?: string;
 }
 
-export interface Hit extends Snippet {
+export interface SearchHit extends Snippet {
   readonly url: string;
   readonly title: string | null;
   /** BM25: higher is better. */
@@ -28,7 +28,7 @@ interface Match {
 }
 
 /** Words hold only letters and digits, so quotes are all that keeps them from being FTS5's syntax. */
-const phraseOf = ({ words, open }: Phrase): string => `"${words.join(' ')}"${open ? '*' : ''}`;
+const phraseOf = ({ words, endsInPrefix: open }: Phrase): string => `"${words.join(' ')}"${open ? '*' : ''}`;
 const expressionOf = ({ readings }: Term): string => `(${readings.map(phraseOf).join(' OR ')})`;
 
 const BEST = `
@@ -47,7 +47,7 @@ function bestMatches(sql: Sql, all: string, titled: string, most: number): Match
   return sql.rows(BEST, all, Math.max(first, more.at(-1) ?? 0), first, JSON.stringify(more), most);
 }
 
-function fold(matches: readonly Match[]): Match[] {
+function bestOfEachGroup(matches: readonly Match[]): Match[] {
   const best = new Map<number, Match>();
   for (const match of matches) if (!best.has(match.leader)) best.set(match.leader, match);
   return [...best.values()];
@@ -57,14 +57,14 @@ function fold(matches: readonly Match[]): Match[] {
 function bestGroups(sql: Sql, all: string, titled: string, wanted: number): Match[] {
   const most = Math.min(wanted * 30, SCORED);
   const matches = bestMatches(sql, all, titled, most);
-  const groups = fold(matches);
+  const groups = bestOfEachGroup(matches);
   if (groups.length >= wanted || matches.length < most) return groups;
   // The best matches may all be copies of a few pages.
-  return fold(sql.rows(BEST, all, EVERY, EVERY, '[]', EVERY));
+  return bestOfEachGroup(sql.rows(BEST, all, EVERY, EVERY, '[]', EVERY));
 }
 
 /** Shows the group's representative, if it matches too. */
-function hitOf(sql: Sql, all: string, terms: readonly Term[], { id, leader, score }: Match): Hit {
+function hitOf(sql: Sql, all: string, terms: readonly Term[], { id, leader, score }: Match): SearchHit {
   const first = sql.value<number>('SELECT id FROM copies WHERE leader = ? ORDER BY standing, id LIMIT 1', leader) ?? id;
   const matches = first === id || sql.value('SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?', all, first);
   const [page] = sql.rows<{ url: string; title: string | null; description: string | null; text: string }>(
@@ -78,8 +78,8 @@ function hitOf(sql: Sql, all: string, terms: readonly Term[], { id, leader, scor
   return { url, title, ...snippet, score, copies };
 }
 
-export function search(sql: Sql, query: string, { host, ...paging }: SearchOptions): Hit[] {
-  const [limit, offset] = windowOf(paging, 10);
+export function searchIndex(sql: Sql, query: string, { host, ...pagination }: SearchOptions): SearchHit[] {
+  const [limit, offset] = limitAndOffset(pagination, 10);
   const terms = readQuery(query);
   const area = host ? hostAreaOf(sql, host) : 0;
   if (terms.length === 0 || area === undefined) return [];

@@ -1,1 +1,1 @@
-export { NEAR, resemblance, type Signature, signatureOf } from './signature.ts';
+export { MIN_NEAR_RESEMBLANCE, resemblance, type Signature, signatureOf } from './signature.ts';

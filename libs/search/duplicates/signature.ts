@@ -7,7 +7,7 @@ const MAX_WEIGHT = 4;
 const CELLS = 256;
 
 /** The least resemblance of a near copy. */
-export const NEAR = 0.8;
+export const MIN_NEAR_RESEMBLANCE = 0.8;
 
 export interface Signature {
   /** A simhash of the words, cut into lookup keys. Texts that share a key are candidates. */

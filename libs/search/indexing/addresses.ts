@@ -3,7 +3,7 @@ import { fingerprint, hostOf, pathOf } from '../../model/index.ts';
 import type { Sql } from '../tables/index.ts';
 
 /** A row of `urls`. */
-export interface Address {
+export interface UrlRow {
   readonly id: number;
   readonly host: number;
   readonly section: number;
@@ -13,11 +13,11 @@ export interface Address {
 const sectionOf = (url: string): string => /^\/[^/?]*\//.exec(pathOf(url))?.[0] ?? '/';
 
 /** Gives a URL its id when it is first met, so a link needs no change when its target is fetched. */
-export class Addresses {
-  private readonly byUrl = new LRUCache<string, Address>({ max: 100_000 });
+export class UrlTable {
+  private readonly byUrl = new LRUCache<string, UrlRow>({ max: 100_000 });
   private readonly areas = new LRUCache<string, number>({ max: 20_000 });
 
-  of(sql: Sql, url: string): Address {
+  of(sql: Sql, url: string): UrlRow {
     const known = this.byUrl.get(url);
     if (known) return known;
     const address = this.ofKey(sql, fingerprint(url), url);
@@ -25,12 +25,12 @@ export class Addresses {
     return address;
   }
 
-  ofKey(sql: Sql, key: string, url: string): Address {
+  ofKey(sql: Sql, key: string, url: string): UrlRow {
     const found = 'SELECT id, host_area AS host, section_area AS section FROM urls WHERE key = ?';
-    return sql.row<Address>(found, key) ?? this.add(sql, key, url);
+    return sql.row<UrlRow>(found, key) ?? this.add(sql, key, url);
   }
 
-  private add(sql: Sql, key: string, url: string): Address {
+  private add(sql: Sql, key: string, url: string): UrlRow {
     const host = this.areaOf(sql, 0, hostOf(url));
     const section = this.areaOf(sql, host, sectionOf(url));
     const id = sql.insert('INSERT INTO urls VALUES (NULL, ?, ?, ?, ?)', key, url, host, section);

@@ -16,7 +16,7 @@ const READS_AT_ONCE = 8;
 export type PageWords = Readonly<Record<'title' | 'body' | 'extra', string>>;
 
 /** What the index takes from a page's body. */
-export interface Study {
+export interface PageAnalysis {
   readonly links: readonly string[];
   readonly article?: Article;
   readonly words?: PageWords;
@@ -25,7 +25,7 @@ export interface Study {
   readonly error?: string;
 }
 
-function studyText(title: string, whole: Article): Omit<Study, 'links'> {
+function analyseText(title: string, whole: Article): Omit<PageAnalysis, 'links'> {
   const article = { ...whole, text: whole.text.slice(0, MAX_TEXT) };
   const japanese = isJapanese(title + article.text);
   const head = splitWords(title, japanese);
@@ -39,7 +39,7 @@ function studyText(title: string, whole: Article): Omit<Study, 'links'> {
   return { article, words, signature: signatureOf(body.words) };
 }
 
-async function studyBody(folder: CrawlFolder, line: LogLine): Promise<Study> {
+async function analyseBody(folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> {
   const { url, title, charset, contentType } = line;
   const html = isHtml(contentType);
   const hasText = line.kind === 'page' && isSuccess(line) && (html || contentType === 'text/plain');
@@ -47,7 +47,7 @@ async function studyBody(folder: CrawlFolder, line: LogLine): Promise<Study> {
   if (!page) return { links: [] };
   if (!html) {
     const text = decodeText(page.content, charset ?? 'utf-8');
-    return { links: [], ...studyText(title ?? '', { text, lang: null, description: null }) };
+    return { links: [], ...analyseText(title ?? '', { text, lang: null, description: null }) };
   }
   const { links, encoding } = readHtml(page.content, {
     url,
@@ -56,26 +56,28 @@ async function studyBody(folder: CrawlFolder, line: LogLine): Promise<Study> {
   });
   return {
     links: [...new Set(links.map((link) => link.url))].filter(isHttp),
-    ...studyText(title ?? '', readArticle(decodeText(page.content, encoding.charset))),
+    ...analyseText(title ?? '', readArticle(decodeText(page.content, encoding.charset))),
   };
 }
 
 /** A page that cannot be read is still a page. Only a store's trouble rejects, as that is no fault of the page. */
-const study = (folder: CrawlFolder, line: LogLine): Promise<Study> =>
-  studyBody(folder, line).catch((error: unknown) => {
+const analysePage = (folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> =>
+  analyseBody(folder, line).catch((error: unknown) => {
     if (storeTroubleOf(error)) throw error;
     return { links: [], error: messageOf(error) };
   });
 
 /** Once `stopped`, it leaves the rest out. */
-export async function studyEach(
+export async function analysePages(
   folder: CrawlFolder,
   lines: readonly LogLine[],
   stopped = () => false,
-): Promise<Study[]> {
-  const studies: Study[] = [];
+): Promise<PageAnalysis[]> {
+  const analyses: PageAnalysis[] = [];
   for (let from = 0; from < lines.length && !stopped(); from += READS_AT_ONCE) {
-    studies.push(...(await Promise.all(lines.slice(from, from + READS_AT_ONCE).map((line) => study(folder, line)))));
+    analyses.push(
+      ...(await Promise.all(lines.slice(from, from + READS_AT_ONCE).map((line) => analysePage(folder, line)))),
+    );
   }
-  return studies;
+  return analyses;
 }

@@ -1,11 +1,11 @@
-import { NEAR, resemblance, type Signature } from '../duplicates/index.ts';
+import { MIN_NEAR_RESEMBLANCE, resemblance, type Signature } from '../duplicates/index.ts';
 import type { Sql } from '../tables/index.ts';
 
 /** With these, a page costs the same however many others share its keys. */
 const LEADERS_A_BAND = 40;
 const CANDIDATES = 16;
 
-export interface Candidate {
+export interface CopyEntry {
   readonly id: number;
   /** Null where equal bytes prove nothing. */
   readonly digest: string | null;
@@ -25,7 +25,7 @@ function leaderOf(sql: Sql, { bands, sketch }: Signature): number | undefined {
   const candidates: [number, string][] = JSON.parse(sql.value(CANDIDATE_LEADERS, JSON.stringify(bands)) ?? '[]');
   return candidates
     .map(([id, hex]) => ({ id, likeness: resemblance(sketch, Buffer.from(hex, 'hex')) }))
-    .filter(({ likeness }) => likeness >= NEAR)
+    .filter(({ likeness }) => likeness >= MIN_NEAR_RESEMBLANCE)
     .sort((a, b) => b.likeness - a.likeness)[0]?.id;
 }
 
@@ -39,7 +39,7 @@ function count(sql: Sql, original: number, leader: number, by: 1 | -1): void {
 }
 
 /** Puts a page into the group of its copies, or makes it the leader of a new one. */
-export function addCopy(sql: Sql, { id, digest, standing, signature }: Candidate): void {
+export function addCopy(sql: Sql, { id, digest, standing, signature }: CopyEntry): void {
   const twin = sql.row<{ id: number; leader: number }>(
     'SELECT id, leader FROM copies WHERE digest = ? AND original = id',
     digest,
@@ -54,8 +54,8 @@ export function addCopy(sql: Sql, { id, digest, standing, signature }: Candidate
   if (leader === id) sql.run('INSERT INTO bands SELECT value, ? FROM json_each(?)', id, bands);
 }
 
-function takeOut(sql: Sql, id: number): Candidate | undefined {
-  const row = sql.row<Candidate & { original: number; leader: number }>(
+function takeOut(sql: Sql, id: number): CopyEntry | undefined {
+  const row = sql.row<CopyEntry & { original: number; leader: number }>(
     'DELETE FROM copies WHERE id = ? RETURNING *',
     id,
   );

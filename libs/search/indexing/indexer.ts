@@ -1,11 +1,11 @@
 import type { CrawlFolder, StoredFile } from '../../storage/index.ts';
 import { listLogs, readVoid } from '../../storage/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
-import { Addresses } from './addresses.ts';
+import { UrlTable } from './addresses.ts';
+import { analysePages, type PageAnalysis } from './analyse.ts';
 import { commitBatch, dropVoid, epochOf, voidsOf, wins } from './ledger.ts';
 import { type Batch, batchesOf, type Entry, lengthOf, offsetsOf, spansLeft } from './logs.ts';
-import { type Study, studyEach } from './analyse.ts';
-import { canUseThreads, Threads } from './threads.ts';
+import { AnalysisPool, canUseThreads } from './threads.ts';
 
 /** About 400 pages: fewer are done before threads have started and warmed up. */
 const THREADS_FROM_BYTES = 250_000;
@@ -40,15 +40,15 @@ interface View {
 
 interface Prepared {
   readonly batch: Batch;
-  readonly studies: ReadonlyMap<Entry, Study>;
+  readonly analyses: ReadonlyMap<Entry, PageAnalysis>;
 }
 
 class FolderIndexer implements Indexer {
   private readonly folder: CrawlFolder;
   private readonly index: IndexFile;
-  private readonly threads: Threads | undefined;
+  private readonly threads: AnalysisPool | undefined;
   /** Only good for the epoch that it was filled in, and only while every transaction commits. */
-  private cache: { readonly epoch: string | undefined; readonly addresses: Addresses } | undefined;
+  private cache: { readonly epoch: string | undefined; readonly addresses: UrlTable } | undefined;
   /** The objects of a store that are wholly in the index. They never grow, so only a new epoch brings them back. */
   private done = { epoch: undefined as string | undefined, files: new Set<string>() };
   private threaded = false;
@@ -58,7 +58,7 @@ class FolderIndexer implements Indexer {
   constructor(folder: CrawlFolder, index: IndexFile, threads: number) {
     this.folder = folder;
     this.index = index;
-    this.threads = threads > 1 && canUseThreads ? new Threads(folder, threads) : undefined;
+    this.threads = threads > 1 && canUseThreads ? new AnalysisPool(folder, threads) : undefined;
   }
 
   catchUp(options: CatchUpOptions = {}): Promise<void> {
@@ -127,18 +127,18 @@ class FolderIndexer implements Indexer {
     );
     const lines = winners.map(({ line }) => line);
     const threads = this.threaded && !stopped() ? this.threads : undefined;
-    const studies = await (threads?.study(lines) ?? studyEach(this.folder, lines, stopped));
+    const analyses = await (threads?.analyse(lines) ?? analysePages(this.folder, lines, stopped));
     return {
       batch: { ...batch, entries },
-      studies: new Map(winners.map((entry, at) => [entry, studies[at] as Study])),
+      analyses: new Map(winners.map((entry, at) => [entry, analyses[at] as PageAnalysis])),
     };
   }
 
-  private async commit({ epoch }: View, { batch, studies }: Prepared): Promise<number | undefined> {
-    const addresses = this.cache && this.cache.epoch === epoch ? this.cache.addresses : new Addresses();
+  private async commit({ epoch }: View, { batch, analyses }: Prepared): Promise<number | undefined> {
+    const addresses = this.cache && this.cache.epoch === epoch ? this.cache.addresses : new UrlTable();
     this.cache = undefined;
     const added = await this.index.write((sql) =>
-      epochOf(sql) === epoch ? commitBatch(sql, addresses, batch, studies) : undefined,
+      epochOf(sql) === epoch ? commitBatch(sql, addresses, batch, analyses) : undefined,
     );
     this.cache = { epoch, addresses };
     return added;

@@ -1,9 +1,9 @@
 // Which line counts for each URL: the same choice as `readRecords` makes, kept up as the logs grow.
 import type { Sql } from '../tables/index.ts';
-import type { Address, Addresses } from './addresses.ts';
+import type { UrlRow, UrlTable } from './addresses.ts';
+import type { PageAnalysis, PageWords } from './analyse.ts';
 import type { Batch, Entry, Span } from './logs.ts';
 import { addPage, addWords, removePage } from './pages.ts';
-import type { PageWords, Study } from './analyse.ts';
 
 interface Held extends Span {
   readonly leasedAt: number;
@@ -50,23 +50,23 @@ function claim(sql: Sql, id: number, entry: Entry): boolean {
 /** Returns how many pages went in, or undefined if the log's offset has moved since the batch was read. */
 export function commitBatch(
   sql: Sql,
-  addresses: Addresses,
+  addresses: UrlTable,
   { file, start, end, entries }: Batch,
-  studies: ReadonlyMap<Entry, Study>,
+  analyses: ReadonlyMap<Entry, PageAnalysis>,
 ): number | undefined {
   if ((sql.value('SELECT offset FROM logs WHERE file = ?', file) ?? 0) !== start) return undefined;
   sql.run('REPLACE INTO logs VALUES (?, ?)', file, end);
-  const searchable = new Map<number, Address & { words: PageWords }>();
+  const searchable = new Map<number, UrlRow & { words: PageWords }>();
   let added = 0;
   for (const entry of entries) {
     const { line } = entry;
     const address = addresses.ofKey(sql, line.key, line.url);
-    const study = studies.get(entry);
+    const analysis = analyses.get(entry);
     if (!claim(sql, address.id, entry)) continue;
     searchable.delete(address.id);
-    if (!study || line.kind !== 'page') continue;
-    addPage(sql, addresses, address.id, line, study);
-    if (study.words && !line.noindex) searchable.set(address.id, { ...address, words: study.words });
+    if (!analysis || line.kind !== 'page') continue;
+    addPage(sql, addresses, address.id, line, analysis);
+    if (analysis.words && !line.noindex) searchable.set(address.id, { ...address, words: analysis.words });
     added++;
   }
   addWords(sql, searchable.values());

@@ -1,9 +1,9 @@
 import { hostOf, isHttp, isSuccess, resolveLink } from '../../model/index.ts';
 import type { LogLine } from '../../storage/index.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
-import type { Address, Addresses } from './addresses.ts';
+import type { UrlRow, UrlTable } from './addresses.ts';
+import type { PageAnalysis, PageWords } from './analyse.ts';
 import { addCopy, removeCopy } from './copies.ts';
-import type { PageWords, Study } from './analyse.ts';
 
 /** A link counts between two hosts, and within a host also between two sections. */
 const COUNT_LINKS = `
@@ -26,7 +26,7 @@ function countInAreas(sql: Sql, id: number, by: 1 | -1): void {
 }
 
 /** Equal bytes prove nothing of a body that was cut short, or that has no text, as the shell of a script's page. */
-const digestOf = (line: LogLine, { article }: Study): string | null =>
+const digestOf = (line: LogLine, { article }: PageAnalysis): string | null =>
   line.truncated || line.bytes === 0 || article?.text === '' ? null : (line.contentDigest ?? line.digest);
 
 /** Of a group's pages, the one to show is open to search, then nearest to a seed, then has the shortest URL. */
@@ -38,27 +38,27 @@ function redirectOf({ status, location, url }: LogLine): string | undefined {
   return target && isHttp(target) ? target : undefined;
 }
 
-export function addPage(sql: Sql, addresses: Addresses, id: number, line: LogLine, study: Study): void {
-  const { article, signature } = study;
+export function addPage(sql: Sql, addresses: UrlTable, id: number, line: LogLine, analysis: PageAnalysis): void {
+  const { article, signature } = analysis;
   const redirect = redirectOf(line);
   const digest = line.contentDigest ?? line.digest;
   sql.run(
     'INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
     ...[id, line.url, hostOf(line.url), line.status, line.outcome, line.reason, line.title, line.depth],
     ...[line.contentType, line.bytes, digest, line.fetchedAt, redirect ? addresses.of(sql, redirect).id : null],
-    ...[line.noindex ? 1 : 0, article?.lang ?? null, article?.description ?? null, study.error ?? null],
+    ...[line.noindex ? 1 : 0, article?.lang ?? null, article?.description ?? null, analysis.error ?? null],
   );
   // Links may have spelt it otherwise.
   sql.run('UPDATE urls SET url = ?2 WHERE id = ?1 AND url != ?2', id, line.url);
-  const targets = study.links.map((url) => addresses.of(sql, url).id).filter((target) => target !== id);
+  const targets = analysis.links.map((url) => addresses.of(sql, url).id).filter((target) => target !== id);
   sql.run('INSERT OR IGNORE INTO links SELECT ?, value FROM json_each(?)', id, JSON.stringify(targets));
   countInAreas(sql, id, 1);
   if (article) sql.run('INSERT INTO texts VALUES (?, ?)', id, article.text);
-  if (isSuccess(line)) addCopy(sql, { id, digest: digestOf(line, study), standing: standingOf(line), signature });
+  if (isSuccess(line)) addCopy(sql, { id, digest: digestOf(line, analysis), standing: standingOf(line), signature });
 }
 
 /** FTS5 writes out its buffer between other statements and when an id falls, so a batch's words go in together. */
-export function addWords(sql: Sql, pages: Iterable<Address & { readonly words: PageWords }>): void {
+export function addWords(sql: Sql, pages: Iterable<UrlRow & { readonly words: PageWords }>): void {
   for (const { id, host, words } of [...pages].sort((a, b) => a.id - b.id)) {
     const extra = `${words.extra} ${hostWord(host)}`;
     sql.run('INSERT INTO words (rowid, title, body, extra) VALUES (?, ?, ?, ?)', id, words.title, words.body, extra);

@@ -1,2 +1,2 @@
-export { LinkList } from './links.ts';
-export { bestFirst, pageRank, type Ranked, rankPairs } from './pagerank.ts';
+export { EdgeList } from './links.ts';
+export { bestFirst, pageRank, type RankedNode, rankPairs } from './pagerank.ts';

@@ -7,7 +7,7 @@ export interface InLinks {
 }
 
 /** Links between nodes that are numbered from 0, in 8 bytes each. Self-links and repeats do not count. */
-export class LinkList {
+export class EdgeList {
   private readonly full: Uint32Array[] = [];
   private chunk = new Uint32Array(CHUNK);
   private used = 0;

@@ -1,10 +1,10 @@
-import { type InLinks, LinkList } from './links.ts';
+import { EdgeList, type InLinks } from './links.ts';
 
 const DAMPING = 0.85;
 /** When a round moves the ranks by less than this in all, they are within 6e-9 of their limit. */
-const SETTLED = 1e-9;
+const TOLERANCE = 1e-9;
 
-export interface Ranked {
+export interface RankedNode {
   readonly id: string;
   readonly rank: number;
 }
@@ -23,13 +23,13 @@ function gather({ starts, sources }: InLinks, shares: Float64Array, floor: numbe
 }
 
 /** Each node's PageRank. The ranks sum to 1, and a node with no links spreads its rank evenly. */
-export function pageRank(nodes: number, links: LinkList): Float64Array {
+export function pageRank(nodes: number, links: EdgeList): Float64Array {
   const inLinks = links.byTarget(nodes);
   const degrees = new Uint32Array(nodes);
   for (const source of inLinks.sources) degrees[source] = (degrees[source] ?? 0) + 1;
   const ranks = new Float64Array(nodes).fill(1 / nodes);
   const shares = new Float64Array(nodes);
-  for (let moved = 1; moved >= SETTLED; ) {
+  for (let moved = 1; moved >= TOLERANCE; ) {
     let dangling = 0;
     for (let node = 0; node < nodes; node++) {
       const degree = degrees[node];
@@ -50,13 +50,13 @@ export function bestFirst(ranks: Float64Array, top: number): number[] {
 }
 
 /** Ranks the graph of `[from, to]` pairs. Every name that occurs is a node. */
-export function rankPairs(pairs: Iterable<readonly [string, string]>, top = 0): Ranked[] {
+export function rankPairs(pairs: Iterable<readonly [string, string]>, top = 0): RankedNode[] {
   const nodes = new Map<string, number>();
   const nodeOf = (name: string): number => {
     if (!nodes.has(name)) nodes.set(name, nodes.size);
     return nodes.get(name) ?? 0;
   };
-  const links = new LinkList();
+  const links = new EdgeList();
   for (const [from, to] of pairs) links.add(nodeOf(from), nodeOf(to));
   const names = [...nodes.keys()];
   const ranks = pageRank(names.length, links);

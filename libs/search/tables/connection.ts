@@ -24,8 +24,8 @@ function bound(value: Value): Value {
  * libsql keeps a closed file open until its statements are garbage-collected, which would leak descriptors in a
  * process that polls. So a file is attached, as `weft`, to a connection in memory, and connections are used again.
  */
-export class Connection implements Sql {
-  private static readonly spare: Connection[] = [];
+export class SqliteConnection implements Sql {
+  private static readonly spare: SqliteConnection[] = [];
   private readonly database: Database.Database;
   private readonly statements = new Map<string, Database.Statement<unknown[]>>();
 
@@ -34,21 +34,21 @@ export class Connection implements Sql {
     this.database = new Libsql(':memory:');
   }
 
-  static attach(uri: string): Connection {
-    const connection = Connection.spare.pop() ?? new Connection();
+  static attach(uri: string): SqliteConnection {
+    const connection = SqliteConnection.spare.pop() ?? new SqliteConnection();
     try {
       connection.exec('PRAGMA busy_timeout = 10000');
       connection.exec(`ATTACH '${uri.replaceAll("'", '%27')}' AS weft`);
       return connection;
     } catch (error) {
-      Connection.spare.push(connection);
+      SqliteConnection.spare.push(connection);
       throw error;
     }
   }
 
   detach(): void {
     this.exec('DETACH weft');
-    Connection.spare.push(this);
+    SqliteConnection.spare.push(this);
   }
 
   exec(script: string): void {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { Connection, type Sql } from './connection.ts';
+import { type Sql, SqliteConnection } from './connection.ts';
 import { INDEX_FORMAT, SCHEMA } from './schema.ts';
 
 const FILE = 'index.sqlite';
@@ -30,7 +30,7 @@ const formatOf = (sql: Sql): number => sql.value<number>('PRAGMA weft.user_versi
 export class IndexFile {
   private readonly folder: CrawlFolder;
   private readonly path: string;
-  private open: { readonly connection: Connection; readonly inode: bigint | undefined } | undefined;
+  private open: { readonly connection: SqliteConnection; readonly inode: bigint | undefined } | undefined;
 
   constructor(folder: CrawlFolder) {
     this.folder = folder;
@@ -85,7 +85,7 @@ export class IndexFile {
     open?.connection.detach();
   }
 
-  private async locked<T>(body: (connection: Connection) => T): Promise<T> {
+  private async locked<T>(body: (connection: SqliteConnection) => T): Promise<T> {
     for (;;) {
       try {
         const connection = this.connect();
@@ -102,13 +102,13 @@ export class IndexFile {
     }
   }
 
-  private connect(): Connection {
+  private connect(): SqliteConnection {
     if (this.open && this.open.inode === inodeOf(this.path)) return this.open.connection;
     this.close();
     // SQLite cannot make its side files in a read-only folder. Where there are none, nobody is writing now;
     // somebody may later, so such a connection serves one call.
     const frozen = !isWritable(this.folder.path) && inodeOf(`${this.path}-wal`) === undefined;
-    const connection = Connection.attach(`${pathToFileURL(this.path)}${frozen ? '?immutable=1&mode=ro' : ''}`);
+    const connection = SqliteConnection.attach(`${pathToFileURL(this.path)}${frozen ? '?immutable=1&mode=ro' : ''}`);
     this.open = { connection, inode: frozen ? undefined : inodeOf(this.path) };
     return connection;
   }

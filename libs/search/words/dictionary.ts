@@ -18,5 +18,5 @@ function jieba(): Jieba {
 export const cutChinese = (run: string): string[] => jieba().cut(run, false);
 
 /** The dictionary's shorter words inside a long one. */
-export const partsOf = (word: string): string[] =>
+export const subwordsOf = (word: string): string[] =>
   word.length > 2 ? jieba().cutForSearch(word, false).slice(0, -1) : [];

@@ -1,6 +1,6 @@
 import { cutChinese } from './dictionary.ts';
 import { fold } from './fold.ts';
-import { isJapanese, type Run, runsOf, wordsOfRun } from './split.ts';
+import { isJapanese, runsOf, type ScriptRun, wordsOfRun } from './split.ts';
 
 /** Bounds the work of a query that is a pasted page. */
 const MAX_LENGTH = 1000;
@@ -10,7 +10,7 @@ const MAX_TERMS = 32;
 export interface Phrase {
   readonly words: readonly string[];
   /** The last word is only the start of one. */
-  readonly open: boolean;
+  readonly endsInPrefix: boolean;
 }
 
 /** Something that a page must hold, in any one of its readings. */
@@ -20,12 +20,12 @@ export interface Term {
   readonly readings: readonly Phrase[];
 }
 
-function phraseOf(runs: readonly Run[]): Phrase {
+function phraseOf(runs: readonly ScriptRun[]): Phrase {
   const words = runs.flatMap(wordsOfRun);
   const last = runs.at(-1);
-  if (last?.kind !== 'paired') return { words, open: false };
+  if (last?.kind !== 'paired') return { words, endsInPrefix: false };
   // In a page the run may go on, and its last letter then starts a pair.
-  return [...last.text].length > 1 ? { words: words.slice(0, -1), open: false } : { words, open: true };
+  return [...last.text].length > 1 ? { words: words.slice(0, -1), endsInPrefix: false } : { words, endsInPrefix: true };
 }
 
 /** Han letters alone do not tell Chinese from Japanese, and pages in the two are split differently. */
@@ -48,7 +48,7 @@ function joinSingles(words: readonly string[]): string[] {
   return joined;
 }
 
-function wordsTyped({ kind, text }: Run): string[] {
+function wordsTyped({ kind, text }: ScriptRun): string[] {
   if (kind === 'spaced') return [text];
   if (kind === 'chinese') return joinSingles(cutChinese(text));
   return joinSingles(

@@ -4,7 +4,7 @@ import { LETTER, UNSPACED } from './split.ts';
 
 const LENGTH = 200;
 const LEAD = 50;
-const MAX_FINDS = 200;
+const MAX_OCCURRENCES = 200;
 
 const SPACED_LETTER = `(?!${UNSPACED})${LETTER}`;
 const STARTS_SPACED = new RegExp(`^${SPACED_LETTER}`, 'u');
@@ -18,7 +18,7 @@ export interface Snippet {
   readonly highlights: [start: number, end: number][];
 }
 
-interface Find {
+interface Occurrence {
   readonly term: Term;
   readonly start: number;
   readonly end: number;
@@ -39,24 +39,24 @@ function endOf({ runs }: Term, folded: string, start: number): number | undefine
   return isInsideWord(folded, end) ? undefined : end;
 }
 
-function findsOf(term: Term, folded: string): Find[] {
+function occurrencesOf(term: Term, folded: string): Occurrence[] {
   const [first = ''] = term.runs;
-  const finds: Find[] = [];
+  const occurrences: Occurrence[] = [];
   let start = folded.indexOf(first);
-  for (; start !== -1 && finds.length < MAX_FINDS; start = folded.indexOf(first, start + first.length)) {
+  for (; start !== -1 && occurrences.length < MAX_OCCURRENCES; start = folded.indexOf(first, start + first.length)) {
     const end = endOf(term, folded, start);
-    if (end !== undefined) finds.push({ term, start, end });
+    if (end !== undefined) occurrences.push({ term, start, end });
   }
-  return finds;
+  return occurrences;
 }
 
 /** The earliest stretch that holds the most different terms. */
-function bestStart(finds: readonly Find[]): number {
+function bestStart(occurrences: readonly Occurrence[]): number {
   let best = { start: 0, terms: 0 };
-  for (const [at, { start }] of finds.entries()) {
+  for (const [at, { start }] of occurrences.entries()) {
     const terms = new Set<Term>();
-    for (let next = at; (finds[next]?.start ?? Infinity) < start + LENGTH - LEAD - 20; next++) {
-      terms.add((finds[next] as Find).term);
+    for (let next = at; (occurrences[next]?.start ?? Infinity) < start + LENGTH - LEAD - 20; next++) {
+      terms.add((occurrences[next] as Occurrence).term);
     }
     if (terms.size > best.terms) best = { start, terms: terms.size };
   }
@@ -74,15 +74,15 @@ function cutBefore(text: string, at: number): number {
 export function snippetOf(source: string, terms: readonly Term[]): Snippet {
   const text = source.replace(/\s{2,}|[^\S ]/g, ' ').trim();
   const { folded, placeOf } = foldTraced(text);
-  const finds = terms.flatMap((term) => findsOf(term, folded)).sort((a, b) => a.start - b.start);
-  const cut = cutBefore(text, placeOf(bestStart(finds)) - LEAD);
+  const occurrences = terms.flatMap((term) => occurrencesOf(term, folded)).sort((a, b) => a.start - b.start);
+  const cut = cutBefore(text, placeOf(bestStart(occurrences)) - LEAD);
   const from = text[cut] === ' ' ? cut + 1 : cut;
   const to = cutBefore(text, from + LENGTH + 20);
   const lead = from > 0 ? '…' : '';
   const highlights: Snippet['highlights'] = [];
-  for (const find of finds) {
-    const start = Math.max(placeOf(find.start), from) - from + lead.length;
-    const end = Math.min(placeOf(find.end), to) - from + lead.length;
+  for (const occurrence of occurrences) {
+    const start = Math.max(placeOf(occurrence.start), from) - from + lead.length;
+    const end = Math.min(placeOf(occurrence.end), to) - from + lead.length;
     const last = highlights.at(-1);
     if (start >= end) continue;
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);

@@ -1,4 +1,4 @@
-import { cutChinese, partsOf } from './dictionary.ts';
+import { cutChinese, subwordsOf } from './dictionary.ts';
 import { foldRun } from './fold.ts';
 
 const HAN = String.raw`\p{sc=Han}`;
@@ -17,7 +17,7 @@ const JAPANESE_RUNS = new RegExp(`${UNSPACED}+`, 'gu');
 const SPACED_RUN = `([^ ${HAN}${KANA}${OTHER_UNSPACED}]+)`;
 
 /** Letters that are split in one way: not at all, by the dictionary, or into overlapping pairs. */
-export interface Run {
+export interface ScriptRun {
   readonly kind: 'spaced' | 'chinese' | 'paired';
   readonly text: string;
 }
@@ -38,7 +38,7 @@ export function isJapanese(text: string): boolean {
   return kana > 0 && kana * 10 > (text.match(/[\u4e00-\u9fff]/g)?.length ?? 0);
 }
 
-export function runsOf(folded: string, japanese: boolean): Run[] {
+export function runsOf(folded: string, japanese: boolean): ScriptRun[] {
   const pattern = new RegExp(`${SPACED_RUN}|${(japanese ? JAPANESE_RUNS : CHINESE_RUNS).source}`, 'gu');
   return [...folded.replace(NOT_LETTERS, ' ').matchAll(pattern)].map(([text, spaced, han]) => ({
     kind: spaced ? 'spaced' : han ? 'chinese' : 'paired',
@@ -46,7 +46,7 @@ export function runsOf(folded: string, japanese: boolean): Run[] {
   }));
 }
 
-export function wordsOfRun({ kind, text }: Run): string[] {
+export function wordsOfRun({ kind, text }: ScriptRun): string[] {
   if (kind === 'spaced') return [text];
   if (kind === 'chinese') return cutChinese(text);
   // Each letter starts a word, the last too, so any stretch of the run can be found with no dictionary.
@@ -58,7 +58,7 @@ export function splitWords(text: string, japanese = isJapanese(text)): Words {
   const splitRun = (run: string, han: unknown): string => {
     const kind = typeof han === 'string' ? 'chinese' : 'paired';
     const words = wordsOfRun({ kind, text: run });
-    if (kind === 'chinese') for (const word of words) parts.push(...partsOf(word));
+    if (kind === 'chinese') for (const word of words) parts.push(...subwordsOf(word));
     return ` ${words.join(' ')} `;
   };
   const words = text.replace(FOREIGN, (stretch) =>

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { checkCrawlFile, crawlFileSchema, maskSecrets } from '../../../libs/config/index.ts';
 import { Document } from '../../../libs/content/document/index.ts';
 import { findForm, submissionOf } from '../../../libs/extensions/login/form.ts';
+import { pickFields } from '../../../libs/extensions/rules/fields.ts';
 import { fillTemplate } from '../../../libs/extensions/rules/rule-set.ts';
-import { pick } from '../../../libs/extensions/rules/fields.ts';
 import { Jar, parseCookieFile, storedForm } from '../../../libs/http/cookies/index.ts';
 import { compileRoute } from '../../../libs/scope/index.ts';
 
@@ -59,7 +59,7 @@ test.each([
 
 test('items keep their fields together, and their values stay text in a URL', () => {
   const fields = { id: { attr: 'id' }, name: {}, html: { html: true } };
-  const values = pick({ rows: { select: 'li', all: true, fields } }, pageOf('<li id=1>a<br>b<li id=2>c/d?'));
+  const values = pickFields({ rows: { select: 'li', all: true, fields } }, pageOf('<li id=1>a<br>b<li id=2>c/d?'));
   expect(values.rows[0]).toEqual({ id: '1', name: 'a b', html: 'a<br>b' });
   expect(fillTemplate('/{rows.id}/{rows.name}', values)).toEqual(['/1/a%20b', '/2/c%2Fd%3F']);
 });

@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { CDXIndexer, WARCParser } from 'warcio';
 import yauzl from 'yauzl';
 import { exportCrawl } from '../../../libs/export/index.ts';
-import { Spool } from '../../../libs/export/line-sorter.ts';
+import { LineSorter } from '../../../libs/export/line-sorter.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
 
 const pages = [
@@ -110,7 +110,7 @@ describe.each([true, false])('from a crawl with compress %s', (compress) => {
 
 test('a spool sorts lines across its files', async () => {
   const lines = Array.from({ length: 1000 }, (_, n) => `墙 ${(n * 7919) % 400}`);
-  const spool = new Spool(join(await scratchFolder(), 'run'), 500);
+  const spool = new LineSorter(join(await scratchFolder(), 'run'), 500);
   for (const line of lines) await spool.add(line);
   expect(await text(spool.sorted())).toBe(`${lines.sort().join('\n')}\n`);
 });

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { exportCrawl } from '../../../libs/export/index.ts';
-import { Namer } from '../../../libs/export/names.ts';
+import { FileNamer } from '../../../libs/export/names.ts';
 import { scratchFolder, storedCrawl } from '../../support/stored.ts';
 
 async function filesIn(path) {
@@ -90,7 +90,7 @@ test('any text gives a safe name of its own', () => {
   const text = fc.oneof(fc.string({ unit: pieces, maxLength: 4 }), fc.string({ unit: 'binary', maxLength: 200 }));
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.array(text, { maxLength: 3 }), text), { maxLength: 30 }), (claims) => {
-      const namer = new Namer();
+      const namer = new FileNamer();
       const paths = claims.map(([folders, stem]) => namer.claim(folders, stem, '.md'));
       for (const name of paths.flatMap((path) => path.split('/'))) {
         expect(name).not.toMatch(/^$|^\.|[ .]$|[<>:"\\|?*\p{Cc}\p{Cs}]|^nul(\.|$)/iu);

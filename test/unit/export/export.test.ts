@@ -7,7 +7,7 @@ import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { UsageError, UserError } from '../../../libs/base/index.ts';
 import { EXPORT_FORMATS, exportCrawl } from '../../../libs/export/index.ts';
-import { Tally } from '../../../libs/export/string-counter.ts';
+import { StringCounter } from '../../../libs/export/string-counter.ts';
 import { BLANK_RECORD } from '../../../libs/model/index.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
 
@@ -91,7 +91,7 @@ describe('filters', () => {
   });
 
   test('the tally behind `unique` stays exact as it grows', () => {
-    const tally = new Tally();
+    const tally = new StringCounter();
     const keys = Array.from({ length: 5000 }, (_, n) => `key ${n}`);
     expect(new Set(keys.map((key) => tally.add(key)))).toEqual(new Set([1]));
     expect(new Set(keys.map((key) => tally.add(key)))).toEqual(new Set([2]));
