@@ -24,7 +24,7 @@ async function load(
     const { runWorker } = await import('../worker/worker.ts');
     return (service, { concurrency, stay }) => runWorker({ ...service, stay }, concurrency);
   }
-  const { runIndexer } = await import('../indexer/indexer.ts');
+  const { runIndexer } = await import('../../libs/control/indexer/index.ts');
   return (service, { threads }) => {
     // Fetching never waits for indexing, not for a core either.
     try {

@@ -2,6 +2,7 @@
 
 import { UserError } from '../../libs/base/index.ts';
 import type { Settings } from '../../libs/config/index.ts';
+import { outfit } from '../../libs/extensions/index.ts';
 import type { SessionStore } from '../../libs/extensions/login/index.ts';
 import type { Lease } from '../../libs/frontier/index.ts';
 import { createFetcher } from '../../libs/http/fetch/index.ts';
@@ -10,7 +11,6 @@ import type { QueueEntry } from '../../libs/model/index.ts';
 import { hostOf, isHttp } from '../../libs/model/index.ts';
 import { candidateOf, type LeaseHandle, RobotsCache, runChains, Turn, type Visit } from '../../libs/pipeline/index.ts';
 import { coveringAreas, judge, landingArea, type Refusal, scopeRules, seedArea } from '../../libs/scope/index.ts';
-import { outfit } from './outfit.ts';
 
 export interface Trial {
   readonly redirects: readonly string[];

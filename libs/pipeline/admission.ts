@@ -11,7 +11,7 @@ import {
   URL_LIMITS,
 } from '../scope/index.ts';
 import type { Capture } from '../storage/index.ts';
-import { asCandidate, type Offer } from './offer.ts';
+import { asCandidate, type Offer } from './candidate.ts';
 import { RecentSet } from './recent-set.ts';
 import type { Sift, TurnResult } from './turn-result.ts';
 import type { FoundLink } from './visit.ts';

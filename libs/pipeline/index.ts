@@ -1,6 +1,6 @@
 export { Admission } from './admission.ts';
+export { candidateOf } from './candidate.ts';
 export { type Additions, chainsWith, runChains } from './chains.ts';
-export { candidateOf } from './offer.ts';
 export { RobotsCache } from './robots-cache.ts';
 export { decompress } from './steps/extract.ts';
 export { download } from './steps/fetch.ts';

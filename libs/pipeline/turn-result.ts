@@ -2,7 +2,7 @@ import { isHtml } from '../content/index.ts';
 import { type Commit, countersOf, type FailedUrl, isBudgeted } from '../frontier/index.ts';
 import { BLANK_RECORD, keyOf, type QueueEntry } from '../model/index.ts';
 import type { Capture } from '../storage/index.ts';
-import { type Offer, offerOf, outranks } from './offer.ts';
+import { type Offer, offerOf, outranks } from './candidate.ts';
 import type { FoundLink, Visit } from './visit.ts';
 
 const MAX_DETAIL = 500;

@@ -2,10 +2,10 @@ import { sleep } from '../base/index.ts';
 import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
 import { type Frontier, isAddress, type Lease, type Pace, type Trouble } from '../frontier/index.ts';
+import { Pacer } from '../frontier/pace.ts';
 import { type Base, Jar } from '../http/cookies/index.ts';
 import { type Fetcher, type FetchFailure, type Response, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf } from '../model/index.ts';
-import { Pacer } from './pacer.ts';
 import type { RobotsCache } from './robots-cache.ts';
 import { TurnResult } from './turn-result.ts';
 

@@ -43,6 +43,6 @@ export const worker: Action = (context) => {
 
 export const indexer: Action = (context) =>
   serve(context, reachesRedis, async (service) => {
-    const { runIndexer } = await import('../../indexer/indexer.ts');
+    const { runIndexer } = await import('../../../libs/control/indexer/index.ts');
     return runIndexer(service, context.machine.workers ?? availableParallelism());
   });

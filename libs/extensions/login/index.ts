@@ -4,10 +4,10 @@ import { UserError } from '../../base/index.ts';
 import { fillVariables, type Login, maskSecrets, type Variables } from '../../config/index.ts';
 import { isHttp, resolveLink } from '../../model/index.ts';
 import type { FoundLink, Step } from '../../pipeline/index.ts';
-import type { LoginDesk, SessionStore } from './desk.ts';
 import { looksLikeLogout } from './places.ts';
+import type { LoginDesk, SessionStore } from './session.ts';
 
-export type { SessionStore } from './desk.ts';
+export type { SessionStore } from './session.ts';
 
 /** Fills in the login's variables, and loads cheerio. */
 export async function openDesk(
@@ -26,7 +26,7 @@ export async function openDesk(
   ]);
   // Another user or site needs a session of its own. The stamp goes to Redis, so no secret goes into it.
   const stamp = hash('sha256', JSON.stringify(maskSecrets({ login: written }))).slice(0, 8);
-  const { LoginDesk } = await import('./desk.ts');
+  const { LoginDesk } = await import('./session.ts');
   return new LoginDesk({ ...written, url, fields: Object.fromEntries(fields) }, stamp, store, warn);
 }
 

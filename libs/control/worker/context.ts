@@ -1,13 +1,13 @@
 import type { Logger } from 'pino';
-import type { Settings } from '../../libs/config/index.ts';
-import type { CrawlHandle } from '../../libs/control/index.ts';
-import { LoginStore, RobotsStore } from '../../libs/frontier/index.ts';
-import { createGuard } from '../../libs/http/index.ts';
-import { Admission, askIfChanged, RobotsCache, type TurnContext } from '../../libs/pipeline/index.ts';
-import { scopeRules } from '../../libs/scope/index.ts';
-import type { CrawlFolder } from '../../libs/storage/index.ts';
+import type { Settings } from '../../config/index.ts';
+import { outfit } from '../../extensions/index.ts';
+import { LoginStore, RobotsStore } from '../../frontier/index.ts';
+import { createGuard } from '../../http/index.ts';
+import { Admission, askIfChanged, RobotsCache, type TurnContext } from '../../pipeline/index.ts';
+import { scopeRules } from '../../scope/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import type { CrawlHandle } from '../index.ts';
 import type { Load } from './load.ts';
-import { outfit } from './outfit.ts';
 
 export interface Workplace {
   readonly crawl: CrawlHandle;

@@ -1,10 +1,10 @@
-import { Notifier, onAbort } from '../../libs/base/index.ts';
-import { Heartbeat, recover } from '../../libs/control/index.ts';
-import { type CrawlState, consumeQueue, Frontier, openQueue, type WakeUp } from '../../libs/frontier/index.ts';
-import { createFetcher } from '../../libs/http/fetch/index.ts';
-import { type TurnContext, takeTurn } from '../../libs/pipeline/index.ts';
+import { Notifier, onAbort } from '../../base/index.ts';
+import { type CrawlState, consumeQueue, Frontier, openQueue, type WakeUp } from '../../frontier/index.ts';
+import { createFetcher } from '../../http/fetch/index.ts';
+import { type TurnContext, takeTurn } from '../../pipeline/index.ts';
+import { Heartbeat, recover } from '../index.ts';
+import { createKit, type Fixtures, type Workplace } from './context.ts';
 import { HeldLease } from './held-lease.ts';
-import { createKit, type Fixtures, type Workplace } from './kit.ts';
 import { Storage } from './storage.ts';
 import { VisitLog } from './visit-log.ts';
 

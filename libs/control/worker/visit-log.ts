@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Visit } from '../../libs/pipeline/index.ts';
+import type { Visit } from '../../pipeline/index.ts';
 
 const WINDOW_MS = 5000;
 

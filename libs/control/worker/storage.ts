@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import { codeOf, formatSize, messageOf, sleep, unlessAborted } from '../../libs/base/index.ts';
-import { type Settings, SOFTWARE } from '../../libs/config/index.ts';
-import type { LeaseHandle } from '../../libs/pipeline/index.ts';
-import type { CrawlFolder } from '../../libs/storage/index.ts';
-import { ArchiveWriter, type Capture, type LeaseStamp, StoreError } from '../../libs/storage/index.ts';
+import { codeOf, formatSize, messageOf, sleep, unlessAborted } from '../../base/index.ts';
+import { type Settings, SOFTWARE } from '../../config/index.ts';
+import type { LeaseHandle } from '../../pipeline/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import { ArchiveWriter, type Capture, type LeaseStamp, StoreError } from '../../storage/index.ts';
 
 /** Left for the turns in hand, Redis and the index; on a small disk, a tenth of it. */
 const RESERVE_BYTES = 200_000_000;

@@ -1,5 +1,5 @@
-import { LEASE_MS } from '../../libs/frontier/index.ts';
-import type { LeaseHandle } from '../../libs/pipeline/index.ts';
+import { LEASE_MS } from '../../frontier/index.ts';
+import type { LeaseHandle } from '../../pipeline/index.ts';
 import type { Load } from './load.ts';
 
 /** The worker gives a lease up this long before Redis would, so that the two never disagree. */

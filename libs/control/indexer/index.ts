@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
-import { messageOf, Notifier, onAbort } from '../../libs/base/index.ts';
-import { type CrawlHandle, Heartbeat, type Service, serveCrawls } from '../../libs/control/index.ts';
-import { type CrawlState, consumeQueue } from '../../libs/frontier/index.ts';
-import { type Indexer, openIndexer } from '../../libs/search/indexing/index.ts';
-import type { CrawlFolder } from '../../libs/storage/index.ts';
-import { StoreError, storeTroubleOf } from '../../libs/storage/index.ts';
+import { messageOf, Notifier, onAbort } from '../../base/index.ts';
+import { type CrawlState, consumeQueue } from '../../frontier/index.ts';
+import { type Indexer, openIndexer } from '../../search/indexing/index.ts';
+import type { CrawlFolder } from '../../storage/index.ts';
+import { StoreError, storeTroubleOf } from '../../storage/index.ts';
+import { type CrawlHandle, Heartbeat, type Service, serveCrawls } from '../index.ts';
 
 const BEAT_MS = 1000;
 const RETRY_MS = 2000;

@@ -1,5 +1,5 @@
 import { AUTO_DELAY, type Settings } from '../config/index.ts';
-import type { Lease } from '../frontier/index.ts';
+import type { Lease } from './index.ts';
 
 /** A slot's clock during one turn. It starts from Redis's clock and is handed back as a span, never as a local time. */
 export class Pacer {

@@ -1,16 +1,16 @@
 // What a crawl's credentials, login, rules and plug-ins add to a worker. A crawl with none of them loads none of it.
-import { fillVariables, type Settings } from '../../libs/config/index.ts';
-import type { SessionStore } from '../../libs/extensions/login/index.ts';
-import { createProxyChooser, parseProxy } from '../../libs/http/index.ts';
-import { type Additions, chainsWith, type TurnContext } from '../../libs/pipeline/index.ts';
+import { fillVariables, type Settings } from '../config/index.ts';
+import { createProxyChooser, parseProxy } from '../http/index.ts';
+import { type Additions, chainsWith, type TurnContext } from '../pipeline/index.ts';
+import type { SessionStore } from './login/index.ts';
 
 type Warn = (message: string) => void;
 
 async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['plugins']> {
   if (plugins.length === 0) return undefined;
   const [{ loadPlugin, pluginChains }, { startWatchdog }] = await Promise.all([
-    import('../../libs/extensions/plugins/index.ts'),
-    import('./watchdog.ts'),
+    import('./plugins/index.ts'),
+    import('./plugins/watchdog.ts'),
   ]);
   const loaded = [];
   for (const module of plugins)
@@ -21,7 +21,7 @@ async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['
 
 async function sessionOf({ login, cookies, header }: Settings, store: SessionStore, warn: Warn): Promise<Additions> {
   if (!login && !cookies && header.length === 0) return {};
-  const { openDesk, barLogouts } = await import('../../libs/extensions/login/index.ts');
+  const { openDesk, barLogouts } = await import('./login/index.ts');
   const desk = login && (await openDesk(login, process.env, store, warn));
   return { enter: desk?.enter, verify: desk?.verify, barLogouts: barLogouts(desk) };
 }
@@ -40,15 +40,12 @@ export async function outfit(
   const { login, cookies, basicAuth, header, plugins, rules } = settings;
   const hasSecrets = login || cookies || basicAuth.length + header.length + plugins.length > 0;
   const credentials = hasSecrets
-    ? await (await import('../../libs/extensions/credentials/index.ts')).loadCredentials(settings, process.env, warn)
+    ? await (await import('./credentials/index.ts')).loadCredentials(settings, process.env, warn)
     : undefined;
   const chains = chainsWith({
     ...(await sessionOf(settings, store, warn)),
     revisit,
-    rules:
-      rules.length > 0
-        ? await (await import('../../libs/extensions/rules/index.ts')).rulesStep(settings, warn)
-        : undefined,
+    rules: rules.length > 0 ? await (await import('./rules/index.ts')).rulesStep(settings, warn) : undefined,
     plugins: await pluginsOf(settings, warn),
   });
   const proxies = settings.proxy.map((url) => parseProxy(fillVariables(url, process.env, '--proxy')));
