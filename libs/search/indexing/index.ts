@@ -1,2 +1,2 @@
 export { type CatchUpOptions, type Indexer, type IndexProgress, openIndexer, rebuildIndex } from './indexer.ts';
-export { indexLag } from './logs.ts';
+export { indexLag } from './lag.ts';

@@ -3,8 +3,8 @@ import { listLogs, readVoid } from '../../storage/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 import { UrlTable } from './addresses.ts';
 import { analysePages, type PageAnalysis } from './analyse.ts';
-import { commitBatch, dropVoid, epochOf, voidsOf, wins } from './ledger.ts';
-import { type Batch, batchesOf, type Entry, lengthOf, offsetsOf, spansLeft } from './logs.ts';
+import { commitBatch, dropVoid, epochOf, voidsOf, wins } from './checkpoint.ts';
+import { type Batch, batchesOf, type Entry, lengthOf, offsetsOf, spansLeft } from './lag.ts';
 import { AnalysisPool, canUseThreads } from './threads.ts';
 
 /** About 400 pages: fewer are done before threads have started and warmed up. */

@@ -1,6 +1,6 @@
 import { rm, stat, truncate } from 'node:fs/promises';
 import type { CrawlFolder } from '../folder/index.ts';
-import { readLog } from './log.ts';
+import { readLog } from '../page-log/read.ts';
 import { pointersOf } from './pointers.ts';
 
 const sizeOf = (path: string): Promise<number> =>

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { warcinfoRecord } from '../warc/index.ts';
+import type { Capture, LeaseStamp } from './capture.ts';
 import { type PlacedRecord, pointersTo } from './pointers.ts';
-import type { Capture, LeaseStamp } from './record.ts';
 
 export interface WriterSettings {
   /** Names the files. No two writers share it, so a file has one writer. */

@@ -1,7 +1,7 @@
 import type { CrawlFolder } from '../folder/index.ts';
-import { FileSink } from './files.ts';
-import { ObjectSink } from './objects.ts';
-import type { Capture, LeaseStamp } from './record.ts';
+import type { Capture, LeaseStamp } from './capture.ts';
+import { FileSink } from './file-sink.ts';
+import { ObjectSink } from './object-sink.ts';
 import type { Batch, Sink, WriterSettings } from './segment.ts';
 
 /** Stores WARC records and their page log. Batches that arrive during a flush share the next one. */

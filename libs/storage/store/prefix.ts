@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/index.ts';
 import { Bucket, type StoredObject } from './bucket.ts';
 import { StoreError } from './errors.ts';
-import { Series } from './series.ts';
+import { Series } from './log-listing.ts';
 
 export const MANIFEST = 'weft.json';
 const PROBE = '.probe';

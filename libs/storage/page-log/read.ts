@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
+import type { LogLine } from '../archive/capture.ts';
 import type { CrawlFolder, StoredFile } from '../folder/index.ts';
-import type { LogLine } from './record.ts';
 
 export const listLogs = (folder: CrawlFolder): Promise<StoredFile[]> => folder.list('log');
 

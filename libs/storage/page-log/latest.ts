@@ -1,6 +1,6 @@
+import type { LogLine } from '../archive/capture.ts';
 import type { CrawlFolder } from '../folder/index.ts';
-import { listLogs, readLog, readVoid } from './log.ts';
-import type { LogLine } from './record.ts';
+import { listLogs, readLog, readVoid } from './read.ts';
 
 /** Each fingerprint's highest rank, in typed arrays: 16 bytes a cell, where a Map takes over 100 and ends at 16 million. */
 class Ranks {

@@ -2,7 +2,7 @@
 import type { Sql } from '../tables/index.ts';
 import type { UrlRow, UrlTable } from './addresses.ts';
 import type { PageAnalysis, PageWords } from './analyse.ts';
-import type { Batch, Entry, Span } from './logs.ts';
+import type { Batch, Entry, Span } from './lag.ts';
 import { addPage, addWords, removePage } from './pages.ts';
 
 interface Held extends Span {
