@@ -1,7 +1,7 @@
 import { codeOf, sleep, unlessAborted } from '../base/index.ts';
 import { Frontier, removeCrawl, type Sweep } from '../frontier/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { listVoid, mendFiles, StoreError } from '../storage/index.ts';
+import { mendFiles, StoreError, writeVoidList } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
 /** A sweep waits no longer for a store, since heartbeats wait for the sweep. */
@@ -17,7 +17,7 @@ async function settle(
   dead: readonly string[],
 ): Promise<void> {
   try {
-    await listVoid(folder, tokens);
+    await writeVoidList(folder, tokens);
     for (const writer of dead) await mendFiles(folder, writer);
   } catch (error) {
     // Redis keeps the list, so a later sweep does it once there is room, or the store is back.

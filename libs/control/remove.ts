@@ -53,7 +53,7 @@ export async function removeEverywhere(place: Backends, name: string, keepFiles:
   const release = await vacate(folder);
   try {
     if (keepFiles) {
-      await folder.s3?.disown();
+      await folder.s3?.releaseName();
       return await folder.setAside();
     }
     await folder.remove();

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { PageRecord, WarcPointer } from '../model/index.ts';
-import { homeOf, warcinfoRecord } from '../storage/index.ts';
+import { locateBody, warcinfoRecord } from '../storage/index.ts';
 import { readExchange } from './exchange.ts';
 import type { Chunks, ExportJob } from './job.ts';
 
@@ -22,7 +22,7 @@ export async function* warcFile(
   let offset = info.length;
   for await (const record of job.records()) {
     if (!record.warc) continue;
-    const home = await homeOf(job.folder, { ...record, warc: record.warc });
+    const home = await locateBody(job.folder, { ...record, warc: record.warc });
     const { request, response } = await readExchange(home.folder, home.warc, compress);
     await placed?.(record, { file, offset: offset + request.length, length: response.length });
     offset += request.length + response.length;

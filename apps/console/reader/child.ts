@@ -3,12 +3,12 @@ import { basename, dirname } from 'node:path';
 import { messageOf, UsageError, UserError } from '../../../libs/base/index.ts';
 import { CrawlFolder, useAwsVariables } from '../../../libs/storage/index.ts';
 import { questions } from './questions.ts';
-import type { Answer, Question } from './reader.ts';
+import type { ReaderReply, ReaderRequest } from './reader.ts';
 
 /** A folder remembers what it has listed of its store. */
 let last: CrawlFolder | undefined;
 
-async function answer({ id, path, verb, query }: Question): Promise<Answer> {
+async function answer({ id, path, verb, query }: ReaderRequest): Promise<ReaderReply> {
   try {
     const folder = await CrawlFolder.find(dirname(path), basename(path));
     if (!folder) return { id, error: { status: 404, message: 'The crawl has just been deleted.' } };
@@ -21,4 +21,4 @@ async function answer({ id, path, verb, query }: Question): Promise<Answer> {
 }
 
 useAwsVariables(process.env);
-process.on('message', async (question: Question) => process.send?.(await answer(question), () => {}));
+process.on('message', async (question: ReaderRequest) => process.send?.(await answer(question), () => {}));

@@ -10,22 +10,22 @@ const IDLE_MS = 120_000;
 /** These read a whole crawl, so they get a process of low priority, and no search waits behind them. */
 const SLOW: readonly (keyof Questions)[] = ['rank', 'brokenLinks', 'past', 'skips'];
 
-export interface Question {
+export interface ReaderRequest {
   readonly id: number;
   readonly path: string;
   readonly verb: keyof Questions;
   readonly query: unknown;
 }
 
-export interface Answer {
+export interface ReaderReply {
   readonly id: number;
   readonly value?: unknown;
   readonly error?: { readonly message: string; readonly status: Refusal['status'] | undefined };
 }
 
 /** A child that starts at the first question, and ends when none has come for a while. */
-class Lane {
-  private readonly waiting = new Map<number, (answer: Answer) => void>();
+class ReaderProcess {
+  private readonly waiting = new Map<number, (answer: ReaderReply) => void>();
   private readonly idle = setTimeout(() => (this.waiting.size > 0 ? this.idle.refresh() : this.close()), IDLE_MS);
   private child: ChildProcess | undefined;
   private asked = 0;
@@ -35,12 +35,12 @@ class Lane {
     this.yields = yields;
   }
 
-  async ask(question: Omit<Question, 'id'>): Promise<unknown> {
+  async ask(question: Omit<ReaderRequest, 'id'>): Promise<unknown> {
     const id = this.asked++;
     this.idle.refresh();
     this.child ??= this.spawn();
     this.child.send({ id, ...question }, () => {});
-    const { value, error } = await new Promise<Answer>((resolve) => this.waiting.set(id, resolve));
+    const { value, error } = await new Promise<ReaderReply>((resolve) => this.waiting.set(id, resolve));
     this.waiting.delete(id);
     if (error) throw error.status ? new Refusal(error.status, error.message) : new Error(error.message);
     return value;
@@ -57,14 +57,14 @@ class Lane {
     const child = fork(new URL('child.js', import.meta.url), { execArgv: [], stdio: ['ignore', 'ignore', 2, 'ipc'] });
     if (this.yields) yieldToCrawl(child.pid);
     const onEnd = (): unknown => this.child === child && this.close();
-    child.on('message', (answer: Answer) => this.waiting.get(answer.id)?.(answer));
+    child.on('message', (answer: ReaderReply) => this.waiting.get(answer.id)?.(answer));
     return child.on('exit', onEnd).on('error', onEnd);
   }
 }
 
 export class Reader {
-  private readonly quick = new Lane({ yields: false });
-  private readonly slow = new Lane({ yields: true });
+  private readonly quick = new ReaderProcess({ yields: false });
+  private readonly slow = new ReaderProcess({ yields: true });
 
   ask<Verb extends keyof Questions>(
     { path }: CrawlFolder,

@@ -36,24 +36,24 @@ export class Storage {
   }
 
   private get storeTrouble(): string | undefined {
-    const { s3: shelf } = this.folder;
-    if (shelf?.trouble) return `${shelf.trouble} The crawl waits for it, and nothing is lost.`;
-    return shelf && !this.isProbed ? `The store of ${shelf.url} has not answered yet.` : undefined;
+    const { s3 } = this.folder;
+    if (s3?.trouble) return `${s3.trouble} The crawl waits for it, and nothing is lost.`;
+    return s3 && !this.isProbed ? `The store of ${s3.url} has not answered yet.` : undefined;
   }
 
   /** No turn starts until the store has shown that it holds this crawl and takes writes. A first refusal is thrown. */
   private async checkStore(): Promise<void> {
-    const { s3: shelf } = this.folder;
-    if (!shelf) return;
+    const { s3 } = this.folder;
+    if (!s3) return;
     if (!this.isProbed && !this.probing) {
       const error = await unlessAborted(AbortSignal.timeout(FIRST_PROBE_MS), this.probe());
       if (error instanceof StoreError && !error.isAway) throw error;
-    } else if (shelf.trouble && !this.probing) void this.probe();
-    if (shelf.trouble !== this.saidOfStore) {
-      if (shelf.trouble) this.log.warn(this.storeTrouble);
+    } else if (s3.trouble && !this.probing) void this.probe();
+    if (s3.trouble !== this.saidOfStore) {
+      if (s3.trouble) this.log.warn(this.storeTrouble);
       else this.log.info('The store is back.');
     }
-    this.saidOfStore = shelf.trouble;
+    this.saidOfStore = s3.trouble;
   }
 
   /** Resolves with the error, if there is one. */

@@ -40,7 +40,7 @@ export async function earlierFolder(
 }
 
 /** Where a record's body is: in its own crawl, or for a page that had not changed, in a baseline. */
-export async function homeOf(
+export async function locateBody(
   folder: CrawlFolder,
   { warc, original }: Pick<PageRecord, 'original'> & { readonly warc: WarcPointer },
 ): Promise<{ folder: CrawlFolder; warc: WarcPointer }> {
@@ -69,7 +69,7 @@ export async function readStoredResponse(
   limit = MAX_CONTENT,
 ): Promise<StoredResponse | undefined> {
   if (!warc) return undefined;
-  const home = await homeOf(folder, { warc, original });
+  const home = await locateBody(folder, { warc, original });
   const { status, headers, body } = await readResponse(home.folder, home.warc);
   return { status, headers, body, content: decodeBody(body, headers.get('content-encoding'), limit).bytes };
 }

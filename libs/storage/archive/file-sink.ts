@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { codeOf } from '../../base/index.ts';
 import { type CrawlFolder, syncDirectory } from '../folder/index.ts';
 import { mendSegment } from './mend.ts';
-import { type Batch, layOut, type Sink, type WriterSettings, warcFileOf } from './segment.ts';
+import { layOut, type Sink, type TurnCaptures, type WriterSettings, warcFileOf } from './segment.ts';
 
 const ROTATE_BYTES = 1_000_000_000;
 
@@ -54,7 +54,7 @@ export class FileSink implements Sink {
     this.settings = settings;
   }
 
-  async flush(batches: readonly Batch[]): Promise<string> {
+  async flush(batches: readonly TurnCaptures[]): Promise<string> {
     const { rotateBytes = ROTATE_BYTES } = this.settings;
     if (this.segment && this.segment.warc.size >= rotateBytes) await this.close();
     this.segment ??= await this.openSegment();

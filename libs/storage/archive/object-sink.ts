@@ -1,8 +1,8 @@
 import { Notifier } from '../../base/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
-import { seriesName } from '../store/index.ts';
+import { objectName } from '../store/index.ts';
 import { sizeOfRecords } from '../warc/index.ts';
-import { type Batch, layOut, type Sink, type WriterSettings, warcFileOf } from './segment.ts';
+import { layOut, type Sink, type TurnCaptures, type WriterSettings, warcFileOf } from './segment.ts';
 
 /** A flush goes at once when it holds this much. A whole turn does, so one fast host is not held back. */
 const FULL = { records: 100, bytes: 8_000_000 } as const;
@@ -10,7 +10,7 @@ const FULL = { records: 100, bytes: 8_000_000 } as const;
 const GAP_MS = 500;
 const BURST = 10;
 
-function isFull(batches: readonly Batch[]): boolean {
+function isFull(batches: readonly TurnCaptures[]): boolean {
   const captures = batches.flatMap((batch) => batch.captures);
   const bytes = captures.reduce((sum, { records }) => sum + sizeOfRecords(records), 0);
   return captures.length >= FULL.records || bytes >= FULL.bytes;
@@ -20,7 +20,7 @@ function isFull(batches: readonly Batch[]): boolean {
 export class ObjectSink implements Sink {
   private readonly folder: CrawlFolder;
   private readonly settings: WriterSettings;
-  private readonly bell = new Notifier();
+  private readonly growth = new Notifier();
   private flushes = 0;
   private dueAt = -Infinity;
 
@@ -29,10 +29,10 @@ export class ObjectSink implements Sink {
     this.settings = settings;
   }
 
-  async gather(batches: readonly Batch[]): Promise<void> {
+  async gather(batches: readonly TurnCaptures[]): Promise<void> {
     while (!isFull(batches)) {
       const now = performance.now();
-      if (now < this.dueAt) await this.bell.wait(this.dueAt - now);
+      if (now < this.dueAt) await this.growth.wait(this.dueAt - now);
       else {
         this.dueAt = Math.max(this.dueAt, now - BURST * GAP_MS) + GAP_MS;
         return;
@@ -41,13 +41,13 @@ export class ObjectSink implements Sink {
   }
 
   grown(): void {
-    this.bell.notify();
+    this.growth.notify();
   }
 
-  async flush(batches: readonly Batch[]): Promise<string> {
+  async flush(batches: readonly TurnCaptures[]): Promise<string> {
     const { folder, settings } = this;
     // A failed flush may yet arrive, so its name is never used again.
-    const name = seriesName(settings.writer, ++this.flushes);
+    const name = objectName(settings.writer, ++this.flushes);
     const file = warcFileOf(name, settings);
     const { parts, lines } = layOut(batches, { file, size: 0 }, settings, folder.name);
     // The WARC goes first, so that whoever reads a log line finds its record.

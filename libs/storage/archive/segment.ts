@@ -12,7 +12,7 @@ export interface WriterSettings {
 }
 
 /** What one turn stores. */
-export interface Batch {
+export interface TurnCaptures {
   readonly captures: readonly Capture[];
   readonly stamp: LeaseStamp;
 }
@@ -20,10 +20,10 @@ export interface Batch {
 /** Where flushes go: to files that grow, or to objects. */
 export interface Sink {
   /** Resolves when the next flush should start. `batches` grows meanwhile, and `grown` is called when it does. */
-  gather?(batches: readonly Batch[]): Promise<void>;
+  gather?(batches: readonly TurnCaptures[]): Promise<void>;
   grown?(): void;
   /** Resolves once the batches are durable, with a name for the page log that grew. */
-  flush(batches: readonly Batch[]): Promise<string>;
+  flush(batches: readonly TurnCaptures[]): Promise<string>;
   close?(): Promise<void>;
 }
 
@@ -32,7 +32,7 @@ export const warcFileOf = (name: string, { compress }: WriterSettings): string =
 
 /** The bytes that these batches add to a WARC file of that size, and the log lines that point at them. */
 export function layOut(
-  batches: readonly Batch[],
+  batches: readonly TurnCaptures[],
   warc: { readonly file: string; readonly size: number },
   { compress, software }: WriterSettings,
   crawl: string,

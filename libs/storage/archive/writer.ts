@@ -2,12 +2,12 @@ import type { CrawlFolder } from '../folder/index.ts';
 import type { Capture, LeaseStamp } from './capture.ts';
 import { FileSink } from './file-sink.ts';
 import { ObjectSink } from './object-sink.ts';
-import type { Batch, Sink, WriterSettings } from './segment.ts';
+import type { Sink, TurnCaptures, WriterSettings } from './segment.ts';
 
 /** Stores WARC records and their page log. Batches that arrive during a flush share the next one. */
 export class ArchiveWriter {
   private readonly sink: Sink;
-  private next: { readonly batches: Batch[]; readonly flushed: Promise<string> } | undefined;
+  private next: { readonly batches: TurnCaptures[]; readonly flushed: Promise<string> } | undefined;
   private idle: Promise<unknown> = Promise.resolve();
 
   constructor(folder: CrawlFolder, settings: WriterSettings) {
@@ -17,7 +17,7 @@ export class ArchiveWriter {
   /** Resolves with the page log's name once the batch is durable. After a rejection the batch may be written again. */
   write(captures: readonly Capture[], stamp: LeaseStamp): Promise<string> {
     if (!this.next) {
-      const batches: Batch[] = [];
+      const batches: TurnCaptures[] = [];
       const flushed = this.idle.then(async () => {
         if (this.sink.gather) await this.sink.gather(batches);
         this.next = undefined;

@@ -19,10 +19,10 @@ export async function syncDirectory(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-export type Content = string | Buffer | AsyncIterable<string>;
+export type FileContent = string | Buffer | AsyncIterable<string>;
 
 /** The file appears whole and durable, or not at all. */
-export async function publish(path: string, content: Content, move: typeof rename): Promise<void> {
+export async function writeAtomically(path: string, content: FileContent, move: typeof rename): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const draft = join(dirname(path), `.${basename(path)}.${randomBytes(4).toString('hex')}`);
   try {

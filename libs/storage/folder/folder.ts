@@ -4,7 +4,7 @@ import { mkdir, open, readdir, readFile, rename, rm, stat, statfs } from 'node:f
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import { MANIFEST, manifestAt, S3Prefix } from '../store/index.ts';
-import { type Content, isMissing, moveUnlessTaken, orIfMissing, publish, syncDirectory } from './disk.ts';
+import { type FileContent, isMissing, moveUnlessTaken, orIfMissing, syncDirectory, writeAtomically } from './disk.ts';
 import { FOLDER_FORMAT, type Manifest, manifestText, newManifest, parseManifest } from './manifest.ts';
 
 /** What a store holds, if the crawl has one. The index, the locks and a private Redis are always local. */
@@ -71,7 +71,7 @@ export class CrawlFolder {
     const folder = new CrawlFolder(resolve(data, name), { ...manifest, store: home });
     if (store) await CrawlFolder.checkVacant(store, name);
     // The store's copy names no store, so that the objects are a crawl's folder wherever they are copied to.
-    await folder.s3?.establish(manifestText(manifest));
+    await folder.s3?.claimName(manifestText(manifest));
     try {
       await folder.writeManifest();
     } catch (error) {
@@ -99,14 +99,16 @@ export class CrawlFolder {
     if (present.some((file) => !file.startsWith('.'))) {
       throw new UserError(`${this.path} holds files that are not a crawl. Choose another --name or --data.`);
     }
-    await publish(this.pathOf(MANIFEST), manifestText(this.manifest), moveUnlessTaken).catch((error: unknown) => {
-      throw new UserError(
-        `Cannot write to ${this.path} (${codeOf(error) ?? messageOf(error)}). Choose another --data.`,
-      );
-    });
+    await writeAtomically(this.pathOf(MANIFEST), manifestText(this.manifest), moveUnlessTaken).catch(
+      (error: unknown) => {
+        throw new UserError(
+          `Cannot write to ${this.path} (${codeOf(error) ?? messageOf(error)}). Choose another --data.`,
+        );
+      },
+    );
   }
 
-  private shelfOf(file: string): S3Prefix | undefined {
+  private storeOf(file: string): S3Prefix | undefined {
     return this.s3 && IN_STORE.test(file) ? this.s3 : undefined;
   }
 
@@ -116,8 +118,8 @@ export class CrawlFolder {
 
   /** The files of one subfolder, in the order of their names. */
   async list(directory: string): Promise<StoredFile[]> {
-    const shelf = this.shelfOf(directory);
-    if (shelf) return shelf.list(directory);
+    const s3 = this.storeOf(directory);
+    if (s3) return s3.list(directory);
     const names = await readdir(this.pathOf(directory)).catch(orIfMissing([]));
     const files: StoredFile[] = [];
     for (const name of names.filter((each) => !each.startsWith('.')).sort()) {
@@ -129,14 +131,14 @@ export class CrawlFolder {
   }
 
   text(file: string): Promise<string | undefined> {
-    return this.shelfOf(file)?.text(file) ?? readFile(this.pathOf(file), 'utf8').catch(orIfMissing(undefined));
+    return this.storeOf(file)?.text(file) ?? readFile(this.pathOf(file), 'utf8').catch(orIfMissing(undefined));
   }
 
   async slice(file: string, offset: number, length: number): Promise<Buffer> {
-    const shelf = this.shelfOf(file);
-    if (shelf) {
+    const s3 = this.storeOf(file);
+    if (s3) {
       const parts: Buffer[] = [];
-      for await (const part of shelf.read(file, offset, offset + length)) parts.push(part);
+      for await (const part of s3.read(file, offset, offset + length)) parts.push(part);
       return Buffer.concat(parts);
     }
     const handle = await open(this.pathOf(file), 'r');
@@ -152,7 +154,7 @@ export class CrawlFolder {
     let rest: Buffer = Buffer.alloc(0);
     let offset = start;
     const chunks =
-      this.shelfOf(file)?.read(file, start, end) ??
+      this.storeOf(file)?.read(file, start, end) ??
       createReadStream(this.pathOf(file), { start, end: end - 1, highWaterMark: 1 << 18 });
     for await (const chunk of chunks) {
       const bytes: Buffer = rest.length ? Buffer.concat([rest, chunk]) : chunk;
@@ -170,23 +172,23 @@ export class CrawlFolder {
 
   /** The file appears whole and durable, or not at all. */
   async put(file: string, content: string | Buffer): Promise<void> {
-    const shelf = this.shelfOf(file);
-    await shelf?.put(file, content);
+    const s3 = this.storeOf(file);
+    await s3?.put(file, content);
     // The options are also kept here, for the user to read.
-    if (!shelf || (!file.includes('/') && (await this.has(MANIFEST))))
-      await publish(this.pathOf(file), content, rename);
+    if (!s3 || (!file.includes('/') && (await this.has(MANIFEST))))
+      await writeAtomically(this.pathOf(file), content, rename);
   }
 
   /** Stores content of any length, under a name that is chosen once it has all been read. With no name it is dropped. */
-  async putAs(content: Content, name: () => Promise<string | undefined>): Promise<void> {
+  async putAs(content: FileContent, name: () => Promise<string | undefined>): Promise<void> {
     await this.keepHere();
     const draft = this.pathOf(`.draft-${randomBytes(4).toString('hex')}`);
     try {
-      await publish(draft, content, rename);
+      await writeAtomically(draft, content, rename);
       const file = await name();
       if (!file) return;
-      const shelf = this.shelfOf(file);
-      if (shelf) return await shelf.upload(file, draft);
+      const s3 = this.storeOf(file);
+      if (s3) return await s3.upload(file, draft);
       await mkdir(dirname(this.pathOf(file)), { recursive: true });
       await rename(draft, this.pathOf(file));
       await Promise.all([syncDirectory(dirname(this.pathOf(file))), syncDirectory(this.path)]);

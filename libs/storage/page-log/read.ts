@@ -25,7 +25,7 @@ export async function* readLog(
 }
 
 /** Records that these leases ended uncommitted. Repeating it changes nothing. */
-export async function listVoid(folder: CrawlFolder, tokens: readonly string[]): Promise<void> {
+export async function writeVoidList(folder: CrawlFolder, tokens: readonly string[]): Promise<void> {
   if (tokens.length === 0) return;
   const text = `${tokens.join('\n')}\n`;
   await folder.put(`void/${hash('sha256', text).slice(0, 16)}.txt`, text);

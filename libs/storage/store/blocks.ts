@@ -3,9 +3,9 @@ import type { Bucket } from './bucket.ts';
 
 export const BLOCK_BYTES = 1 << 20;
 /** For all the buckets of a thread together. */
-const MOST_BLOCKS = 48;
+const MAX_BLOCKS = 48;
 
-const blocks = new LRUCache<string, Promise<Buffer>>({ max: MOST_BLOCKS });
+const blocks = new LRUCache<string, Promise<Buffer>>({ max: MAX_BLOCKS });
 
 /** One block of an object that never changes. Readers of the same block share one request. */
 export function readBlock(bucket: Bucket, file: string, index: number): Promise<Buffer> {

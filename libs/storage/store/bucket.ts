@@ -12,7 +12,7 @@ const DEADLINE_MS = 8000;
 const RETRY_AFTER_MS = [100, 500];
 const PART_BYTES = 16 * 1024 * 1024;
 const REMOVALS_AT_ONCE = 32;
-export const MOST_KEYS = 1000;
+export const MAX_KEYS = 1000;
 
 export interface StoredObject {
   /** Relative to the bucket's prefix. */
@@ -21,7 +21,7 @@ export interface StoredObject {
   readonly modifiedAt: number;
 }
 
-export interface Page {
+export interface ListingPage {
   readonly objects: readonly StoredObject[];
   readonly folders: readonly string[];
   /** More follows the last of these. */
@@ -81,7 +81,7 @@ export class Bucket {
   }
 
   /** One page of what is in `folder`, which is empty or ends in a slash. With `shallow`, subfolders are only named. */
-  page(folder: string, { after = '', most = MOST_KEYS, shallow = false } = {}): Promise<Page> {
+  page(folder: string, { after = '', most = MAX_KEYS, shallow = false } = {}): Promise<ListingPage> {
     const query = {
       'list-type': '2',
       prefix: this.prefix + folder,
@@ -96,9 +96,9 @@ export class Bucket {
     });
   }
 
-  async *pages(folder: string, shallow = false): AsyncGenerator<Page> {
+  async *pages(folder: string, shallow = false): AsyncGenerator<ListingPage> {
     for (let after: string | undefined = ''; after !== undefined; ) {
-      const page: Page = await this.page(folder, { after, shallow });
+      const page: ListingPage = await this.page(folder, { after, shallow });
       yield page;
       // A folder's own name sorts before all that is in it, and a 0 right after its slash.
       const ends = [page.objects.at(-1)?.file ?? '', page.folders.at(-1)?.replace(/\/$/, '0') ?? ''];
@@ -113,7 +113,7 @@ export class Bucket {
     }
   }
 
-  private async pageOf(xml: string): Promise<Page> {
+  private async pageOf(xml: string): Promise<ListingPage> {
     const { parseDocument, DomUtils } = await import('htmlparser2');
     const document = parseDocument(xml, { xmlMode: true });
     const all = (tag: string, within: Parameters<typeof DomUtils.getElementsByTagName>[1] = document) =>

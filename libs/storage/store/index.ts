@@ -1,4 +1,4 @@
 export { storeAccess, useAwsVariables } from './access.ts';
 export { StoreError, storeTroubleOf } from './errors.ts';
-export { seriesName } from './log-listing.ts';
+export { objectName } from './log-listing.ts';
 export { listStore, MANIFEST, manifestAt, S3Prefix } from './prefix.ts';

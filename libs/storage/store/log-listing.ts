@@ -1,4 +1,4 @@
-import { type Bucket, MOST_KEYS, type StoredObject } from './bucket.ts';
+import { type Bucket, MAX_KEYS, type StoredObject } from './bucket.ts';
 
 /** After a jump, most of a long page would be objects that are known already. */
 const FIRST_PAGE = 16;
@@ -6,13 +6,13 @@ const FIRST_PAGE = 16;
 const writerOf = (file: string): string => file.slice(0, file.lastIndexOf('-'));
 
 /** The name of a writer's object. Its objects sort in the order in which it put them. */
-export const seriesName = (writer: string, number: number): string => `${writer}-${String(number).padStart(8, '0')}`;
+export const objectName = (writer: string, number: number): string => `${writer}-${String(number).padStart(8, '0')}`;
 
 /**
  * The listing of a folder in which each writer only adds objects that sort after its others. Bringing it up to date
  * costs about one request a writer, however many objects there are.
  */
-export class Series {
+export class LogListing {
   private readonly bucket: Bucket;
   private readonly folder: string;
   private readonly writers = new Map<string, StoredObject[]>();
@@ -44,13 +44,13 @@ export class Series {
 
   private async refresh(): Promise<StoredObject[]> {
     let after = '';
-    for (let most = this.writers.size > 0 ? FIRST_PAGE : MOST_KEYS; ; ) {
+    for (let most = this.writers.size > 0 ? FIRST_PAGE : MAX_KEYS; ; ) {
       const { objects, isCut } = await this.bucket.page(this.folder, { after, most });
       for (const object of objects) this.add(object);
       const last = objects.at(-1)?.file;
       if (!isCut || !last) break;
       after = this.writers.get(writerOf(last))?.at(-1)?.file ?? last;
-      most = after === last ? Math.min(MOST_KEYS, most * 8) : FIRST_PAGE;
+      most = after === last ? Math.min(MAX_KEYS, most * 8) : FIRST_PAGE;
     }
     return [...this.writers.keys()].sort().flatMap((writer) => this.writers.get(writer) ?? []);
   }

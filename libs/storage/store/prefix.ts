@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/index.ts';
 import { Bucket, type StoredObject } from './bucket.ts';
 import { StoreError } from './errors.ts';
-import { Series } from './log-listing.ts';
+import { LogListing } from './log-listing.ts';
 
 export const MANIFEST = 'weft.json';
 const PROBE = '.probe';
@@ -25,7 +25,7 @@ export class S3Prefix {
   private readonly home: Bucket;
   private readonly bucket: Bucket;
   private readonly id: string;
-  private readonly logs: Series;
+  private readonly logs: LogListing;
   /** For each folder, the object that a reader who goes in order would open next. */
   private readonly expected = new Map<string, string | undefined>();
 
@@ -34,11 +34,11 @@ export class S3Prefix {
     this.id = id;
     this.url = `${home}/${id}`;
     this.bucket = new Bucket(this.url);
-    this.logs = new Series(this.bucket, 'log/');
+    this.logs = new LogListing(this.bucket, 'log/');
   }
 
   /** Stores the manifest, and gives this crawl the name. */
-  async establish(manifest: string): Promise<void> {
+  async claimName(manifest: string): Promise<void> {
     for (const bucket of [this.bucket, this.home]) await bucket.put(MANIFEST, manifest, FIRST_WRITE_MS);
   }
 
@@ -87,7 +87,7 @@ export class S3Prefix {
   }
 
   /** Gives up the name, unless another crawl has it by now. The objects stay. */
-  async disown(): Promise<void> {
+  async releaseName(): Promise<void> {
     if ((await this.home.text(MANIFEST))?.includes(`"${this.id}"`)) await this.home.remove([MANIFEST]);
   }
 
@@ -97,7 +97,7 @@ export class S3Prefix {
       await this.bucket.remove(objects.map(({ file }) => file).filter((file) => file !== MANIFEST));
     }
     await this.bucket.remove([MANIFEST]);
-    await this.disown();
+    await this.releaseName();
   }
 
   /** What to fetch early, so that a reader of many small objects does not wait for each in turn. */

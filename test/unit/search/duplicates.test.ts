@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { signatureOf } from '../../../libs/search/duplicates/index.ts';
-import { listVoid } from '../../../libs/storage/index.ts';
+import { writeVoidList } from '../../../libs/storage/index.ts';
 import { at, capture, indexedCrawl, page, prose } from '../../support/indexed.ts';
 
 const groups = (catalog) =>
@@ -65,7 +65,7 @@ test('a group outlives its first page, and has it again when it comes back', asy
   await write([page('/a', prose(2).join(' '))], { lease: 'lost' });
   await indexer.catchUp();
   expect(groups(catalog)).toEqual(['near /b /c']);
-  await listVoid(folder, ['lost']);
+  await writeVoidList(folder, ['lost']);
   await indexer.catchUp();
   expect(groups(catalog)).toEqual(['exact /a /b', 'near /a /b /c']);
 });

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../../libs/base/index.ts';
 import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
-import { listVoid, readRecords, recordOf } from '../../../libs/storage/index.ts';
+import { readRecords, recordOf, writeVoidList } from '../../../libs/storage/index.ts';
 import { at, capture, indexedCrawl, newCrawl, page, prose } from '../../support/indexed.ts';
 
 const urls = (hits) => hits.map(({ url }) => url).sort();
@@ -43,7 +43,7 @@ test('a later line replaces the words and links of the earlier, which come back 
   await write([page('/?utm_source=x', 'late', { links: ['/b'] }), page('/new', 'late too')], { lease: 'lost' });
   await indexer.catchUp();
   expect([catalog.search('early'), urls(catalog.linksOut(at('/')))]).toEqual([[], [at('/b')]]);
-  await listVoid(folder, ['lost']);
+  await writeVoidList(folder, ['lost']);
   await indexer.catchUp();
   expect([catalog.search('late'), urls(catalog.search('early'))]).toEqual([[], [at('/')]]);
   expect(urls(catalog.linksOut(at('/')))).toEqual([at('/a')]);
@@ -77,7 +77,7 @@ test('after any order of writes, voids and catch-ups, the index holds what readR
         page(`/${url}`, prose(text >> 1, 60).join(' '), { kind, title: `T${text}`, links: [`/${text}`] }),
       );
       await crawl.write(captures, { writer: `w${writer}`, leasedAt: lease });
-      if (voided) await listVoid(crawl.folder, [`lease-${voided}`]);
+      if (voided) await writeVoidList(crawl.folder, [`lease-${voided}`]);
       await indexers[indexer - 1]?.catchUp();
     }
     await indexers[0].catchUp();

@@ -10,11 +10,11 @@ import {
   CrawlFolder,
   digestOf,
   exchangeRecords,
-  listVoid,
   mendFiles,
   packRecord,
   readRecords,
   readStoredResponse,
+  writeVoidList,
 } from '../../../libs/storage/index.ts';
 import { warcRecords } from '../../support/cluster.ts';
 
@@ -62,7 +62,7 @@ test("readers drop void leases, then keep each URL's latest, which a refusal nev
     { lease: 'w.4', leasedAt: 4 },
   );
   await writer.close();
-  await listVoid(folder, ['w.3']);
+  await writeVoidList(folder, ['w.3']);
   expect(await titles(folder)).toEqual(['a, second', 'b']);
   expect(await titles(folder, { refusals: true })).toEqual(['a, second', 'b', 'd, refused']);
 });
