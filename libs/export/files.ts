@@ -1,8 +1,10 @@
 import { UsageError } from '../base/index.ts';
+import { isHtml } from '../content/index.ts';
 import type { PageRecord } from '../model/index.ts';
+import { readStoredResponse } from '../storage/index.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
 import { FileNamer, pathPartsOf, safeName } from './names.ts';
-import { holdsHtml, storedPages } from './pages.ts';
+import { pageRecords } from './pages.ts';
 
 const ANY_EXTENSION = /\.[a-z\d]{1,8}$/i;
 const HTML_EXTENSION = /\.x?html?$/i;
@@ -13,25 +15,27 @@ const PROGRAM_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|cgi|do|action)$/i;
 const EXTENSIONS = new Map(Object.entries({ plain: 'txt', jpeg: 'jpg', javascript: 'js', markdown: 'md', gzip: 'gz' }));
 
 /** HTML always opens as HTML. Anything else keeps its URL's extension, or gets one from its media type. */
-function extensionOf(record: PageRecord, leaf: string, mirror: boolean): string {
-  if (holdsHtml(record)) return (mirror && leaf.match(HTML_EXTENSION)?.[0]) || '.html';
+function extensionOf(record: PageRecord, leaf: string, mirrorsUrls: boolean): string {
+  if (isHtml(record.contentType)) return (mirrorsUrls && leaf.match(HTML_EXTENSION)?.[0]) || '.html';
   const own = PROGRAM_EXTENSION.test(leaf) ? undefined : leaf.match(ANY_EXTENSION)?.[0];
   const subtype = record.contentType?.match(/\/([a-z\d]+)(?:\+|$)/)?.[1] ?? '';
   return own ?? `.${EXTENSIONS.get(subtype) ?? (/^.{1,5}$/.test(subtype) ? subtype : 'bin')}`;
 }
 
-async function* files(job: ExportJob, mirror: boolean): AsyncGenerator<ExportedFile> {
+async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<ExportedFile> {
   const namer = new FileNamer();
-  for await (const { record, page } of storedPages(job)) {
+  for await (const record of pageRecords(job)) {
+    const response = await readStoredResponse(job.folder, record);
+    if (!response) continue;
     const { folders, leaf, query } = pathPartsOf(record.url);
-    const extension = extensionOf(record, leaf, mirror);
-    const ending = holdsHtml(record) ? HTML_EXTENSION : ANY_EXTENSION;
+    const extension = extensionOf(record, leaf, mirrorsUrls);
+    const ending = isHtml(record.contentType) ? HTML_EXTENSION : ANY_EXTENSION;
     const fromUrl = (leaf === 'index' && !query && folders.at(-1)) || leaf.replace(ending, '');
-    const name = mirror
+    const name = mirrorsUrls
       ? namer.claimUrl(record.url, extension, ending)
       : namer.claim([], safeName(record.title ?? '') || fromUrl, extension);
     job.count();
-    yield { name, content: page.content };
+    yield { name, content: response.content };
   }
 }
 

@@ -2,25 +2,26 @@ import { loadMarkdown } from '../content/article/index.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
 import { jsonOf } from './jsonl.ts';
 import { FileNamer } from './names.ts';
-import { holdsHtml, htmlOf, storedPages } from './pages.ts';
+import { pagesWith } from './pages.ts';
 
-const { markdownReader } = await loadMarkdown();
+const { checkSelectors } = await loadMarkdown();
 
 /** JSON's strings are YAML's too, and no title can break out of one. */
 const frontMatter = (values: Record<string, string | null>): string =>
   ['---', ...Object.entries(values).map(([key, value]) => `${key}: ${jsonOf(value)}`), '---'].join('\n');
 
 export function write(job: ExportJob): AsyncIterable<ExportedFile> {
-  const readMarkdown = markdownReader(job.options);
+  checkSelectors(job.options);
   async function* files(): AsyncGenerator<ExportedFile> {
     const namer = new FileNamer();
-    for await (const { record, page } of storedPages(job, holdsHtml)) {
-      const { url, title, fetchedAt, digest, charset } = record;
-      const { markdown, lang } = readMarkdown(htmlOf(record, page.content), url, charset ?? undefined);
+    for await (const { record, content } of pagesWith(job, 'markdown')) {
+      const page = await content.markdown(job.options);
+      if (!page) continue;
+      const { url, fetchedAt, digest } = record;
       job.count();
       yield {
         name: namer.claimUrl(url, '.md', /\.x?html?$/i),
-        content: `${frontMatter({ url, title, fetchedAt, digest, lang })}\n\n${markdown}\n`,
+        content: `${frontMatter({ url, title: content.title, fetchedAt, digest, lang: page.lang })}\n\n${page.markdown}\n`,
       };
     }
   }

@@ -1,26 +1,23 @@
-// The stored bodies behind records.
-
-import { type Article, readArticle } from '../content/article/index.ts';
-import { decodeText, isHtml } from '../content/index.ts';
+// The pages behind an export's records.
+import type { ContentPart, PageContent } from '../content/readers/index.ts';
 import { isSuccess, type PageRecord } from '../model/index.ts';
-import type { CrawlFolder } from '../storage/index.ts';
-import { readStoredResponse } from '../storage/index.ts';
+import { readStoredContent } from '../storage/index.ts';
 import type { ExportJob } from './job.ts';
 
-export const holdsHtml = ({ contentType }: PageRecord): boolean => contentType !== null && isHtml(contentType);
-
-/** The successful pages with their decompressed bodies. Error pages and redirects come only when `status` asks. */
-export async function* storedPages(job: ExportJob, wanted: (record: PageRecord) => boolean = () => true) {
+/** The records that answered 2xx. Error pages and redirects come only when `status` asks for them. */
+export async function* pageRecords(job: ExportJob): AsyncGenerator<PageRecord> {
   for await (const record of job.records()) {
-    if (!(isSuccess(record) || job.options.status?.length) || !wanted(record)) continue;
-    const page = await readStoredResponse(job.folder, record);
-    if (page) yield { record, page };
+    if (isSuccess(record) || job.options.status?.length) yield record;
   }
 }
 
-export const htmlOf = (record: PageRecord, content: Buffer): string => decodeText(content, record.charset ?? 'utf-8');
-
-export async function articleOf(folder: CrawlFolder, record: PageRecord): Promise<Article | undefined> {
-  const page = holdsHtml(record) ? await readStoredResponse(folder, record) : undefined;
-  return page && readArticle(htmlOf(record, page.content));
+/** Those of `pageRecords` whose media type has the part, each with its content. */
+export async function* pagesWith(
+  job: ExportJob,
+  part: ContentPart,
+): AsyncGenerator<{ record: PageRecord; content: PageContent }> {
+  for await (const record of pageRecords(job)) {
+    const content = await readStoredContent(job.folder, record, { needs: part });
+    if (content) yield { record, content };
+  }
 }

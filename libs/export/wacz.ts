@@ -6,13 +6,13 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { type PassThrough, Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
+import { hasContentPart } from '../content/readers/index.ts';
 import { isSuccess, type PageRecord, type WarcPointer } from '../model/index.ts';
-import { digestOf } from '../storage/index.ts';
+import { digestOf, readStoredContent } from '../storage/index.ts';
 import { cdxjLine } from './cdxj.ts';
 import type { Chunks, ExportJob } from './job.ts';
 import { jsonOf } from './jsonl.ts';
 import { LineSorter } from './line-sorter.ts';
-import { articleOf, holdsHtml } from './pages.ts';
 import { batched } from './stream.ts';
 import { EXPORTING_SOFTWARE, warcFile } from './warc.ts';
 
@@ -35,9 +35,10 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
 
   async function placed(record: PageRecord, place: WarcPointer): Promise<void> {
     await index.add(cdxjLine(record, place));
-    if (!isSuccess(record) || !holdsHtml(record)) return;
+    if (!isSuccess(record) || !hasContentPart(record.contentType, 'article')) return;
     if (!main || record.depth < main.depth) main = record;
-    const text = job.options.text ? (await articleOf(job.folder, record))?.text : undefined;
+    const content = job.options.text ? await readStoredContent(job.folder, record, { needs: 'article' }) : undefined;
+    const text = content?.article()?.text;
     await pages.add(jsonOf({ url: record.url, ts: record.fetchedAt, title: record.title ?? undefined, text }));
   }
 

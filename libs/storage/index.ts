@@ -1,5 +1,6 @@
 export * from './archive/index.ts';
 export * from './baseline/index.ts';
+export * from './content.ts';
 export * from './folder/index.ts';
 export * from './seed-files.ts';
 export * from './store/index.ts';

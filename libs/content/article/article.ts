@@ -4,14 +4,14 @@ import { textOf } from './text.ts';
 import { parseTree } from './tree.ts';
 
 export interface Article {
-  /** Without menus, footers and advertisements. Each paragraph is a line, and holds no control character. */
+  /** Without menus, footers and advertisements. It holds no control character but line feeds and tabs. */
   readonly text: string;
   /** A BCP 47 tag: from the markup, else from the script where that tells. */
   readonly lang: string | null;
   readonly description: string | null;
 }
 
-/** A page's main text, in time linear in the page's size. Any string is a valid page. */
+/** An HTML page's main text, a paragraph a line, in time linear in the page's size. Any string is a valid page. */
 export function readArticle(html: string): Article {
   const page = parseTree(html);
   const { root, dropped } = chooseContent(page);

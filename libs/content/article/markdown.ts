@@ -16,7 +16,17 @@ export interface Selectors {
   readonly remove?: readonly string[];
 }
 
-export type MarkdownReader = (html: string, url: string, charset?: string) => { markdown: string; lang: string | null };
+export interface MarkdownPage {
+  readonly markdown: string;
+  /** The language of what was chosen, which selectors may make another than the article's. */
+  readonly lang: string | null;
+}
+
+interface MarkdownOptions {
+  readonly url: string;
+  readonly charset?: string;
+  readonly selectors?: Selectors;
+}
 
 const LINKED_SCHEME = /^(?:https?|ftp|mailto|tel):/;
 
@@ -60,18 +70,22 @@ function choose(
   };
 }
 
-/** Checks the selectors, and gives a function from a page to its main content as Markdown with absolute links. */
-export function markdownReader(selectors: Selectors = {}): MarkdownReader {
-  if (selectors.select !== undefined) checkSelector('select', selectors.select);
-  for (const selector of selectors.remove ?? []) checkSelector('remove', selector);
-  return (html, url, charset) => {
-    const page = parseTree(html);
-    const [resolve, meta] = [resolverOf(page, url, charset), readMeta(page)];
-    const { roots, dropped } = choose(page, selectors);
-    const content = roots.at(-1) ?? page;
-    return {
-      markdown: toMarkdown(roots.map((root) => `<div>${simplify(root, { dropped, resolve })}</div>`).join('')),
-      lang: languageOf(content, meta, textOf(content, dropped)),
-    };
+/** Throws a UsageError for what is no CSS selector. */
+export function checkSelectors({ select, remove = [] }: Selectors): void {
+  if (select !== undefined) checkSelector('select', select);
+  for (const selector of remove) checkSelector('remove', selector);
+}
+
+/** A page's main content as Markdown with absolute links. */
+export function readMarkdown(html: string, { url, charset, selectors = {} }: MarkdownOptions): MarkdownPage {
+  const page = parseTree(html);
+  // Both are read first, since `choose` empties the elements that are to be removed.
+  const resolve = resolverOf(page, url, charset);
+  const meta = readMeta(page);
+  const { roots, dropped } = choose(page, selectors);
+  const content = roots.at(-1) ?? page;
+  return {
+    markdown: toMarkdown(roots.map((root) => `<div>${simplify(root, { dropped, resolve })}</div>`).join('')),
+    lang: languageOf(content, meta, textOf(content, dropped)),
   };
 }

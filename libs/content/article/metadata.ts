@@ -54,7 +54,7 @@ function languageTag(declared: string | undefined): string | undefined {
   return parts[0] === 'und' ? undefined : parts.filter(Boolean).join('-');
 }
 
-function languageOfScript(text: string): string | undefined {
+export function languageOfScript(text: string): string | undefined {
   const sample = text.slice(0, SAMPLE);
   if (!/[\u0370-\u1fff\u3040-\ud7af]/.test(sample)) return undefined;
   const count = (letters: RegExp): number => sample.match(letters)?.length ?? 0;

@@ -1,5 +1,6 @@
 // Turndown, with rules for tables and code. Its GFM plug-in leaves a table with no header row as raw HTML.
 import TurndownService from 'turndown';
+import { codeBlock } from './code-block.ts';
 
 const service = new TurndownService({ headingStyle: 'atx', emDelimiter: '*', hr: '* * *' });
 
@@ -9,12 +10,7 @@ service.escape = (text) => escapeMarkdown(text).replace(/<|&(?=#?\w+;)/g, '\\$&'
 
 service.addRule('listing', {
   filter: 'pre',
-  replacement(_, pre) {
-    const code = (pre.textContent ?? '').trimEnd();
-    const longest = (code.match(/`+/g) ?? []).reduce((most: number, run: string) => Math.max(most, run.length), 2);
-    const fence = '`'.repeat(longest + 1);
-    return `\n\n${fence}${pre.getAttribute('lang')}\n${code}\n${fence}\n\n`;
-  },
+  replacement: (_, pre) => `\n\n${codeBlock((pre.textContent ?? '').trimEnd(), pre.getAttribute('lang') ?? '')}\n\n`,
 });
 // Turndown's own rule counts an item's siblings anew for each item, which takes a minute for a list of 200,000.
 const nextNumbers = new WeakMap<object, number>();

@@ -29,6 +29,8 @@ interface PageContext {
   /** Our lower-case product tokens, which a robots meta element may name. */
   readonly agents: readonly string[];
   readonly assets?: boolean;
+  /** Where the caller has sniffed it already. */
+  readonly encoding?: Encoding;
 }
 
 const MAX_TITLE = 4096;
@@ -38,9 +40,10 @@ const UNTELLING = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_S
 
 /** Reads a page as a browser with scripting off does, and builds no tree. */
 export function readHtml(body: Buffer, page: PageContext): HtmlPage {
-  const encoding = sniffEncoding(body, page.contentType);
-  const [source, isXml] = [new Source(body, encoding), mediaTypeOf(page.contentType, body) === XHTML];
-  // Any element may name an asset.
+  const encoding = page.encoding ?? sniffEncoding(body, page.contentType);
+  const source = new Source(body, encoding);
+  const isXml = mediaTypeOf(page.contentType, body) === XHTML;
+  // Skimming skips most tags, and any tag may name an asset.
   let scan = new PageScan(source, page, isXml, !page.assets);
   while (!scan.run()) scan = new PageScan(source, page, isXml, false);
   const declaredBase = scan.base === undefined ? undefined : resolveLink(scan.base, page.url, encoding.charset);

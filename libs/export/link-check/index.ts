@@ -1,9 +1,7 @@
 /** A crawl's broken links, from its folder alone. */
 
-import { isHtml, readHtml } from '../../content/index.ts';
 import { isSuccess } from '../../model/index.ts';
-import type { CrawlFolder } from '../../storage/index.ts';
-import { readRecords, readStoredResponse } from '../../storage/index.ts';
+import { type CrawlFolder, readRecords, readStoredContent } from '../../storage/index.ts';
 import { seedReports } from '../seed-report/index.ts';
 import { LinkTargets } from './targets.ts';
 import { type Finding, findingOf } from './verdict.ts';
@@ -44,14 +42,11 @@ export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): A
   const assets = await fetchedAssets(folder);
   for await (const record of readRecords(folder)) {
     signal?.throwIfAborted();
-    const { url, external } = record;
-    const isPage = isSuccess(record) && !external && isHtml(record.contentType);
-    const page = isPage ? await readStoredResponse(folder, record) : undefined;
-    if (!page) continue;
-    const contentType = page.headers.get('content-type')?.join(', ');
-    for (const { url: to, anchor } of readHtml(page.content, { url, contentType, agents: [], assets }).links) {
+    if (!isSuccess(record) || record.external) continue;
+    const content = await readStoredContent(folder, record, { needs: 'links' });
+    for (const { url: to, anchor } of content?.links({ assets }) ?? []) {
       const finding = targets.findingFor(to);
-      if (finding) yield { from: url, to, anchor, ...finding };
+      if (finding) yield { from: record.url, to, anchor, ...finding };
     }
   }
 }

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { PLACEHOLDER, type Rule } from '../../config/index.ts';
-import type { Paging } from '../../model/index.ts';
-import { isSuccess } from '../../model/index.ts';
+import { hasContentPart } from '../../content/readers/index.ts';
+import { isSuccess, type Paging } from '../../model/index.ts';
 import { compileRoute, type Parts, type Route } from '../../scope/index.ts';
 
 export type FieldValues = Readonly<Record<string, unknown>>;
@@ -76,4 +76,4 @@ export const edgesOf = (matches: readonly RuleMatch[], values: FieldValues): [fr
 
 /** Rules read only HTML and XML, and no error page. */
 export const holdsMarkup = (status: number | null, mediaType: string | null | undefined): boolean =>
-  isSuccess({ status }) && /[/+](html|xml)$/.test(mediaType ?? '');
+  isSuccess({ status }) && hasContentPart(mediaType ?? null, 'document');

@@ -2,8 +2,7 @@ import { UserError } from '../../base/index.ts';
 import { settingsOf, storedOptions } from '../../config/index.ts';
 import type { PageRecord } from '../../model/index.ts';
 import type { Ruled } from '../../pipeline/index.ts';
-import type { CrawlFolder } from '../../storage/index.ts';
-import { readStoredResponse } from '../../storage/index.ts';
+import { type CrawlFolder, readStoredContent } from '../../storage/index.ts';
 import { edgesOf, holdsMarkup, type RuleMatch, RuleSet, stampOf } from './rule-set.ts';
 
 type Records = AsyncIterable<PageRecord & Ruled>;
@@ -26,7 +25,7 @@ export class StoredRules {
 
   /** The records, with fields picked anew from the stored page wherever the rules have changed since. */
   async *current(records: Records): AsyncGenerator<PageRecord> {
-    for await (const record of records) yield (await this.review(record)).record;
+    for await (const record of records) yield (await this.refresh(record)).record;
   }
 
   /** Each edge of the graph once. It refuses at once a crawl that has no graph. */
@@ -37,42 +36,46 @@ export class StoredRules {
   }
 
   private async *distinctEdges(records: Records): AsyncGenerator<[from: string, to: string]> {
-    const targets = new Map<string, Set<number>>();
-    const numbers = new Map<string, number>();
+    // Targets are numbered, so that each name is held once however many edges end at it.
+    const targetIds = new Map<string, number>();
+    const targetsBySource = new Map<string, Set<number>>();
     for await (const stored of records) {
-      const { record, matches } = await this.review(stored);
+      const { record, matches } = await this.refresh(stored);
       for (const [from, to] of edgesOf(matches, record.fields ?? {})) {
-        const [known, number] = [targets.get(from) ?? new Set<number>(), numbers.get(to) ?? numbers.size];
-        if (known.has(number)) continue;
-        numbers.set(to, number);
-        targets.set(from, known.add(number));
+        const targets = targetsBySource.get(from) ?? new Set<number>();
+        const id = targetIds.get(to) ?? targetIds.size;
+        if (targets.has(id)) continue;
+        targetIds.set(to, id);
+        targetsBySource.set(from, targets.add(id));
         yield [from, to];
       }
     }
   }
 
-  private async review({
-    ruled,
-    ...record
-  }: PageRecord & Ruled): Promise<{ record: PageRecord; matches: RuleMatch[] }> {
-    const isRead = record.outcome === 'fetched' && holdsMarkup(record.status, record.contentType);
-    const matches = isRead ? this.ruleSet.matches(record.url, ruled?.paging) : [];
-    if (!isRead || ruled?.stamp === (matches.length > 0 ? stampOf(matches) : undefined)) return { record, matches };
-    const { fields: _, ...bare } = record;
-    const page = matches.length > 0 && (await readStoredResponse(this.folder, record));
-    if (!page) return { record: bare, matches };
-    const [{ Document, TimeLimitError }, { fieldsOf }] = await Promise.all([
-      import('../../content/document/index.ts'),
-      import('./apply.ts'),
-    ]);
+  /** The record with the fields that today's rules give it, and the rules that match it. */
+  private async refresh(stored: PageRecord & Ruled): Promise<{ record: PageRecord; matches: RuleMatch[] }> {
+    const { ruled, ...record } = stored;
+    if (record.outcome !== 'fetched' || !holdsMarkup(record.status, record.contentType)) return { record, matches: [] };
+    const matches = this.ruleSet.matches(record.url, ruled?.paging);
+    const stamp = matches.length > 0 ? stampOf(matches) : undefined;
+    if (ruled?.stamp === stamp) return { record, matches };
+    const { fields: _outdated, ...withoutFields } = record;
+    return { record: { ...withoutFields, ...(await this.pickAgain(record, matches)) }, matches };
+  }
+
+  private async pickAgain(record: PageRecord, matches: RuleMatch[]): Promise<Pick<PageRecord, 'fields' | 'detail'>> {
+    if (matches.length === 0) return {};
+    const content = await readStoredContent(this.folder, record, { needs: 'document' });
+    const document = await content?.document();
+    if (!document) return {};
+    // Both load cheerio, which a crawl whose rules have not changed does not need.
+    const { TimeLimitError } = await import('../../content/document/index.ts');
+    const { fieldsOf } = await import('./apply.ts');
     try {
-      return {
-        record: { ...bare, fields: fieldsOf(matches, new Document(record.url, page.content, page.headers)) },
-        matches,
-      };
+      return { fields: fieldsOf(matches, document) };
     } catch (error) {
       if (!(error instanceof TimeLimitError || error instanceof RangeError)) throw error;
-      return { record: { ...bare, detail: `Its fields could not be picked: ${error.message}` }, matches };
+      return { detail: `Its fields could not be picked: ${error.message}` };
     }
   }
 }

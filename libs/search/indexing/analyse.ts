@@ -1,15 +1,13 @@
 import { messageOf } from '../../base/index.ts';
-import { type Article, readArticle } from '../../content/article/index.ts';
-import { decodeText, isHtml, readHtml } from '../../content/index.ts';
+import type { Article } from '../../content/article/index.ts';
 import { isHttp, isSuccess } from '../../model/index.ts';
-import type { CrawlFolder } from '../../storage/index.ts';
-import { type LogLine, readStoredResponse, storeTroubleOf } from '../../storage/index.ts';
+import { type CrawlFolder, type LogLine, readStoredContent, storeTroubleOf } from '../../storage/index.ts';
 import { type Signature, signatureOf } from '../duplicates/index.ts';
 import { isJapanese, splitWords } from '../words/index.ts';
 
 /** These bound what one page can cost the index. */
-const MAX_CONTENT = 16 * 1024 * 1024;
-const MAX_TEXT = 1_000_000;
+const MAX_BODY_BYTES = 16 * 1024 * 1024;
+const MAX_TEXT_LENGTH = 1_000_000;
 const READS_AT_ONCE = 8;
 
 /** The columns of `words`. */
@@ -26,7 +24,7 @@ export interface PageAnalysis {
 }
 
 function analyseText(title: string, whole: Article): Omit<PageAnalysis, 'links'> {
-  const article = { ...whole, text: whole.text.slice(0, MAX_TEXT) };
+  const article = { ...whole, text: whole.text.slice(0, MAX_TEXT_LENGTH) };
   const japanese = isJapanese(title + article.text);
   const head = splitWords(title, japanese);
   const body = splitWords(article.text, japanese);
@@ -40,24 +38,12 @@ function analyseText(title: string, whole: Article): Omit<PageAnalysis, 'links'>
 }
 
 async function analyseBody(folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> {
-  const { url, title, charset, contentType } = line;
-  const html = isHtml(contentType);
-  const hasText = line.kind === 'page' && isSuccess(line) && (html || contentType === 'text/plain');
-  const page = hasText ? await readStoredResponse(folder, line, MAX_CONTENT) : undefined;
-  if (!page) return { links: [] };
-  if (!html) {
-    const text = decodeText(page.content, charset ?? 'utf-8');
-    return { links: [], ...analyseText(title ?? '', { text, lang: null, description: null }) };
-  }
-  const { links, encoding } = readHtml(page.content, {
-    url,
-    contentType: page.headers.get('content-type')?.at(-1),
-    agents: [],
-  });
-  return {
-    links: [...new Set(links.map((link) => link.url))].filter(isHttp),
-    ...analyseText(title ?? '', readArticle(decodeText(page.content, encoding.charset))),
-  };
+  if (line.kind !== 'page' || !isSuccess(line)) return { links: [] };
+  const content = await readStoredContent(folder, line, { needs: 'article', maxBytes: MAX_BODY_BYTES });
+  const article = content?.article();
+  if (!content || !article) return { links: [] };
+  const links = content.links().map(({ url }) => url);
+  return { links: links.filter(isHttp), ...analyseText(content.title ?? '', article) };
 }
 
 /** A page that cannot be read is still a page. Only a store's trouble rejects, as that is no fault of the page. */
@@ -67,7 +53,7 @@ const analysePage = (folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> 
     return { links: [], error: messageOf(error) };
   });
 
-/** Once `stopped`, it leaves the rest out. */
+/** An analysis for each line, in order. The list ends early once `stopped` returns true. */
 export async function analysePages(
   folder: CrawlFolder,
   lines: readonly LogLine[],
@@ -75,9 +61,8 @@ export async function analysePages(
 ): Promise<PageAnalysis[]> {
   const analyses: PageAnalysis[] = [];
   for (let from = 0; from < lines.length && !stopped(); from += READS_AT_ONCE) {
-    analyses.push(
-      ...(await Promise.all(lines.slice(from, from + READS_AT_ONCE).map((line) => analysePage(folder, line)))),
-    );
+    const group = lines.slice(from, from + READS_AT_ONCE);
+    analyses.push(...(await Promise.all(group.map((line) => analysePage(folder, line)))));
   }
   return analyses;
 }

@@ -1,10 +1,24 @@
-// A worker thread: it answers each list of log lines with their analyses.
+// What each thread of the AnalysisPool runs.
 import { basename, dirname } from 'node:path';
-import { parentPort, workerData } from 'node:worker_threads';
-import type { LogLine } from '../../storage/index.ts';
-import { CrawlFolder } from '../../storage/index.ts';
-import { analysePages } from './analyse.ts';
+import { CrawlFolder, type LogLine, storeTroubleOf } from '../../storage/index.ts';
+import { analysePages, type PageAnalysis } from './analyse.ts';
 
-const folder = await CrawlFolder.find(dirname(workerData), basename(workerData));
-if (!folder) throw new Error(`${workerData} is gone`);
-parentPort?.on('message', async (lines: LogLine[]) => parentPort?.postMessage(await analysePages(folder, lines)));
+export interface AnalysisTask {
+  readonly folderPath: string;
+  readonly lines: readonly LogLine[];
+}
+
+/** A pool serves one crawl, so its folder is opened once. */
+let folder: CrawlFolder | undefined;
+
+/** Undefined when the store failed. An error would lose its class on the way out of the thread. */
+export default async function analyseTask({ folderPath, lines }: AnalysisTask): Promise<PageAnalysis[] | undefined> {
+  try {
+    folder ??= await CrawlFolder.find(dirname(folderPath), basename(folderPath));
+    if (!folder) throw new Error(`${folderPath} is gone`);
+    return await analysePages(folder, lines);
+  } catch (error) {
+    if (storeTroubleOf(error)) return undefined;
+    throw error;
+  }
+}

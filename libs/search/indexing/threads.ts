@@ -1,60 +1,65 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import type { Tinypool } from 'tinypool';
 import { codeOf, messageOf } from '../../base/index.ts';
 import type { CrawlFolder, LogLine } from '../../storage/index.ts';
-import type { PageAnalysis } from './analyse.ts';
+import { analysePages, type PageAnalysis } from './analyse.ts';
+import type { AnalysisTask } from './thread.ts';
 
 /** A thread runs compiled code, so there are none when the source is run as it is. */
 export const canUseThreads = import.meta.url.endsWith('.js');
 
-/** Worker threads that analysis pages. Each starts at its first use, and an idle one keeps no process alive. */
+async function startPool(threads: number): Promise<Tinypool> {
+  const { Tinypool } = await import('tinypool');
+  const pool = new Tinypool({
+    filename: new URL('thread.js', import.meta.url).href,
+    minThreads: threads,
+    maxThreads: threads,
+    execArgv: [],
+    // A thread that waits in Atomics.wait does not notice when a store closes its idle connections.
+    useAtomics: false,
+  });
+  // The pool reports here a thread that died while idle, and replaces it. No page is affected.
+  return pool.on('error', () => {});
+}
+
+/** Threads that analyse pages. They start at the first use, and keep no process alive while they are idle. */
 export class AnalysisPool {
   private readonly folder: CrawlFolder;
-  private readonly workers: (Worker | undefined)[];
+  private readonly threads: number;
+  private pool: Promise<Tinypool> | undefined;
 
-  constructor(folder: CrawlFolder, count: number) {
+  constructor(folder: CrawlFolder, threads: number) {
     this.folder = folder;
-    this.workers = Array.from({ length: count }, () => undefined);
+    this.threads = threads;
   }
 
-  /**
-   * One call at a time. Lines are dealt out like cards, since neighbours tend to cost the same; from a store they go in
-   * runs, so that each thread fetches blocks of its own.
-   */
+  /** An analysis for each line, in order. */
   async analyse(lines: readonly LogLine[]): Promise<PageAnalysis[]> {
-    const count = Math.min(this.workers.length, lines.length);
-    const seatOf = (at: number): number => (this.folder.store ? Math.floor((at * count) / lines.length) : at % count);
-    const hands = Array.from({ length: count }, (_, seat) => lines.filter((_, at) => seatOf(at) === seat));
-    const pending = hands.map((hand, seat) => this.studyAt(seat, hand));
-    // An answer that came after a failure would be taken for the next call's.
-    await Promise.allSettled(pending);
-    const analyses = await Promise.all(pending);
-    return lines.map((_, at) => analyses[seatOf(at)]?.shift() as PageAnalysis);
+    const count = Math.min(this.threads, lines.length);
+    // Neighbours tend to cost the same, so they go to different threads. In a store they share a block, which only
+    // one thread should fetch.
+    const shareOf = (at: number): number => (this.folder.store ? Math.floor((at * count) / lines.length) : at % count);
+    const shares = Array.from({ length: count }, (_, share) => lines.filter((_, at) => shareOf(at) === share));
+    const analyses = await Promise.all(shares.map((share) => this.run(share)));
+    return lines.map((_, at) => analyses[shareOf(at)]?.shift() as PageAnalysis);
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.workers.map((worker) => worker?.terminate()));
-    this.workers.fill(undefined);
+    await (await this.pool)?.destroy();
   }
 
-  private async studyAt(seat: number, lines: readonly LogLine[]): Promise<PageAnalysis[]> {
-    this.workers[seat] ??= new Worker(new URL('thread.js', import.meta.url), {
-      workerData: this.folder.path,
-      execArgv: [],
-    });
-    const worker = this.workers[seat];
+  private async run(lines: readonly LogLine[]): Promise<PageAnalysis[]> {
+    this.pool ??= startPool(this.threads);
+    const pool = await this.pool;
+    const task: AnalysisTask = { folderPath: this.folder.path, lines };
     try {
-      worker.ref();
-      worker.postMessage(lines);
-      const [analyses] = await once(worker, 'message');
-      worker.unref();
-      return analyses;
+      // Where the store failed, this thread tries too, so that the caller gets the StoreError itself.
+      return (await pool.run(task)) ?? (await analysePages(this.folder, lines));
     } catch (error) {
-      this.workers[seat] = undefined;
       if (codeOf(error) !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
       if (lines.length === 1) return [{ links: [], error: messageOf(error) }];
+      // One at a time, so that only the page that is too large fails.
       const analyses: PageAnalysis[] = [];
-      for (const line of lines) analyses.push(...(await this.studyAt(seat, [line])));
+      for (const line of lines) analyses.push(...(await this.run([line])));
       return analyses;
     }
   }

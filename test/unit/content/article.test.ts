@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { loadMarkdown, readArticle } from '../../../libs/content/article/index.ts';
 
-const { markdownReader } = await loadMarkdown();
+const { readMarkdown } = await loadMarkdown();
 
 const sentence = (topic) =>
   `This is about ${topic}, and it goes on for long enough to be read as a sentence of an article.`;
@@ -91,7 +91,7 @@ test('the description comes from the markup', () => {
 });
 
 describe('Markdown', () => {
-  const markdownOf = (html, selectors) => markdownReader(selectors)(html, 'http://a.test/d/page').markdown;
+  const markdownOf = (html, selectors) => readMarkdown(html, { url: 'http://a.test/d/page', selectors }).markdown;
 
   test.each([
     ['<h2>A<br>b</h2><p><b>c</b> <i>d</i> <s>e</s> <code>f_<b>g</b></code>', '## A b\n\n**c** *d* ~~e~~ `f_g`'],
@@ -123,14 +123,14 @@ describe('Markdown', () => {
 });
 
 describe('hostile pages', () => {
-  const readMarkdown = markdownReader({ remove: ['.x'] });
+  const options = { url: 'http://a.test/', selectors: { remove: ['.x'] } };
 
   test.each(['<div>', '<b>', '<ul><li>', '<table><tr><td>', '<blockquote>', '<span></i>'])(
     '%s nested 5,000 deep',
     (tag) => {
       const html = `${tag.repeat(5000)}<script>no</script>deep`;
       expect(textOf(html)).toBe('deep');
-      expect(readMarkdown(html, 'http://a.test/').markdown).toMatch(/deep/);
+      expect(readMarkdown(html, options).markdown).toMatch(/deep/);
     },
   );
 
@@ -150,7 +150,7 @@ describe('hostile pages', () => {
     fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom(...pieces), maxLength: 60, size: 'max' }), (html) => {
         expect(textOf(html)).not.toMatch(/^\s|\s$|\s\s|[^\P{Cc}\n]/u);
-        expect(readMarkdown(html, 'http://a.test/').markdown).not.toMatch(/[^\P{Cc}\n\t]/u);
+        expect(readMarkdown(html, options).markdown).not.toMatch(/[^\P{Cc}\n\t]/u);
       }),
     );
   });

@@ -86,6 +86,7 @@ describe.each([true, false])('from a crawl with compress %s', (compress) => {
     const ts = '2026-01-02T03:04:05.678Z';
     expect(linesOf(files['pages/pages.jsonl']).map((line) => JSON.parse(line))).toEqual([
       { format: 'json-pages-1.0', id: 'pages', title: 'All Pages', hasText: true },
+      { url: pages[2].url, ts, text: 'WARC/1.1' },
       { url: pages[1].url, ts, title: 'Start', text: '' },
       { url: pages[0].url, ts, title: '防火墙', text: 'Text' },
     ]);
@@ -108,9 +109,9 @@ describe.each([true, false])('from a crawl with compress %s', (compress) => {
   });
 });
 
-test('a spool sorts lines across its files', async () => {
+test('a line sorter sorts lines across its files', async () => {
   const lines = Array.from({ length: 1000 }, (_, n) => `墙 ${(n * 7919) % 400}`);
-  const spool = new LineSorter(join(await scratchFolder(), 'run'), 500);
-  for (const line of lines) await spool.add(line);
-  expect(await text(spool.sorted())).toBe(`${lines.sort().join('\n')}\n`);
+  const sorter = new LineSorter(join(await scratchFolder(), 'run'), 500);
+  for (const line of lines) await sorter.add(line);
+  expect(await text(sorter.sorted())).toBe(`${lines.sort().join('\n')}\n`);
 });

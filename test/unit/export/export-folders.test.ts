@@ -131,7 +131,7 @@ test('overwrite replaces files of the same name, keeps the rest, and follows no 
   expect(await readdir(elsewhere)).toEqual([]);
 });
 
-test('markdown has a file with front matter for each successful HTML page', async () => {
+test('markdown has a file with front matter for each successful page that has text', async () => {
   const url = 'http://a.test/guide/intro.html';
   const title = 'Intro: "x"\n---\nurl: no';
   const files = await exported(
@@ -139,10 +139,12 @@ test('markdown has a file with front matter for each successful HTML page', asyn
       { url, title, body: '<html lang=en><nav>Menu</nav><h1>Intro</h1><p>See <a href=next>this</a>.<p class=x>Gone' },
       { url: 'http://a.test/gone', body: 'No', status: 404 },
       { url: 'http://a.test/a.txt', body: 'Text', type: 'text/plain' },
+      { url: 'http://a.test/a.png', body: 'PNG', type: 'image/png' },
     ],
     { format: 'markdown', remove: ['.x'] },
   );
-  expect(Object.keys(files)).toEqual(['a.test/guide/intro.md']);
+  expect(Object.keys(files).sort()).toEqual(['a.test/a.txt.md', 'a.test/guide/intro.md']);
+  expect(String(files['a.test/a.txt.md'])).toMatch(/---\n\n```text\nText\n```\n$/);
   const [, matter, body] = String(files['a.test/guide/intro.md']).split(/^---$/m);
   const digest = expect.stringMatching(/^sha256:/);
   expect(parse(matter)).toEqual({ url, title, fetchedAt: '2026-01-02T03:04:05.678Z', digest, lang: 'en' });

@@ -22,9 +22,9 @@ afterAll(() => rm(built, { recursive: true, force: true }));
 const script = (folder, code) => [
   '--input-type=module',
   '--eval',
-  `import { openCatalog } from './libs/catalog/index.js';
-  import { CrawlFolder } from './libs/folder/index.js';
-  import { openIndexer } from './libs/indexing/index.js';
+  `import { openCatalog } from './libs/search/catalog/index.js';
+  import { CrawlFolder } from './libs/storage/index.js';
+  import { openIndexer } from './libs/search/indexing/index.js';
   const folder = await CrawlFolder.find(process.argv[1], 'site');
   ${code}`,
   dirname(folder.path),

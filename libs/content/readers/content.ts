@@ -1,0 +1,41 @@
+import type { PageRecord } from '../../model/index.ts';
+import type { Article, MarkdownPage, Selectors } from '../article/index.ts';
+import type { Document } from '../document/index.ts';
+import type { PageLink } from '../parse/index.ts';
+
+/** A stored page, as a reader is given it. */
+export interface ContentSource {
+  readonly record: Pick<PageRecord, 'url' | 'contentType' | 'title'>;
+  readonly headers: ReadonlyMap<string, readonly string[]>;
+  /** Decompressed. */
+  readonly body: Buffer;
+}
+
+/** What a page says. No part is computed before it is asked for, and a part that its media type lacks is empty. */
+export interface PageContent {
+  readonly title: string | null;
+  /** The main text, with its language and description. */
+  article(): Article | undefined;
+  /** Distinct by URL, in the page's order, of any scheme. With `assets`, also what the page needs to display. */
+  links(options?: { readonly assets?: boolean }): readonly PageLink[];
+  markdown(selectors?: Selectors): Promise<MarkdownPage | undefined>;
+  /** The tree that CSS selectors search. */
+  document(): Promise<Document | undefined>;
+}
+
+export type ContentPart = Exclude<keyof PageContent, 'title'>;
+
+/** Opens a page of one media type and gives the parts that it has. It may wait, as for work on another thread. */
+export type ContentReader = (source: ContentSource) => Partial<PageContent> | Promise<Partial<PageContent>>;
+
+/** Repeated headers are joined, as the crawl joined them when it fetched the page. */
+export const contentTypeOf = ({ headers }: ContentSource): string | undefined => headers.get('content-type')?.join(', ');
+
+/** Computes a value at the first call, and keeps it. */
+export function lazy<T extends object | string>(compute: () => T): () => T {
+  let value: T | undefined;
+  return () => {
+    value ??= compute();
+    return value;
+  };
+}

@@ -1,0 +1,22 @@
+import { loadMarkdown, readArticle } from '../article/index.ts';
+import { decodeText, readHtml, sniffEncoding } from '../parse/index.ts';
+import { type ContentSource, contentTypeOf, lazy, type PageContent } from './content.ts';
+import { openMarkup } from './markup.ts';
+
+/** The title is the record's, which the crawl read from the same bytes. */
+export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
+  const { body } = source;
+  const { url } = source.record;
+  const contentType = contentTypeOf(source);
+  const encoding = lazy(() => sniffEncoding(body, contentType));
+  const html = lazy(() => decodeText(body, encoding().charset));
+  return {
+    ...openMarkup(source),
+    article: lazy(() => readArticle(html())),
+    links: ({ assets } = {}) => readHtml(body, { url, contentType, encoding: encoding(), agents: [], assets }).links,
+    async markdown(selectors) {
+      const { readMarkdown } = await loadMarkdown();
+      return readMarkdown(html(), { url, charset: encoding().charset, selectors });
+    },
+  };
+}
