@@ -122,7 +122,11 @@ test.concurrent('stops its crawls when it ends, and another console resumes them
   expect(await api.post('crawls/site/resume')).toMatchObject({ state: 'running' });
   await api.status('site', isFinished);
   expect(site.paths()).toEqual(treePaths(30));
-  expect(await api.get(`crawls/site/page?url=${site.url}`)).toMatchObject({ indexed: false, record: { status: 200 } });
+  expect(await api.get(`crawls/site/page?url=${site.url}`)).toMatchObject({
+    indexed: false,
+    record: { status: 200 },
+    text: expect.stringMatching(/\w/),
+  });
   expect(await api.send('GET', '/api/crawls/site/search?q=a')).toMatchObject({
     status: 409,
     body: { error: expect.stringMatching(/no index/) },

@@ -1,11 +1,23 @@
 // What a reader can be asked of a crawl's folder.
 import { LRUCache } from 'lru-cache';
-import { fingerprint, type PageRecord } from '../../../libs/model/index.ts';
-import { type Catalog, openCatalog, type Pagination, type SearchOptions } from '../../../libs/search/catalog/index.ts';
+import { fingerprint, isSuccess, type PageRecord } from '../../../libs/model/index.ts';
+import {
+  type Catalog,
+  openCatalog,
+  type PageDetails,
+  type Pagination,
+  type SearchOptions,
+} from '../../../libs/search/catalog/index.ts';
 import { indexLag } from '../../../libs/search/indexing/index.ts';
 import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
-import { findRecord, readRecords, readStoredResponse, recordOf } from '../../../libs/storage/index.ts';
+import {
+  findRecord,
+  readRecords,
+  readStoredContent,
+  readStoredResponse,
+  recordOf,
+} from '../../../libs/storage/index.ts';
 import { past, recent, skips } from './logs.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */
@@ -36,7 +48,12 @@ async function read<T>(folder: CrawlFolder, use: (catalog: Catalog) => T | Promi
   }
 }
 
-const unindexed = { text: null, lang: null, description: null, error: null, linksIn: 0, linksOut: 0, copies: 0 };
+/** Its text is read as the indexer would read it. Only the index can count links and copies. */
+async function unindexedPage(folder: CrawlFolder, record: PageRecord): Promise<PageDetails> {
+  const content = isSuccess(record) ? await readStoredContent(folder, record, { needs: 'article' }) : undefined;
+  const article = content?.article() ?? { text: null, lang: null, description: null };
+  return { record, ...article, error: null, linksIn: 0, linksOut: 0, copies: 0 };
+}
 
 async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name: string, value: string][]> {
   const { headers = [] } = (await readStoredResponse(folder, record, 1)) ?? {};
@@ -47,7 +64,7 @@ async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name
 async function page(folder: CrawlFolder, { url }: { url: string }) {
   const indexed = await read(folder, (catalog) => catalog.page(url)).catch(() => undefined);
   const line = indexed ? undefined : await findRecord(folder, fingerprint(url));
-  const details = indexed ?? (line && { ...unindexed, record: recordOf(line) });
+  const details = indexed ?? (line && (await unindexedPage(folder, recordOf(line))));
   return details && { ...details, indexed: Boolean(indexed), headers: await headersOf(folder, details.record) };
 }
 

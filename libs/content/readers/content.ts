@@ -29,7 +29,8 @@ export type ContentPart = Exclude<keyof PageContent, 'title'>;
 export type ContentReader = (source: ContentSource) => Partial<PageContent> | Promise<Partial<PageContent>>;
 
 /** Repeated headers are joined, as the crawl joined them when it fetched the page. */
-export const contentTypeOf = ({ headers }: ContentSource): string | undefined => headers.get('content-type')?.join(', ');
+export const contentTypeOf = ({ headers }: ContentSource): string | undefined =>
+  headers.get('content-type')?.join(', ');
 
 /** Computes a value at the first call, and keeps it. */
 export function lazy<T extends object | string>(compute: () => T): () => T {

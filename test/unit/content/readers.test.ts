@@ -48,7 +48,8 @@ test.each(['text/html', 'application/xhtml+xml', 'text/plain', 'application/rss+
       markdown: await content.markdown(),
       document: await content.document(),
     };
-    for (const [part, value] of Object.entries(found)) expect(value !== undefined, part).toBe(hasContentPart(type, part));
+    for (const [part, value] of Object.entries(found))
+      expect(value !== undefined, part).toBe(hasContentPart(type, part));
   },
 );
 

@@ -74,7 +74,9 @@ function Part({ name, tab, page }: { name: string; tab: string; page: Page }): V
   const link: Column<Link | Copy> = ['Page', (row) => <PageLink name={name} {...row} />, 'main'];
   if (tab === 'headers')
     return page.headers.length > 0 ? <Facts rows={page.headers} /> : <Empty title="No response came" />;
-  if (!page.indexed) return <Empty title="This URL is not in the index">Text, links and copies come from there.</Empty>;
+  if (!page.indexed && tab !== 'text') {
+    return <Empty title="This URL is not in the index">Links and copies come from there.</Empty>;
+  }
   if (tab === 'copies') {
     const columns: Column<Copy>[] = [['Copy', ({ kind }) => <span class="badge">{kind}</span>], link];
     return (
