@@ -37,13 +37,15 @@ function addFlags(parser: Parser, heading: string, table: OptionTable): void {
 }
 
 async function run(command: Command, parser: Parser): Promise<number> {
-  await loadEnvFile();
+  const warnings = await loadEnvFile();
   useAwsVariables(process.env);
   const flags = parser.opts();
   const machine = parseOptions(MACHINE_OPTIONS, givenOptions(MACHINE_OPTIONS, flags, process.env));
   const options = parseOptions(command.options ?? {}, flags);
+  const log = createLog(machine);
+  for (const warning of warnings) log.warn(warning);
   const action = await command.load();
-  return (await action({ args: parser.args, flags, options, machine, log: createLog(machine) })) ?? exitCodes.done;
+  return (await action({ args: parser.args, flags, options, machine, log })) ?? exitCodes.done;
 }
 
 /** Runs the command that `argv` names, and gives its exit code. */

@@ -27,7 +27,7 @@ function lineFinder(text: string): (field: string) => number | undefined {
 export async function vetted(asked: CrawlOptions | string, allowance: Allowance): Promise<CrawlOptions> {
   const isFile = typeof asked === 'string';
   const variables = Object.fromEntries(allowance.allowVariable.map((name) => [name, process.env[name]]));
-  const { options, mistakes } = await checkCrawlFile(isFile ? asked : JSON.stringify(asked), variables);
+  const { options, problems: mistakes } = await checkCrawlFile(isFile ? asked : JSON.stringify(asked), variables);
   const wrong = mistakes.map(({ path, line, message }): Mistake => {
     const field = path.join('.');
     return { field, message: `${message}.`, line: isFile ? line : undefined };

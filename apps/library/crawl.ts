@@ -92,7 +92,7 @@ async function run(
   );
   useAwsVariables(process.env);
   const checked = await checkCrawlFile(JSON.stringify(own), process.env);
-  if (checked.mistakes.length > 0) throw new UsageError(checked.mistakes.map(({ message }) => `${message}.`).join(' '));
+  if (checked.problems.length > 0) throw new UsageError(checked.problems.map(({ message }) => `${message}.`).join(' '));
   const given = { ...(config ? await readCrawlFile(String(config), process.env) : {}), ...checked.options };
   const { coordinate } = await import('../../libs/control/coordinator/index.ts');
   const now = new AbortController();

@@ -1,153 +1,85 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import type * as Yaml from 'yaml';
 import { codeOf, messageOf, UsageError } from '../base/index.ts';
-import { decodeSaved } from '../base/saved-text/index.ts';
+import { decodeTextFile, isUndecodable } from '../base/text-file/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { type CrawlOptions, withPathsFrom } from './crawl.ts';
-import { checkOptions, checkSelectors, type Flaw, type KeyPath, keyText } from './mistakes.ts';
+import { nearest } from './nearest.ts';
+import { checkEncoding, checkOptions, checkSelectors, keyText, type OptionProblem } from './problems.ts';
 import { maskSecrets } from './secrets.ts';
 import { fillVariables, type Variables } from './variables.ts';
-
-type YamlLibrary = Omit<typeof Yaml, 'default'>;
+import { parseYaml } from './yaml.ts';
 
 const STORED = 'crawl.yaml';
 const MAX_REPORTED = 5;
 
 /** The options that only the starting command uses. They are not stored, so their variables are filled in at once. */
-const OF_ONE_RUN = ['seeds', 'seedsFile', 'seedsColumn', 'name'];
+const UNSTORED_OPTIONS = ['seeds', 'seedsFile', 'seedsColumn', 'name'];
 
-export interface Mistake extends Flaw {
+export interface CrawlFileProblem extends OptionProblem {
   readonly line: number;
 }
 
 export interface CheckedFile {
-  /** As written. They are fit to use only if there is no mistake. */
+  /** As written. They are fit to use only if there is no problem. */
   readonly options: CrawlOptions;
   /** In the order of their lines. No message repeats a secret. */
-  readonly mistakes: readonly Mistake[];
+  readonly problems: readonly CrawlFileProblem[];
 }
 
-/** The parser's own words can quote the text, which may be a password. */
-function syntaxMessage({ code, message }: Yaml.YAMLError, line: string): string {
-  if (code === 'TAB_AS_INDENT') return 'YAML is indented with spaces, not tabs';
-  if (code === 'DUPLICATE_KEY') return 'this key is given twice';
-  if (code === 'MULTIPLE_DOCS') return 'a crawl file is one YAML document. Remove the second ---';
-  if (code === 'BAD_DQ_ESCAPE') return 'a backslash in double quotes starts an escape. Double it, or use single quotes';
-  if (/[{[].*[^"']\$\{/.test(line)) return 'inside brackets, a variable needs quotes around it';
-  const cause = message.replace(/(: |(?<=character )).*/s, '').trim();
-  return `this is not valid YAML (${cause}). Check the indentation, and put quotes around values with symbols`;
-}
+type Check = (options: Record<string, unknown>) => Promise<OptionProblem[]>;
 
-function offsetOf(yaml: YamlLibrary, root: unknown, path: KeyPath): number {
-  let [node, offset] = [root, 0];
-  for (const key of path) {
-    const pair = yaml.isMap(node) ? node.items.find((each) => String(each.key) === String(key)) : undefined;
-    node = yaml.isSeq(node) ? node.items[Number(key)] : pair?.value;
-    const mark = pair?.key ?? node;
-    if (yaml.isNode(mark)) offset = mark.range?.[0] ?? offset;
-  }
-  return offset;
-}
-
-/** Takes values as they were typed, where YAML would make 007 the number 7, and finds what only looks like quotes or an alias. */
-function reviewValues(yaml: YamlLibrary, document: Yaml.Document): [offset: number, message: string][] {
-  const found: [number, string][] = [];
-  yaml.visit(document, {
-    Alias(_, alias) {
-      if (!alias.resolve(document)) found.push([alias.range?.[0] ?? 0, 'a value that starts with * needs quotes']);
-    },
-    Scalar(_, scalar) {
-      const { value, source, type, range } = scalar;
-      if (typeof value === 'number' && source && source !== String(value)) scalar.value = source;
-      if (type === 'PLAIN' && /^[“”„‘’]/.test(String(value))) {
-        found.push([range?.[0] ?? 0, 'these are curly quotes. Type straight ones']);
-      }
-    },
-  });
-  return found;
-}
-
-function fillForRun(options: Record<string, unknown>, variables: Variables): Flaw[] {
-  return OF_ONE_RUN.filter((key) => key in options).flatMap((key) => {
-    const filled = (value: unknown): unknown =>
-      typeof value === 'string' ? fillVariables(value, variables, key) : value;
+/** Changes `options`. One whose variable is not set is taken out, so that it is reported only once. */
+function fillUnstoredOptions(options: Record<string, unknown>, variables: Variables): OptionProblem[] {
+  const problems: OptionProblem[] = [];
+  for (const key of UNSTORED_OPTIONS) {
+    if (!(key in options)) continue;
+    const fill = (item: unknown): unknown => (typeof item === 'string' ? fillVariables(item, variables, key) : item);
     const value = options[key];
     try {
-      options[key] = Array.isArray(value) ? value.map(filled) : filled(value);
-      return [];
+      options[key] = Array.isArray(value) ? value.map(fill) : fill(value);
     } catch (error) {
       delete options[key];
-      return [{ path: [key], message: messageOf(error).replace(/\.$/, '') }];
+      problems.push({ path: [key], message: messageOf(error).replace(/\.$/, '') });
     }
-  });
-}
-
-/** Undoes what pasting adds, and editors' comments in JSON. Each line keeps its number. */
-function unpasted(text: string): string {
-  const plain = text
-    .replace(/^```\w*[ \t]*$/gm, '')
-    .replace(/^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w"]+:[ \u00a0]+)?/gm, (start) => start.replaceAll('\u00a0', ' '));
-  const json = plain.replace(/^[ \t]*\/\/.*$/gm, '');
-  return json.trimStart().startsWith('{') ? json : plain;
-}
-
-async function parse(text: string, check: (options: Record<string, unknown>) => Promise<Flaw[]>): Promise<CheckedFile> {
-  const yaml = (await import('yaml')).default;
-  const lineCounter = new yaml.LineCounter();
-  const document = yaml.parseDocument(unpasted(text), {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-    logLevel: 'error',
-  });
-  const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
-  const broken = (offset: number, message: string): Mistake => ({ path: [], line: lineAt(offset), message });
-  // What follows a syntax error is mostly its echo.
-  const [error] = [...document.errors, ...document.warnings];
-  const syntax = error
-    ? [broken(error.pos[0], syntaxMessage(error, text.split('\n')[lineAt(error.pos[0]) - 1] ?? ''))]
-    : reviewValues(yaml, document).map((each) => broken(...each));
-  if (syntax.length > 0) return { options: {}, mistakes: syntax };
-  let written: unknown;
-  try {
-    written = JSON.parse(JSON.stringify(document.toJS() ?? {}));
-  } catch {
-    return { options: {}, mistakes: [broken(0, 'its aliases repeat without end')] };
   }
-  if (!(written instanceof Object) || Array.isArray(written)) {
-    return { options: {}, mistakes: [broken(0, 'a crawl file is a list of "option: value" lines')] };
-  }
-  const options = Object.fromEntries(
-    Object.entries(written).filter(([key, value]) => value !== null && key !== '$schema'),
-  );
-  const mistakes = (await check(options)).map((flaw) => ({
-    ...flaw,
-    line: lineAt(offsetOf(yaml, document.contents, flaw.path)),
-  }));
-  return { options, mistakes: mistakes.sort((a, b) => a.line - b.line) };
+  return problems;
 }
 
-/** Reads a crawl file's text, YAML or JSON, and finds every mistake in it. It reads no file and fetches nothing. */
+async function checkAll(options: Record<string, unknown>, variables: Variables): Promise<OptionProblem[]> {
+  const unsetVariables = fillUnstoredOptions(options, variables);
+  return [...unsetVariables, ...checkOptions(options), ...(await checkSelectors(options))];
+}
+
+async function parseAndCheck(text: string, check: Check): Promise<CheckedFile> {
+  const { options, problems, lineOf } = await parseYaml(text);
+  if (problems.length > 0) return { options, problems: problems.map((problem) => ({ ...problem, path: [] })) };
+  const found = await check(options);
+  const located = found.map((problem) => ({ ...problem, line: lineOf(problem.path) }));
+  return { options, problems: located.sort((a, b) => a.line - b.line) };
+}
+
+/** Reads a crawl file's text, YAML or JSON, and finds every problem in it. It reads no file and fetches nothing. */
 export const checkCrawlFile = (text: string, variables: Variables = {}): Promise<CheckedFile> =>
-  parse(text, async (options) => [
-    ...fillForRun(options, variables),
-    ...checkOptions(options),
-    ...(await checkSelectors(options)),
-  ]);
+  parseAndCheck(text, (options) => checkAll(options, variables));
 
-function accepted({ options, mistakes }: CheckedFile, file: string): CrawlOptions {
-  if (mistakes.length === 0) return options;
-  // A key that is misspelt is also missing, and the slip is the better clue.
-  const isEcho = ({ path, message }: Mistake): boolean =>
-    message.endsWith(' is missing') &&
-    mistakes.some(
-      (other) =>
-        other.message.endsWith(`"${path.at(-1)}"`) && keyText(other.path.slice(0, -1)) === keyText(path.slice(0, -1)),
-    );
-  const lines = mistakes.filter((each) => !isEcho(each)).map(({ line, message }) => `ine ${line}: ${message}.`);
-  const more = lines.length > MAX_REPORTED ? ` And ${lines.length - MAX_REPORTED} more.` : '';
-  throw new UsageError(`${file}, l${lines.slice(0, MAX_REPORTED).join(' L')}${more}`);
+function isMisspeltAs(missing: OptionProblem, unknown: OptionProblem): boolean {
+  if (missing.code !== 'missing-key' || unknown.code !== 'unknown-key') return false;
+  const areSiblings = keyText(missing.path.slice(0, -1)) === keyText(unknown.path.slice(0, -1));
+  return areSiblings && nearest(String(unknown.path.at(-1)), [String(missing.path.at(-1))]) !== undefined;
+}
+
+function optionsOrThrow({ options, problems }: CheckedFile, file: string): CrawlOptions {
+  // A key that is misspelt is also missing, and the misspelling is the better clue.
+  const [first, ...others] = problems.filter((problem) => !problems.some((other) => isMisspeltAs(problem, other)));
+  if (!first) return options;
+  const shown = others.slice(0, MAX_REPORTED - 1);
+  const sentences = [
+    `${file}, line ${first.line}: ${first.message}.`,
+    ...shown.map(({ line, message }) => `Line ${line}: ${message}.`),
+  ];
+  if (others.length > shown.length) sentences.push(`And ${others.length - shown.length} more.`);
+  throw new UsageError(sentences.join(' '));
 }
 
 /** Paths in a crawl file are relative to it. */
@@ -155,14 +87,19 @@ export async function readCrawlFile(path: string, variables: Variables): Promise
   const bytes = await readFile(path).catch((error: unknown) => {
     throw new UsageError(`Cannot read the crawl file ${path} (${codeOf(error) ?? messageOf(error)}). Check --config.`);
   });
-  const options = accepted(await checkCrawlFile(decodeSaved(bytes), variables), path);
-  return withPathsFrom(resolve(dirname(path)), options);
+  const text = decodeTextFile(bytes, path);
+  const checked = await parseAndCheck(text, async (options) => {
+    const undecodable = isUndecodable(text) ? checkEncoding(options) : [];
+    return undecodable.length > 0 ? undecodable : checkAll(options, variables);
+  });
+  return withPathsFrom(resolve(dirname(path)), optionsOrThrow(checked, path));
 }
 
 export async function storedOptions(folder: CrawlFolder): Promise<CrawlOptions | undefined> {
   const text = await folder.text(STORED);
   if (text === undefined) return undefined;
-  return accepted(await parse(text, async (options) => checkOptions(options)), folder.pathOf(STORED));
+  const checked = await parseAndCheck(text, async (options) => checkOptions(options));
+  return optionsOrThrow(checked, folder.pathOf(STORED));
 }
 
 export async function storeOptions(folder: CrawlFolder, options: CrawlOptions): Promise<void> {

@@ -12,15 +12,14 @@ export {
 } from './crawl.ts';
 export {
   type CheckedFile,
+  type CrawlFileProblem,
   checkCrawlFile,
-  type Mistake,
   readCrawlFile,
   storedOptions,
   storeOptions,
 } from './crawl-file.ts';
 export { EXPORT_OPTIONS } from './export.ts';
 export { MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
-export { keyText } from './mistakes.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';
 export {
@@ -34,6 +33,7 @@ export {
   toggle,
   variableOf,
 } from './option.ts';
+export { keyText } from './problems.ts';
 export { resumeOptions } from './resume.ts';
 export { crawlFileSchema } from './schema.ts';
 export {

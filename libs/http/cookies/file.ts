@@ -1,6 +1,6 @@
 // The Netscape cookies.txt that browsers' add-ons, curl and wget write.
 import { UserError } from '../../base/index.ts';
-import { decodeSaved } from '../../base/saved-text/index.ts';
+import { decodeTextFile, isUndecodable, notUtf8Error } from '../../base/text-file/index.ts';
 import { type Cookie, fieldOf, fromStored, toStored } from './cookie.ts';
 
 const FLAG = '(true|false)';
@@ -32,9 +32,10 @@ function cookieOf(line: string, created: number): Cookie | undefined {
 export function parseCookieFile(bytes: Buffer, file: string, warn?: (message: string) => void): Cookie[] {
   const fix = 'Export the cookies in the Netscape format, as cookies.txt';
   const cookies: Cookie[] = [];
-  for (const [at, written] of decodeSaved(bytes).split('\n').entries()) {
+  for (const [at, written] of decodeTextFile(bytes, file).split('\n').entries()) {
     const line = written.trim().replace(/^#HttpOnly_/i, '');
     if (line === '' || line.startsWith('#')) continue;
+    if (isUndecodable(line)) throw notUtf8Error(file, at + 1);
     const cookie = cookieOf(line, at);
     if (!cookie) {
       const columns = 'domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value';

@@ -1,6 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
-import { checkCrawlFile, crawlFileSchema, maskSecrets } from '../../../libs/config/index.ts';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { checkCrawlFile, crawlFileSchema, maskSecrets, readCrawlFile } from '../../../libs/config/index.ts';
 import { Document } from '../../../libs/content/document/index.ts';
 import { findForm, submissionOf } from '../../../libs/extensions/login/form.ts';
 import { pickFields } from '../../../libs/extensions/rules/fields.ts';
@@ -18,10 +20,10 @@ test('the shipped schema is that of the options (node scripts/schema.mjs writes 
   );
 });
 
-test('every mistake is found, with its key and line', async () => {
+test('every problem is found, with its key and line', async () => {
   const text =
     'maxpages: 3\nrules:\n- match: /:id\n  fields:\n    a: { selct: h1 }\n    b: "a[["\n- match: /:id\n  enqueue: "/{di}"';
-  expect((await checkCrawlFile(text)).mistakes).toMatchObject([
+  expect((await checkCrawlFile(text)).problems).toMatchObject([
     { line: 1, path: ['maxpages'], message: expect.stringContaining('"maxPages"') },
     { line: 5, path: ['rules', 0, 'fields', 'a', 'selct'], message: expect.stringContaining('"select"') },
     { line: 6, message: expect.stringContaining('not a CSS selector') },
@@ -32,8 +34,8 @@ test('every mistake is found, with its key and line', async () => {
 test.each(['*hunter2', '!hunter2', '"hunter2\\q"', '|hunter2', '@hunter2'])(
   'the password %s is not repeated',
   async (password) => {
-    const { mistakes } = await checkCrawlFile(`login:\n  fields:\n    password: ${password}\n`);
-    expect(mistakes).toMatchObject([{ line: 3, message: expect.not.stringContaining('hunter2') }]);
+    const { problems } = await checkCrawlFile(`login:\n  fields:\n    password: ${password}\n`);
+    expect(problems).toMatchObject([{ line: 3, message: expect.not.stringContaining('hunter2') }]);
   },
 );
 
@@ -87,6 +89,34 @@ test("a late commit of an old session's cookie does not undo a login", () => {
 test.each(['```yaml\nmaxPages:\u00a05\n```', '// mine\n{\n  // few\n  "maxPages": 5\n}'])(
   'reads the pasted %j',
   async (text) => {
-    expect(await checkCrawlFile(text)).toEqual({ options: { maxPages: 5 }, mistakes: [] });
+    expect(await checkCrawlFile(text)).toEqual({ options: { maxPages: 5 }, problems: [] });
   },
 );
+
+function readSaved(bytes) {
+  const directory = mkdtempSync(join(tmpdir(), 'weft-crawl-file-'));
+  onTestFinished(() => rmSync(directory, { recursive: true }));
+  writeFileSync(join(directory, 'crawl.yaml'), bytes);
+  return readCrawlFile(join(directory, 'crawl.yaml'), {});
+}
+
+test('bytes that are not UTF-8 do no harm in a comment', async () => {
+  expect(await readSaved(Buffer.from('# für Köln\r\nmaxPages: 5 # größer\r\n', 'latin1'))).toEqual({ maxPages: 5 });
+});
+
+test.each([
+  'exclude: "/a #größe"',
+  'delay: \x931s\x94',
+  'login: { url: "https://site.example/", success: a, fields: { größe: true } }',
+])('%j in Windows-1252 is refused by its line', async (line) => {
+  const reading = readSaved(Buffer.from(`maxPages: 5\n${line}\n`, 'latin1'));
+  await expect(reading).rejects.toThrow(/crawl\.yaml, line 2: this is not UTF-8 text\. Save the file as UTF-8\.$/);
+});
+
+test('a misspelt key is not also reported as missing, and a long list of problems is cut', async () => {
+  await expect(readSaved('rules:\n- macth: /a')).rejects.toThrow(
+    /yaml, line 2: "macth" is not a key here; [^.]*"match"\.$/,
+  );
+  const seven = [...'abcdefg'].map((key) => `${key.repeat(9)}: 1`).join('\n');
+  await expect(readSaved(seven)).rejects.toThrow(/yaml, line 1: .* Line 5: [^.]*\. And 2 more\.$/);
+});

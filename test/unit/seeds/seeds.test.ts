@@ -107,6 +107,26 @@ describe('a list', () => {
     ]);
   });
 
+  test('in Windows-1252, only the URLs have to be ASCII', async () => {
+    const table = `Übersicht;;\r\nFirma;Netz;Straße\r\nMüller;${A};Große Allee\r\n"Café; Bar";${B};\x80 5\r\n`;
+    expect(await outline(Buffer.from(table, 'latin1'))).toEqual([A, B]);
+    const byName = read(Buffer.from(table, 'latin1'), { column: 'Straße' });
+    await expect(byName).rejects.toThrow(/^seeds, line 2: .*Save the file as UTF-8/);
+  });
+
+  test.each(['müller.example', 'https://a.example/größe', '\x93a.example\x94', 'a.example\xa0'])(
+    '%j in Windows-1252 is reported, even where a header could be',
+    async (url) => {
+      expect(await read(Buffer.from(`Müller;${url}\nB;${B}`, 'latin1'))).toMatchObject([
+        { line: 1, problem: expect.stringContaining('Save the file as UTF-8') },
+        { line: 2, url: B },
+      ]);
+    },
+  );
+
+  test('UTF-16 with no BOM is refused', () =>
+    expect(read(Buffer.from(`${A}\n${B}`, 'utf16le'))).rejects.toThrow(/^seeds, line 1: .*Save it as UTF-8/));
+
   test('two columns of URLs need --seeds-column', async () => {
     const table = `name,Home,Blog\nAcme,${A},${B}`;
     await expect(read(table)).rejects.toThrow(/2 \("Home"\), 3 \("Blog"\).*--seeds-column/);
