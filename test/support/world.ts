@@ -9,7 +9,8 @@ import { startRedis } from './redis.ts';
 import { serveSite } from './site.ts';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-export const main = join(root, 'dist/apps/cli/main.js');
+const MAIN = 'dist/apps/cli/main.js';
+export const main = join(root, MAIN);
 
 export const jsonLines = (text) =>
   text
@@ -24,6 +25,8 @@ export class World {
   dir = mkdtempSync(join(tmpdir(), 'weft-test-'));
   /** Given to every command. */
   env = {};
+  /** The built package whose `weft` runs. */
+  home = root;
   cleanups = [() => rmSync(this.dir, { recursive: true, force: true, maxRetries: 10 })];
 
   path = (...parts) => join(this.dir, ...parts);
@@ -47,7 +50,7 @@ export class World {
   /** Starts a command. A string is split at spaces; an array is passed as it is. */
   start(command, { env = {}, input = '', cwd = this.dir, prefix = [] } = {}) {
     const args = Array.isArray(command) ? command.map(String) : command.split(' ');
-    const [program, ...rest] = [...prefix, process.execPath, main, ...args];
+    const [program, ...rest] = [...prefix, process.execPath, join(this.home, MAIN), ...args];
     const child = spawn(program, rest, { cwd, env: { ...Object.fromEntries(inherited), ...this.env, ...env } });
     const run = { pid: child.pid, stdout: '', stderr: '', code: undefined, kill: (signal) => child.kill(signal) };
     for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (run[name] += text));
