@@ -8,7 +8,7 @@ import { KEY_NAMES } from '../../libs/frontier/keys.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';
 
 const read = (path) => readFileSync(path, 'utf8');
-const pages = readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
+const pages = readdirSync('docs', { recursive: true }).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
 
 const table = (head, rows) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
