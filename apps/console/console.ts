@@ -6,10 +6,10 @@ import { getRequestListener } from '@hono/node-server';
 import { codeOf, messageOf, UserError, unlessAborted } from '../../libs/base/index.ts';
 import { createApp } from './app.ts';
 import { Crawls } from './crawls.ts';
-import { isLoopback } from './door.ts';
 import { Exports } from './exports.ts';
 import { History } from './history.ts';
 import { Reader } from './reader/reader.ts';
+import { isLoopback } from './request-guards.ts';
 import { Runs } from './runs.ts';
 import type { Setup } from './setup.ts';
 

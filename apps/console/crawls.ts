@@ -17,7 +17,7 @@ import {
 } from '../../libs/control/index.ts';
 import { connectRedis, findCrawl, listCrawls, type Snapshot } from '../../libs/frontier/index.ts';
 import { CrawlFolder, listFolders } from '../../libs/storage/index.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal } from './http-error.ts';
 
 /** How long a crawl whose Redis would not start is left alone. */
 const BROKEN_MS = 10_000;

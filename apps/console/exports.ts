@@ -12,8 +12,8 @@ import { fileURLToPath } from 'node:url';
 import { LRUCache } from 'lru-cache';
 import { flagOf } from '../../libs/config/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
+import { Refusal } from './http-error.ts';
 import { yieldToCrawl } from './priority.ts';
-import { Refusal } from './refusal.ts';
 
 const MOST_AT_ONCE = 8;
 const TICKET_MS = 60_000;

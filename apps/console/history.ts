@@ -2,7 +2,7 @@
 import { messageOf, sleep, unlessAborted } from '../../libs/base/index.ts';
 import type { CrawlRef } from '../../libs/frontier/index.ts';
 import type { Crawls } from './crawls.ts';
-import type { Point } from './shapes.ts';
+import type { Point } from './schemas.ts';
 
 const TICK_MS = 1000;
 const PATIENCE_MS = 500;

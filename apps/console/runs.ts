@@ -6,9 +6,9 @@ import { type Cleanups, coordinate, startCrawl } from '../../libs/control/coordi
 import { addSeeds, type CrawlHandle, removeEverywhere, requireFolder } from '../../libs/control/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Crawls } from './crawls.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal } from './http-error.ts';
+import { opensWithin } from './option-allow-list.ts';
 import type { Setup } from './setup.ts';
-import { opensWithin } from './vetting.ts';
 
 export class Runs {
   private readonly setup: Setup;

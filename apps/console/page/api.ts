@@ -1,5 +1,5 @@
 // The page does nothing that is not a call of the API.
-import type { Problem } from '../shapes.ts';
+import type { Problem } from '../schemas.ts';
 
 const TOKEN_KEY = 'weft-token';
 

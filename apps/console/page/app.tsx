@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { About } from '../shapes.ts';
+import type { About } from '../schemas.ts';
 import { type Address, useAddress } from './address.ts';
 import { type Connection, checkConnection, hasToken, keepToken, onConnection } from './api.ts';
 import { useLoad } from './loading.ts';

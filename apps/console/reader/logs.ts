@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { PageRecord } from '../../../libs/model/index.ts';
 import type { CrawlFolder, StoredFile } from '../../../libs/storage/index.ts';
 import { type LogLine, listLogs, readLog, recordOf } from '../../../libs/storage/index.ts';
-import type { Point } from '../shapes.ts';
+import type { Point } from '../schemas.ts';
 
 const IS_PAGE = '"kind":"page"';
 const TAIL = { logs: 16, leastBytes: 1 << 15, mostBytes: 1 << 21 } as const;

@@ -1,8 +1,8 @@
 // The index is synchronous and a log can be long, so both are read in child processes.
 import { type ChildProcess, fork } from 'node:child_process';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
+import { Refusal } from '../http-error.ts';
 import { yieldToCrawl } from '../priority.ts';
-import { Refusal } from '../refusal.ts';
 import type { Questions } from './questions.ts';
 
 const IDLE_MS = 120_000;

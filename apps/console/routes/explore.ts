@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { readStoredResponse } from '../../../libs/storage/index.ts';
+import { Refusal } from '../http-error.ts';
 import type { Questions } from '../reader/questions.ts';
-import { Refusal } from '../refusal.ts';
-import * as shapes from '../shapes.ts';
+import * as shapes from '../schemas.ts';
 import { attachment } from './export.ts';
 import { limit, type Parts, paging, route } from './route.ts';
 import { wholeUrl } from './url.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { VERSION } from '../../../libs/config/index.ts';
-import { named, problem } from '../shapes.ts';
+import { named, problem } from '../schemas.ts';
 import type { Route } from './route.ts';
 
 const refTo = (id: string): string => `#/components/schemas/${id}`;

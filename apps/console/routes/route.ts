@@ -5,8 +5,8 @@ import { messageOf } from '../../../libs/base/index.ts';
 import type { Crawls } from '../crawls.ts';
 import type { Exports } from '../exports.ts';
 import type { History } from '../history.ts';
+import { type Mistake, Refusal, refuseFor } from '../http-error.ts';
 import type { Reader } from '../reader/reader.ts';
-import { type Mistake, Refusal, refuseFor } from '../refusal.ts';
 import type { Runs } from '../runs.ts';
 import type { Setup } from '../setup.ts';
 

@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { FILE_OPTIONS, type OptionTable, VERSION } from '../../../libs/config/index.ts';
 import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
-import { orderOf } from '../order.ts';
-import { Refusal } from '../refusal.ts';
-import * as shapes from '../shapes.ts';
-import { isFree } from '../vetting.ts';
+import { orderOf } from '../crawl-request.ts';
+import { Refusal } from '../http-error.ts';
+import { isFree } from '../option-allow-list.ts';
+import * as shapes from '../schemas.ts';
 import { exportFilters } from './export.ts';
 import { type Parts, route } from './route.ts';
 

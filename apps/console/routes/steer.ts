@@ -3,11 +3,11 @@ import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
 import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { storeSeeds } from '../../../libs/storage/index.ts';
+import { vetted } from '../crawl-request.ts';
 import type { Crawls } from '../crawls.ts';
-import { vetted } from '../order.ts';
-import { refuseFor } from '../refusal.ts';
-import * as shapes from '../shapes.ts';
-import { opensWithin, seedMistakes } from '../vetting.ts';
+import { refuseFor } from '../http-error.ts';
+import { opensWithin, seedMistakes } from '../option-allow-list.ts';
+import * as shapes from '../schemas.ts';
 import { type Route, route } from './route.ts';
 import { spellingsOf, typedUrl } from './url.ts';
 

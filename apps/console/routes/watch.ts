@@ -6,7 +6,7 @@ import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { listLogs } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
-import * as shapes from '../shapes.ts';
+import * as shapes from '../schemas.ts';
 import { limit, type Parts, paging, route } from './route.ts';
 
 /** One crawl's trouble does not hide the others. */

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { CONSOLE_OPTIONS } from '../../../apps/cli/command-options.ts';
 import { routeGroups } from '../../../apps/console/app.ts';
+import { orderOf } from '../../../apps/console/crawl-request.ts';
 import { Series } from '../../../apps/console/history.ts';
 import { metrics } from '../../../apps/console/metrics.ts';
-import { orderOf } from '../../../apps/console/order.ts';
 import { flagOf } from '../../../libs/config/index.ts';
 
 const nothing = { allowPrivate: [], allowPlugin: [], allowVariable: [], allowOption: [] };

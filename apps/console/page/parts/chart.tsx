@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import type { Point } from '../../shapes.ts';
+import type { Point } from '../../schemas.ts';
+import { formatRate } from './labels.tsx';
 import { onThemeChange } from './theme.tsx';
-import { formatRate } from './words.tsx';
 
 const HEIGHT = 150;
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });

@@ -1,10 +1,10 @@
 // Forms are drawn from the server's option tables, and checked by the server alone.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useId, useRef } from 'preact/hooks';
-import type { Field } from '../../shapes.ts';
+import type { Field } from '../../schemas.ts';
 import { go, linkWith } from '../address.ts';
 import type { ApiError } from '../api.ts';
-import { labelOf } from './words.tsx';
+import { labelOf } from './labels.tsx';
 
 interface FormProps {
   readonly onSubmit: (values: FormData, form: HTMLFormElement, button: HTMLElement | null) => unknown;

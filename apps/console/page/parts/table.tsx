@@ -3,7 +3,7 @@ import { linkWith, useAddress } from '../address.ts';
 import { crawlPath, type Query } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { Await } from './blocks.tsx';
-import { formatCount } from './words.tsx';
+import { formatCount } from './labels.tsx';
 
 /** `main` takes the room that is left, `number` is set right, and `minor` goes in a narrow window. */
 export type Column<Row> = readonly [head: string, cell: (row: Row, at: number) => ComponentChildren, kinds?: string];

@@ -1,12 +1,12 @@
 // What surrounds every view of one crawl: its state, its buttons and the way to the other views.
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Status } from '../../shapes.ts';
+import type { Status } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
 import { type Loaded, useAction, useLoad } from '../loading.ts';
 import { Await, Empty, Heading, Said } from '../parts/blocks.tsx';
-import { StateBadge } from '../parts/words.tsx';
+import { StateBadge } from '../parts/labels.tsx';
 import { Export } from './export.tsx';
 import { LinkGraph } from './graph.tsx';
 import { Hosts } from './hosts.tsx';

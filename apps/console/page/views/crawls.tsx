@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { Listed, Status } from '../../shapes.ts';
+import type { Listed, Status } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { useLoad } from '../loading.ts';
 import { Await, Card, Empty, Heading } from '../parts/blocks.tsx';
+import { formatCount, formatDuration, formatRate, formatSize, StateBadge } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { formatCount, formatDuration, formatRate, formatSize, StateBadge } from '../parts/words.tsx';
 
 const figure = (head: string, read: (status: Status) => string, kinds = 'number minor'): Column<Listed> => [
   head,

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Graph } from '../../shapes.ts';
+import type { Graph } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { Await, Card, Empty } from '../parts/blocks.tsx';
-import { layOut, pathOf, type Spot } from '../parts/layout.ts';
+import { layOut, pathOf, type Spot } from '../parts/graph-layout.ts';
+import { formatCount, plural, readable } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { formatCount, plural, readable } from '../parts/words.tsx';
 import type { FolderProps } from './view.ts';
 
 const HEIGHT = 560;

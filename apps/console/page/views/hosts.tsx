@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import type { Host } from '../../shapes.ts';
+import type { Host } from '../../schemas.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction } from '../loading.ts';
 import { Card, Empty, Said } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
+import { formatCount, formatDuration, plural } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
-import { formatCount, formatDuration, plural } from '../parts/words.tsx';
 import { paceOf, type ViewProps } from './view.ts';
 
 function Wait({ waitsFor, detail, until }: Host): VNode {

@@ -1,10 +1,10 @@
 // The lists that the index gives: ranks, copies and broken links.
 import type { VNode } from 'preact';
-import type { BrokenLink, Group, Ranked } from '../../shapes.ts';
+import type { BrokenLink, Group, Ranked } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { Card, Empty, Tabs } from '../parts/blocks.tsx';
+import { Bar, formatCount, labelOf, OutcomeBadge, PageLink } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
-import { Bar, formatCount, labelOf, OutcomeBadge, PageLink } from '../parts/words.tsx';
 import type { FolderProps } from './view.ts';
 
 const SHOWN = 4;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { About, Field } from '../../shapes.ts';
+import type { About, Field } from '../../schemas.ts';
 import { go, linkTo } from '../address.ts';
 import { type ApiError, send } from '../api.ts';
 import { useAction } from '../loading.ts';

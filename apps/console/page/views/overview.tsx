@@ -1,12 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Index, PageRecord, Point, Status } from '../../shapes.ts';
+import type { Index, PageRecord, Point, Status } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { Await, Card, Empty } from '../parts/blocks.tsx';
 import { Chart, type Line } from '../parts/chart.tsx';
-import { type Column, Table } from '../parts/table.tsx';
 import {
   ago,
   formatCount,
@@ -17,7 +16,8 @@ import {
   OutcomeBadge,
   PageLink,
   plural,
-} from '../parts/words.tsx';
+} from '../parts/labels.tsx';
+import { type Column, Table } from '../parts/table.tsx';
 import { paceOf, type ViewProps } from './view.ts';
 
 const CHARTS: Record<string, readonly [Line, ...Line[]]> = {

@@ -1,13 +1,13 @@
 // What became of one URL and, if it was fetched, all that is known of its page.
 import type { VNode } from 'preact';
-import type { Copy, Link, Page, PageRecord, Why } from '../../shapes.ts';
+import type { Copy, Link, Page, PageRecord, Why } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, download, request } from '../api.ts';
 import { useAction, useLoad } from '../loading.ts';
 import { Await, Card, Empty, Facts, Said, Tabs } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
+import { formatCount, formatDuration, formatSize, OutcomeBadge, PageLink, plural, readable } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
-import { formatCount, formatDuration, formatSize, OutcomeBadge, PageLink, plural, readable } from '../parts/words.tsx';
 import type { FolderProps } from './view.ts';
 
 const from = (name: string, via: string | null): VNode | string =>

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import type { Failure, PageRecord } from '../../shapes.ts';
+import type { Failure, PageRecord } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction } from '../loading.ts';
 import { Card, Empty, Said } from '../parts/blocks.tsx';
+import { Bar, formatCount, PageLink, plural } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
-import { Bar, formatCount, PageLink, plural } from '../parts/words.tsx';
 import type { ViewProps } from './view.ts';
 
 type Row = Failure | PageRecord;

@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Hit } from '../../shapes.ts';
+import type { Hit } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { Card, Empty } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
+import { PageLink } from '../parts/labels.tsx';
 import { Paged } from '../parts/table.tsx';
-import { PageLink } from '../parts/words.tsx';
 import type { FolderProps } from './view.ts';
 
 function marked({ snippet, highlights }: Hit): ComponentChildren {

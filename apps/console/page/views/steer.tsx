@@ -4,7 +4,7 @@ import { crawlPath, send } from '../api.ts';
 import { useAction, useLoad } from '../loading.ts';
 import { Await, Card, Facts, Said } from '../parts/blocks.tsx';
 import { Form, Input, linesOf, pick, valuesOf } from '../parts/form.tsx';
-import { plural } from '../parts/words.tsx';
+import { plural } from '../parts/labels.tsx';
 import type { ViewProps } from './view.ts';
 
 interface Options {

@@ -1,4 +1,4 @@
-import type { About, Status } from '../../shapes.ts';
+import type { About, Status } from '../../schemas.ts';
 import type { Address } from '../address.ts';
 
 /** What a view needs that reads only the crawl's folder, and so works with no Redis. */

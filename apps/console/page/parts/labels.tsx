@@ -1,7 +1,7 @@
 // A crawl's values, as the page shows them. Crawled text is only ever a text node.
 import type { VNode } from 'preact';
 import { formatCount, formatDuration, printable } from '../../../../libs/base/index.ts';
-import type { Status } from '../../shapes.ts';
+import type { Status } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 
 export { formatCount, formatDuration, formatSize, plural } from '../../../../libs/base/index.ts';

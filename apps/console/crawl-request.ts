@@ -3,9 +3,9 @@ import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
 import { type CrawlOptions, checkCrawlFile, nameFromHost, resumeOptions, settingsOf } from '../../libs/config/index.ts';
 import { hostOf } from '../../libs/model/index.ts';
 import { parseSeed } from '../../libs/seeds/index.ts';
-import { type Mistake, refuseFor } from './refusal.ts';
+import { type Mistake, refuseFor } from './http-error.ts';
+import { trespasses } from './option-allow-list.ts';
 import type { Allowance } from './setup.ts';
-import { trespasses } from './vetting.ts';
 
 /** The line of a key, or of an item in its list. */
 function lineFinder(text: string): (field: string) => number | undefined {

@@ -4,7 +4,7 @@ import { isIP, isIPv4 } from 'node:net';
 import { hostname } from 'node:os';
 import type { HonoRequest, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { Refusal } from './refusal.ts';
+import { Refusal } from './http-error.ts';
 
 export const isLoopback = (host: string): boolean =>
   host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));

@@ -1,6 +1,6 @@
 // Where the nodes of a link graph go. The same graph always gets the same picture.
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
-import type { Graph } from '../../shapes.ts';
+import type { Graph } from '../../schemas.ts';
 
 const EDGES_A_NODE = 4;
 const MARGIN = { x: 70, y: 56 } as const;

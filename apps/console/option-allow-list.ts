@@ -4,7 +4,7 @@ import type { CrawlOptions } from '../../libs/config/index.ts';
 import { createGuard } from '../../libs/http/index.ts';
 import { hostOf } from '../../libs/model/index.ts';
 import { parseSeed, type Seed } from '../../libs/seeds/index.ts';
-import type { Mistake } from './refusal.ts';
+import type { Mistake } from './http-error.ts';
 import type { Allowance } from './setup.ts';
 
 /** These load no code, name no file and choose no address to connect to. Any other key is refused, a new one too. */
