@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
 import type { MachineSettings, OptionTable, Parsed } from '../../libs/config/index.ts';
 
-export const exitCodes = { done: 0, couldNotRun: 1, usage: 2, failedCheck: 3, stoppedEarly: 130 } as const;
+export const EXIT_CODES = { done: 0, couldNotRun: 1, usage: 2, failedCheck: 3, stoppedEarly: 130 } as const;
 
-export interface Context<Own extends OptionTable = OptionTable> {
+export interface CommandContext<Own extends OptionTable = OptionTable> {
   readonly args: readonly string[];
   /** Every flag that was given, unchecked. */
   readonly flags: Readonly<Record<string, unknown>>;
@@ -14,7 +14,9 @@ export interface Context<Own extends OptionTable = OptionTable> {
 }
 
 /** Gives the exit code, or nothing for 0. */
-export type Action<Own extends OptionTable = OptionTable> = (context: Context<Own>) => Promise<number | undefined>;
+export type CommandAction<Own extends OptionTable = OptionTable> = (
+  context: CommandContext<Own>,
+) => Promise<number | undefined>;
 
 export interface Command<Own extends OptionTable = OptionTable> {
   /** The name and the arguments, as in `add <name> [url...]`. */
@@ -28,7 +30,7 @@ export interface Command<Own extends OptionTable = OptionTable> {
   /** Flags alone: they have no variable. */
   readonly options?: Own;
   /** A command's code is loaded only when it runs, which keeps every start quick. */
-  load(): Promise<Action<Own>>;
+  load(): Promise<CommandAction<Own>>;
 }
 
 /** Forgets the type of a command's own options, once its action has been checked against it. */

@@ -9,9 +9,9 @@ const BEAT_MS = 2000;
 const ANSWER_MS = 5000;
 
 type Watched = Pick<Service, 'redis' | 'name' | 'signal'>;
-export type Check = (service: Watched) => Promise<boolean>;
+export type HealthCheck = (service: Watched) => Promise<boolean>;
 
-export const reachesRedis: Check = async ({ redis }) => (await redis.ping()) === 'PONG';
+export const reachesRedis: HealthCheck = async ({ redis }) => (await redis.ping()) === 'PONG';
 
 /** Whether a worker is on the roll of a crawl, or has none to serve. With no `pid`, any of this machine's counts. */
 export async function isWorkingOrIdle({ redis, name }: Watched, pid: number | undefined): Promise<boolean> {
@@ -28,7 +28,7 @@ export async function isWorkingOrIdle({ redis, name }: Watched, pid: number | un
 }
 
 /** Rewrites the file while the check passes, and removes it otherwise. A process that hangs lets it go stale. */
-export async function showHealth(file: string, service: Watched, check: Check): Promise<void> {
+export async function showHealth(file: string, service: Watched, check: HealthCheck): Promise<void> {
   const show = (isWell: boolean): Promise<void> =>
     isWell ? writeFile(file, `${new Date().toISOString()}\n`) : rm(file, { force: true });
   await show(true).catch((error: unknown) => {

@@ -11,12 +11,12 @@ import {
   VERSION,
 } from '../../libs/config/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
-import { type Command, exitCodes } from './command.ts';
-import { commands } from './definitions/index.ts';
+import { type Command, EXIT_CODES } from './command.ts';
+import { COMMANDS } from './definitions/index.ts';
 import { loadEnvFile } from './environment.ts';
 import { createLog } from './log.ts';
 
-const EVERYWHERE = ['data', 'redis', 'store', 'logLevel', 'logFormat'] as const;
+const COMMON_MACHINE_OPTIONS = ['data', 'redis', 'store', 'logLevel', 'logFormat'] as const;
 
 function flagFor(key: string, option: Option): Flag {
   const notes = [
@@ -45,12 +45,12 @@ async function run(command: Command, parser: Parser): Promise<number> {
   const log = createLog(machine);
   for (const warning of warnings) log.warn(warning);
   const action = await command.load();
-  return (await action({ args: parser.args, flags, options, machine, log })) ?? exitCodes.done;
+  return (await action({ args: parser.args, flags, options, machine, log })) ?? EXIT_CODES.done;
 }
 
 /** Runs the command that `argv` names, and gives its exit code. */
 export async function runProgram(argv: readonly string[]): Promise<number> {
-  let code: number = exitCodes.done;
+  let code: number = EXIT_CODES.done;
   const program = new Parser('weft')
     .description('A web crawler that runs as one command, or as a cluster on a shared Redis.')
     .version(VERSION)
@@ -62,10 +62,10 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .configureOutput({
       outputError: (text, write) => write(`weft: ${printable(text.replace(/^error: /, '')).trim()} (see --help)\n`),
     });
-  for (const command of commands) {
+  for (const command of COMMANDS) {
     const parser = program.command(command.usage).description(command.summary).helpGroup(command.group);
     const { seeds, ...crawlFlags } = CRAWL_OPTIONS;
-    const machineKeys = [...(command.machine ?? []), ...EVERYWHERE];
+    const machineKeys = [...(command.machine ?? []), ...COMMON_MACHINE_OPTIONS];
     addFlags(parser, 'Options:', command.options ?? {});
     if (command.takesCrawlOptions)
       addFlags(parser, 'Crawl options (also WEFT_* variables, or keys of the crawl file):', crawlFlags);

@@ -5,9 +5,9 @@ import type { Settings } from '../../libs/config/index.ts';
 import type { Status } from '../../libs/control/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';
 
-const meanings: Readonly<Record<string, string>> = { ...SKIP_REASONS, ...FAIL_REASONS };
+const MEANINGS: Readonly<Record<string, string>> = { ...SKIP_REASONS, ...FAIL_REASONS };
 
-export const meaningOf = (reason: string | null): string => meanings[reason ?? ''] ?? '';
+export const meaningOf = (reason: string | null): string => MEANINGS[reason ?? ''] ?? '';
 
 export function paceLine({ delay, hostConcurrency }: Settings): string {
   const gap = delay === 'auto' ? 'twice its response time (250 ms to 10 s)' : formatDuration(delay);

@@ -4,13 +4,13 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
 import { messageOf, UsageError, UserError, unlessAborted } from '../../libs/base/index.ts';
-import { Refusal } from './http-error.ts';
+import { HttpError } from './http-error.ts';
 import { scrape } from './metrics.ts';
-import { confine, ownHostsOnly, sameSiteOnly, tokenHoldersOnly } from './request-guards.ts';
+import { ownHostsOnly, sameSiteOnly, securityHeaders, tokenHoldersOnly } from './request-guards.ts';
 import { exploreRoutes } from './routes/explore.ts';
 import { exportRoutes, ticketRoutes } from './routes/export.ts';
 import { openApi } from './routes/openapi.ts';
-import { answer, type Parts, type Route } from './routes/route.ts';
+import { type ApiRoute, type ConsoleServices, handleRequest } from './routes/route.ts';
 import { startRoutes } from './routes/start.ts';
 import { steerRoutes } from './routes/steer.ts';
 import { watchRoutes } from './routes/watch.ts';
@@ -36,37 +36,39 @@ const PAGE = {
   '/icon.svg': ['icon.svg', 'image/svg+xml'],
 } as const;
 
-function refusalOf(error: unknown): Refusal | undefined {
-  if (error instanceof Refusal) return error;
+function refusalOf(error: unknown): HttpError | undefined {
+  if (error instanceof HttpError) return error;
   if (/^(Cannot reach Redis|Lost the connection|Connection is closed)/.test(messageOf(error)))
-    return new Refusal(503, error instanceof UserError ? error.message : 'Redis is away. Try again.');
-  return error instanceof UserError ? new Refusal(error instanceof UsageError ? 400 : 409, error.message) : undefined;
+    return new HttpError(503, error instanceof UserError ? error.message : 'Redis is away. Try again.');
+  return error instanceof UserError ? new HttpError(error instanceof UsageError ? 400 : 409, error.message) : undefined;
 }
 
-async function checkHealth({ crawls }: Parts): Promise<void> {
+async function checkHealth({ crawls }: ConsoleServices): Promise<void> {
   const ping = async (): Promise<string> => (await (await crawls.shared())?.ping()) ?? 'no Redis to ask';
-  if (!(await unlessAborted(AbortSignal.timeout(HEALTH_MS), ping()))) throw new Refusal(503, 'Redis does not answer.');
+  if (!(await unlessAborted(AbortSignal.timeout(HEALTH_MS), ping())))
+    throw new HttpError(503, 'Redis does not answer.');
 }
 
-export function createApp(parts: Parts): Hono {
+export function createApp(parts: ConsoleServices): Hono {
   const { host, allowHost, token, log } = parts.setup;
   const app = new Hono();
-  const mount = (routes: readonly Route[]): void => {
-    for (const route of routes) app[route.method](`/api${route.path}`, (context) => answer(route, context, parts));
+  const mount = (routes: readonly ApiRoute[]): void => {
+    for (const route of routes)
+      app[route.method](`/api${route.path}`, (context) => handleRequest(route, context, parts));
   };
   const refuseUnknown = ({ req, header }: Context): never => {
     const takes = (method: string): boolean =>
       app.router.match(method, req.path)[0].some(([[, route]]) => route.method === method);
     const allowed = ['GET', 'POST', 'PATCH', 'DELETE'].filter(takes).join(', ');
-    if (!allowed) throw new Refusal(404, `There is nothing at ${req.path}. See /api/openapi.json.`);
+    if (!allowed) throw new HttpError(404, `There is nothing at ${req.path}. See /api/openapi.json.`);
     header('allow', allowed);
-    throw new Refusal(405, `${req.path} takes ${allowed}, not ${req.method}.`);
+    throw new HttpError(405, `${req.path} takes ${allowed}, not ${req.method}.`);
   };
   const refuseLarge = (): never => {
-    throw new Refusal(413, `The body is over ${MAX_BODY / 1e6} MB. Add seeds in several requests.`);
+    throw new HttpError(413, `The body is over ${MAX_BODY / 1e6} MB. Add seeds in several requests.`);
   };
 
-  app.use(confine, ownHostsOnly(host, allowHost));
+  app.use(securityHeaders, ownHostsOnly(host, allowHost));
   for (const [path, [file, type]] of Object.entries(PAGE)) {
     const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-cache' };
     app.get(path, etag(), async (context) =>

@@ -11,7 +11,7 @@ import { History } from './history.ts';
 import { Reader } from './reader/reader.ts';
 import { isLoopback } from './request-guards.ts';
 import { Runs } from './runs.ts';
-import type { Setup } from './setup.ts';
+import type { ConsoleSetup } from './setup.ts';
 
 export interface Console {
   /** Where a browser on this machine finds it. It holds the token only if the console made that up. */
@@ -37,7 +37,7 @@ function urlOf(host: string, port: number): string {
   return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}/`;
 }
 
-export async function openConsole(given: Setup): Promise<Console> {
+export async function openConsole(given: ConsoleSetup): Promise<Console> {
   const madeUp = given.token === undefined && !isLoopback(given.host) ? randomBytes(24).toString('hex') : undefined;
   const setup = { ...given, token: given.token ?? madeUp };
   const crawls = new Crawls(setup.machine);

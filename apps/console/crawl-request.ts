@@ -3,9 +3,9 @@ import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
 import { type CrawlOptions, checkCrawlFile, nameFromHost, resumeOptions, settingsOf } from '../../libs/config/index.ts';
 import { hostOf } from '../../libs/model/index.ts';
 import { parseSeed } from '../../libs/seeds/index.ts';
-import { type Mistake, refuseFor } from './http-error.ts';
-import { trespasses } from './option-allow-list.ts';
-import type { Allowance } from './setup.ts';
+import { type FieldProblem, refuseIfAny } from './http-error.ts';
+import { refusedOptions } from './option-allow-list.ts';
+import type { AllowList } from './setup.ts';
 
 /** The line of a key, or of an item in its list. */
 function lineFinder(text: string): (field: string) => number | undefined {
@@ -24,33 +24,33 @@ function lineFinder(text: string): (field: string) => number | undefined {
  * Checks a crawl file's text, or options as if they were one, and refuses with every mistake. The check is given
  * no variable but the allowed ones.
  */
-export async function vetted(asked: CrawlOptions | string, allowance: Allowance): Promise<CrawlOptions> {
+export async function checkedOptions(asked: CrawlOptions | string, allowance: AllowList): Promise<CrawlOptions> {
   const isFile = typeof asked === 'string';
   const variables = Object.fromEntries(allowance.allowVariable.map((name) => [name, process.env[name]]));
   const { options, problems: mistakes } = await checkCrawlFile(isFile ? asked : JSON.stringify(asked), variables);
-  const wrong = mistakes.map(({ path, line, message }): Mistake => {
+  const wrong = mistakes.map(({ path, line, message }): FieldProblem => {
     const field = path.join('.');
     return { field, message: `${message}.`, line: isFile ? line : undefined };
   });
   const isSound = ([key]: [string, unknown]): boolean => !mistakes.some(({ path }) => path[0] === key);
-  const refused = trespasses(Object.fromEntries(Object.entries(options).filter(isSound)), allowance);
+  const refused = refusedOptions(Object.fromEntries(Object.entries(options).filter(isSound)), allowance);
   const lineOf = isFile && refused.length > 0 ? lineFinder(asked) : () => undefined;
   const all = [...wrong, ...refused.map((mistake) => ({ ...mistake, line: lineOf(mistake.field) }))];
-  refuseFor(all.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+  refuseIfAny(all.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
   return options;
 }
 
-export async function orderOf(
+export async function crawlFromRequest(
   asked: CrawlOptions | string,
-  allowance: Allowance,
+  allowance: AllowList,
 ): Promise<{ name: string; given: CrawlOptions }> {
-  const options = await vetted(asked, allowance);
+  const options = await checkedOptions(asked, allowance);
   const { seeds, seedsFile, name: written } = settingsOf(options);
   const first = parseSeed(seeds[0] ?? '');
   const name = written ?? ('url' in first ? nameFromHost(hostOf(first.url)) : '');
-  if (seeds.length === 0 && !seedsFile) refuseFor([{ field: 'seeds', message: 'Give a URL to start from.' }]);
-  if (seedsFile === '-') refuseFor([{ field: 'seedsFile', message: 'The console has no standard input to read.' }]);
-  if (!name) refuseFor([{ field: 'name', message: 'Name the crawl.' }]);
+  if (seeds.length === 0 && !seedsFile) refuseIfAny([{ field: 'seeds', message: 'Give a URL to start from.' }]);
+  if (seedsFile === '-') refuseIfAny([{ field: 'seedsFile', message: 'The console has no standard input to read.' }]);
+  if (!name) refuseIfAny([{ field: 'name', message: 'Name the crawl.' }]);
   const { allowPrivate } = allowance;
   const given = { ...(allowPrivate.length > 0 && { allowPrivate }), ...options, name };
   // What the options cannot be together is said now, before the crawl has a folder.

@@ -17,13 +17,13 @@ import {
 } from '../../libs/control/index.ts';
 import { connectRedis, findCrawl, listCrawls, type Snapshot } from '../../libs/frontier/index.ts';
 import { CrawlFolder, listFolders } from '../../libs/storage/index.ts';
-import { Refusal } from './http-error.ts';
+import { HttpError } from './http-error.ts';
 
 /** How long a crawl whose Redis would not start is left alone. */
 const BROKEN_MS = 10_000;
 
 /** A private Redis gets a new address at each start, so the same address means that nothing has changed since. */
-interface Rest {
+interface IdleCrawl {
   readonly url: string | undefined;
   readonly answers: LRUCache<string, Promise<unknown>>;
 }
@@ -32,39 +32,39 @@ const isPrivate = async (folder: CrawlFolder | undefined): Promise<boolean> =>
   (await folder?.has(PRIVATE_DIRECTORY)) ?? false;
 
 export class Crawls {
-  private readonly place: Backends;
+  private readonly backends: Backends;
   private readonly connections = new Map<string, Promise<Redis>>();
-  private readonly rests = new Map<string, Rest>();
-  private readonly broken = new LRUCache<string, Error>({ max: 1000, ttl: BROKEN_MS });
-  private wakings: Promise<unknown> = Promise.resolve();
+  private readonly idleCrawls = new Map<string, IdleCrawl>();
+  private readonly startErrors = new LRUCache<string, Error>({ max: 1000, ttl: BROKEN_MS });
+  private lastIdleRead: Promise<unknown> = Promise.resolve();
 
   constructor(place: Backends) {
-    this.place = place;
+    this.backends = place;
   }
 
   /** The shared Redis, if there is one. */
   async shared(): Promise<Redis | undefined> {
-    if (!this.place.redis) return undefined;
-    return this.connect(this.place.redis).catch((error: unknown) => {
-      throw new Refusal(503, messageOf(error));
+    if (!this.backends.redis) return undefined;
+    return this.connect(this.backends.redis).catch((error: unknown) => {
+      throw new HttpError(503, messageOf(error));
     });
   }
 
   async names(): Promise<string[]> {
     const redis = await this.shared();
-    return [...new Set([...(await listFolders(this.place.data)), ...(redis ? await listCrawls(redis) : [])])].sort();
+    return [...new Set([...(await listFolders(this.backends.data)), ...(redis ? await listCrawls(redis) : [])])].sort();
   }
 
   /** The only way from a request's name to a path. */
   async findFolder(name: string): Promise<CrawlFolder | undefined> {
     if (checkName(name) !== name) return undefined;
-    const here = await CrawlFolder.find(this.place.data, name);
+    const here = await CrawlFolder.find(this.backends.data, name);
     if (here && (!here.store || (await isPrivate(here)))) return here;
     // A crawl in a store gets a folder here, which is how readers and exports find it. It may have started afresh.
     const redis = await (here ? this.shared().catch(() => undefined) : this.shared());
     const found = redis && (await findCrawl(redis, name));
     const folder =
-      found && found.state !== 'deleted' ? await findFiles(crawlHandle(redis, found), this.place.data) : undefined;
+      found && found.state !== 'deleted' ? await findFiles(crawlHandle(redis, found), this.backends.data) : undefined;
     await folder?.keepHere();
     return folder ?? here;
   }
@@ -73,11 +73,11 @@ export class Crawls {
     const folder = await this.findFolder(name);
     if (folder) return folder;
     await this.mustExist(name);
-    throw new Refusal(409, `The folder of the crawl ${name} is not here. Give the console its --data.`);
+    throw new HttpError(409, `The folder of the crawl ${name} is not here. Give the console its --data.`);
   }
 
   async mustExist(name: string): Promise<void> {
-    if (!(await this.names()).includes(checkName(name))) throw new Refusal(404, `There is no crawl named ${name}.`);
+    if (!(await this.names()).includes(checkName(name))) throw new HttpError(404, `There is no crawl named ${name}.`);
   }
 
   /** The crawl, if its Redis is up. It starts none. */
@@ -97,10 +97,10 @@ export class Crawls {
     if (answer !== undefined) return answer;
     const folder = await this.findFolder(name);
     if (!folder || !(await isPrivate(folder))) return this.reach(name, ({ crawl }) => read(crawl));
-    const kept = (await this.restOf(folder))?.answers.get(question);
+    const kept = (await this.idleCrawlOf(folder))?.answers.get(question);
     if (kept) return kept as Promise<T>;
-    const waking = this.wakings.then(() => this.wake(folder, question, read));
-    this.wakings = waking.catch(() => {});
+    const waking = this.lastIdleRead.then(() => this.readIdle(folder, question, read));
+    this.lastIdleRead = waking.catch(() => {});
     return waking;
   }
 
@@ -115,45 +115,49 @@ export class Crawls {
   /** Runs `use` on the crawl, starting its private Redis for a moment if need be. */
   async reach<T>(name: string, use: (reached: LocatedCrawl) => Promise<T>): Promise<T> {
     await this.mustExist(name);
-    return withCrawl(this.place, name, use);
+    return withCrawl(this.backends, name, use);
   }
 
   async close(): Promise<void> {
-    await this.wakings;
+    await this.lastIdleRead;
     for (const connection of this.connections.values()) (await connection.catch(() => undefined))?.disconnect();
   }
 
-  private async restOf(folder: CrawlFolder): Promise<Rest | undefined> {
-    const [url, rest] = [await privateUrl(folder), this.rests.get(folder.name)];
+  private async idleCrawlOf(folder: CrawlFolder): Promise<IdleCrawl | undefined> {
+    const [url, rest] = [await privateUrl(folder), this.idleCrawls.get(folder.name)];
     return rest?.url === url ? rest : undefined;
   }
 
   /** One at a time, so that a list of many crawls does not start as many servers at once. */
-  private async wake<T>(folder: CrawlFolder, question: string, read: (crawl: CrawlHandle) => Promise<T>): Promise<T> {
-    const answers = (await this.restOf(folder))?.answers ?? new LRUCache<string, Promise<unknown>>({ max: 50 });
+  private async readIdle<T>(
+    folder: CrawlFolder,
+    question: string,
+    read: (crawl: CrawlHandle) => Promise<T>,
+  ): Promise<T> {
+    const answers = (await this.idleCrawlOf(folder))?.answers ?? new LRUCache<string, Promise<unknown>>({ max: 50 });
     if (answers.has(question)) return answers.get(question) as Promise<T>;
-    const fault = this.broken.get(folder.id);
+    const fault = this.startErrors.get(folder.id);
     if (fault) throw fault;
     let wasReached = false;
     try {
-      return await withCrawl(this.place, folder.name, async ({ crawl, isIdle }) => {
+      return await withCrawl(this.backends, folder.name, async ({ crawl, isIdle }) => {
         wasReached = true;
         const answer = await read(crawl);
         if (isIdle) {
           answers.set(question, Promise.resolve(answer));
-          this.rests.set(folder.name, { url: await privateUrl(folder), answers });
+          this.idleCrawls.set(folder.name, { url: await privateUrl(folder), answers });
         }
         return answer;
       });
     } catch (error) {
-      if (!wasReached && error instanceof UserError) this.broken.set(folder.id, error);
+      if (!wasReached && error instanceof UserError) this.startErrors.set(folder.id, error);
       throw error;
     }
   }
 
   private async attach(folder: CrawlFolder): Promise<Redis | undefined> {
     const url = await privateUrl(folder);
-    return url && this.rests.get(folder.name)?.url !== url ? this.connect(url).catch(() => undefined) : undefined;
+    return url && this.idleCrawls.get(folder.name)?.url !== url ? this.connect(url).catch(() => undefined) : undefined;
   }
 
   /** A connection fails its commands when Redis goes away, and the next call makes a new one. */

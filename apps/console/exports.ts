@@ -12,10 +12,10 @@ import { fileURLToPath } from 'node:url';
 import { LRUCache } from 'lru-cache';
 import { flagOf } from '../../libs/config/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
-import { Refusal } from './http-error.ts';
-import { yieldToCrawl } from './priority.ts';
+import { HttpError } from './http-error.ts';
+import { lowerPriority } from './priority.ts';
 
-const MOST_AT_ONCE = 8;
+const MAX_AT_ONCE = 8;
 const TICKET_MS = 60_000;
 const MAIN = fileURLToPath(new URL('../cli/main.js', import.meta.url));
 /** Formats whose name is not the ending of their file. */
@@ -45,12 +45,12 @@ const flagsOf = (request: ExportRequest): string[] =>
 function run(folder: CrawlFolder, flags: readonly string[]): Readable {
   const place = [`--data=${dirname(folder.path)}`, '--log-level=silent', '--', folder.name];
   const child = spawn(process.execPath, [MAIN, 'export', ...flags, ...place], { stdio: ['ignore', 'pipe', 'pipe'] });
-  yieldToCrawl(child.pid);
+  lowerPriority(child.pid);
   const output = child.stdout.pipe(new PassThrough(), { end: false });
   const finish = async (): Promise<void> => {
     const [[code], complaint] = await Promise.all([once(child, 'close'), text(child.stderr)]);
     const message = complaint.replace(/^weft: /, '').split('\n', 1)[0] || 'The export was cut off.';
-    if (code !== 0) throw new Refusal(code === 2 ? 400 : 409, message);
+    if (code !== 0) throw new HttpError(code === 2 ? 400 : 409, message);
     output.end();
   };
   finish().catch((error: Error) => output.destroy(error));
@@ -89,29 +89,29 @@ export class Exports {
 
   /** Resolves at the first byte, so that wrong options are refused before any download starts. */
   async start(folder: CrawlFolder, request: ExportRequest, signal: AbortSignal): Promise<Download> {
-    if (this.open.size >= MOST_AT_ONCE) throw new Refusal(429, `${MOST_AT_ONCE} exports are running. Wait for one.`);
+    if (this.open.size >= MAX_AT_ONCE) throw new HttpError(429, `${MAX_AT_ONCE} exports are running. Wait for one.`);
     const { format } = request;
     try {
-      const body = await this.begun(run(folder, flagsOf(request)), signal);
+      const body = await this.untilFirstByte(run(folder, flagsOf(request)), signal);
       const ending = Object.hasOwn(ENDINGS, format) ? ENDINGS[format] : format;
       return { fileName: `${folder.name}.${ending}`, body };
     } catch (error) {
       // This is how the command says that a format is a folder.
-      if (!(error instanceof Refusal && error.message.endsWith('with --out.'))) throw error;
+      if (!(error instanceof HttpError && error.message.endsWith('with --out.'))) throw error;
       return { fileName: `${folder.name}.${format}.zip`, body: await this.zipped(folder, request, signal) };
     }
   }
 
   /** A browser's download carries no header, so it shows a ticket, which is good once. */
-  hold(download: Download): string {
+  issueTicket(download: Download): string {
     const ticket = randomBytes(24).toString('hex');
     this.tickets.set(ticket, download);
     return ticket;
   }
 
-  take(ticket: string): Download {
+  redeemTicket(ticket: string): Download {
     const download = this.tickets.get(ticket);
-    if (!download) throw new Refusal(404, 'This download was used or is too old. Ask for the export again.');
+    if (!download) throw new HttpError(404, 'This download was used or is too old. Ask for the export again.');
     this.tickets.delete(ticket);
     return download;
   }
@@ -126,10 +126,10 @@ export class Exports {
     return body.on('close', () => this.open.delete(body)).on('error', () => {});
   }
 
-  private async begun(body: Readable, signal: AbortSignal): Promise<Readable> {
+  private async untilFirstByte(body: Readable, signal: AbortSignal): Promise<Readable> {
     await once(this.track(body), 'readable', { signal }).catch((error: unknown) => {
       body.destroy();
-      throw signal.aborted ? new Refusal(400, 'The export was called off.') : error;
+      throw signal.aborted ? new HttpError(400, 'The export was called off.') : error;
     });
     return body;
   }
@@ -138,7 +138,7 @@ export class Exports {
     const scratch = await mkdtemp(join(tmpdir(), 'weft-export-'));
     this.scratches.add(scratch);
     try {
-      await text(await this.begun(run(folder, [...flagsOf(request), `--out=${scratch}`]), signal));
+      await text(await this.untilFirstByte(run(folder, [...flagsOf(request), `--out=${scratch}`]), signal));
       return this.track(await zipOf(scratch)).on('close', () => this.clear(scratch));
     } catch (error) {
       await this.clear(scratch);

@@ -2,11 +2,11 @@
 import { messageOf, sleep, unlessAborted } from '../../libs/base/index.ts';
 import type { CrawlRef } from '../../libs/frontier/index.ts';
 import type { Crawls } from './crawls.ts';
-import type { Point } from './schemas.ts';
+import type { ApiPoint } from './schemas.ts';
 
 const TICK_MS = 1000;
-const PATIENCE_MS = 500;
-const MOST_SAMPLES = 600;
+const READ_PAST_MS = 500;
+const MAX_SAMPLES = 600;
 /** Workers commit in bursts, so a rate is taken over at least this long. */
 const SMOOTH_MS = 5000;
 
@@ -19,7 +19,7 @@ interface Sample {
 /** The whole run in a bounded list: when that is full, every other sample goes and the step doubles. */
 export class Series {
   /** From the logs, for the time before the first sample. */
-  past: readonly Point[] = [];
+  past: readonly ApiPoint[] = [];
   private samples: Sample[] = [];
   private stepMs = TICK_MS;
 
@@ -36,12 +36,12 @@ export class Series {
     // The last sample is always the newest, and is kept once it is a step past the one before.
     if (before && last?.isRunning && last.at - before.at < this.stepMs * 0.9) this.samples.pop();
     this.samples.push(sample);
-    if (this.samples.length <= MOST_SAMPLES) return;
+    if (this.samples.length <= MAX_SAMPLES) return;
     this.samples = this.samples.filter((_, at) => at % 2 === 0);
     this.stepMs *= 2;
   }
 
-  points(): Point[] {
+  points(): ApiPoint[] {
     let from = 0;
     return this.samples.map(({ at, counts, isRunning }, index) => {
       if (this.samples[index - 1]?.isRunning === false) from = index;
@@ -66,10 +66,10 @@ export class History {
   }
 
   /** Reading the logs can take long, and samples are not kept waiting for that. */
-  async points(crawl: CrawlRef, readPast: (until: number) => Promise<Point[]>): Promise<Point[]> {
+  async points(crawl: CrawlRef, readPast: (until: number) => Promise<ApiPoint[]>): Promise<ApiPoint[]> {
     const series = this.of(crawl);
     if (!series?.first) return readPast(Date.now());
-    const past = await unlessAborted(AbortSignal.timeout(PATIENCE_MS), readPast(series.first.at));
+    const past = await unlessAborted(AbortSignal.timeout(READ_PAST_MS), readPast(series.first.at));
     series.past = past ?? series.past;
     return [...series.past, ...series.points()];
   }

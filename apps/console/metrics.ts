@@ -2,8 +2,8 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { VERSION } from '../../libs/config/index.ts';
 import type { Status } from '../../libs/control/index.ts';
-import type { Parts } from './routes/route.ts';
-import { indexOf, listCrawls } from './routes/watch.ts';
+import type { ConsoleServices } from './routes/route.ts';
+import { crawlsWithStatus, indexStateOf } from './routes/watch.ts';
 
 type Reading = Status & { readonly lagBytes: number | undefined };
 
@@ -14,7 +14,7 @@ interface Metric {
   read(crawl: Reading): number | Readonly<Record<string, number>> | undefined;
 }
 
-const tallyOf = (words: readonly string[], count: (word: string) => number): Record<string, number> =>
+const countsBy = (words: readonly string[], count: (word: string) => number): Record<string, number> =>
   Object.fromEntries(words.map((word) => [word, count(word)]));
 
 /** Only what never falls is a counter: a retry takes URLs out of the failed ones. */
@@ -22,7 +22,7 @@ export const metrics: Readonly<Record<string, Metric>> = {
   weft_crawl_state: {
     help: '1 for the state that the crawl is in.',
     label: 'state',
-    read: ({ state }) => tallyOf(['running', 'paused', 'stopped', 'finished'], (word) => Number(word === state)),
+    read: ({ state }) => countsBy(['running', 'paused', 'stopped', 'finished'], (word) => Number(word === state)),
   },
   weft_fetched_total: { help: 'URLs fetched.', read: ({ fetched }) => fetched },
   weft_fetched_bytes_total: { help: 'Bytes of the bodies fetched.', read: ({ bytes }) => bytes },
@@ -41,7 +41,7 @@ export const metrics: Readonly<Record<string, Metric>> = {
     help: 'Live processes that serve the crawl.',
     label: 'role',
     read: ({ processes }) =>
-      tallyOf(['coordinator', 'worker', 'indexer'], (word) => processes.filter(({ role }) => role === word).length),
+      countsBy(['coordinator', 'worker', 'indexer'], (word) => processes.filter(({ role }) => role === word).length),
   },
   weft_index_lag_bytes: {
     help: "Bytes of the crawl's records (its log/ folder) that are not indexed yet.",
@@ -49,15 +49,15 @@ export const metrics: Readonly<Record<string, Metric>> = {
   },
 };
 
-async function lagOf(parts: Parts, name: string): Promise<number | undefined> {
-  const { enabled, lagBytes } = await indexOf(parts, await parts.crawls.folder(name));
+async function lagOf(parts: ConsoleServices, name: string): Promise<number | undefined> {
+  const { enabled, lagBytes } = await indexStateOf(parts, await parts.crawls.folder(name));
   return enabled ? lagBytes : undefined;
 }
 
-export async function scrape(parts: Parts): Promise<Response> {
+export async function scrape(parts: ConsoleServices): Promise<Response> {
   const registry = new Registry();
   const registers = [registry];
-  const crawls = await listCrawls(parts.crawls).catch(() => undefined);
+  const crawls = await crawlsWithStatus(parts.crawls).catch(() => undefined);
   const readings = await Promise.all(
     (crawls ?? [])
       .flatMap(({ status }) => status ?? [])

@@ -4,8 +4,8 @@ import type { CrawlOptions } from '../../libs/config/index.ts';
 import { createGuard } from '../../libs/http/index.ts';
 import { hostOf } from '../../libs/model/index.ts';
 import { parseSeed, type Seed } from '../../libs/seeds/index.ts';
-import type { Mistake } from './http-error.ts';
-import type { Allowance } from './setup.ts';
+import type { FieldProblem } from './http-error.ts';
+import type { AllowList } from './setup.ts';
 
 /** These load no code, name no file and choose no address to connect to. Any other key is refused, a new one too. */
 const HARMLESS = new Set([
@@ -19,58 +19,58 @@ const HARMLESS = new Set([
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 
-export const isFree = (key: string, { allowOption }: Allowance): boolean =>
+export const isAllowedOption = (key: string, { allowOption }: AllowList): boolean =>
   HARMLESS.has(key) || allowOption.includes(key);
 
 /** Where the operator allowed some values of an option, those values and the flag that gives them. */
-function choicesOf(key: string, allowance: Allowance): [values: readonly string[], flag: string] | undefined {
+function choicesOf(key: string, allowance: AllowList): [values: readonly string[], flag: string] | undefined {
   if (key === 'allowPrivate') return [allowance.allowPrivate, '--allow-private'];
   return key === 'plugins' ? [allowance.allowPlugin, '--allow-plugin'] : undefined;
 }
 
-const unless = (flag: string): string => `The console was not started with ${flag}.`;
+const notStartedWith = (flag: string): string => `The console was not started with ${flag}.`;
 
-function forbidden(key: string, value: unknown, allowance: Allowance): string[] {
-  if (isFree(key, allowance)) return [];
+function refusalsOfOption(key: string, value: unknown, allowance: AllowList): string[] {
+  if (isAllowedOption(key, allowance)) return [];
   const [allowed, flag] = choicesOf(key, allowance) ?? [];
-  if (!allowed) return [`The option ${key} is refused here. ${unless(`--allow-option ${key}`)}`];
+  if (!allowed) return [`The option ${key} is refused here. ${notStartedWith(`--allow-option ${key}`)}`];
   return listOf(value)
     .filter((each) => typeof each !== 'string' || !allowed.includes(each))
-    .map((each) => `${JSON.stringify(each)} is refused here. ${unless(`${flag} for it`)}`);
+    .map((each) => `${JSON.stringify(each)} is refused here. ${notStartedWith(`${flag} for it`)}`);
 }
 
 /** Anything like a variable counts, in a key or a value and at any depth, so no spelling of one gets by. */
-function forbiddenVariables(value: unknown, { allowVariable }: Allowance): string[] {
+function refusalsOfVariables(value: unknown, { allowVariable }: AllowList): string[] {
   const names = [...JSON.stringify(value).matchAll(/\$(?=\{(\w*))/g)].map(([, name = '']) => name);
   return [...new Set(names)]
     .filter((name) => !allowVariable.includes(name))
-    .map((name) => `The variable ${name} is refused here. ${unless(`--allow-variable ${name}`)}`);
+    .map((name) => `The variable ${name} is refused here. ${notStartedWith(`--allow-variable ${name}`)}`);
 }
 
 const addressOf = ({ url }: Seed): string => hostOf(url).replace(/^\[(.*)\]$/, '$1');
 
 /** Only an address within the console's own ranges is opened. A name might lead anywhere. */
-export function opensWithin({ allowPrivate }: Allowance): (seed: Seed) => boolean {
+export function mayOpenPrivateHost({ allowPrivate }: AllowList): (seed: Seed) => boolean {
   const allows = createGuard(allowPrivate);
   return (seed) => isIP(addressOf(seed)) !== 0 && allows(addressOf(seed));
 }
 
 /** A name that leads to a private address is stopped later, by the workers' guard. */
-export function seedMistakes(seeds: readonly unknown[], { allowPrivate }: Allowance): Mistake[] {
+export function seedProblems(seeds: readonly unknown[], { allowPrivate }: AllowList): FieldProblem[] {
   const allows = createGuard(allowPrivate);
   return seeds.flatMap((text, at) => {
     const [field, seed] = [`seeds.${at}`, parseSeed(String(text))];
     if ('problem' in seed) return { field, message: seed.problem };
     const address = addressOf(seed).replace(/^localhost$/, '127.0.0.1');
-    if (!seed.literal || allows(address)) return [];
-    return { field, message: `${address} is a private address. ${unless(`--allow-private ${address}`)}` };
+    if (!seed.hasLiteralHost || allows(address)) return [];
+    return { field, message: `${address} is a private address. ${notStartedWith(`--allow-private ${address}`)}` };
   });
 }
 
 /** What a request may not ask for, among options that are well formed. It reads no variable and no file. */
-export const trespasses = (options: CrawlOptions, allowance: Allowance): Mistake[] =>
+export const refusedOptions = (options: CrawlOptions, allowance: AllowList): FieldProblem[] =>
   Object.entries(options).flatMap(([key, value]) => {
-    const refused = [...forbidden(key, value, allowance), ...forbiddenVariables(value, allowance)];
+    const refused = [...refusalsOfOption(key, value, allowance), ...refusalsOfVariables(value, allowance)];
     const mistakes = refused.map((message) => ({ field: key, message }));
-    return key === 'seeds' ? [...mistakes, ...seedMistakes(listOf(value), allowance)] : mistakes;
+    return key === 'seeds' ? [...mistakes, ...seedProblems(listOf(value), allowance)] : mistakes;
   });

@@ -1,7 +1,7 @@
 import { setPriority } from 'node:os';
 
 /** Gives a process only the time that fetching leaves, where the system allows that. */
-export function yieldToCrawl(pid: number | undefined): void {
+export function lowerPriority(pid: number | undefined): void {
   try {
     if (pid) setPriority(pid, 10);
   } catch {}

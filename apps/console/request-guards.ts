@@ -4,13 +4,13 @@ import { isIP, isIPv4 } from 'node:net';
 import { hostname } from 'node:os';
 import type { HonoRequest, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { Refusal } from './http-error.ts';
+import { HttpError } from './http-error.ts';
 
 export const isLoopback = (host: string): boolean =>
   host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
 
 /** Only the console's own script and style run in its origin, and no other site may frame or embed it. */
-export const confine: MiddlewareHandler = secureHeaders({
+export const securityHeaders: MiddlewareHandler = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'none'"],
     scriptSrc: ["'self'"],
@@ -38,7 +38,7 @@ export function ownHostsOnly(listensOn: string, allowed: readonly string[]): Mid
       .replace(/^\[(.*)\]$/, '$1');
     if (isLoopback(host) || names.has(host) || (isOpen && isIP(host))) return next();
     const fix = 'If that name is yours, start the console with --allow-host NAME';
-    throw new Refusal(403, `The Host ${JSON.stringify(header)} is not this console's. ${fix}.`);
+    throw new HttpError(403, `The Host ${JSON.stringify(header)} is not this console's. ${fix}.`);
   };
 }
 
@@ -50,7 +50,7 @@ function isCrossSite(request: HonoRequest): boolean {
 }
 
 export const sameSiteOnly: MiddlewareHandler = (context, next) => {
-  if (isCrossSite(context.req)) throw new Refusal(403, 'The console takes no cross-site request. Open its own page.');
+  if (isCrossSite(context.req)) throw new HttpError(403, 'The console takes no cross-site request. Open its own page.');
   return next();
 };
 
@@ -62,6 +62,6 @@ export function tokenHoldersOnly(token: string | undefined): MiddlewareHandler {
     if (token === undefined || (given && timingSafeEqual(digestOf(given), digestOf(token)))) return next();
     context.header('www-authenticate', 'Bearer realm="weft"');
     const cause = given ? "That is not this console's token" : 'This console needs its token';
-    throw new Refusal(401, `${cause}. Send it as "Authorization: Bearer TOKEN".`);
+    throw new HttpError(401, `${cause}. Send it as "Authorization: Bearer TOKEN".`);
   };
 }

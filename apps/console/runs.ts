@@ -6,19 +6,19 @@ import { type Cleanups, coordinate, startCrawl } from '../../libs/control/coordi
 import { addSeeds, type CrawlHandle, removeEverywhere, requireFolder } from '../../libs/control/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Crawls } from './crawls.ts';
-import { Refusal } from './http-error.ts';
-import { opensWithin } from './option-allow-list.ts';
-import type { Setup } from './setup.ts';
+import { HttpError } from './http-error.ts';
+import { mayOpenPrivateHost } from './option-allow-list.ts';
+import type { ConsoleSetup } from './setup.ts';
 
 export class Runs {
-  private readonly setup: Setup;
+  private readonly setup: ConsoleSetup;
   private readonly crawls: Crawls;
   private readonly running = new Map<string, Promise<void>>();
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly lastChanges = new Map<string, Promise<unknown>>();
   private readonly gently = new AbortController();
   private readonly now = new AbortController();
 
-  constructor(setup: Setup, crawls: Crawls) {
+  constructor(setup: ConsoleSetup, crawls: Crawls) {
     this.setup = setup;
     this.crawls = crawls;
   }
@@ -28,11 +28,11 @@ export class Runs {
     // The folder is asked too, as its file system may ignore case.
     if (!(await this.crawls.findFolder(name)) && !(await this.crawls.names()).includes(name)) return;
     const message = `There is already a crawl named ${name}. Give another name, or delete that one.`;
-    throw new Refusal(409, message, [{ field: 'name', message }]);
+    throw new HttpError(409, message, [{ field: 'name', message }]);
   }
 
   start(name: string, given: CrawlOptions): Promise<void> {
-    return this.inTurn(name, async () => {
+    return this.oneAtATime(name, async () => {
       await this.mustBeFree(name);
       await (this.setup.machine.redis ? this.seed(given) : this.runHere(name, given));
     });
@@ -47,7 +47,7 @@ export class Runs {
 
   /** Makes a change. If that sets a crawl going that nothing runs, it is run here. */
   steer<T>(name: string, change: (crawl: CrawlHandle, folder: CrawlFolder) => Promise<T>): Promise<T> {
-    return this.inTurn(name, async () => {
+    return this.oneAtATime(name, async () => {
       const [result, isIdle, { state }] = await this.crawls.reach(name, async (reached) => {
         const changed = await change(reached.crawl, requireFolder(reached));
         return [changed, reached.isIdle, await reached.crawl.inspection.snapshot()] as const;
@@ -60,7 +60,7 @@ export class Runs {
   }
 
   remove(name: string): Promise<void> {
-    return this.inTurn(name, async () => {
+    return this.oneAtATime(name, async () => {
       await this.crawls.mustExist(name);
       await removeEverywhere(this.setup.machine, name, false);
     });
@@ -74,12 +74,12 @@ export class Runs {
   }
 
   /** One change to a crawl at a time, so that two requests cannot both start it. */
-  private inTurn<T>(name: string, work: () => Promise<T>): Promise<T> {
-    const result = (this.turns.get(name) ?? Promise.resolve()).then(work);
+  private oneAtATime<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const result = (this.lastChanges.get(name) ?? Promise.resolve()).then(work);
     const turn: Promise<unknown> = result
       .catch(() => {})
-      .then(() => this.turns.get(name) === turn && this.turns.delete(name));
-    this.turns.set(name, turn);
+      .then(() => this.lastChanges.get(name) === turn && this.lastChanges.delete(name));
+    this.lastChanges.set(name, turn);
     return result;
   }
 
@@ -92,7 +92,7 @@ export class Runs {
     const { machine, log } = this.setup;
     const cleanups: Cleanups = [];
     try {
-      const order = { ...machine, given, log, exclusive: false, opens: opensWithin(this.setup) };
+      const order = { ...machine, given, log, exclusive: false, opens: mayOpenPrivateHost(this.setup) };
       await (await startCrawl(order, cleanups)).seed(this.gently.signal);
     } finally {
       for (const cleanup of cleanups.reverse()) await cleanup();
@@ -111,7 +111,7 @@ export class Runs {
           given: options,
           log,
           local: machine,
-          opens: opensWithin(this.setup),
+          opens: mayOpenPrivateHost(this.setup),
           // Signals of its own, so that a run's listeners end with it.
           stop: { gently: AbortSignal.any([this.gently.signal]), now: AbortSignal.any([this.now.signal]) },
           watcher: { onStart: () => onStart() },

@@ -2,11 +2,11 @@
 import * as z from 'zod';
 
 /** The shapes that OpenAPI lists by name. */
-export const named = z.registry<{ id: string }>();
+export const namedSchemas = z.registry<{ id: string }>();
 
-const shape = <Fields extends z.ZodRawShape>(id: string, fields: Fields): z.ZodObject<Fields> => {
+const named = <Fields extends z.ZodRawShape>(id: string, fields: Fields): z.ZodObject<Fields> => {
   const schema = z.object(fields);
-  named.add(schema, { id });
+  namedSchemas.add(schema, { id });
   return schema;
 };
 
@@ -17,12 +17,12 @@ const maybeCount = count.nullable();
 const tally = z.record(text, count);
 const kindOfCopy = z.enum(['exact', 'near']);
 
-export const problem = shape('Problem', {
+export const problem = named('Problem', {
   error: text.describe('The cause and the fix, in one line.'),
   mistakes: z.object({ field: text, message: text, line: count.optional() }).array(),
 });
 
-export const host = shape('Host', {
+export const host = named('Host', {
   host: text,
   queued: count,
   waitsFor: text,
@@ -32,7 +32,7 @@ export const host = shape('Host', {
   responseMs: maybeCount,
 });
 
-export const process = shape('Process', {
+export const process = named('Process', {
   id: text,
   role: text,
   machine: text,
@@ -44,7 +44,7 @@ export const process = shape('Process', {
   trouble: text.optional(),
 });
 
-export const status = shape('Status', {
+export const status = named('Status', {
   name: text,
   state: z.enum(['running', 'paused', 'stopped', 'finished']),
   endedBy: maybeText,
@@ -68,13 +68,13 @@ export const status = shape('Status', {
   processes: process.array(),
 });
 
-export const listed = shape('Listed', {
+export const listed = named('Listed', {
   name: text,
   status: status.nullable(),
   problem: maybeText.describe('Why there is no status.'),
 });
 
-export const point = shape('Point', {
+export const point = named('Point', {
   at: count.describe('Milliseconds since 1970.'),
   queued: maybeCount.describe('Null before the console was watching.'),
   fetched: count.describe('A second.'),
@@ -82,7 +82,7 @@ export const point = shape('Point', {
   answered4xx: count.describe('A second.'),
 });
 
-export const record = shape('Record', {
+export const record = named('Record', {
   url: text,
   status: maybeCount,
   outcome: z.enum(['fetched', 'skipped', 'failed']),
@@ -120,15 +120,15 @@ export const why = z.union([
   }),
 ]);
 
-export const failure = shape('Failure', { url: text, reason: text, detail: text, via: maybeText, at: text });
+export const failure = named('Failure', { url: text, reason: text, detail: text, via: maybeText, at: text });
 
-export const index = shape('Index', {
+export const index = named('Index', {
   enabled: z.boolean(),
   lagBytes: count.describe('The part of logBytes that is not indexed yet.'),
   logBytes: count.describe("The size of the crawl's records, in its log/ folder."),
 });
 
-export const hit = shape('Hit', {
+export const hit = named('Hit', {
   url: text,
   title: maybeText,
   snippet: text,
@@ -137,7 +137,7 @@ export const hit = shape('Hit', {
   copies: count,
 });
 
-export const page = shape('Page', {
+export const page = named('Page', {
   record,
   headers: z.tuple([text, text]).array(),
   indexed: z.boolean().describe('If not, it has no text, links or copies.'),
@@ -150,7 +150,7 @@ export const page = shape('Page', {
   copies: count,
 });
 
-export const link = shape('Link', {
+export const link = named('Link', {
   url: text,
   title: maybeText,
   status: maybeCount,
@@ -158,11 +158,11 @@ export const link = shape('Link', {
   reason: maybeText,
 });
 
-export const copy = shape('Copy', { url: text, kind: kindOfCopy });
-export const ranked = shape('Ranked', { id: text, rank: count, title: maybeText });
-export const group = shape('Group', { kind: kindOfCopy, size: count, urls: text.array() });
+export const copy = named('Copy', { url: text, kind: kindOfCopy });
+export const ranked = named('Ranked', { id: text, rank: count, title: maybeText });
+export const group = named('Group', { kind: kindOfCopy, size: count, urls: text.array() });
 
-export const brokenLink = shape('BrokenLink', {
+export const brokenLink = named('BrokenLink', {
   url: text,
   status: maybeCount,
   reason: maybeText,
@@ -170,12 +170,12 @@ export const brokenLink = shape('BrokenLink', {
   from: text.array(),
 });
 
-export const graph = shape('Graph', {
+export const graph = named('Graph', {
   nodes: z.object({ id: text, pages: count }).array(),
   edges: z.object({ from: text, to: text, links: count }).array(),
 });
 
-export const field = shape('Field', {
+export const field = named('Field', {
   key: text,
   help: text,
   kind: z.enum(['text', 'list', 'switch', 'choice', 'tree']).describe('A tree fits only in a crawl file.'),
@@ -184,7 +184,7 @@ export const field = shape('Field', {
   default: maybeText,
 });
 
-export const about = shape('About', {
+export const about = named('About', {
   version: text,
   redis: z.enum(['shared', 'private']),
   options: field.array().describe('The crawl options that a request may set.'),
@@ -196,22 +196,22 @@ export const about = shape('About', {
   reasons: z.record(text, text),
 });
 
-export type About = z.infer<typeof about>;
-export type BrokenLink = z.infer<typeof brokenLink>;
-export type Copy = z.infer<typeof copy>;
-export type Failure = z.infer<typeof failure>;
-export type Field = z.infer<typeof field>;
-export type Graph = z.infer<typeof graph>;
-export type Group = z.infer<typeof group>;
-export type Hit = z.infer<typeof hit>;
-export type Host = z.infer<typeof host>;
-export type Index = z.infer<typeof index>;
-export type Link = z.infer<typeof link>;
-export type Listed = z.infer<typeof listed>;
-export type Page = z.infer<typeof page>;
-export type PageRecord = z.infer<typeof record>;
-export type Point = z.infer<typeof point>;
-export type Problem = z.infer<typeof problem>;
-export type Ranked = z.infer<typeof ranked>;
-export type Status = z.infer<typeof status>;
-export type Why = z.infer<typeof why>;
+export type ApiAbout = z.infer<typeof about>;
+export type ApiBrokenLink = z.infer<typeof brokenLink>;
+export type ApiCopy = z.infer<typeof copy>;
+export type ApiFailure = z.infer<typeof failure>;
+export type ApiField = z.infer<typeof field>;
+export type ApiGraph = z.infer<typeof graph>;
+export type ApiDuplicateGroup = z.infer<typeof group>;
+export type ApiHit = z.infer<typeof hit>;
+export type ApiHost = z.infer<typeof host>;
+export type ApiIndex = z.infer<typeof index>;
+export type ApiLink = z.infer<typeof link>;
+export type ApiListedCrawl = z.infer<typeof listed>;
+export type ApiPage = z.infer<typeof page>;
+export type ApiRecord = z.infer<typeof record>;
+export type ApiPoint = z.infer<typeof point>;
+export type ApiProblem = z.infer<typeof problem>;
+export type ApiRanked = z.infer<typeof ranked>;
+export type ApiStatus = z.infer<typeof status>;
+export type ApiWhy = z.infer<typeof why>;

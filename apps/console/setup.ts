@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { MachineSettings } from '../../libs/config/index.ts';
 
 /** What the operator lets a request ask for, beyond the options that are harmless. */
-export interface Allowance {
+export interface AllowList {
   readonly allowPrivate: readonly string[];
   /** As the operator wrote them. */
   readonly allowPlugin: readonly string[];
@@ -10,7 +10,7 @@ export interface Allowance {
   readonly allowOption: readonly string[];
 }
 
-export interface Setup extends Allowance {
+export interface ConsoleSetup extends AllowList {
   readonly host: string;
   /** Tried in order. 0 is any that is free. */
   readonly ports: readonly number[];

@@ -5,7 +5,7 @@ import { decodeTextFile, isUndecodable } from '../base/text-file/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { type CrawlOptions, withPathsFrom } from './crawl.ts';
 import { nearest } from './nearest.ts';
-import { checkEncoding, checkOptions, checkSelectors, keyText, type OptionProblem } from './problems.ts';
+import { checkEncoding, checkFileSelectors, checkOptions, keyText, type OptionProblem } from './problems.ts';
 import { maskSecrets } from './secrets.ts';
 import { fillVariables, type Variables } from './variables.ts';
 import { parseYaml } from './yaml.ts';
@@ -48,7 +48,7 @@ function fillUnstoredOptions(options: Record<string, unknown>, variables: Variab
 
 async function checkAll(options: Record<string, unknown>, variables: Variables): Promise<OptionProblem[]> {
   const unsetVariables = fillUnstoredOptions(options, variables);
-  return [...unsetVariables, ...checkOptions(options), ...(await checkSelectors(options))];
+  return [...unsetVariables, ...checkOptions(options), ...(await checkFileSelectors(options))];
 }
 
 async function parseAndCheck(text: string, check: Check): Promise<CheckedFile> {

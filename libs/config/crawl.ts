@@ -10,7 +10,7 @@ import { hasVariable } from './variables.ts';
 import { SOFTWARE } from './version.ts';
 import { parseWindow } from './window.ts';
 
-const { choice, listOf, orNone, parseDuration, parsedBy, parseSize, text, textThat, wholeNumber, within } = values;
+const { choice, listOf, orNone, parseDuration, parsedBy, parseSize, text, textThat, wholeNumber, inRange } = values;
 
 const DEFAULT_DEPTH = 100;
 const DEFAULT_SEATS = 8;
@@ -19,7 +19,7 @@ const DEFAULT_SEATS = 8;
 export const AUTO_DELAY = { least: 250, most: 10_000 } as const;
 
 const patterns = listOf(textThat(compilePattern, 'a pattern'));
-const duration = (least: string, most: string) => parsedBy(within(parseDuration, least, most));
+const duration = (least: string, most: string) => parsedBy(inRange(parseDuration, least, most));
 const hosts = listOf(parsedBy(values.parseHost));
 
 export const CRAWL_OPTIONS = {
@@ -54,7 +54,7 @@ export const CRAWL_OPTIONS = {
     help: 'Fetch this many successful HTML pages for each seed.',
   },
   maxTime: {
-    type: orNone(within(parseDuration, '1ms', '3650d')),
+    type: orNone(inRange(parseDuration, '1ms', '3650d')),
     value: 'DURATION',
     default: 'none',
     help: 'End after running this long. Pauses and stops do not count.',
@@ -96,7 +96,7 @@ export const CRAWL_OPTIONS = {
     help: "Of a baseline's URLs, ask again for all, or only for the seeds.",
   },
   delay: {
-    type: parsedBy((written) => (written === 'auto' ? 'auto' : within(parseDuration, '0', '1d')(written))),
+    type: parsedBy((written) => (written === 'auto' ? 'auto' : inRange(parseDuration, '0', '1d')(written))),
     value: 'DURATION',
     default: 'auto',
     help: 'The pause after a response, before the next request to its host. auto is twice the response time, within 250ms to 10s.',
@@ -120,7 +120,7 @@ export const CRAWL_OPTIONS = {
     help: 'The deadline for a whole request.',
   },
   maxBodySize: {
-    type: parsedBy(within(parseSize, '1B', '500MB')),
+    type: parsedBy(inRange(parseSize, '1B', '500MB')),
     value: 'SIZE',
     default: '10MB',
     help: 'Cut a body here, before and after decompression.',
@@ -192,7 +192,7 @@ export const CRAWL_OPTIONS = {
   noIndex: { type: values.yesOrNo, default: false, help: 'Build no search index.' },
 } as const satisfies OptionTable;
 
-const sections = {
+const SECTION_OPTIONS = {
   login: { type: login, help: 'A form to log in with.' },
   rules: { type: rules, repeatable: true, help: 'What to pick out of pages, and where to go from them.' },
 } as const satisfies OptionTable;
@@ -200,15 +200,15 @@ const sections = {
 const { config: _config, ...storable } = CRAWL_OPTIONS;
 
 /** The keys of a crawl file. */
-export const FILE_OPTIONS = { ...storable, ...sections } as const;
+export const FILE_OPTIONS = { ...storable, ...SECTION_OPTIONS } as const;
 
-const allOptions = { ...CRAWL_OPTIONS, ...sections } as const;
+const ALL_OPTIONS = { ...CRAWL_OPTIONS, ...SECTION_OPTIONS } as const;
 
 export type CrawlOptions = Written;
-export type Settings = Parsed<typeof allOptions>;
+export type Settings = Parsed<typeof ALL_OPTIONS>;
 
 export function settingsOf(options: CrawlOptions): Settings {
-  const settings = parseOptions(allOptions, options);
+  const settings = parseOptions(ALL_OPTIONS, options);
   return settings.userAgent.length > 0 ? settings : { ...settings, userAgent: [SOFTWARE] };
 }
 

@@ -1,6 +1,6 @@
 import { UsageError } from '../base/index.ts';
 import type { OptionTable, Parsed } from './option.ts';
-import { choice, parseDuration, parsedBy, text, wholeNumber, within, yesOrNo } from './values.ts';
+import { choice, inRange, parseDuration, parsedBy, text, wholeNumber, yesOrNo } from './values.ts';
 
 function redisAddress(written: string): string {
   if (written.startsWith('/')) return `unix://${written}`;
@@ -45,7 +45,7 @@ export const MACHINE_OPTIONS = {
     help: 'The most pages that one worker process fetches at once.',
   },
   grace: {
-    type: parsedBy(within(parseDuration, '0', '1h')),
+    type: parsedBy(inRange(parseDuration, '0', '1h')),
     value: 'DURATION',
     default: '20s',
     help: 'How long a gentle stop waits for the work in hand.',

@@ -26,7 +26,7 @@ export function keyText(path: KeyPath): string {
 }
 
 /** The path as the user wrote it, where one value stood for a list of one, and the value there. */
-function follow(options: unknown, path: readonly PropertyKey[]): [KeyPath, unknown] {
+function writtenPathOf(options: unknown, path: readonly PropertyKey[]): [KeyPath, unknown] {
   const written: (string | number)[] = [];
   let value = options;
   for (const key of path) {
@@ -38,7 +38,7 @@ function follow(options: unknown, path: readonly PropertyKey[]): [KeyPath, unkno
 }
 
 function problemsOf(options: Written, key: string, issue: z.core.$ZodIssue): OptionProblem[] {
-  const [path, value] = follow(options, [key, ...issue.path]);
+  const [path, value] = writtenPathOf(options, [key, ...issue.path]);
   if (issue.code === 'unrecognized_keys') {
     const messages = issue.message.split('\n');
     return messages.map((message, at) => ({ path: [...path, issue.keys[at] ?? ''], message, code: 'unknown-key' }));
@@ -88,7 +88,7 @@ export const checkEncoding = (options: Written): OptionProblem[] =>
     .map(([path]) => ({ path, message: NOT_UTF8 }));
 
 /** Apart from the rest, since it loads cheerio. */
-export async function checkSelectors({ login, rules }: Written): Promise<OptionProblem[]> {
+export async function checkFileSelectors({ login, rules }: Written): Promise<OptionProblem[]> {
   const selectors = [...leavesOf({ login, rules }, [])].filter(
     (leaf): leaf is [KeyPath, string] => typeof leaf[1] === 'string' && SELECTOR_KEY.test(leaf[0].join('.')),
   );

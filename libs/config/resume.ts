@@ -4,19 +4,20 @@ import { UsageError } from '../base/index.ts';
 import { CRAWL_OPTIONS, type CrawlOptions, isSteered, type Settings, settingsOf, withPathsFrom } from './crawl.ts';
 import { defaultsOf, flagOf } from './option.ts';
 import { bindCredentials, missingSecret } from './secrets.ts';
-import { courseOf } from './sections.ts';
+import { linkFollowingOf } from './sections.ts';
 import { withZone } from './window.ts';
 
 /** Fields may be tuned, as exports pick them anew from the stored pages. No such mending exists for the rest. */
 function fixedPartOfRules(before: Settings, after: Settings): string | undefined {
   const differs = (part: (settings: Settings) => unknown): boolean => !isDeepStrictEqual(part(before), part(after));
-  if (differs((settings) => [courseOf(settings.rules), isSteered(settings)])) return 'rules that sent it elsewhere';
+  if (differs((settings) => [linkFollowingOf(settings.rules), isSteered(settings)]))
+    return 'rules that sent it elsewhere';
   const hasOtherFields = differs(({ rules }) => rules.map(({ match, fields }) => ({ match, fields })));
   return hasOtherFields && before.plugins.length > 0 ? 'other fields for its plug-ins to work on' : undefined;
 }
 
 /** These decided what the seen set holds, so a crawl cannot go on under others. */
-const FIXED = ['scope', 'include', 'exclude', 'maxDepth', 'assets', 'external', 'baseline', 'revisit'] as const;
+const FIXED_OPTIONS = ['scope', 'include', 'exclude', 'maxDepth', 'assets', 'external', 'baseline', 'revisit'] as const;
 
 function changedFixedOption(before: Settings, after: Settings): string | undefined {
   const asSet = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
@@ -24,7 +25,7 @@ function changedFixedOption(before: Settings, after: Settings): string | undefin
   const gainsOrLoses = (before.maxPagesPerSeed === null) !== (after.maxPagesPerSeed === null);
   const key = gainsOrLoses
     ? 'maxPagesPerSeed'
-    : FIXED.find((each) => !isDeepStrictEqual(asSet(before[each]), asSet(after[each])));
+    : FIXED_OPTIONS.find((each) => !isDeepStrictEqual(asSet(before[each]), asSet(after[each])));
   if (!key) return undefined;
   const value = before[key] === false ? '' : String(before[key] ?? '');
   return value ? `${flagOf(key)}${value === 'true' ? '' : ` ${value}`}` : `no ${flagOf(key)}`;

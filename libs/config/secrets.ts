@@ -15,7 +15,7 @@ export interface Credential {
   readonly value: string | undefined;
 }
 
-const BOUND = ['basicAuth', 'header'] as const;
+const ORIGIN_BOUND_OPTIONS = ['basicAuth', 'header'] as const;
 const PLAIN_HEADER =
   /^(accept(-.+)?|cache-control|content-type|dnt|from|origin|referer|sec-.+|user-agent|x-requested-with)$/i;
 const MANAGED_HEADER = /^(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
@@ -59,7 +59,7 @@ function masked(value: string): string {
   return /^[\s;:,]*$/.test(rest) ? value : MASK;
 }
 
-function maskCredential(key: (typeof BOUND)[number], text: string): string {
+function maskCredential(key: (typeof ORIGIN_BOUND_OPTIONS)[number], text: string): string {
   const [origin, rest] = splitOrigin(text);
   const [, name, gap, value = rest] = /^([^:]*)(:\s*)(.*)$/s.exec(rest) ?? [];
   if (key === 'header' && name && !isSecretHeader(name)) return text;
@@ -79,7 +79,8 @@ function loginFields({ login }: Written): [string, unknown][] {
 /** The options as they may be shown or stored: `***` stands for each secret that was written out. */
 export function maskSecrets(options: Written): Written {
   const shown = { ...options };
-  for (const key of BOUND) if (options[key]) shown[key] = listed(options[key]).map((each) => maskCredential(key, each));
+  for (const key of ORIGIN_BOUND_OPTIONS)
+    if (options[key]) shown[key] = listed(options[key]).map((each) => maskCredential(key, each));
   if (options.proxy) shown.proxy = listed(options.proxy).map(maskProxy);
   if (options.login instanceof Object) {
     const isPlain = (name: string, value: unknown): boolean => typeof value === 'boolean' || PLAIN_FIELD.test(name);
@@ -94,7 +95,7 @@ export function maskSecrets(options: Written): Written {
 
 /** The option to give again, if these options hold a mask where a secret should be. */
 export function missingSecret(options: Written): string | undefined {
-  const key = BOUND.find((each) => listed(options[each]).some((text) => /:\s*\*\*\*$/.test(text)));
+  const key = ORIGIN_BOUND_OPTIONS.find((each) => listed(options[each]).some((text) => /:\s*\*\*\*$/.test(text)));
   if (key) return flagOf(key);
   if (listed(options.proxy).some((url) => url.includes(`:${MASK}@`))) return flagOf('proxy');
   const field = loginFields(options).find(([, value]) => value === MASK);
@@ -109,7 +110,7 @@ function seedOrigins({ seeds, seedsFile }: Written): string[] {
 /** Gives an origin to each credential that names none: the one that it had before, or else the seeds' one. */
 export function bindCredentials(given: Written, stored: Written | undefined): Written {
   const bound: Record<string, string[]> = {};
-  for (const key of BOUND.filter((each) => given[each] !== undefined)) {
+  for (const key of ORIGIN_BOUND_OPTIONS.filter((each) => given[each] !== undefined)) {
     const before = new Set(listed(stored?.[key]).map((text) => splitOrigin(text)[0]));
     const [origin, other] = before.size === 1 ? before : new Set(seedOrigins(given));
     bound[key] = listed(given[key]).map((text) => {

@@ -115,7 +115,7 @@ export type Rule = z.output<typeof rule>;
 export const steers = ({ next, follow, enqueue }: Rule): boolean => next.length + follow.length + enqueue.length > 0;
 
 /** All that decides where these rules send a crawl. */
-export const courseOf = (all: readonly Rule[]): unknown =>
+export const linkFollowingOf = (all: readonly Rule[]): unknown =>
   all.filter(steers).map(({ match, next, follow, enqueue, fields }) => {
     const used = [...enqueue.join().matchAll(PLACEHOLDER)].map(([, name = '']) =>
       name.split('.').reduce<{ own: object[]; fields: Fields | undefined }>(

@@ -50,7 +50,7 @@ export const parseSize = withUnits(
   'a size. Give it a unit, as in 500kB or 10MB',
 );
 
-export const within =
+export const inRange =
   (parse: (text: string) => number, least: string, most: string) =>
   (written: string): number => {
     const value = parse(written);
@@ -59,7 +59,7 @@ export const within =
   };
 
 export const wholeNumber = (least: number, most = 1e12): ((text: string) => number) =>
-  within(
+  inRange(
     (written) => {
       if (/^-?\d+(\.0)?$/.test(written)) return Number(written);
       throw new UsageError(`${JSON.stringify(written)} is not a whole number`);

@@ -2,10 +2,10 @@ import { UsageError } from '../base/index.ts';
 import { decodeTextStream, isUndecodable, NOT_UTF8 } from '../base/text-file/index.ts';
 import { type Layout, type ListOptions, layoutOf } from './layout.ts';
 import { MAX_ROW_LINES, type Row, rowsOf } from './rows.ts';
-import { type Problem, parseSeed, quote, type Seed, withoutPassword } from './seed.ts';
+import { parseSeed, quote, type Seed, type SeedProblem, withoutPassword } from './seed.ts';
 
 /** A row of a seed list: the number of its first line, its URL as typed (less any password), and what that gives. */
-export type SeedRow = { readonly line: number; readonly typed: string } & (Seed | Problem);
+export type SeedRow = { readonly line: number; readonly typed: string } & (Seed | SeedProblem);
 
 /** Lines are gathered so that the first batch shows the layout, and so that a row can look ahead. */
 const BATCH_LINES = 2000;

@@ -5,12 +5,12 @@ export interface Seed {
   /** An href with no fragment. */
   readonly url: string;
   /** It was typed with no scheme. */
-  readonly bare: boolean;
+  readonly isSchemeless: boolean;
   /** Its host is an IP address or `localhost`. */
-  readonly literal: boolean;
+  readonly hasLiteralHost: boolean;
 }
 
-export interface Problem {
+export interface SeedProblem {
   /** One line with the text, the cause and the fix. */
   readonly problem: string;
 }
@@ -26,7 +26,7 @@ const OTHER_SCHEME = /^(?:(?:tel|sms|fax|callto):|(?!localhost:)[a-z][a-z\d+-]*:
 const FILE_NAME = /\.(txt|csv|tsv|lst|list|xlsx?|jsonl?|ya?ml|xml|html?|php|pdf|docx?|png|jpe?g|gif)$/;
 
 /** Reads a seed as a person types or pastes it. A problem never shows a password. */
-export function parseSeed(text: string): Seed | Problem {
+export function parseSeed(text: string): Seed | SeedProblem {
   const seed = text.length > MAX_SEED_LENGTH ? 'is too long for a URL: put one URL on each line' : seedOf(unwrap(text));
   return typeof seed === 'string' ? { problem: `${quote(withoutPassword(text.trim()))} ${seed}.` } : seed;
 }
@@ -71,19 +71,19 @@ function seedOf(text: string): Seed | string {
   // The URL parser reads `12` and `3.5` as IP addresses.
   if (/^[/\\]/.test(address) || (isIPv4(host) && authority.split(':')[0] !== host)) return `is not a URL: ${EXAMPLE}`;
   if (FILE_NAME.test(host)) return 'looks like a file: give a URL, or a list of URLs with --seeds-file';
-  if (!seed.literal && !port && !/\.[a-z][a-z\d-]+$/.test(host)) return `is not a URL: ${EXAMPLE}`;
-  const isSecure = port ? port === '443' || port === '8443' : !seed.literal;
+  if (!seed.hasLiteralHost && !port && !/\.[a-z][a-z\d-]+$/.test(host)) return `is not a URL: ${EXAMPLE}`;
+  const isSecure = port ? port === '443' || port === '8443' : !seed.hasLiteralHost;
   if (!isSecure) return seed;
   return port ? checked(`https://${address}`, true) : { ...seed, url: `https${seed.url.slice('http'.length)}` };
 }
 
-function checked(href: string, bare: boolean): Seed | string {
+function checked(href: string, isSchemeless: boolean): Seed | string {
   const url = URL.parse(href);
   if (url?.username || url?.password) return 'has a user name or password, which would be stored: leave them out';
   const host = url?.hostname ?? '';
-  const literal = host === 'localhost' || host.startsWith('[') || isIPv4(host);
+  const hasLiteralHost = host === 'localhost' || host.startsWith('[') || isIPv4(host);
   // The URL parser lets commas and quotes into a host, and reads `https://https://a.com` as the host `https`.
   const isName = host.length <= 254 && /^[\w-]+(\.[\w-]+)*\.?$/.test(host) && !/^https?$/.test(host);
-  if (!url || !(literal || isName)) return `is not a URL: ${EXAMPLE}`;
-  return { url: url.href.split('#', 1)[0] ?? '', bare, literal };
+  if (!url || !(hasLiteralHost || isName)) return `is not a URL: ${EXAMPLE}`;
+  return { url: url.href.split('#', 1)[0] ?? '', isSchemeless, hasLiteralHost };
 }

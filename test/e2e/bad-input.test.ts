@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { commands } from '../../apps/cli/definitions/index.ts';
+import { COMMANDS } from '../../apps/cli/definitions/index.ts';
 import { freePort } from '../support/redis.ts';
 import { links, plain } from '../support/site.ts';
 import { test } from '../support/world.ts';
@@ -65,6 +65,6 @@ describe.concurrent('bad input gets one line', () => {
 });
 
 test("every command's help has examples of that command", async ({ world }) => {
-  for (const { usage, examples } of commands) expect(examples.join('\n')).toContain(`weft ${usage.split(' ')[0]}`);
+  for (const { usage, examples } of COMMANDS) expect(examples.join('\n')).toContain(`weft ${usage.split(' ')[0]}`);
   expect((await world.ok('coordinator --help')).stdout).toMatch(/--max-pages <N>.*Examples:\n {2}weft coordinator /s);
 });

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commands } from '../../apps/cli/definitions/index.ts';
+import { COMMANDS } from '../../apps/cli/definitions/index.ts';
 import { CRAWL_OPTIONS, flagOf, MACHINE_OPTIONS } from '../../libs/config/index.ts';
 import { KEY_NAMES } from '../../libs/frontier/keys.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';
@@ -49,7 +49,7 @@ test.each([
 test('every Redis key and every command is described', () => {
   const [keys, usage] = [read('docs/redis.md'), read('docs/commands.md')];
   expect(Object.values(KEY_NAMES).filter((key) => !keys.includes(`\`${key}`))).toEqual([]);
-  const names = commands.map((command) => command.usage.split(' ')[0]);
+  const names = COMMANDS.map((command) => command.usage.split(' ')[0]);
   expect(names.filter((name) => !usage.includes(`\`weft ${name}`))).toEqual([]);
 });
 

@@ -4,14 +4,14 @@ import { type Catalog, openCatalog, type SearchHit } from '../../../libs/search/
 import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
 import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
 import { listLogs, openFolder, readRecords } from '../../../libs/storage/index.ts';
-import type { Action, Context } from '../command.ts';
+import type { CommandAction, CommandContext } from '../command.ts';
 import type { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 import { screen } from '../screen.ts';
 
 /** Prints each item that `read` gives, as JSON or as text. */
 async function printFrom<Item>(
-  { args: [name], machine, log }: Omit<Context, 'options'>,
+  { args: [name], machine, log }: Omit<CommandContext, 'options'>,
   read: (catalog: Catalog) => Iterable<Item>,
   words: { readonly each: (item: Item) => string; readonly none: string },
 ): Promise<undefined> {
@@ -48,7 +48,7 @@ function hitText(hit: SearchHit): string {
   return `${printable(hit.title || '(no title)')}\n  ${printable(hit.url)}${copies}\n  ${highlighted(hit)}\n\n`;
 }
 
-export const search: Action<typeof SEARCH_OPTIONS> = (context) => {
+export const search: CommandAction<typeof SEARCH_OPTIONS> = (context) => {
   const { host, top } = context.options;
   const options = { ...(host && { host }), limit: top || Number.MAX_SAFE_INTEGER };
   const query = context.args.slice(1).join(' ');
@@ -61,7 +61,7 @@ const rankWords = {
 };
 
 /** The rules' graph is read from the page log, so it needs no index. */
-async function rankFields({ args: [name], machine, options }: Context<typeof RANK_OPTIONS>): Promise<undefined> {
+async function rankFields({ args: [name], machine, options }: CommandContext<typeof RANK_OPTIONS>): Promise<undefined> {
   const folder = await openFolder(machine.data, name);
   const { StoredRules } = await import('../../../libs/extensions/rules/index.ts');
   const edges: [string, string][] = [];
@@ -71,21 +71,21 @@ async function rankFields({ args: [name], machine, options }: Context<typeof RAN
   return undefined;
 }
 
-export const rank: Action<typeof RANK_OPTIONS> = (context) => {
+export const rank: CommandAction<typeof RANK_OPTIONS> = (context) => {
   const { graph, top } = context.options;
   return graph === 'fields'
     ? rankFields(context)
     : printFrom(context, (catalog) => catalog.rank({ graph, top }), rankWords);
 };
 
-export const duplicates: Action = (context) =>
+export const duplicates: CommandAction = (context) =>
   printFrom(context, (catalog) => catalog.duplicates(), {
     each: ({ kind, urls }) =>
       `${kind}, ${plural(urls.length, 'page')}\n${urls.map((url) => `  ${printable(url)}\n`).join('')}`,
     none: 'No page is a copy of another.',
   });
 
-export const reindex: Action = async ({ args: [name], machine }) => {
+export const reindex: CommandAction = async ({ args: [name], machine }) => {
   const folder = await openFolder(machine.data, name, machine.store);
   const logs = await listLogs(folder);
   const logBytes = logs.reduce((sum, { size }) => sum + size, 0);

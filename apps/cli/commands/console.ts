@@ -3,14 +3,14 @@ import type { StopSignals } from '../../../libs/base/index.ts';
 import { jsonLine, UsageError } from '../../../libs/base/index.ts';
 import { givenOptions, parseOptions } from '../../../libs/config/index.ts';
 import { type Console, openConsole } from '../../console/console.ts';
-import type { Action, Context } from '../command.ts';
+import type { CommandAction, CommandContext } from '../command.ts';
 import { CONSOLE_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
 import { print } from '../output.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
 
-type Flags = Context['flags'];
+type Flags = CommandContext['flags'];
 
 /** Flags over WEFT_CONSOLE_* variables. The private ranges are also those of WEFT_ALLOW_PRIVATE, as for any crawl. */
 function givenConsoleOptions(flags: Flags): Flags {
@@ -24,7 +24,11 @@ function givenConsoleOptions(flags: Flags): Flags {
 }
 
 /** With `anyPort`, a default port that is taken gives way to a free one. */
-function startConsole({ machine, log }: Omit<Context, 'options'>, flags: Flags, anyPort = false): Promise<Console> {
+function startConsole(
+  { machine, log }: Omit<CommandContext, 'options'>,
+  flags: Flags,
+  anyPort = false,
+): Promise<Console> {
   const given = givenConsoleOptions(flags);
   const { port, ...options } = parseOptions(CONSOLE_OPTIONS, given);
   const token = process.env.WEFT_CONSOLE_TOKEN?.trim() || undefined;
@@ -36,7 +40,7 @@ function startConsole({ machine, log }: Omit<Context, 'options'>, flags: Flags, 
 
 const stopped = async ({ gently }: StopSignals): Promise<unknown> => gently.aborted || once(gently, 'abort');
 
-export const serve: Action<typeof CONSOLE_OPTIONS> = async (context) => {
+export const serve: CommandAction<typeof CONSOLE_OPTIONS> = async (context) => {
   const { machine, log, flags } = context;
   const stop = stopOnSignals(machine.grace, log);
   const served = await startConsole(context, flags);
@@ -48,7 +52,7 @@ export const serve: Action<typeof CONSOLE_OPTIONS> = async (context) => {
 
 /** Serves the console while a crawl runs. A person at a terminal keeps it afterwards, to explore; a script goes on. */
 export async function besideConsole(
-  context: Omit<Context, 'options'>,
+  context: Omit<CommandContext, 'options'>,
   allowPrivate: readonly string[],
   stop: StopSignals,
   crawl: () => Promise<number>,

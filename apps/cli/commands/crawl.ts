@@ -19,7 +19,7 @@ import { type CrawlEnding, coordinate, type Watcher } from '../../../libs/contro
 import type { Status } from '../../../libs/control/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords } from '../../../libs/storage/index.ts';
-import { type Action, type Context, exitCodes } from '../command.ts';
+import { type CommandAction, type CommandContext, EXIT_CODES } from '../command.ts';
 import type { CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
 import { commandLine, print } from '../output.ts';
@@ -27,7 +27,7 @@ import { countsTable, meaningOf, paceLine, progressLine, stateWords } from '../r
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
 
-type Start = Context<typeof START_OPTIONS>;
+type Start = CommandContext<typeof START_OPTIONS>;
 
 /** Off a terminal, progress is a log line this often. */
 const LOG_EVERY_MS = 5000;
@@ -130,18 +130,18 @@ async function run(
     stop,
     watcher: watcherFor(context),
   });
-  if (!ending) return exitCodes.stoppedEarly;
+  if (!ending) return EXIT_CODES.stoppedEarly;
   const { status, state, started } = ending;
   summarise(context, closingLines(context, role, ending, performance.now()), status);
   if (machine.json && status) await print(jsonLine(status));
-  if (state !== 'finished') return exitCodes.stoppedEarly;
+  if (state !== 'finished') return EXIT_CODES.stoppedEarly;
   if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
-  if (!status || settingsOf(started.options).failOn.length === 0) return exitCodes.done;
+  if (!status || settingsOf(started.options).failOn.length === 0) return EXIT_CODES.done;
   const { passesLinkCheck } = await import('./link-check.ts');
-  return (await passesLinkCheck(context, started.folder, status)) ? exitCodes.done : exitCodes.failedCheck;
+  return (await passesLinkCheck(context, started.folder, status)) ? EXIT_CODES.done : EXIT_CODES.failedCheck;
 }
 
-export const crawl: Action<typeof CRAWL_COMMAND_OPTIONS> = async (context) => {
+export const runCrawl: CommandAction<typeof CRAWL_COMMAND_OPTIONS> = async (context) => {
   const given = await givenCrawlOptions(context);
   const stop = stopOnSignals(context.machine.grace, context.log);
   const work = (): Promise<number> => run(context, 'crawl', given, stop);
@@ -149,7 +149,7 @@ export const crawl: Action<typeof CRAWL_COMMAND_OPTIONS> = async (context) => {
   return (await import('./console.ts')).besideConsole(context, settingsOf(given).allowPrivate, stop, work);
 };
 
-export const coordinator: Action<typeof START_OPTIONS> = async (context) => {
+export const runCoordinator: CommandAction<typeof START_OPTIONS> = async (context) => {
   if (!context.machine.redis)
     throw new UsageError('A coordinator needs a shared Redis. Give --redis URL, or use weft crawl.');
   return run(

@@ -2,10 +2,10 @@ import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
 import { storedOptions } from '../../../libs/config/index.ts';
 import { diffCrawls } from '../../../libs/export/diff/index.ts';
 import { endingOf, openFolder } from '../../../libs/storage/index.ts';
-import type { Action } from '../command.ts';
+import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 
-export const diff: Action = async ({ args: [first, second], machine, log }) => {
+export const diff: CommandAction = async ({ args: [first, second], machine, log }) => {
   const [earlier, later] = [
     await openFolder(machine.data, first, machine.store),
     await openFolder(machine.data, second, machine.store),

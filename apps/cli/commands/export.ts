@@ -2,9 +2,9 @@ import { formatCount, UsageError } from '../../../libs/base/index.ts';
 import type { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
 import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
 import { openFolder } from '../../../libs/storage/index.ts';
-import { type Action, exitCodes } from '../command.ts';
+import { type CommandAction, EXIT_CODES } from '../command.ts';
 
-export const exportPages: Action<typeof EXPORT_OPTIONS> = async ({ args: [name], machine, options, log }) => {
+export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: [name], machine, options, log }) => {
   const folder = await openFolder(machine.data, name, machine.store);
   const { out, overwrite, ...rest } = options;
   const isGiven = (value: unknown): boolean => Boolean(Array.isArray(value) ? value.length : value);
@@ -27,9 +27,9 @@ export const exportPages: Action<typeof EXPORT_OPTIONS> = async ({ args: [name],
       toFile ? { path: out, overwrite } : { stream: process.stdout },
     );
     if (toFile) log.info({ count }, `Exported ${formatCount(count)} to ${out}.`);
-    return exitCodes.done;
+    return EXIT_CODES.done;
   } catch (error) {
-    if (interrupt.signal.aborted) return exitCodes.stoppedEarly;
+    if (interrupt.signal.aborted) return EXIT_CODES.stoppedEarly;
     throw error;
   } finally {
     catalog?.close();

@@ -5,7 +5,7 @@ import { codeOf, messageOf, UsageError, UserError } from '../../../libs/base/ind
 import { PACKAGE_ROOT } from '../../../libs/config/index.ts';
 import { originOf } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
-import type { Action } from '../command.ts';
+import type { CommandAction } from '../command.ts';
 import type { INIT_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 
@@ -41,7 +41,11 @@ rules:
 # plugins: [./my-plugin.js]
 `;
 
-export const init: Action<typeof INIT_OPTIONS> = async ({ args: [typed], options: { out, overwrite }, machine }) => {
+export const init: CommandAction<typeof INIT_OPTIONS> = async ({
+  args: [typed],
+  options: { out, overwrite },
+  machine,
+}) => {
   const seed = parseSeed(typed ?? 'https://site.example/');
   if ('problem' in seed) throw new UsageError(seed.problem);
   if (out === '-') return print(template(seed.url));

@@ -2,7 +2,7 @@ import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
 import type { Status } from '../../../libs/control/index.ts';
 import { brokenLinks } from '../../../libs/export/link-check/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
-import type { Context } from '../command.ts';
+import type { CommandContext } from '../command.ts';
 import { print } from '../output.ts';
 
 function limitThatCut({ endedBy, reasons: { skipped } }: Status): string | undefined {
@@ -12,7 +12,7 @@ function limitThatCut({ endedBy, reasons: { skipped } }: Status): string | undef
 
 /** Prints the broken links. True if there are none, and no limit left some unchecked. */
 export async function passesLinkCheck(
-  { machine, log }: Pick<Context, 'machine' | 'log'>,
+  { machine, log }: Pick<CommandContext, 'machine' | 'log'>,
   folder: CrawlFolder,
   status: Status,
 ): Promise<boolean> {

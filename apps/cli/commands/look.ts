@@ -2,16 +2,16 @@ import { formatCount, formatSize, formatTable, jsonLine, UsageError } from '../.
 import { crawlNames, explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
 import { resolveLink } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
-import type { Action } from '../command.ts';
+import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 import { meaningOf, statusText } from '../report.ts';
 
-export const list: Action = async ({ machine }) => {
+export const listNames: CommandAction = async ({ machine }) => {
   const names = await crawlNames(machine);
   return print(names.map((name) => (machine.json ? jsonLine({ name }) : `${name}\n`)).join(''));
 };
 
-export const status: Action = async ({ args: [name], machine }) => {
+export const showStatus: CommandAction = async ({ args: [name], machine }) => {
   const found = await withCrawl(machine, name, ({ crawl }) => readStatus(crawl));
   return print(machine.json ? jsonLine(found) : statusText(found));
 };
@@ -45,13 +45,13 @@ function rowsOf(answer: Why): Row[] {
   ];
 }
 
-export const why: Action = async ({ args: [name, typed = ''], machine }) => {
+export const explainUrl: CommandAction = async ({ args: [name, typed = ''], machine }) => {
   const seed = parseSeed(typed);
   // Links of other schemes have outcomes too.
   const url = 'url' in seed ? seed.url : /^[a-z][a-z\d+.-]*:/i.test(typed) && resolveLink(typed, 'http://localhost/');
   if (!url) throw new UsageError(`${JSON.stringify(typed)} is not a URL. Give the whole address.`);
   const spellings =
-    'url' in seed && seed.bare
+    'url' in seed && seed.isSchemeless
       ? [url, url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'))]
       : [url];
   const answers = await withCrawl(machine, name, (reached) =>

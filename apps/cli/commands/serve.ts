@@ -6,14 +6,18 @@ import type { Service } from '../../../libs/control/index.ts';
 import { privateUrl } from '../../../libs/control/index.ts';
 import { connectRedis } from '../../../libs/frontier/index.ts';
 import { CrawlFolder } from '../../../libs/storage/index.ts';
-import type { Action, Context } from '../command.ts';
-import { type Check, isWorkingOrIdle, reachesRedis, showHealth } from '../health.ts';
+import type { CommandAction, CommandContext } from '../command.ts';
+import { type HealthCheck, isWorkingOrIdle, reachesRedis, showHealth } from '../health.ts';
 import { stopOnSignals } from '../signals.ts';
 
 type Serve = (service: Omit<Service, 'serve'>, url: string) => Promise<unknown>;
 
 /** With no shared Redis, a named crawl may be one that `weft crawl` runs in another terminal. */
-async function serve({ args: [given], machine, log }: Context, check: Check, run: Serve): Promise<undefined> {
+async function serve(
+  { args: [given], machine, log }: CommandContext,
+  check: HealthCheck,
+  run: Serve,
+): Promise<undefined> {
   const stop = stopOnSignals(machine.grace, log);
   const name = given === undefined ? undefined : checkName(given);
   const folder = name && !machine.redis ? await CrawlFolder.find(machine.data, name) : undefined;
@@ -28,9 +32,9 @@ async function serve({ args: [given], machine, log }: Context, check: Check, run
   return undefined;
 }
 
-export const worker: Action = (context) => {
+export const worker: CommandAction = (context) => {
   const { workers = 1, concurrency, logLevel } = context.machine;
-  const check: Check = (service) => isWorkingOrIdle(service, workers === 1 ? process.pid : undefined);
+  const check: HealthCheck = (service) => isWorkingOrIdle(service, workers === 1 ? process.pid : undefined);
   return serve(context, check, async (service, redis) => {
     if (workers === 1) return (await import('../../worker/worker.ts')).runWorker(service, concurrency);
     const crew = new Supervisor(service.log);
@@ -41,7 +45,7 @@ export const worker: Action = (context) => {
   });
 };
 
-export const indexer: Action = (context) =>
+export const indexer: CommandAction = (context) =>
   serve(context, reachesRedis, async (service) => {
     const { runIndexer } = await import('../../../libs/control/indexer/index.ts');
     return runIndexer(service, context.machine.workers ?? availableParallelism());

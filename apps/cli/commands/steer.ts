@@ -16,7 +16,7 @@ import {
 } from '../../../libs/control/index.ts';
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { chooseName, dependantsOf, openFolder, storeSeeds } from '../../../libs/storage/index.ts';
-import type { Action, Context } from '../command.ts';
+import type { CommandAction, CommandContext } from '../command.ts';
 import type { RETRY_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 
@@ -24,7 +24,10 @@ import { commandLine, print } from '../output.ts';
 const STOP_WAIT_MS = 30_000;
 
 /** How to get the crawl going, where nothing runs it. */
-async function howToRun({ machine }: Pick<Context, 'machine'>, { crawl, isIdle }: LocatedCrawl): Promise<string> {
+async function howToRun(
+  { machine }: Pick<CommandContext, 'machine'>,
+  { crawl, isIdle }: LocatedCrawl,
+): Promise<string> {
   const { state } = await crawl.inspection.snapshot();
   const isServed = !isIdle && (await crawl.processes.alive()).some(({ role }) => role === 'worker');
   if (state === 'finished' || (state === 'running' && isServed)) return '';
@@ -33,29 +36,29 @@ async function howToRun({ machine }: Pick<Context, 'machine'>, { crawl, isIdle }
   return ` ${whoRuns}. To run it here: ${commandLine(machine, 'crawl', '--name', crawl.name)}`;
 }
 
-async function move(crawl: CrawlHandle, state: CrawlState, from: readonly CrawlState[]): Promise<string> {
+async function changeState(crawl: CrawlHandle, state: CrawlState, from: readonly CrawlState[]): Promise<string> {
   const changed = await crawl.steering.change({ state, from });
   return `${crawl.name} is ${changed.was === changed.state ? 'already ' : ''}${changed.state}.`;
 }
 
-export const pause: Action = async ({ args: [name], machine }) =>
-  print(`${await withCrawl(machine, name, ({ crawl }) => move(crawl, 'paused', ['running']))}\n`);
+export const pause: CommandAction = async ({ args: [name], machine }) =>
+  print(`${await withCrawl(machine, name, ({ crawl }) => changeState(crawl, 'paused', ['running']))}\n`);
 
-export const resume: Action = async (context) => {
+export const resume: CommandAction = async (context) => {
   const text = await withCrawl(context.machine, context.args[0], async (reached) => {
     const { crawl, folder, isIdle } = reached;
     if (folder) await addSeeds(crawl, folder);
     const said = isIdle
-      ? await move(crawl, 'stopped', ['paused'])
-      : await move(crawl, 'running', ['paused', 'stopped']);
+      ? await changeState(crawl, 'stopped', ['paused'])
+      : await changeState(crawl, 'running', ['paused', 'stopped']);
     return said + (await howToRun(context, reached));
   });
   return print(`${text}\n`);
 };
 
-export const stop: Action = async ({ args: [name], machine }) => {
+export const stop: CommandAction = async ({ args: [name], machine }) => {
   const text = await withCrawl(machine, name, async ({ crawl }) => {
-    const said = await move(crawl, 'stopped', ['running', 'paused']);
+    const said = await changeState(crawl, 'stopped', ['running', 'paused']);
     const deadline = performance.now() + STOP_WAIT_MS;
     // A private Redis ends with its crawl, and then there is nobody left to wait for.
     while ((await crawl.processes.alive().catch(() => [])).length > 0 && performance.now() < deadline) await sleep(50);
@@ -64,7 +67,7 @@ export const stop: Action = async ({ args: [name], machine }) => {
   return print(`${text}\n`);
 };
 
-export const add: Action<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsColumn'>> = async (context) => {
+export const add: CommandAction<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsColumn'>> = async (context) => {
   const {
     args: [name, ...urls],
     machine,
@@ -84,7 +87,7 @@ export const add: Action<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsColumn'>
   );
 };
 
-export const retry: Action<typeof RETRY_OPTIONS> = async (context) => {
+export const retry: CommandAction<typeof RETRY_OPTIONS> = async (context) => {
   const {
     args: [name],
     machine,
@@ -108,7 +111,7 @@ async function confirm(question: string): Promise<void> {
   if (!/^y(es)?$/i.test(answer.trim())) throw new UserError('Nothing was deleted.');
 }
 
-export const remove: Action = async ({ args: [given], machine, log }) => {
+export const remove: CommandAction = async ({ args: [given], machine, log }) => {
   const name = chooseName(given, await crawlNames(machine), machine.data);
   const folder = await filesOf(machine, name);
   const dependants = folder ? await dependantsOf(machine.data, folder) : [];

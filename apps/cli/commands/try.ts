@@ -3,7 +3,7 @@ import { CRAWL_OPTIONS, givenOptions, readCrawlFile, resumeOptions, settingsOf }
 import { RuleSet } from '../../../libs/extensions/rules/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import { type Trial, tryUrl } from '../../worker/trial.ts';
-import { type Action, exitCodes } from '../command.ts';
+import { type CommandAction, EXIT_CODES } from '../command.ts';
 import { print } from '../output.ts';
 
 function urlOf(typed: string): string {
@@ -59,7 +59,7 @@ function textOf(report: ReturnType<typeof reportOf>): string {
   ].join('\n');
 }
 
-export const tryPage: Action = async ({ args: [typed = ''], flags, machine, log }) => {
+export const tryPage: CommandAction = async ({ args: [typed = ''], flags, machine, log }) => {
   const url = urlOf(typed);
   const flagged = givenOptions(CRAWL_OPTIONS, flags, process.env);
   const given = { ...(flagged.config ? await readCrawlFile(String(flagged.config), process.env) : {}), ...flagged };
@@ -75,5 +75,5 @@ export const tryPage: Action = async ({ args: [typed = ''], flags, machine, log 
     new RuleSet(settings.rules),
   );
   await print(machine.json ? jsonLine(report) : textOf(report));
-  return report.reason ? exitCodes.couldNotRun : exitCodes.done;
+  return report.reason ? EXIT_CODES.couldNotRun : EXIT_CODES.done;
 };

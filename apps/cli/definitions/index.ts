@@ -5,4 +5,4 @@ import { runCommands } from './run.ts';
 import { steerCommands } from './steer.ts';
 import { writeCommands } from './write.ts';
 
-export const commands: readonly Command[] = [...runCommands, ...writeCommands, ...steerCommands, ...readCommands];
+export const COMMANDS: readonly Command[] = [...runCommands, ...writeCommands, ...steerCommands, ...readCommands];

@@ -18,7 +18,7 @@ export const runCommands: readonly Command[] = [
     options: CRAWL_COMMAND_OPTIONS,
     takesCrawlOptions: true,
     machine: ['workers', 'concurrency', 'grace', 'json', 'yes'],
-    load: async () => (await crawling()).crawl,
+    load: async () => (await crawling()).runCrawl,
   }),
   command({
     usage: 'coordinator [url...]',
@@ -28,7 +28,7 @@ export const runCommands: readonly Command[] = [
     options: START_OPTIONS,
     takesCrawlOptions: true,
     machine: ['grace', 'json', 'yes'],
-    load: async () => (await crawling()).coordinator,
+    load: async () => (await crawling()).runCoordinator,
   }),
   command({
     usage: 'worker [name]',

@@ -13,7 +13,7 @@ export const steerCommands: readonly Command[] = [
     summary: 'Name the crawls.',
     examples: ['weft list', 'weft list --redis redis://localhost:6379'],
     machine: ['json'],
-    load: async () => (await looking()).list,
+    load: async () => (await looking()).listNames,
   }),
   command({
     usage: 'status [name]',
@@ -21,7 +21,7 @@ export const steerCommands: readonly Command[] = [
     summary: 'Say how far a crawl is, and what it waits for.',
     examples: ['weft status', 'weft status site --json'],
     machine: ['json'],
-    load: async () => (await looking()).status,
+    load: async () => (await looking()).showStatus,
   }),
   command({
     usage: 'why <name> <url>',
@@ -29,7 +29,7 @@ export const steerCommands: readonly Command[] = [
     summary: 'Say what became of a URL.',
     examples: ['weft why site https://site.example/missing-page'],
     machine: ['json'],
-    load: async () => (await looking()).why,
+    load: async () => (await looking()).explainUrl,
   }),
   command({
     usage: 'pause [name]',

@@ -1,25 +1,25 @@
 // The page does nothing that is not a call of the API.
-import type { Problem } from '../schemas.ts';
+import type { ApiProblem } from '../schemas.ts';
 
 const TOKEN_KEY = 'weft-token';
 
 export type Query = Readonly<Record<string, string | number | undefined>>;
 /** `away` is the console's word that its Redis is. */
-export type Connection = 'fine' | 'lost' | 'away' | 'locked';
+export type ConnectionState = 'fine' | 'lost' | 'away' | 'locked';
 
 export class ApiError extends Error {
   /** 0 if no answer came. */
   readonly status: number;
-  readonly mistakes: Problem['mistakes'];
+  readonly mistakes: ApiProblem['mistakes'];
 
-  constructor(status: number, { error, mistakes }: Problem) {
+  constructor(status: number, { error, mistakes }: ApiProblem) {
     super(error);
     this.status = status;
     this.mistakes = mistakes;
   }
 }
 
-let report: (connection: Connection) => void = () => {};
+let report: (connection: ConnectionState) => void = () => {};
 
 export function onConnection(listener: typeof report): void {
   report = listener;
@@ -52,12 +52,12 @@ export const send = async <T>(method: string, path: string, body: object = {}): 
   (await request(path, { method, body: JSON.stringify(body) })).json();
 
 /** Asks the health check, with a deadline, since a link that is cut may never say so. */
-export async function checkConnection(): Promise<Connection> {
+export async function checkConnection(): Promise<ConnectionState> {
   const response = await fetch('healthz', { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
   if (response?.ok) return 'fine';
   return response?.status === 503 ? 'away' : 'lost';
 }
 
-export function download(url: string, fileName: string): void {
+export function saveFile(url: string, fileName: string): void {
   Object.assign(document.createElement('a'), { href: url, download: fileName }).click();
 }

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { About } from '../schemas.ts';
+import type { ApiAbout } from '../schemas.ts';
 import { type Address, useAddress } from './address.ts';
-import { type Connection, checkConnection, hasToken, keepToken, onConnection } from './api.ts';
+import { type ConnectionState, checkConnection, hasToken, keepToken, onConnection } from './api.ts';
 import { useLoad } from './loading.ts';
 import { Await, Card, Empty, Heading } from './parts/blocks.tsx';
 import { Form } from './parts/form.tsx';
@@ -13,13 +13,13 @@ import { NewCrawl } from './views/new.tsx';
 
 const CHECK_MS = 2000;
 
-const troubles: Partial<Record<Connection, string>> = {
+const OUTAGE_MESSAGES: Partial<Record<ConnectionState, string>> = {
   lost: 'The connection to the console is lost. What you see may be out of date. Trying again…',
   away: 'The console cannot reach Redis. What you see may be out of date. Trying again…',
 };
 
-function useConnection(): Connection {
-  const [connection, setConnection] = useState<Connection>('fine');
+function useConnection(): ConnectionState {
+  const [connection, setConnection] = useState<ConnectionState>('fine');
   useEffect(() => {
     onConnection(setConnection);
     const check = async (): Promise<void> => {
@@ -59,7 +59,7 @@ function Unlock(): VNode {
   );
 }
 
-function Screen({ address: { parts, query }, about }: { address: Address; about: About }): VNode {
+function Screen({ address: { parts, query }, about }: { address: Address; about: ApiAbout }): VNode {
   const [first, name, view = ''] = parts;
   if (first === 'crawls' && name) return <CrawlFrame key={name} {...{ name, view, query, about }} />;
   if (first === 'new') return <NewCrawl about={about} isFile={query.from === 'file'} />;
@@ -74,7 +74,7 @@ function Screen({ address: { parts, query }, about }: { address: Address; about:
 }
 
 export function App(): VNode {
-  const [address, connection, about] = [useAddress(), useConnection(), useLoad<About>('about')];
+  const [address, connection, about] = [useAddress(), useConnection(), useLoad<ApiAbout>('about')];
   const isLocked = connection === 'locked' || about.error?.status === 401;
   return (
     <>
@@ -97,7 +97,7 @@ export function App(): VNode {
         <ThemeButton />
       </header>
       <div class="outage" role="alert">
-        {troubles[connection]}
+        {OUTAGE_MESSAGES[connection]}
       </div>
       {isLocked ? <Unlock /> : <Await loaded={about}>{(data) => <Screen address={address} about={data} />}</Await>}
     </>

@@ -4,7 +4,7 @@ import { ApiError, request } from './api.ts';
 const RETRY_MS = 2000;
 const changes = new EventTarget();
 
-export interface Loaded<T> {
+export interface LoadState<T> {
   readonly data?: T | undefined;
   readonly error?: ApiError | undefined;
 }
@@ -16,8 +16,8 @@ const apiErrorOf = (error: unknown): ApiError =>
  * Reads a path, and again after each change made here and `everyMs` after each answer. It has one request out at a
  * time and none from a hidden tab, and keeps the last answer through an outage.
  */
-export function useLoad<T>(path: string | undefined, everyMs?: number): Loaded<T> {
-  const [loaded, setLoaded] = useState<Loaded<T> & { path?: string }>({});
+export function useLoad<T>(path: string | undefined, everyMs?: number): LoadState<T> {
+  const [loaded, setLoaded] = useState<LoadState<T> & { path?: string }>({});
   useEffect(() => {
     if (path === undefined) return;
     let [timer, asking] = [0, new AbortController()];
@@ -29,7 +29,7 @@ export function useLoad<T>(path: string | undefined, everyMs?: number): Loaded<T
       cancel();
       asking = new AbortController();
       const { signal } = asking;
-      const { data, error }: Loaded<T> = await request(path, { signal })
+      const { data, error }: LoadState<T> = await request(path, { signal })
         .then(async (response) => ({ data: await response.json() }))
         .catch((cause: unknown) => ({ error: apiErrorOf(cause) }));
       if (signal.aborted) return;
@@ -51,7 +51,7 @@ export function useLoad<T>(path: string | undefined, everyMs?: number): Loaded<T
   return loaded.path === path ? loaded : {};
 }
 
-export interface Action {
+export interface ActionState {
   readonly isBusy: boolean;
   /** What the work said when it was done. */
   readonly note?: string | undefined;
@@ -60,8 +60,8 @@ export interface Action {
 }
 
 /** A change that a person asks for, and how it went. */
-export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false });
+export function useAction(): ActionState {
+  const [state, setState] = useState<Omit<ActionState, 'run'>>({ isBusy: false });
   const run = async (work: () => Promise<unknown>): Promise<void> => {
     if (state.isBusy) return;
     setState({ isBusy: true });

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { PageRecord } from '../../../libs/model/index.ts';
 import type { CrawlFolder, StoredFile } from '../../../libs/storage/index.ts';
 import { type LogLine, listLogs, readLog, recordOf } from '../../../libs/storage/index.ts';
-import type { Point } from '../schemas.ts';
+import type { ApiPoint } from '../schemas.ts';
 
 const IS_PAGE = '"kind":"page"';
 const TAIL = { logs: 16, leastBytes: 1 << 15, mostBytes: 1 << 21 } as const;
@@ -75,7 +75,7 @@ async function catchUp(folder: CrawlFolder, { offsets, seconds }: Tally): Promis
 }
 
 /** The rates before `until`, for the time when no console was watching. The logs do not hold the queue's size. */
-export async function past(folder: CrawlFolder, { until }: { until: number }): Promise<Point[]> {
+export async function past(folder: CrawlFolder, { until }: { until: number }): Promise<ApiPoint[]> {
   const tally = tallies.memo(folder.id);
   if (tally.readAt < until + SETTLED_MS) {
     tally.readAt = Date.now();

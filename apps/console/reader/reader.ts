@@ -1,8 +1,8 @@
 // The index is synchronous and a log can be long, so both are read in child processes.
 import { type ChildProcess, fork } from 'node:child_process';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
-import { Refusal } from '../http-error.ts';
-import { yieldToCrawl } from '../priority.ts';
+import { HttpError } from '../http-error.ts';
+import { lowerPriority } from '../priority.ts';
 import type { Questions } from './questions.ts';
 
 const IDLE_MS = 120_000;
@@ -20,7 +20,7 @@ export interface ReaderRequest {
 export interface ReaderReply {
   readonly id: number;
   readonly value?: unknown;
-  readonly error?: { readonly message: string; readonly status: Refusal['status'] | undefined };
+  readonly error?: { readonly message: string; readonly status: HttpError['status'] | undefined };
 }
 
 /** A child that starts at the first question, and ends when none has come for a while. */
@@ -42,7 +42,7 @@ class ReaderProcess {
     this.child.send({ id, ...question }, () => {});
     const { value, error } = await new Promise<ReaderReply>((resolve) => this.waiting.set(id, resolve));
     this.waiting.delete(id);
-    if (error) throw error.status ? new Refusal(error.status, error.message) : new Error(error.message);
+    if (error) throw error.status ? new HttpError(error.status, error.message) : new Error(error.message);
     return value;
   }
 
@@ -55,7 +55,7 @@ class ReaderProcess {
 
   private spawn(): ChildProcess {
     const child = fork(new URL('child.js', import.meta.url), { execArgv: [], stdio: ['ignore', 'ignore', 2, 'ipc'] });
-    if (this.yields) yieldToCrawl(child.pid);
+    if (this.yields) lowerPriority(child.pid);
     const onEnd = (): unknown => this.child === child && this.close();
     child.on('message', (answer: ReaderReply) => this.waiting.get(answer.id)?.(answer));
     return child.on('exit', onEnd).on('error', onEnd);

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { readStoredResponse } from '../../../libs/storage/index.ts';
-import { Refusal } from '../http-error.ts';
+import { HttpError } from '../http-error.ts';
 import type { Questions } from '../reader/questions.ts';
-import * as shapes from '../schemas.ts';
+import * as schemas from '../schemas.ts';
 import { attachment } from './export.ts';
-import { limit, type Parts, paging, route } from './route.ts';
+import { type ConsoleServices, limit, paging, route } from './route.ts';
 import { wholeUrl } from './url.ts';
 
 const ofUrl = z.strictObject({ url: wholeUrl });
@@ -16,13 +16,13 @@ const reading =
   <Verb extends keyof Questions>(verb: Verb) =>
   async (
     { name, input }: { name: string; input: Parameters<Questions[Verb]>[1] },
-    { crawls, reader }: Parts,
+    { crawls, reader }: ConsoleServices,
   ): Promise<Awaited<ReturnType<Questions[Verb]>>> =>
     reader.ask(await crawls.folder(name), verb, input);
 
-async function pageOf(asked: { name: string; input: { url: string } }, parts: Parts) {
+async function pageOf(asked: { name: string; input: { url: string } }, parts: ConsoleServices) {
   const page = await reading('page')(asked, parts);
-  if (!page) throw new Refusal(404, `The crawl ${asked.name} has no record of ${asked.input.url}.`);
+  if (!page) throw new HttpError(404, `The crawl ${asked.name} has no record of ${asked.input.url}.`);
   return page;
 }
 
@@ -33,7 +33,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/search',
     summary: 'Search the pages.',
     input: z.strictObject({ q: z.string().max(1000), host, ...paging, limit: limit(10, 100) }),
-    output: shapes.hit.array(),
+    output: schemas.hit.array(),
     handle: reading('search'),
   }),
   route({
@@ -42,7 +42,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/page',
     summary: "A page's record, headers and main text.",
     input: ofUrl,
-    output: shapes.page,
+    output: schemas.page,
     handle: pageOf,
   }),
   route({
@@ -56,7 +56,7 @@ export const exploreRoutes = [
         await parts.crawls.folder(asked.name),
         (await pageOf(asked, parts)).record,
       );
-      if (!stored) throw new Refusal(404, `No response came for ${asked.input.url}.`);
+      if (!stored) throw new HttpError(404, `No response came for ${asked.input.url}.`);
       return attachment('body', stored.content);
     },
   }),
@@ -66,7 +66,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/page/links-in',
     summary: 'The pages that link to a URL.',
     input: aroundUrl,
-    output: shapes.link.array(),
+    output: schemas.link.array(),
     handle: reading('linksIn'),
   }),
   route({
@@ -75,7 +75,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/page/links-out',
     summary: 'What a page links to.',
     input: aroundUrl,
-    output: shapes.link.array(),
+    output: schemas.link.array(),
     handle: reading('linksOut'),
   }),
   route({
@@ -84,7 +84,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/page/copies',
     summary: "A page's exact and near copies.",
     input: aroundUrl,
-    output: shapes.copy.array(),
+    output: schemas.copy.array(),
     handle: reading('copies'),
   }),
   route({
@@ -93,7 +93,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/rank',
     summary: 'Pages, hosts or the nodes that rules link, by PageRank, down to the 10,000th.',
     input: z.strictObject({ graph: z.enum(['pages', 'hosts', 'fields']).default('pages'), ...paging }),
-    output: shapes.ranked.array(),
+    output: schemas.ranked.array(),
     handle: reading('rank'),
   }),
   route({
@@ -102,7 +102,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/duplicates',
     summary: 'The groups of copies, largest first, each with its first URLs.',
     input: z.strictObject(paging),
-    output: shapes.group.array(),
+    output: schemas.group.array(),
     handle: reading('duplicates'),
   }),
   route({
@@ -111,7 +111,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/broken-links',
     summary: 'Linked URLs that failed or answered 4xx, each with the first pages that hold it.',
     input: z.strictObject(paging),
-    output: shapes.brokenLink.array(),
+    output: schemas.brokenLink.array(),
     handle: reading('brokenLinks'),
   }),
   route({
@@ -120,7 +120,7 @@ export const exploreRoutes = [
     path: '/crawls/:name/graph',
     summary: "The links between the largest hosts or, given a host, between that one's sections.",
     input: z.strictObject({ host, limit: limit(40, 200) }),
-    output: shapes.graph,
+    output: schemas.graph,
     handle: reading('graph'),
   }),
 ];

@@ -46,7 +46,7 @@ export function attachment(fileName: string, body: Buffer | Readable): Response 
 }
 
 /** An export that nobody reads must end: one whose asker has left, or asked only for its head. */
-function sent({ fileName, body }: Download, { req }: Context): Response {
+function downloadResponse({ fileName, body }: Download, { req }: Context): Response {
   const response = attachment(fileName, body);
   if (req.raw.method === 'HEAD') void response.body?.cancel();
   onAbort(req.raw.signal, () => body.destroy());
@@ -61,7 +61,7 @@ export const exportRoutes = [
     summary: 'What weft export writes. A format that is a folder comes as a zip file.',
     input: request,
     handle: async ({ name, input, context }, { crawls, exports }) =>
-      sent(await exports.start(await crawls.folder(name), input, context.req.raw.signal), context),
+      downloadResponse(await exports.start(await crawls.folder(name), input, context.req.raw.signal), context),
   }),
   route({
     id: 'prepareExport',
@@ -73,7 +73,7 @@ export const exportRoutes = [
     status: 201,
     async handle({ name, input, context }, { crawls, exports }) {
       const download = await exports.start(await crawls.folder(name), input, context.req.raw.signal);
-      return { url: `/api/downloads/${exports.hold(download)}`, fileName: download.fileName };
+      return { url: `/api/downloads/${exports.issueTicket(download)}`, fileName: download.fileName };
     },
   }),
 ];
@@ -85,6 +85,7 @@ export const ticketRoutes = [
     method: 'get',
     path: '/downloads/:ticket',
     summary: 'An export that was started.',
-    handle: async ({ context }, { exports }) => sent(exports.take(context.req.param('ticket') ?? ''), context),
+    handle: async ({ context }, { exports }) =>
+      downloadResponse(exports.redeemTicket(context.req.param('ticket') ?? ''), context),
   }),
 ];

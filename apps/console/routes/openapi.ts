@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { VERSION } from '../../../libs/config/index.ts';
-import { named, problem } from '../schemas.ts';
-import type { Route } from './route.ts';
+import { namedSchemas, problem } from '../schemas.ts';
+import type { ApiRoute } from './route.ts';
 
 const refTo = (id: string): string => `#/components/schemas/${id}`;
 
@@ -9,7 +9,7 @@ const refTo = (id: string): string => `#/components/schemas/${id}`;
 const SETTINGS = { io: 'input', unrepresentable: 'any' } as const;
 
 function schemaOf(type: z.ZodType): z.core.JSONSchema.BaseSchema {
-  const id = named.get(type)?.id;
+  const id = namedSchemas.get(type)?.id;
   if (id) return { $ref: refTo(id) };
   if (type instanceof z.ZodArray) return { type: 'array', items: schemaOf(type.element as z.ZodType) };
   const { $schema, ...schema } = z.toJSONSchema(type, SETTINGS);
@@ -18,7 +18,7 @@ function schemaOf(type: z.ZodType): z.core.JSONSchema.BaseSchema {
 
 const json = (type: z.ZodType): object => ({ 'application/json': { schema: schemaOf(type) } });
 
-function operationOf(tag: string, { id, method, path, summary, input, output, status }: Route): object {
+function operationOf(tag: string, { id, method, path, summary, input, output, status }: ApiRoute): object {
   const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
     name,
     in: 'path',
@@ -46,7 +46,7 @@ function operationOf(tag: string, { id, method, path, summary, input, output, st
   };
 }
 
-export function openApi(groups: Readonly<Record<string, readonly Route[]>>): object {
+export function openApi(groups: Readonly<Record<string, readonly ApiRoute[]>>): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const [tag, routes] of Object.entries(groups)) {
     for (const route of routes) {
@@ -54,7 +54,7 @@ export function openApi(groups: Readonly<Record<string, readonly Route[]>>): obj
       paths[path] = { ...paths[path], [route.method]: operationOf(tag, route) };
     }
   }
-  const { schemas } = z.toJSONSchema(named, { ...SETTINGS, uri: refTo });
+  const { schemas } = z.toJSONSchema(namedSchemas, { ...SETTINGS, uri: refTo });
   return {
     openapi: '3.1.0',
     info: { title: 'Weft', version: VERSION, description: 'Start, watch, steer and explore crawls.' },

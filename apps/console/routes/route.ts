@@ -5,13 +5,13 @@ import { messageOf } from '../../../libs/base/index.ts';
 import type { Crawls } from '../crawls.ts';
 import type { Exports } from '../exports.ts';
 import type { History } from '../history.ts';
-import { type Mistake, Refusal, refuseFor } from '../http-error.ts';
+import { type FieldProblem, HttpError, refuseIfAny } from '../http-error.ts';
 import type { Reader } from '../reader/reader.ts';
 import type { Runs } from '../runs.ts';
-import type { Setup } from '../setup.ts';
+import type { ConsoleSetup } from '../setup.ts';
 
-export interface Parts {
-  readonly setup: Setup;
+export interface ConsoleServices {
+  readonly setup: ConsoleSetup;
   readonly crawls: Crawls;
   readonly runs: Runs;
   readonly history: History;
@@ -19,9 +19,9 @@ export interface Parts {
   readonly exports: Exports;
 }
 
-type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T;
+type DeepReadonly<T> = T extends object ? { readonly [Key in keyof T]: DeepReadonly<T[Key]> } : T;
 
-export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+export interface ApiRoute<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
   readonly id: string;
   readonly method: 'get' | 'post' | 'patch' | 'delete';
   /** Under /api. */
@@ -34,13 +34,14 @@ export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z
   readonly status?: 201;
   handle(
     asked: { readonly name: string; readonly input: z.output<Input>; readonly context: Context },
-    parts: Parts,
-  ): Promise<Frozen<z.output<Output>> | Response>;
+    parts: ConsoleServices,
+  ): Promise<DeepReadonly<z.output<Output>> | Response>;
 }
 
 /** Forgets a route's types, once its handler has been checked against them. */
-export const route = <Input extends z.ZodObject, Output extends z.ZodType>(definition: Route<Input, Output>): Route =>
-  definition;
+export const route = <Input extends z.ZodObject, Output extends z.ZodType>(
+  definition: ApiRoute<Input, Output>,
+): ApiRoute => definition;
 
 const wholeNumber = (least: number, most: number) => {
   const error = `Give a whole number from ${least} to ${most}`;
@@ -60,24 +61,24 @@ async function bodyOf({ req }: Context): Promise<unknown> {
   const text = await req.text();
   if (text === '') return {};
   if (!/^application\/json\b/i.test(req.header('content-type') ?? ''))
-    throw new Refusal(415, 'The body must be JSON. Send it with "Content-Type: application/json".');
+    throw new HttpError(415, 'The body must be JSON. Send it with "Content-Type: application/json".');
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Refusal(400, `The body is not JSON (${messageOf(error)}).`);
+    throw new HttpError(400, `The body is not JSON (${messageOf(error)}).`);
   }
 }
 
-export async function answer(definition: Route, context: Context, parts: Parts): Promise<Response> {
+export async function handleRequest(definition: ApiRoute, context: Context, parts: ConsoleServices): Promise<Response> {
   const { method, input = z.strictObject({}), status, handle } = definition;
   const { data = {}, error } = input.safeParse(method === 'get' ? queryOf(context) : await bodyOf(context), {
     error: (issue) => (issue.input === undefined ? 'This is missing' : undefined),
   });
-  const mistakeOf = ({ path, message }: z.core.$ZodIssue): Mistake => ({
+  const mistakeOf = ({ path, message }: z.core.$ZodIssue): FieldProblem => ({
     field: path.join('.'),
     message: `${path.length > 0 ? `${String(path[0])}: ` : ''}${message}.`,
   });
-  refuseFor(error?.issues.map(mistakeOf) ?? []);
+  refuseIfAny(error?.issues.map(mistakeOf) ?? []);
   const result = await handle({ name: context.req.param('name') ?? '', input: data, context }, parts);
   return result instanceof Response ? result : context.json(result, status);
 }

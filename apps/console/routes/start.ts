@@ -2,19 +2,19 @@ import * as z from 'zod';
 import { FILE_OPTIONS, type OptionTable, VERSION } from '../../../libs/config/index.ts';
 import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
-import { orderOf } from '../crawl-request.ts';
-import { Refusal } from '../http-error.ts';
-import { isFree } from '../option-allow-list.ts';
-import * as shapes from '../schemas.ts';
+import { crawlFromRequest } from '../crawl-request.ts';
+import { HttpError } from '../http-error.ts';
+import { isAllowedOption } from '../option-allow-list.ts';
+import * as schemas from '../schemas.ts';
 import { exportFilters } from './export.ts';
-import { type Parts, route } from './route.ts';
+import { type ConsoleServices, route } from './route.ts';
 
-const order = z.strictObject({
+const crawlRequest = z.strictObject({
   options: z.record(z.string(), z.unknown()).optional().describe("A crawl file's keys, such as seeds and maxPages."),
   file: z.string().optional().describe("A crawl file's text, in place of options."),
 });
 
-function fieldsOf(table: OptionTable): shapes.Field[] {
+function fieldsOf(table: OptionTable): schemas.ApiField[] {
   return Object.entries(table).map(([key, option]) => {
     const choices = option.type instanceof z.ZodEnum ? option.type.options.map(String) : [];
     const plain = option.repeatable ? 'list' : choices.length > 0 ? 'choice' : 'text';
@@ -30,10 +30,13 @@ function fieldsOf(table: OptionTable): shapes.Field[] {
   });
 }
 
-async function checked({ options, file }: z.output<typeof order>, { setup, runs }: Parts) {
+async function checkRequest({ options, file }: z.output<typeof crawlRequest>, { setup, runs }: ConsoleServices) {
   if ((options === undefined) === (file === undefined))
-    throw new Refusal(400, 'Give either "options" or "file", as in {"options": {"seeds": ["https://site.example/"]}}.');
-  const asked = await orderOf(options ?? file ?? '', setup);
+    throw new HttpError(
+      400,
+      'Give either "options" or "file", as in {"options": {"seeds": ["https://site.example/"]}}.',
+    );
+  const asked = await crawlFromRequest(options ?? file ?? '', setup);
   await runs.mustBeFree(asked.name);
   return asked;
 }
@@ -44,11 +47,11 @@ export const startRoutes = [
     method: 'get',
     path: '/about',
     summary: 'What this console allows, with the options, formats and reasons that it knows.',
-    output: shapes.about,
+    output: schemas.about,
     handle: async (_, { setup }) => ({
       version: VERSION,
       redis: setup.machine.redis ? ('shared' as const) : ('private' as const),
-      options: fieldsOf(FILE_OPTIONS).filter(({ key }) => isFree(key, setup)),
+      options: fieldsOf(FILE_OPTIONS).filter(({ key }) => isAllowedOption(key, setup)),
       plugins: setup.allowPlugin,
       variables: setup.allowVariable,
       allowPrivate: setup.allowPrivate,
@@ -62,20 +65,20 @@ export const startRoutes = [
     method: 'post',
     path: '/check',
     summary: 'Check a new crawl without starting it.',
-    input: order,
+    input: crawlRequest,
     output: z.object({ name: z.string() }),
-    handle: async ({ input }, parts) => ({ name: (await checked(input, parts)).name }),
+    handle: async ({ input }, parts) => ({ name: (await checkRequest(input, parts)).name }),
   }),
   route({
     id: 'start',
     method: 'post',
     path: '/crawls',
     summary: 'Start a crawl.',
-    input: order,
-    output: shapes.status,
+    input: crawlRequest,
+    output: schemas.status,
     status: 201,
     async handle({ input }, parts) {
-      const { name, given } = await checked(input, parts);
+      const { name, given } = await checkRequest(input, parts);
       await parts.runs.start(name, given);
       return parts.crawls.status(name);
     },

@@ -3,12 +3,12 @@ import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
 import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { storeSeeds } from '../../../libs/storage/index.ts';
-import { vetted } from '../crawl-request.ts';
+import { checkedOptions } from '../crawl-request.ts';
 import type { Crawls } from '../crawls.ts';
-import { refuseFor } from '../http-error.ts';
-import { opensWithin, seedMistakes } from '../option-allow-list.ts';
-import * as shapes from '../schemas.ts';
-import { type Route, route } from './route.ts';
+import { refuseIfAny } from '../http-error.ts';
+import { mayOpenPrivateHost, seedProblems } from '../option-allow-list.ts';
+import * as schemas from '../schemas.ts';
+import { type ApiRoute, route } from './route.ts';
 import { spellingsOf, typedUrl } from './url.ts';
 
 /** The pace and the limits. Others could send a crawl's secrets elsewhere, or disagree with what it has done. */
@@ -18,33 +18,33 @@ const CHANGEABLE = [
 ];
 
 const written = z.record(z.string(), z.unknown());
-const optionsShape = z.object({ options: written, changeable: z.string().array() });
+const optionsSchema = z.object({ options: written, changeable: z.string().array() });
 
 async function optionsOf(crawls: Crawls, name: string) {
   const { options } = await crawls.snapshot(name);
   return { options: maskSecrets(options), changeable: CHANGEABLE };
 }
 
-const move = (verb: string, summary: string, state: CrawlState, from: readonly CrawlState[]): Route =>
+const stateRoute = (verb: string, summary: string, state: CrawlState, from: readonly CrawlState[]): ApiRoute =>
   route({
     id: verb,
     method: 'post',
     path: `/crawls/:name/${verb}`,
     summary,
-    output: shapes.status,
+    output: schemas.status,
     async handle({ name }, { crawls }) {
       await crawls.reach(name, ({ crawl }) => crawl.steering.change({ state, from }));
       return crawls.status(name);
     },
   });
 
-const blocking = (method: 'post' | 'delete', id: string, summary: string): Route =>
+const blockRoute = (method: 'post' | 'delete', id: string, summary: string): ApiRoute =>
   route({
     id,
     method,
     path: '/crawls/:name/blocked/:host',
     summary,
-    output: optionsShape,
+    output: optionsSchema,
     async handle({ name, context }, { crawls, runs }) {
       const host = values.parseHost(context.req.param('host') ?? '');
       await runs.steer(name, async (crawl, folder) => {
@@ -56,14 +56,14 @@ const blocking = (method: 'post' | 'delete', id: string, summary: string): Route
   });
 
 export const steerRoutes = [
-  move('pause', 'Halt all fetching.', 'paused', ['running']),
-  move('stop', 'End the crawl gently, to be resumed later.', 'stopped', ['running', 'paused']),
+  stateRoute('pause', 'Halt all fetching.', 'paused', ['running']),
+  stateRoute('stop', 'End the crawl gently, to be resumed later.', 'stopped', ['running', 'paused']),
   route({
     id: 'resume',
     method: 'post',
     path: '/crawls/:name/resume',
     summary: 'Let a paused or stopped crawl go on.',
-    output: shapes.status,
+    output: schemas.status,
     handle: ({ name }, { crawls, runs }) => runs.resume(name).then(() => crawls.status(name)),
   }),
   route({
@@ -82,9 +82,9 @@ export const steerRoutes = [
     input: z.strictObject({ seeds: z.string().array().min(1, 'Give a URL to add') }),
     output: z.object({ added: z.number() }),
     async handle({ name, input }, { crawls, runs, setup }) {
-      refuseFor(seedMistakes(input.seeds, setup));
+      refuseIfAny(seedProblems(input.seeds, setup));
       const sources = { ...input, seedsFile: undefined, seedsColumn: undefined };
-      const seeds = await givenSeeds(sources, setup.log, opensWithin(setup));
+      const seeds = await givenSeeds(sources, setup.log, mayOpenPrivateHost(setup));
       if (seeds) await storeSeeds(await crawls.folder(name), seeds.rows);
       return { added: await runs.steer(name, addSeeds) };
     },
@@ -94,7 +94,7 @@ export const steerRoutes = [
     method: 'get',
     path: '/crawls/:name/options',
     summary: 'The options that the crawl runs under, secrets masked, and which of them can change.',
-    output: optionsShape,
+    output: optionsSchema,
     handle: ({ name }, { crawls }) => optionsOf(crawls, name),
   }),
   route({
@@ -103,13 +103,13 @@ export const steerRoutes = [
     path: '/crawls/:name/options',
     summary: 'Change the pace or the limits. A raised limit lets a finished crawl go on.',
     input: z.strictObject({ options: written }),
-    output: optionsShape,
+    output: optionsSchema,
     async handle({ name, input }, { crawls, runs, setup }) {
       const fixed = Object.keys(input.options).filter((key) => !CHANGEABLE.includes(key));
-      refuseFor(
+      refuseIfAny(
         fixed.map((field) => ({ field, message: `${field} cannot change. What can: ${CHANGEABLE.join(', ')}.` })),
       );
-      const options = await vetted(input.options, setup);
+      const options = await checkedOptions(input.options, setup);
       await runs.steer(name, (crawl, folder) => changeOptions(crawl, folder, options));
       return optionsOf(crawls, name);
     },
@@ -125,15 +125,15 @@ export const steerRoutes = [
       queued: await runs.steer(name, (crawl) => retryFailures(crawl, input)),
     }),
   }),
-  blocking('post', 'block', "Skip a host's URLs, also those that already wait."),
-  blocking('delete', 'unblock', 'Stop skipping a host.'),
+  blockRoute('post', 'block', "Skip a host's URLs, also those that already wait."),
+  blockRoute('delete', 'unblock', 'Stop skipping a host.'),
   route({
     id: 'why',
     method: 'get',
     path: '/crawls/:name/why',
     summary: 'What became of a URL.',
     input: z.strictObject({ url: typedUrl }),
-    output: shapes.why,
+    output: schemas.why,
     async handle({ name, input }, { crawls }) {
       const [urls, folder] = [spellingsOf(input.url), await crawls.folder(name)];
       const answers = await crawls.ask(name, `why ${input.url}`, (crawl) =>

@@ -6,11 +6,11 @@ import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { listLogs } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
-import * as shapes from '../schemas.ts';
-import { limit, type Parts, paging, route } from './route.ts';
+import * as schemas from '../schemas.ts';
+import { type ConsoleServices, limit, paging, route } from './route.ts';
 
 /** One crawl's trouble does not hide the others. */
-export async function listCrawls(crawls: Crawls) {
+export async function crawlsWithStatus(crawls: Crawls) {
   const listed = (name: string) =>
     crawls.status(name).then(
       (status) => ({ name, status, problem: null }),
@@ -19,7 +19,7 @@ export async function listCrawls(crawls: Crawls) {
   return Promise.all((await crawls.names()).map(listed));
 }
 
-export async function indexOf({ reader }: Parts, folder: CrawlFolder): Promise<shapes.Index> {
+export async function indexStateOf({ reader }: ConsoleServices, folder: CrawlFolder): Promise<schemas.ApiIndex> {
   const enabled = !settingsOf((await storedOptions(folder)) ?? {}).noIndex;
   const lagBytes = enabled ? await reader.ask(folder, 'lag', {}) : 0;
   return { enabled, lagBytes, logBytes: (await listLogs(folder)).reduce((sum, { size }) => sum + size, 0) };
@@ -35,8 +35,11 @@ async function hostsOf({ inspection }: CrawlHandle, { host, limit, offset }: z.o
   return states.filter(({ queued, turns }) => queued + turns > 0).map((state) => hostStatus(state, now));
 }
 
-async function failuresOf({ steering }: CrawlHandle, query: z.output<typeof failureQuery>): Promise<shapes.Failure[]> {
-  const found = new Map<string, shapes.Failure>();
+async function failuresOf(
+  { steering }: CrawlHandle,
+  query: z.output<typeof failureQuery>,
+): Promise<schemas.ApiFailure[]> {
+  const found = new Map<string, schemas.ApiFailure>();
   for await (const batch of steering.failures()) {
     for (const { entry, reason, detail, at } of batch) {
       const { url, via } = entry;
@@ -53,15 +56,15 @@ export const watchRoutes = [
     method: 'get',
     path: '/crawls',
     summary: 'Every crawl, with its status.',
-    output: shapes.listed.array(),
-    handle: (_, { crawls }) => listCrawls(crawls),
+    output: schemas.listed.array(),
+    handle: (_, { crawls }) => crawlsWithStatus(crawls),
   }),
   route({
     id: 'status',
     method: 'get',
     path: '/crawls/:name',
     summary: 'What weft status --json prints.',
-    output: shapes.status,
+    output: schemas.status,
     handle: ({ name }, { crawls }) => crawls.status(name),
   }),
   route({
@@ -69,7 +72,7 @@ export const watchRoutes = [
     method: 'get',
     path: '/crawls/:name/history',
     summary: 'Rates and the size of the queue over time.',
-    output: shapes.point.array(),
+    output: schemas.point.array(),
     async handle({ name }, { crawls, history, reader }) {
       const folder = await crawls.folder(name);
       return history.points(folder, (until) => reader.ask(folder, 'past', { until }));
@@ -81,7 +84,7 @@ export const watchRoutes = [
     path: '/crawls/:name/hosts',
     summary: 'The hosts that have URLs waiting, longest queue first.',
     input: hostQuery,
-    output: shapes.host.array(),
+    output: schemas.host.array(),
     handle: ({ name, input }, { crawls }) =>
       crawls.ask(name, `hosts ${JSON.stringify(input)}`, (crawl) => hostsOf(crawl, input)),
   }),
@@ -91,7 +94,7 @@ export const watchRoutes = [
     path: '/crawls/:name/recent',
     summary: 'The latest pages, newest first.',
     input: z.strictObject({ limit: limit(20, 200) }),
-    output: shapes.record.array(),
+    output: schemas.record.array(),
     handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'recent', input),
   }),
   route({
@@ -100,7 +103,7 @@ export const watchRoutes = [
     path: '/crawls/:name/failures',
     summary: 'The URLs that failed.',
     input: failureQuery,
-    output: shapes.failure.array(),
+    output: schemas.failure.array(),
     handle: ({ name, input }, { crawls }) =>
       crawls.ask(name, `failures ${JSON.stringify(input)}`, (crawl) => failuresOf(crawl, input)),
   }),
@@ -110,7 +113,7 @@ export const watchRoutes = [
     path: '/crawls/:name/skips',
     summary: 'The URLs that were skipped for a reason.',
     input: z.strictObject({ ...paging, reason: reasonIn(SKIP_REASONS) }),
-    output: shapes.record.array(),
+    output: schemas.record.array(),
     handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'skips', input),
   }),
   route({
@@ -118,7 +121,7 @@ export const watchRoutes = [
     method: 'get',
     path: '/crawls/:name/index',
     summary: 'How far the index is behind.',
-    output: shapes.index,
-    handle: async ({ name }, parts) => indexOf(parts, await parts.crawls.folder(name)),
+    output: schemas.index,
+    handle: async ({ name }, parts) => indexStateOf(parts, await parts.crawls.folder(name)),
   }),
 ];

@@ -18,7 +18,7 @@ type Sources = Pick<Settings, 'seeds' | 'seedsFile' | 'seedsColumn'>;
 /** For seeds that the operator did not type: which of them may open their host to private addresses. */
 export type Opens = (seed: Seed) => boolean;
 
-const stored = (typed: string, { url, bare }: Seed, opens: boolean): StoredSeed => ({
+const stored = (typed: string, { url, isSchemeless: bare }: Seed, opens: boolean): StoredSeed => ({
   typed,
   url,
   ...(bare && { bare }),
@@ -63,7 +63,7 @@ async function* rowsOf(
     // A name in a list may be a stranger's, and must not lead into the private network.
     yield 'problem' in row
       ? { typed: row.typed, problem: row.problem }
-      : stored(row.typed, row, opens?.(row) ?? row.literal);
+      : stored(row.typed, row, opens?.(row) ?? row.hasLiteralHost);
   }
   yield* typed;
   if (problems > MAX_REPORTED)

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { CONSOLE_OPTIONS } from '../../../apps/cli/command-options.ts';
 import { routeGroups } from '../../../apps/console/app.ts';
-import { orderOf } from '../../../apps/console/crawl-request.ts';
+import { crawlFromRequest } from '../../../apps/console/crawl-request.ts';
 import { Series } from '../../../apps/console/history.ts';
 import { metrics } from '../../../apps/console/metrics.ts';
 import { flagOf } from '../../../libs/config/index.ts';
@@ -11,7 +11,7 @@ import { flagOf } from '../../../libs/config/index.ts';
 const nothing = { allowPrivate: [], allowPlugin: [], allowVariable: [], allowOption: [] };
 const SEEDS = 'seeds: [https://site.example/]\n';
 const mistakesOf = (asked, allowed = {}) =>
-  orderOf(asked, { ...nothing, ...allowed }).then(
+  crawlFromRequest(asked, { ...nothing, ...allowed }).then(
     () => [],
     (error) => error.mistakes ?? Promise.reject(error),
   );
@@ -45,7 +45,7 @@ describe('a crawl file from the API', () => {
       [4, 'The variable KEYS'],
     ]);
     expect(await mistakesOf(`${SEEDS}config: other.yaml`, { allowOption: ['config'] })).toHaveLength(1);
-    expect((await orderOf(SEEDS, { ...nothing, ...allowed })).given.allowPrivate).toEqual(['10.1.0.0/16']);
+    expect((await crawlFromRequest(SEEDS, { ...nothing, ...allowed })).given.allowPrivate).toEqual(['10.1.0.0/16']);
   });
 
   test('cannot read a variable through a seed or a name', async () => {
@@ -54,7 +54,7 @@ describe('a crawl file from the API', () => {
     const mistakes = await mistakesOf(file);
     expect(mistakes.map(({ field }) => field)).toEqual(['name', 'seeds']);
     expect(JSON.stringify(mistakes)).not.toContain('hunter2');
-    expect((await orderOf(file, { ...nothing, allowVariable: ['SITE_KEY'] })).name).toBe('hunter2');
+    expect((await crawlFromRequest(file, { ...nothing, allowVariable: ['SITE_KEY'] })).name).toBe('hunter2');
     vi.unstubAllEnvs();
   });
 

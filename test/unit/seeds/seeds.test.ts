@@ -25,7 +25,9 @@ describe('a seed', () => {
     ['192.0.2.1', 'http://192.0.2.1/', true, true],
     ['[::1]:81', 'http://[::1]:81/', true, true],
     ['::1', 'http://[::1]/', true, true],
-  ])('%j', (text, url, bare, literal) => expect(parseSeed(text)).toEqual({ url, bare, literal }));
+  ])('%j', (text, url, isSchemeless, hasLiteralHost) =>
+    expect(parseSeed(text)).toEqual({ url, isSchemeless, hasLiteralHost }),
+  );
 
   test.each([
     [/is not a URL/, ['', 'hello', 'N/A', '12', '3.5', '12:30', '1.2.2024', 'e.g.', '/a.com', 'Note: this', 'a.com,b']],
@@ -103,7 +105,7 @@ describe('a list', () => {
     expect(await read(`name,url\n"A\nB",n/a\nC,\nD, a.example`)).toEqual([
       { line: 2, typed: 'n/a', problem: expect.stringContaining('not a URL') },
       { line: 4, typed: '', problem: expect.stringContaining('Column 2 is empty') },
-      { line: 5, typed: 'a.example', url: A, bare: true, literal: false },
+      { line: 5, typed: 'a.example', url: A, isSchemeless: true, hasLiteralHost: false },
     ]);
   });
 

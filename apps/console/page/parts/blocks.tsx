@@ -1,7 +1,7 @@
 // What every view is laid out with.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Action, Loaded } from '../loading.ts';
+import type { ActionState, LoadState } from '../loading.ts';
 
 interface Parent {
   readonly children?: ComponentChildren;
@@ -44,14 +44,20 @@ export const Empty = ({ title, children }: Parent & { title: string }): VNode =>
   </div>
 );
 
-export function Await<T>({ loaded, children }: { loaded: Loaded<T>; children: (data: T) => ComponentChildren }): VNode {
+export function Await<T>({
+  loaded,
+  children,
+}: {
+  loaded: LoadState<T>;
+  children: (data: T) => ComponentChildren;
+}): VNode {
   if (loaded.data !== undefined) return <>{children(loaded.data)}</>;
   if (loaded.error) return <Empty title="This cannot be shown">{loaded.error.message}</Empty>;
   return <div class="empty loading">Loading…</div>;
 }
 
 /** How an action went. Mistakes in the fields named by `shown` are already beside those. */
-export function Said({ action, shown = [] }: { action: Action; shown?: readonly string[] }): VNode {
+export function ActionResult({ action, shown = [] }: { action: ActionState; shown?: readonly string[] }): VNode {
   const { error, note } = action;
   const isShown =
     error?.mistakes.length && error.mistakes.every(({ field }) => shown.includes(field.split('.')[0] ?? ''));

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import type { Point } from '../../schemas.ts';
+import type { ApiPoint } from '../../schemas.ts';
 import { formatRate } from './labels.tsx';
 import { onThemeChange } from './theme.tsx';
 
 const HEIGHT = 150;
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
-export type Line = readonly [key: Exclude<keyof Point, 'at'>, label: string, colour: string];
+export type Line = readonly [key: Exclude<keyof ApiPoint, 'at'>, label: string, colour: string];
 
 /** A theme's colour as a canvas needs it. */
 function colourOf(element: HTMLElement, name: string, alpha = 1): string {
@@ -58,7 +58,7 @@ function optionsFor(element: HTMLElement, lines: readonly Line[]): uPlot.Options
 }
 
 /** `lines` must not change. */
-export function Chart({ points, lines }: { points: readonly Point[]; lines: readonly Line[] }): VNode {
+export function Chart({ points, lines }: { points: readonly ApiPoint[]; lines: readonly Line[] }): VNode {
   const [holder, plot] = [useRef<HTMLDivElement>(null), useRef<uPlot | null>(null)];
   useEffect(() => {
     const element = holder.current;

@@ -1,7 +1,7 @@
 // Forms are drawn from the server's option tables, and checked by the server alone.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useId, useRef } from 'preact/hooks';
-import type { Field } from '../../schemas.ts';
+import type { ApiField } from '../../schemas.ts';
 import { go, linkWith } from '../address.ts';
 import type { ApiError } from '../api.ts';
 import { labelOf } from './labels.tsx';
@@ -51,7 +51,7 @@ export const QueryForm = ({ children }: { children: ComponentChildren }): VNode 
 );
 
 interface InputProps {
-  readonly field: Field;
+  readonly field: ApiField;
   readonly error?: ApiError | undefined;
   readonly value?: unknown;
   readonly placeholder?: string;
@@ -106,7 +106,7 @@ export const linesOf = (text: unknown): string[] =>
     .filter(Boolean);
 
 /** The fields that were filled in, as a crawl file would hold them. */
-export function valuesOf(fields: readonly Field[], form: FormData): Record<string, unknown> {
+export function valuesOf(fields: readonly ApiField[], form: FormData): Record<string, unknown> {
   const entries = fields.flatMap(({ key, kind }) => {
     const lines = linesOf(form.get(key));
     const [first] = lines;
@@ -119,5 +119,5 @@ export function valuesOf(fields: readonly Field[], form: FormData): Record<strin
 }
 
 /** Those of the fields that have these keys, in the keys' order. */
-export const pick = (fields: readonly Field[], keys: readonly string[]): Field[] =>
+export const pick = (fields: readonly ApiField[], keys: readonly string[]): ApiField[] =>
   keys.flatMap((key) => fields.filter((field) => field.key === key));

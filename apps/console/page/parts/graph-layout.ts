@@ -1,11 +1,11 @@
 // Where the nodes of a link graph go. The same graph always gets the same picture.
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
-import type { Graph } from '../../schemas.ts';
+import type { ApiGraph } from '../../schemas.ts';
 
-const EDGES_A_NODE = 4;
+const EDGES_PER_NODE = 4;
 const MARGIN = { x: 70, y: 56 } as const;
 
-export interface Spot {
+export interface PlacedNode {
   readonly id: string;
   readonly pages: number;
   readonly radius: number;
@@ -13,16 +13,16 @@ export interface Spot {
   y: number;
 }
 
-export interface Thread {
-  readonly source: Spot;
-  readonly target: Spot;
+export interface PlacedEdge {
+  readonly source: PlacedNode;
+  readonly target: PlacedNode;
   readonly links: number;
   /** From 0 to 1, against the heaviest. */
   readonly weight: number;
 }
 
 /** Spreads the spots over `size`, less a margin for their labels. */
-function fit(spots: readonly Spot[], axis: 'x' | 'y', size: number): void {
+function fit(spots: readonly PlacedNode[], axis: 'x' | 'y', size: number): void {
   const places = spots.map((spot) => spot[axis]);
   const [least, most] = [Math.min(...places), Math.max(...places)];
   const scale = Math.min(2.5, (size - 2 * MARGIN[axis]) / Math.max(1, most - least));
@@ -30,14 +30,18 @@ function fit(spots: readonly Spot[], axis: 'x' | 'y', size: number): void {
 }
 
 /** All the links would be a blot, so it keeps the heaviest of the graph and of each node. */
-export function layOut({ nodes, edges }: Graph, width: number, height: number): { spots: Spot[]; threads: Thread[] } {
+export function layOutGraph(
+  { nodes, edges }: ApiGraph,
+  width: number,
+  height: number,
+): { spots: PlacedNode[]; threads: PlacedEdge[] } {
   const most = Math.max(...nodes.map(({ pages }) => pages));
   const largest = Math.min(30, Math.sqrt((width * height) / nodes.length) / 6);
   const spots = nodes.map((node) => ({ ...node, radius: 4 + largest * Math.sqrt(node.pages / most), x: NaN, y: NaN }));
   const byId = new Map(spots.map((spot) => [spot.id, spot]));
   const between = edges.filter(({ from, to }) => from !== to);
   const heaviest = new Set(nodes.map(({ id }) => between.find(({ from, to }) => from === id || to === id)));
-  const kept = between.filter((edge, at) => at < EDGES_A_NODE * nodes.length || heaviest.has(edge));
+  const kept = between.filter((edge, at) => at < EDGES_PER_NODE * nodes.length || heaviest.has(edge));
   const threads = kept.flatMap(({ from, to, links }) => {
     const [source, target] = [byId.get(from), byId.get(to)];
     return source && target ? { source, target, links, weight: Math.sqrt(links / (kept[0]?.links ?? 1)) } : [];
@@ -45,7 +49,7 @@ export function layOut({ nodes, edges }: Graph, width: number, height: number): 
   forceSimulation(spots)
     .force('link', forceLink(threads).distance(130))
     .force('charge', forceManyBody().strength(-600))
-    .force('room', forceCollide<Spot>(({ radius }) => radius + 30).iterations(3))
+    .force('room', forceCollide<PlacedNode>(({ radius }) => radius + 30).iterations(3))
     .force('x', forceX().strength((0.1 * height) / width))
     .force('y', forceY().strength((0.1 * width) / height))
     .stop()
@@ -56,7 +60,7 @@ export function layOut({ nodes, edges }: Graph, width: number, height: number): 
 }
 
 /** A slight curve, so that the two directions do not overlap, which ends at the target's rim. */
-export function pathOf({ source, target }: Thread): string {
+export function curveOf({ source, target }: PlacedEdge): string {
   const [dx, dy] = [target.x - source.x, target.y - source.y];
   const [x, y] = [source.x + dx / 2 - dy / 8, source.y + dy / 2 + dx / 8];
   const back = (target.radius + 5) / Math.max(1, Math.hypot(target.x - x, target.y - y));

@@ -1,7 +1,7 @@
 // A crawl's values, as the page shows them. Crawled text is only ever a text node.
 import type { VNode } from 'preact';
 import { formatCount, formatDuration, printable } from '../../../../libs/base/index.ts';
-import type { Status } from '../../schemas.ts';
+import type { ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 
 export { formatCount, formatDuration, formatSize, plural } from '../../../../libs/base/index.ts';
@@ -27,7 +27,7 @@ export function readable(url: string): string {
   }
 }
 
-export function StateBadge({ status: { state, endedBy } }: { status: Status }): VNode {
+export function StateBadge({ status: { state, endedBy } }: { status: ApiStatus }): VNode {
   const limit = state === 'finished' && endedBy && endedBy !== 'complete' && ` at ${endedBy.replace('-', ' ')}`;
   return (
     <span class={`badge state ${state}`}>
@@ -45,7 +45,7 @@ export function OutcomeBadge(page: { status: number | null; reason: string | nul
 }
 
 /** Leads to the page's record here, never to the crawled site. */
-export function PageLink({ name, url, title }: { name: string; url: string; title?: string | null }): VNode {
+export function LinkToPage({ name, url, title }: { name: string; url: string; title?: string | null }): VNode {
   return (
     <a class="page-link" href={linkTo(name, 'page', { url })} title={url}>
       {title && <bdi class="title">{title}</bdi>}

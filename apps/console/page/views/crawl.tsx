@@ -1,11 +1,11 @@
 // What surrounds every view of one crawl: its state, its buttons and the way to the other views.
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Status } from '../../schemas.ts';
+import type { ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
-import { type Loaded, useAction, useLoad } from '../loading.ts';
-import { Await, Empty, Heading, Said } from '../parts/blocks.tsx';
+import { type LoadState, useAction, useLoad } from '../loading.ts';
+import { ActionResult, Await, Empty, Heading } from '../parts/blocks.tsx';
 import { StateBadge } from '../parts/labels.tsx';
 import { Export } from './export.tsx';
 import { LinkGraph } from './graph.tsx';
@@ -18,7 +18,7 @@ import { Search } from './search.tsx';
 import { Steer } from './steer.tsx';
 import type { FolderProps, ViewProps } from './view.ts';
 
-type View = (props: FolderProps, loaded: Loaded<Status>) => VNode;
+type View = (props: FolderProps, loaded: LoadState<ApiStatus>) => VNode;
 
 const ofCrawl =
   (Shown: FunctionComponent<ViewProps>): View =>
@@ -48,7 +48,7 @@ const MENU: Record<string, [path: string, label: string, view: View][]> = {
   ],
 };
 
-function Controls({ name, state }: Status): VNode {
+function Controls({ name, state }: ApiStatus): VNode {
   const action = useAction();
   const button = (verb: string, label: string, kind?: string): VNode => (
     <button
@@ -62,7 +62,7 @@ function Controls({ name, state }: Status): VNode {
   );
   return (
     <div class="row push">
-      <Said action={action} />
+      <ActionResult action={action} />
       {state !== 'finished' && (state === 'running' ? button('pause', 'Pause') : button('resume', 'Resume', 'primary'))}
       {(state === 'running' || state === 'paused') && button('stop', 'Stop')}
     </div>
@@ -71,7 +71,7 @@ function Controls({ name, state }: Status): VNode {
 
 export function CrawlFrame({ view, ...props }: FolderProps & { view: string }): VNode {
   const { name } = props;
-  const loaded = useLoad<Status>(crawlPath(name), 1000);
+  const loaded = useLoad<ApiStatus>(crawlPath(name), 1000);
   const [, , show] =
     Object.values(MENU)
       .flat()

@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
-import type { Listed, Status } from '../../schemas.ts';
+import type { ApiListedCrawl, ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { useLoad } from '../loading.ts';
 import { Await, Card, Empty, Heading } from '../parts/blocks.tsx';
 import { formatCount, formatDuration, formatRate, formatSize, StateBadge } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 
-const figure = (head: string, read: (status: Status) => string, kinds = 'number minor'): Column<Listed> => [
+const figure = (head: string, read: (status: ApiStatus) => string, kinds = 'number minor'): Column<ApiListedCrawl> => [
   head,
   ({ status }) => status && read(status),
   kinds,
 ];
 
-const columns: Column<Listed>[] = [
+const COLUMNS: Column<ApiListedCrawl>[] = [
   [
     'Name',
     ({ name, problem }) => (
@@ -35,7 +35,7 @@ const columns: Column<Listed>[] = [
 ];
 
 export function CrawlList(): VNode {
-  const crawls = useLoad<Listed[]>('crawls', 2000);
+  const crawls = useLoad<ApiListedCrawl[]>('crawls', 2000);
   const empty = <Empty title="No crawls yet">Give Weft an address to start from, and watch it go.</Empty>;
   return (
     <main class="page">
@@ -45,7 +45,9 @@ export function CrawlList(): VNode {
         </a>
       </Heading>
       <Card>
-        <Await loaded={crawls}>{(rows) => <Table {...{ rows, columns, empty }} keyOf={({ name }) => name} />}</Await>
+        <Await loaded={crawls}>
+          {(rows) => <Table {...{ rows, columns: COLUMNS, empty }} keyOf={({ name }) => name} />}
+        </Await>
       </Card>
     </main>
   );

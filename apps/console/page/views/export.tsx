@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { crawlPath, download, send } from '../api.ts';
+import { crawlPath, saveFile, send } from '../api.ts';
 import { useAction } from '../loading.ts';
-import { Card, Said } from '../parts/blocks.tsx';
+import { ActionResult, Card } from '../parts/blocks.tsx';
 import { Form, Input, valuesOf } from '../parts/form.tsx';
 import type { FolderProps } from './view.ts';
 
@@ -11,7 +11,7 @@ export function Export({ name, about: { formats, exportOptions } }: FolderProps)
     action.run(async () => {
       const asked = { format: form.get('format'), ...valuesOf(exportOptions, form) };
       const { url, fileName } = await send<{ url: string; fileName: string }>('POST', crawlPath(name, 'export'), asked);
-      download(`.${url}`, fileName);
+      saveFile(`.${url}`, fileName);
       return `Downloading ${fileName}.`;
     });
   const inputs = (areSwitches: boolean): VNode[] =>
@@ -41,7 +41,7 @@ export function Export({ name, about: { formats, exportOptions } }: FolderProps)
         <button type="submit" class="primary" aria-busy={action.isBusy}>
           {action.isBusy ? 'Preparing…' : 'Download'}
         </button>
-        <Said action={action} shown={exportOptions.map(({ key }) => key)} />
+        <ActionResult action={action} shown={exportOptions.map(({ key }) => key)} />
       </div>
     </Form>
   );

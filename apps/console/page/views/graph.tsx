@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Graph } from '../../schemas.ts';
+import type { ApiGraph } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { Await, Card, Empty } from '../parts/blocks.tsx';
-import { layOut, pathOf, type Spot } from '../parts/graph-layout.ts';
+import { curveOf, layOutGraph, type PlacedNode } from '../parts/graph-layout.ts';
 import { formatCount, plural, readable } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import type { FolderProps } from './view.ts';
@@ -13,7 +13,7 @@ import type { FolderProps } from './view.ts';
 const HEIGHT = 560;
 
 interface Props {
-  readonly graph: Graph;
+  readonly graph: ApiGraph;
   /** Where a node leads, if anywhere. */
   readonly linkOf: (id: string) => string | undefined;
 }
@@ -23,15 +23,15 @@ const shortened = (text: string): string => (text.length > 24 ? `${text.slice(0,
 function Picture({ graph, linkOf }: Props): VNode {
   const holder = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(800);
-  const [chosen, choose] = useState<Spot | undefined>(undefined);
+  const [chosen, choose] = useState<PlacedNode | undefined>(undefined);
   useLayoutEffect(() => {
     const sizes = new ResizeObserver(([entry]) => entry && setWidth(entry.contentRect.width));
     if (holder.current) sizes.observe(holder.current);
     return () => sizes.disconnect();
   }, []);
-  const { spots, threads } = useMemo(() => layOut(graph, width, HEIGHT), [graph, width]);
+  const { spots, threads } = useMemo(() => layOutGraph(graph, width, HEIGHT), [graph, width]);
   const lit = threads.filter(({ source, target }) => source === chosen || target === chosen);
-  const isNear = (spot: Spot): boolean => lit.some(({ source, target }) => source === spot || target === spot);
+  const isNear = (spot: PlacedNode): boolean => lit.some(({ source, target }) => source === spot || target === spot);
   return (
     <div ref={holder} class="graph">
       <svg
@@ -55,7 +55,7 @@ function Picture({ graph, linkOf }: Props): VNode {
           <path
             key={`${thread.source.id} ${thread.target.id}`}
             class={!chosen ? 'thread' : lit.includes(thread) ? 'thread lit' : 'thread dim'}
-            d={pathOf(thread)}
+            d={curveOf(thread)}
             stroke-width={0.75 + 2.5 * thread.weight}
             marker-end="url(#tip)"
           />
@@ -83,9 +83,9 @@ function Picture({ graph, linkOf }: Props): VNode {
 }
 
 function Figures({ graph: { nodes, edges }, linkOf }: Props): VNode {
-  const sum = (counts: (edge: Graph['edges'][number]) => boolean): string =>
+  const sum = (counts: (edge: ApiGraph['edges'][number]) => boolean): string =>
     formatCount(edges.filter(counts).reduce((total, { links }) => total + links, 0));
-  const columns: Column<Graph['nodes'][number]>[] = [
+  const columns: Column<ApiGraph['nodes'][number]>[] = [
     [
       'Name',
       ({ id }) => (
@@ -105,18 +105,18 @@ function Figures({ graph: { nodes, edges }, linkOf }: Props): VNode {
 
 export function LinkGraph({ name, query }: FolderProps): VNode {
   const limit = innerWidth < 700 ? 12 : 40;
-  const hosts = useLoad<Graph>(crawlPath(name, 'graph', { limit }));
+  const hosts = useLoad<ApiGraph>(crawlPath(name, 'graph', { limit }));
   const [first, second] = hosts.data?.nodes ?? [];
   // One host would be one dot, so its sections are shown.
   const host = query.host ?? (second ? undefined : first?.id);
-  const sections = useLoad<Graph>(host && crawlPath(name, 'graph', { host, limit }));
+  const sections = useLoad<ApiGraph>(host && crawlPath(name, 'graph', { host, limit }));
   const linkOf = (id: string): string | undefined => (host ? undefined : linkTo(name, 'graph', { host: id }));
   const back = (
     <a class="button" href={linkTo(name, 'graph')}>
       All hosts
     </a>
   );
-  const drawn = (graph: Graph): VNode => (
+  const drawn = (graph: ApiGraph): VNode => (
     <>
       <p class="help">
         The largest, sized by their pages, with the heaviest links among them.

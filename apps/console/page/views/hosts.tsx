@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
-import type { Host } from '../../schemas.ts';
+import type { ApiHost } from '../../schemas.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction } from '../loading.ts';
-import { Card, Empty, Said } from '../parts/blocks.tsx';
+import { ActionResult, Card, Empty } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
 import { formatCount, formatDuration, plural } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
-import { paceOf, type ViewProps } from './view.ts';
+import { refreshMsOf, type ViewProps } from './view.ts';
 
-function Wait({ waitsFor, detail, until }: Host): VNode {
+function Wait({ waitsFor, detail, until }: ApiHost): VNode {
   const waitMs = until ? Date.parse(until) - Date.now() : 0;
   return (
     <>
@@ -24,12 +24,12 @@ function Wait({ waitsFor, detail, until }: Host): VNode {
 export function Hosts({ name, status, query }: ViewProps): VNode {
   const action = useAction();
   // The rows move under the pointer, so the host is named again before its queue is dropped.
-  const block = ({ host, queued }: Host) =>
+  const block = ({ host, queued }: ApiHost) =>
     confirm(`Block ${host}, and skip its ${plural(queued, 'waiting URL')}?`) &&
     action.run(() =>
       send('POST', crawlPath(name, `blocked/${encodeURIComponent(host)}`)).then(() => `Blocked ${host}.`),
     );
-  const columns: Column<Host>[] = [
+  const columns: Column<ApiHost>[] = [
     ['Host', ({ host }) => <span class="url">{host}</span>, 'main'],
     ['Queued', ({ queued }) => formatCount(queued), 'number'],
     ['Pace', ({ gapMs }) => formatDuration(gapMs), 'number minor'],
@@ -64,8 +64,13 @@ export function Hosts({ name, status, query }: ViewProps): VNode {
   );
   return (
     <Card title={`${plural(status.hostsWaiting, 'host')} with a queue`} aside={find}>
-      <Said action={action} />
-      <Paged<Host> {...{ name, empty }} path="hosts" query={{ host: query.host }} everyMs={paceOf(status, 2000)}>
+      <ActionResult action={action} />
+      <Paged<ApiHost>
+        {...{ name, empty }}
+        path="hosts"
+        query={{ host: query.host }}
+        everyMs={refreshMsOf(status, 2000)}
+      >
         {(rows) => <Table {...{ rows, columns }} keyOf={({ host }) => host} />}
       </Paged>
     </Card>

@@ -1,9 +1,9 @@
 // The lists that the index gives: ranks, copies and broken links.
 import type { VNode } from 'preact';
-import type { BrokenLink, Group, Ranked } from '../../schemas.ts';
+import type { ApiBrokenLink, ApiDuplicateGroup, ApiRanked } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { Card, Empty, Tabs } from '../parts/blocks.tsx';
-import { Bar, formatCount, labelOf, OutcomeBadge, PageLink } from '../parts/labels.tsx';
+import { Bar, formatCount, LinkToPage, labelOf, OutcomeBadge } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
 import type { FolderProps } from './view.ts';
 
@@ -15,7 +15,7 @@ function Some({ name, urls, total, all }: { name: string; urls: string[]; total:
   return (
     <>
       {shown.map((url) => (
-        <PageLink key={url} {...{ name, url }} />
+        <LinkToPage key={url} {...{ name, url }} />
       ))}
       {total > shown.length && (
         <a class="more" href={all}>
@@ -27,15 +27,15 @@ function Some({ name, urls, total, all }: { name: string; urls: string[]; total:
 }
 
 export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
-  const linkOf = ({ id, title }: Ranked): VNode =>
+  const linkOf = ({ id, title }: ApiRanked): VNode =>
     graph === 'pages' ? (
-      <PageLink name={name} url={id} title={title} />
+      <LinkToPage name={name} url={id} title={title} />
     ) : (
       <a class="page-link url" href={graph === 'hosts' ? linkTo(name, 'graph', { host: id }) : undefined}>
         {id}
       </a>
     );
-  const columnsFor = (best: number, offset: number): Column<Ranked>[] => [
+  const columnsFor = (best: number, offset: number): Column<ApiRanked>[] => [
     ['#', (_, at) => formatCount(offset + at + 1), 'number muted'],
     [graph === 'pages' ? 'Page' : 'Name', linkOf, 'main'],
     ['', ({ rank }) => <Bar share={rank / best} />, 'minor'],
@@ -53,7 +53,13 @@ export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
   );
   return (
     <Card title={`Top ${graph} by PageRank`} aside={tabs}>
-      <Paged<Ranked> name={name} path="rank" query={{ graph }} size={25} empty={<Empty title="Nothing to rank yet" />}>
+      <Paged<ApiRanked>
+        name={name}
+        path="rank"
+        query={{ graph }}
+        size={25}
+        empty={<Empty title="Nothing to rank yet" />}
+      >
         {(rows, offset) => (
           <Table rows={rows} columns={columnsFor(rows[0]?.rank ?? 1, offset)} keyOf={({ id }) => id} />
         )}
@@ -64,14 +70,19 @@ export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
 
 export function Duplicates({ name }: FolderProps): VNode {
   const all = (url: string | undefined): string => linkTo(name, 'page', { url, tab: 'copies' });
-  const columns: Column<Group>[] = [
+  const columns: Column<ApiDuplicateGroup>[] = [
     ['Kind', ({ kind }) => <span class={`badge ${kind === 'exact' ? 'info' : ''}`}>{kind}</span>, 'upper'],
     ['Size', ({ size }) => formatCount(size), 'number upper'],
     ['Pages', ({ urls, size }) => <Some {...{ name, urls }} total={size} all={all(urls[0])} />, 'main'],
   ];
   return (
     <Card title="Groups of duplicates">
-      <Paged<Group> name={name} path="duplicates" size={25} empty={<Empty title="No page is a copy of another" />}>
+      <Paged<ApiDuplicateGroup>
+        name={name}
+        path="duplicates"
+        size={25}
+        empty={<Empty title="No page is a copy of another" />}
+      >
         {(rows) => <Table {...{ rows, columns }} keyOf={({ kind, urls }) => kind + urls[0]} />}
       </Paged>
     </Card>
@@ -79,22 +90,22 @@ export function Duplicates({ name }: FolderProps): VNode {
 }
 
 export function BrokenLinks({ name }: FolderProps): VNode {
-  const linkOf = ({ url, from, links }: BrokenLink): VNode => (
+  const linkOf = ({ url, from, links }: ApiBrokenLink): VNode => (
     <>
-      <PageLink {...{ name, url }} />
+      <LinkToPage {...{ name, url }} />
       <div class="holders">
         <Some name={name} urls={from} total={links} all={linkTo(name, 'page', { url, tab: 'links-in' })} />
       </div>
     </>
   );
-  const columns: Column<BrokenLink>[] = [
+  const columns: Column<ApiBrokenLink>[] = [
     ['Status', (link) => <OutcomeBadge {...link} />, 'upper'],
     ['URL, and the pages that link to it', linkOf, 'main'],
     ['Links', ({ links }) => formatCount(links), 'number upper minor'],
   ];
   return (
     <Card title="Broken links">
-      <Paged<BrokenLink> name={name} path="broken-links" size={25} empty={<Empty title="No link is broken" />}>
+      <Paged<ApiBrokenLink> name={name} path="broken-links" size={25} empty={<Empty title="No link is broken" />}>
         {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
       </Paged>
     </Card>

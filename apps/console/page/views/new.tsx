@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { About, Field } from '../../schemas.ts';
+import type { ApiAbout, ApiField } from '../../schemas.ts';
 import { go, linkTo } from '../address.ts';
 import { type ApiError, send } from '../api.ts';
 import { useAction } from '../loading.ts';
-import { Card, Heading, Said, Tabs } from '../parts/blocks.tsx';
+import { ActionResult, Card, Heading, Tabs } from '../parts/blocks.tsx';
 import { Form, Input, pick, valuesOf } from '../parts/form.tsx';
 
 const SECTIONS = {
@@ -20,12 +20,12 @@ exclude: ["*.pdf"]
 maxPages: 500`;
 
 interface Props {
-  readonly about: About;
+  readonly about: ApiAbout;
   readonly error: ApiError | undefined;
 }
 
 function Options({ about: { options, plugins }, error }: Props): VNode {
-  const input = (field: Field): VNode => <Input key={field.key} {...{ field, error }} />;
+  const input = (field: ApiField): VNode => <Input key={field.key} {...{ field, error }} />;
   const [seeds, name] = pick(options, ['seeds', 'name']);
   return (
     <>
@@ -105,7 +105,7 @@ function CrawlFile({ about, error }: Props): VNode {
   );
 }
 
-export function NewCrawl({ about, isFile }: { about: About; isFile: boolean }): VNode {
+export function NewCrawl({ about, isFile }: { about: ApiAbout; isFile: boolean }): VNode {
   const [ofForm, ofFile] = [useAction(), useAction()];
   const action = isFile ? ofFile : ofForm;
   const submit = (form: FormData) =>
@@ -142,7 +142,7 @@ export function NewCrawl({ about, isFile }: { about: About; isFile: boolean }): 
           <button type="submit" name="check">
             Check
           </button>
-          <Said action={action} shown={shown ?? about.options.map(({ key }) => key)} />
+          <ActionResult action={action} shown={shown ?? about.options.map(({ key }) => key)} />
         </div>
       </Form>
     </main>

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Index, PageRecord, Point, Status } from '../../schemas.ts';
+import type { ApiIndex, ApiPoint, ApiRecord, ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
 import { useLoad } from '../loading.ts';
@@ -13,12 +13,12 @@ import {
   formatRate,
   formatSize,
   formatTime,
+  LinkToPage,
   OutcomeBadge,
-  PageLink,
   plural,
 } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { paceOf, type ViewProps } from './view.ts';
+import { refreshMsOf, type ViewProps } from './view.ts';
 
 const CHARTS: Record<string, readonly [Line, ...Line[]]> = {
   'Pages a second': [['fetched', 'fetched', 'accent']],
@@ -41,7 +41,7 @@ function Tile(props: { label: string; value: string; link?: string; children?: C
 }
 
 function IndexTile({ name, status }: ViewProps): VNode {
-  const { data, error } = useLoad<Index>(crawlPath(name, 'index'), paceOf(status, 2000));
+  const { data, error } = useLoad<ApiIndex>(crawlPath(name, 'index'), refreshMsOf(status, 2000));
   if (!data?.enabled) {
     return (
       <Tile label="Index" value={data ? 'off' : '–'}>
@@ -87,8 +87,8 @@ function Tiles(props: ViewProps): VNode {
 }
 
 function Charts({ name, status }: ViewProps): VNode {
-  const history = useLoad<Point[]>(crawlPath(name, 'history'), paceOf(status, 2000));
-  const chartOf = (lines: readonly [Line, ...Line[]], points: Point[]): VNode => {
+  const history = useLoad<ApiPoint[]>(crawlPath(name, 'history'), refreshMsOf(status, 2000));
+  const chartOf = (lines: readonly [Line, ...Line[]], points: ApiPoint[]): VNode => {
     if (points.some((point) => point[lines[0][0]] !== null)) return <Chart {...{ points, lines }} />;
     return (
       <div class="empty">{points.length > 0 ? 'Charted only while a console watches.' : 'Nothing to chart yet.'}</div>
@@ -107,13 +107,13 @@ function Charts({ name, status }: ViewProps): VNode {
 
 function Tail({ name, status }: ViewProps): VNode {
   const [isHeld, setHeld] = useState(false);
-  const latest = useLoad<PageRecord[]>(crawlPath(name, 'recent', { limit: 10 }), paceOf(status, 1000));
+  const latest = useLoad<ApiRecord[]>(crawlPath(name, 'recent', { limit: 10 }), refreshMsOf(status, 1000));
   const shown = useRef(latest);
   if (!isHeld) shown.current = latest;
-  const columns: Column<PageRecord>[] = [
+  const columns: Column<ApiRecord>[] = [
     ['Time', ({ fetchedAt }) => fetchedAt && formatTime(fetchedAt), 'minor muted'],
     ['Status', (page) => <OutcomeBadge {...page} />],
-    ['URL', ({ url }) => <PageLink {...{ name, url }} />, 'main'],
+    ['URL', ({ url }) => <LinkToPage {...{ name, url }} />, 'main'],
     ['Title', ({ title }) => <bdi class="clip">{title}</bdi>, 'minor'],
     ['Size', ({ bytes }) => formatSize(bytes), 'number minor'],
     ['Took', ({ ms }) => ms !== null && formatDuration(ms), 'number minor'],
@@ -138,7 +138,7 @@ function Tail({ name, status }: ViewProps): VNode {
   );
 }
 
-const processColumns: Column<Status['processes'][number]>[] = [
+const PROCESS_COLUMNS: Column<ApiStatus['processes'][number]>[] = [
   ['Role', ({ role }) => role],
   [
     'Process',
@@ -183,7 +183,7 @@ export function Overview(props: ViewProps): VNode {
       <Card title="Workers">
         <Table
           rows={processes.toSorted((a, b) => b.role.localeCompare(a.role) || a.id.localeCompare(b.id))}
-          columns={processColumns}
+          columns={PROCESS_COLUMNS}
           keyOf={({ id }) => id}
           empty={<Empty title="No process serves this crawl now" />}
         />

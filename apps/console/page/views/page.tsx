@@ -1,24 +1,32 @@
 // What became of one URL and, if it was fetched, all that is known of its page.
 import type { VNode } from 'preact';
-import type { Copy, Link, Page, PageRecord, Why } from '../../schemas.ts';
+import type { ApiCopy, ApiLink, ApiPage, ApiRecord, ApiWhy } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
-import { crawlPath, download, request } from '../api.ts';
+import { crawlPath, request, saveFile } from '../api.ts';
 import { useAction, useLoad } from '../loading.ts';
-import { Await, Card, Empty, Facts, Said, Tabs } from '../parts/blocks.tsx';
+import { ActionResult, Await, Card, Empty, Facts, Tabs } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
-import { formatCount, formatDuration, formatSize, OutcomeBadge, PageLink, plural, readable } from '../parts/labels.tsx';
+import {
+  formatCount,
+  formatDuration,
+  formatSize,
+  LinkToPage,
+  OutcomeBadge,
+  plural,
+  readable,
+} from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
 import type { FolderProps } from './view.ts';
 
 const from = (name: string, via: string | null): VNode | string =>
-  via ? <PageLink name={name} url={via} /> : 'the seeds';
+  via ? <LinkToPage name={name} url={via} /> : 'the seeds';
 const dated = (time: string | null): string | null => time && new Date(time).toLocaleString();
 
 function Body({ name, url }: { name: string; url: string }): VNode {
   const action = useAction();
   const save = async (): Promise<void> => {
     const blob = URL.createObjectURL(await (await request(crawlPath(name, 'page/body', { url }))).blob());
-    download(blob, new URL(url).pathname.split('/').at(-1) || 'page');
+    saveFile(blob, new URL(url).pathname.split('/').at(-1) || 'page');
     setTimeout(() => URL.revokeObjectURL(blob), 60_000);
   };
   return (
@@ -31,12 +39,12 @@ function Body({ name, url }: { name: string; url: string }): VNode {
           Visit the live page
         </a>
       )}
-      <Said action={action} />
+      <ActionResult action={action} />
     </div>
   );
 }
 
-function RecordCard({ name, about, record }: FolderProps & { record: PageRecord }): VNode {
+function RecordCard({ name, about, record }: FolderProps & { record: ApiRecord }): VNode {
   const { url, title, outcome, reason, status, location, warc, fields } = record;
   return (
     <section class="card" aria-label="Record">
@@ -69,26 +77,26 @@ function RecordCard({ name, about, record }: FolderProps & { record: PageRecord 
   );
 }
 
-function Part({ name, tab, page }: { name: string; tab: string; page: Page }): VNode {
+function Part({ name, tab, page }: { name: string; tab: string; page: ApiPage }): VNode {
   const query = { url: page.record.url };
-  const link: Column<Link | Copy> = ['Page', (row) => <PageLink name={name} {...row} />, 'main'];
+  const link: Column<ApiLink | ApiCopy> = ['Page', (row) => <LinkToPage name={name} {...row} />, 'main'];
   if (tab === 'headers')
     return page.headers.length > 0 ? <Facts rows={page.headers} /> : <Empty title="No response came" />;
   if (!page.indexed && tab !== 'text') {
     return <Empty title="This URL is not in the index">Links and copies come from there.</Empty>;
   }
   if (tab === 'copies') {
-    const columns: Column<Copy>[] = [['Copy', ({ kind }) => <span class="badge">{kind}</span>], link];
+    const columns: Column<ApiCopy>[] = [['Copy', ({ kind }) => <span class="badge">{kind}</span>], link];
     return (
-      <Paged<Copy> {...{ name, query }} path="page/copies" empty={<Empty title="It has no copies" />}>
+      <Paged<ApiCopy> {...{ name, query }} path="page/copies" empty={<Empty title="It has no copies" />}>
         {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
       </Paged>
     );
   }
   if (tab === 'links-in' || tab === 'links-out') {
-    const columns: Column<Link>[] = [['Status', (row) => <OutcomeBadge {...row} />], link];
+    const columns: Column<ApiLink>[] = [['Status', (row) => <OutcomeBadge {...row} />], link];
     return (
-      <Paged<Link> {...{ name, query }} path={`page/${tab}`} empty={<Empty title="No links" />}>
+      <Paged<ApiLink> {...{ name, query }} path={`page/${tab}`} empty={<Empty title="No links" />}>
         {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
       </Paged>
     );
@@ -103,7 +111,7 @@ function Part({ name, tab, page }: { name: string; tab: string; page: Page }): V
   );
 }
 
-function Details({ name, query: { tab = 'text' }, page }: FolderProps & { page: Page }): VNode {
+function Details({ name, query: { tab = 'text' }, page }: FolderProps & { page: ApiPage }): VNode {
   const labels = {
     text: 'Main text',
     headers: 'Headers',
@@ -124,7 +132,7 @@ function Details({ name, query: { tab = 'text' }, page }: FolderProps & { page: 
 }
 
 /** A URL with no record yet. */
-function Pending({ name, why }: { name: string; why: Exclude<Why, PageRecord> }): VNode {
+function Pending({ name, why }: { name: string; why: Exclude<ApiWhy, ApiRecord> }): VNode {
   if (why.outcome === 'never-met') {
     return (
       <Card>
@@ -157,10 +165,10 @@ function Pending({ name, why }: { name: string; why: Exclude<Why, PageRecord> })
 /** A fetched page is found in the index at once. Only for any other is the whole crawl asked why. */
 function Answer(props: FolderProps & { url: string }): VNode {
   const { name, url } = props;
-  const page = useLoad<Page>(crawlPath(name, 'page', { url }));
+  const page = useLoad<ApiPage>(crawlPath(name, 'page', { url }));
   const isFetched = page.data?.record.outcome === 'fetched';
-  const why = useLoad<Why>((page.data || page.error) && !isFetched ? crawlPath(name, 'why', { url }) : undefined);
-  const shown = (answer: Why): VNode =>
+  const why = useLoad<ApiWhy>((page.data || page.error) && !isFetched ? crawlPath(name, 'why', { url }) : undefined);
+  const shown = (answer: ApiWhy): VNode =>
     answer.outcome === 'waiting' || answer.outcome === 'never-met' ? (
       <Pending name={name} why={answer} />
     ) : (

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
-import type { Failure, PageRecord } from '../../schemas.ts';
+import type { ApiFailure, ApiRecord } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction } from '../loading.ts';
-import { Card, Empty, Said } from '../parts/blocks.tsx';
-import { Bar, formatCount, PageLink, plural } from '../parts/labels.tsx';
+import { ActionResult, Card, Empty } from '../parts/blocks.tsx';
+import { Bar, formatCount, LinkToPage, plural } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
 import type { ViewProps } from './view.ts';
 
-type Row = Failure | PageRecord;
+type Row = ApiFailure | ApiRecord;
 
 function Reasons({ name, about, query, counts }: ViewProps & { counts: Record<string, number> }): VNode {
   const most = Math.max(...Object.values(counts));
@@ -34,7 +34,7 @@ function Retry({ name, reason }: { name: string; reason?: string }): VNode {
   };
   return (
     <div class="row">
-      <Said action={action} />
+      <ActionResult action={action} />
       <button type="button" aria-busy={action.isBusy} onClick={() => action.run(retry)}>
         {reason ? 'Retry these' : 'Retry all'}
       </button>
@@ -50,9 +50,9 @@ export function Problems(props: ViewProps): VNode {
   const hasFailed = reason !== undefined && reason in failed;
   const shared = { ...props, query: { reason } };
   const columns: Column<Row>[] = [
-    ['URL', ({ url }) => <PageLink {...{ name, url }} />, 'main'],
+    ['URL', ({ url }) => <LinkToPage {...{ name, url }} />, 'main'],
     ['Detail', ({ detail }) => <span class="clip">{detail}</span>, 'minor muted'],
-    ['Linked from', ({ via }) => (via ? <PageLink name={name} url={via} /> : 'the seeds'), 'main minor'],
+    ['Linked from', ({ via }) => (via ? <LinkToPage name={name} url={via} /> : 'the seeds'), 'main minor'],
   ];
   return (
     <>

@@ -1,13 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Hit } from '../../schemas.ts';
+import type { ApiHit } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { Card, Empty } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
-import { PageLink } from '../parts/labels.tsx';
+import { LinkToPage } from '../parts/labels.tsx';
 import { Paged } from '../parts/table.tsx';
 import type { FolderProps } from './view.ts';
 
-function marked({ snippet, highlights }: Hit): ComponentChildren {
+function marked({ snippet, highlights }: ApiHit): ComponentChildren {
   const parts = highlights.flatMap(([start, end], at) => [
     snippet.slice(highlights[at - 1]?.[1] ?? 0, start),
     <mark key={start}>{snippet.slice(start, end)}</mark>,
@@ -17,9 +17,9 @@ function marked({ snippet, highlights }: Hit): ComponentChildren {
 
 export function Search({ name, query: { q, host } }: FolderProps): VNode {
   const none = <Empty title="No page matches">A page must hold every word. Try fewer.</Empty>;
-  const hitOf = (hit: Hit): VNode => (
+  const hitOf = (hit: ApiHit): VNode => (
     <li key={hit.url}>
-      <PageLink name={name} url={hit.url} title={hit.title} />
+      <LinkToPage name={name} url={hit.url} title={hit.title} />
       <p dir="auto">{marked(hit)}</p>
       {hit.copies > 0 && (
         <a class="badge" href={linkTo(name, 'page', { url: hit.url, tab: 'copies' })}>
@@ -53,7 +53,7 @@ export function Search({ name, query: { q, host } }: FolderProps): VNode {
         </button>
       </QueryForm>
       {q ? (
-        <Paged<Hit> name={name} path="search" query={{ q, host }} size={10} empty={none}>
+        <Paged<ApiHit> name={name} path="search" query={{ q, host }} size={10} empty={none}>
           {(hits) => <ol class="hits">{hits.map(hitOf)}</ol>}
         </Paged>
       ) : (

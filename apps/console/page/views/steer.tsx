@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { go } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction, useLoad } from '../loading.ts';
-import { Await, Card, Facts, Said } from '../parts/blocks.tsx';
+import { ActionResult, Await, Card, Facts } from '../parts/blocks.tsx';
 import { Form, Input, linesOf, pick, valuesOf } from '../parts/form.tsx';
 import { plural } from '../parts/labels.tsx';
 import type { ViewProps } from './view.ts';
@@ -30,7 +30,7 @@ function AddSeeds({ name, about }: ViewProps): VNode {
           <button type="submit" aria-busy={action.isBusy}>
             Add seeds
           </button>
-          <Said action={action} shown={['seeds']} />
+          <ActionResult action={action} shown={['seeds']} />
         </div>
       </Form>
     </Card>
@@ -50,7 +50,7 @@ function Blocked({ name, options }: ViewProps & Options): VNode {
         <button type="submit">Block</button>
       </Form>
       <p class="help">Its URLs are skipped, also those that already wait. Unblocking does not bring those back.</p>
-      <Said action={action} />
+      <ActionResult action={action} />
       <ul class="chips">
         {[options.block ?? []].flat().map((host) => (
           <li key={host}>
@@ -94,7 +94,7 @@ function Settings({ name, about, options, changeable }: ViewProps & Options): VN
           <button type="submit" class="primary" aria-busy={action.isBusy}>
             Save
           </button>
-          <Said action={action} shown={changeable} />
+          <ActionResult action={action} shown={changeable} />
         </div>
       </Form>
     </Card>
@@ -113,7 +113,7 @@ function Delete({ name }: ViewProps): VNode {
         <button type="button" class="danger" aria-busy={action.isBusy} onClick={remove}>
           Delete this crawl
         </button>
-        <Said action={action} />
+        <ActionResult action={action} />
       </div>
     </Card>
   );

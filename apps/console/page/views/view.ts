@@ -1,17 +1,17 @@
-import type { About, Status } from '../../schemas.ts';
+import type { ApiAbout, ApiStatus } from '../../schemas.ts';
 import type { Address } from '../address.ts';
 
 /** What a view needs that reads only the crawl's folder, and so works with no Redis. */
 export interface FolderProps {
   readonly name: string;
-  readonly about: About;
+  readonly about: ApiAbout;
   readonly query: Address['query'];
 }
 
 export interface ViewProps extends FolderProps {
-  readonly status: Status;
+  readonly status: ApiStatus;
 }
 
 /** How often to look again: a crawl that stands still changes little. */
-export const paceOf = ({ state, processes }: Status, runningMs: number): number =>
+export const refreshMsOf = ({ state, processes }: ApiStatus, runningMs: number): number =>
   state === 'running' || processes.length > 0 ? runningMs : 10_000;
