@@ -29,7 +29,9 @@ export async function* write(job: ExportJob): Chunks {
       const { warc, fields = {} } = record;
       yield [
         ...KEYS.map((key) => record[key]),
-        ...[warc?.file, warc?.offset, warc?.length],
+        warc?.file,
+        warc?.offset,
+        warc?.length,
         ...names.map((name) => (Object.hasOwn(fields, name) ? fields[name] : null)),
         ...texts.map((key) => record[key]),
       ];

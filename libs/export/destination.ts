@@ -15,6 +15,7 @@ interface PathDestination {
 
 export type ExportDestination = PathDestination | { readonly stream: Writable };
 
+/** For `catch`, where a path that cannot be used counts as one that does not exist. */
 const absent = (): undefined => undefined;
 
 const takenError = (path: string, state = 'exists'): UserError =>
@@ -75,7 +76,8 @@ async function writeDevice(chunks: Chunks, path: string): Promise<void> {
 /** Moves a draft's files into a folder. Its other files stay, and no link in it is followed. */
 async function merge(draft: string, target: string): Promise<void> {
   for await (const entry of await fs.opendir(draft)) {
-    const [from, to] = [join(draft, entry.name), join(target, entry.name)];
+    const from = join(draft, entry.name);
+    const to = join(target, entry.name);
     const present: Stats | undefined = await fs.lstat(to).catch(absent);
     if (entry.isDirectory() && present?.isDirectory()) await merge(from, to);
     else {

@@ -8,7 +8,7 @@ import { parseRecord } from '../storage/index.ts';
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
 const RECORD_START = Buffer.from('WARC/1.1\r\n');
 /** How far back to look for a request: most are short, but cookies can make one long. */
-const REACHES = [2048, 1 << 16, 1 << 21];
+const LOOK_BACK_BYTES = [2048, 1 << 16, 1 << 21];
 
 const isGzip = (stored: Buffer): boolean => stored[0] === GZIP_START[0];
 
@@ -35,10 +35,12 @@ export async function readExchange(
   { file, offset, length }: WarcPointer,
   compress: boolean,
 ): Promise<{ request: Buffer; response: Buffer }> {
-  const recode = (stored: Buffer): Buffer =>
-    isGzip(stored) === compress ? stored : compress ? gzipSync(stored) : gunzipSync(stored);
+  function recode(stored: Buffer): Buffer {
+    if (isGzip(stored) === compress) return stored;
+    return compress ? gzipSync(stored) : gunzipSync(stored);
+  }
   try {
-    for (const reach of REACHES.map((each) => Math.min(each, offset))) {
+    for (const reach of LOOK_BACK_BYTES.map((each) => Math.min(each, offset))) {
       const bytes = await folder.slice(file, offset - reach, reach + length);
       const response = bytes.subarray(reach);
       const request = findRequest(bytes.subarray(0, reach), response);

@@ -6,19 +6,19 @@ import { FORMAT_OPTIONS, FORMATS, type FormatDefinition } from './formats.ts';
 import type { ExportJob, ExportOptions } from './job.ts';
 import { writeToStream } from './stream.ts';
 
-const byName = new Map<string, FormatDefinition>(Object.entries(FORMATS));
+const FORMATS_BY_NAME = new Map<string, FormatDefinition>(Object.entries(FORMATS));
 
 function formatOf(options: ExportOptions): FormatDefinition {
-  const format = byName.get(options.format);
+  const format = FORMATS_BY_NAME.get(options.format);
   if (!format) {
-    const names = [...byName.keys()].join(', ');
+    const names = [...FORMATS_BY_NAME.keys()].join(', ');
     throw new UsageError(`There is no format ${JSON.stringify(options.format)}. Choose one of ${names}.`);
   }
   for (const option of FORMAT_OPTIONS) {
     const value = options[option];
     const given = Array.isArray(value) ? value.length > 0 : value !== undefined && value !== false;
     if (!given || format.takes?.includes(option)) continue;
-    const takers = [...byName].filter(([, { takes }]) => takes?.includes(option)).map(([name]) => name);
+    const takers = [...FORMATS_BY_NAME].filter(([, { takes }]) => takes?.includes(option)).map(([name]) => name);
     throw new UsageError(
       `--${option} does not apply to ${options.format}. It goes with --format ${takers.join(' or ')}.`,
     );

@@ -15,7 +15,8 @@ function statusTest(value: string): Test {
   const range = value
     .replace(/^([1-9])xx$/i, (_, digit) => `${digit}00-${digit}99`)
     .match(/^([1-9]\d\d)(?:-([1-9]\d\d))?$/);
-  const [low, high] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
+  const low = Number(range?.[1]);
+  const high = Number(range?.[2] ?? range?.[1]);
   if (!(low <= high))
     throw invalidValue('status', value, 'Give a status such as 200, a class such as 4xx, or 200-299.');
   return ({ status }) => status !== null && status >= low && status <= high;
@@ -36,7 +37,8 @@ function hostTest(value: string): Test {
   if (!url) throw invalidValue('host', value, 'Give a host name such as example.com, or use --include for a pattern.');
   const host = hostOf(url.href);
   const port = value.match(/:(\d+)$/)?.[1];
-  const portOf = (href: string): string => originOf(href).match(/:(\d+)$/)?.[1] ?? (href[4] === 's' ? '443' : '80');
+  const portOf = (href: string): string =>
+    originOf(href).match(/:(\d+)$/)?.[1] ?? (href.startsWith('https:') ? '443' : '80');
   return (record) => hostOf(record.url) === host && (!port || portOf(record.url) === port);
 }
 
@@ -64,18 +66,18 @@ export function recordSelector(folder: CrawlFolder, options: ExportOptions): () 
     reasons.map(reasonTest),
     options.include?.map(includeTest) ?? [],
   ].filter((tests) => tests.length > 0);
-  const skipped = options.skipped || reasons.some((reason) => Object.hasOwn(SKIP_REASONS, reason));
+  const withSkipped = options.skipped || reasons.some((reason) => Object.hasOwn(SKIP_REASONS, reason));
 
   return async function* () {
     const digests = new StringCounter();
-    // `isCopy` is asked first, so that a page which it drops cannot stand in for the copy which it keeps.
+    // `isCopy` is asked first. Were a dropped copy's digest counted, its group's representative would be dropped too.
     const isRepeat: Test = (record) => {
       const digest = isSuccess(record) && (record.contentDigest ?? record.digest);
       return options.isCopy?.(record.url) || (!!digest && digests.add(digest) > 1);
     };
-    for await (const line of readRecords(folder, { refusals: skipped })) {
+    for await (const line of readRecords(folder, { refusals: withSkipped })) {
       options.signal?.throwIfAborted();
-      if (line.outcome === 'skipped' && !skipped) continue;
+      if (line.outcome === 'skipped' && !withSkipped) continue;
       if (!filters.every((tests) => tests.some((test) => test(line)))) continue;
       if (!(options.unique && isRepeat(line))) yield recordOf(line);
     }

@@ -3,7 +3,7 @@ import type { CrawlFolder } from '../storage/index.ts';
 
 /** A record must pass every filter that is given, and passes one by matching any of its values. */
 export interface ExportOptions {
-  /** One of `exportFormats`. */
+  /** One of `EXPORT_FORMATS`. */
   readonly format: string;
   /** Such as `200`, `4xx` and `200-299`. */
   readonly status?: readonly string[];

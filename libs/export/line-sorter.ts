@@ -42,7 +42,9 @@ export class LineSorter {
       const heads: { line: string; reader: (typeof readers)[number] }[] = [];
       const advance = async (reader: (typeof readers)[number]): Promise<void> => {
         const { value: line } = await reader.next();
-        if (line !== undefined) heads.splice(heads.findLastIndex((head) => head.line >= line) + 1, 0, { line, reader });
+        if (line === undefined) return;
+        const place = heads.findLastIndex((head) => head.line >= line) + 1;
+        heads.splice(place, 0, { line, reader });
       };
       for (const reader of readers) await advance(reader);
       for (let head = heads.pop(); head; head = heads.pop()) {

@@ -21,6 +21,9 @@ const CELLS: Options = {
 export async function* spreadsheet(header: readonly string[], rows: AsyncIterable<unknown[]>): Chunks {
   yield `\ufeff${stringify([header], CELLS)}`;
   const batch: unknown[][] = [];
-  for await (const row of rows) if (batch.push(row) === ROWS_AT_ONCE) yield stringify(batch.splice(0), CELLS);
+  for await (const row of rows) {
+    batch.push(row);
+    if (batch.length === ROWS_AT_ONCE) yield stringify(batch.splice(0), CELLS);
+  }
   yield stringify(batch, CELLS);
 }

@@ -15,7 +15,8 @@ export async function* batched(chunks: Chunks): AsyncGenerator<Buffer> {
     size += bytes.length;
     if (size < BATCH_BYTES) continue;
     yield Buffer.concat(parts);
-    [parts, size] = [[], 0];
+    parts = [];
+    size = 0;
   }
   if (size > 0) yield Buffer.concat(parts);
 }

@@ -30,13 +30,13 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
   const index = new LineSorter(join(scratch, 'index'));
   const pages = new LineSorter(join(scratch, 'pages'));
   const resources: Resource[] = [];
-  let main: PageRecord | undefined;
+  let mainPage: PageRecord | undefined;
   let manifest = '';
 
-  async function placed(record: PageRecord, place: WarcPointer): Promise<void> {
+  async function onPlaced(record: PageRecord, place: WarcPointer): Promise<void> {
     await index.add(cdxjLine(record, place));
     if (!isSuccess(record) || !hasContentPart(record.contentType, 'article')) return;
-    if (!main || record.depth < main.depth) main = record;
+    if (!mainPage || record.depth < mainPage.depth) mainPage = record;
     const content = job.options.text ? await readStoredContent(job.folder, record, { needs: 'article' }) : undefined;
     const text = content?.article()?.text;
     await pages.add(jsonOf({ url: record.url, ts: record.fetchedAt, title: record.title ?? undefined, text }));
@@ -53,6 +53,7 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
     yield* pages.sorted();
   }
 
+  /** Passes an entry through, and then lists it in the manifest with its hash and size. */
   async function* listed(path: string, chunks: Chunks): Chunks {
     const hash = createHash('sha256');
     let bytes = 0;
@@ -66,7 +67,7 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
 
   async function* dataPackage(): Chunks {
     const about = { title: job.folder.name, created: new Date().toISOString(), software: EXPORTING_SOFTWARE };
-    const start = { mainPageUrl: main?.url, mainPageDate: main?.fetchedAt };
+    const start = { mainPageUrl: mainPage?.url, mainPageDate: mainPage?.fetchedAt };
     manifest = JSON.stringify(
       { profile: 'data-package', wacz_version: '1.1.1', ...about, ...start, resources },
       null,
@@ -80,7 +81,7 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
   }
 
   const contents = Object.entries({
-    [`archive/${WARC}`]: warcFile(job, WARC, placed),
+    [`archive/${WARC}`]: warcFile(job, WARC, onPlaced),
     'indexes/index.cdx': index.sorted(),
     'pages/pages.jsonl': pageList(),
   });

@@ -6,11 +6,11 @@ import type { Chunks, ExportJob } from './job.ts';
 
 export const EXPORTING_SOFTWARE = 'weft';
 
-/** A WARC file of that name, compressed unless the name ends in `.warc`. `placed` hears where each response went. */
+/** A WARC file of that name, compressed unless the name ends in `.warc`. `onPlaced` is told where each response went. */
 export async function* warcFile(
   job: ExportJob,
   file: string,
-  placed?: (record: PageRecord, place: WarcPointer) => Promise<void>,
+  onPlaced?: (record: PageRecord, place: WarcPointer) => Promise<void>,
 ): AsyncGenerator<Buffer> {
   const compress = !/\.warc$/i.test(file);
   const info = warcinfoRecord(
@@ -24,7 +24,7 @@ export async function* warcFile(
     if (!record.warc) continue;
     const home = await locateBody(job.folder, { ...record, warc: record.warc });
     const { request, response } = await readExchange(home.folder, home.warc, compress);
-    await placed?.(record, { file, offset: offset + request.length, length: response.length });
+    await onPlaced?.(record, { file, offset: offset + request.length, length: response.length });
     offset += request.length + response.length;
     job.count();
     yield request;

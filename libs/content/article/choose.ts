@@ -4,7 +4,7 @@ import { isHeading, oneOf } from './tags.ts';
 import type { PageElement } from './tree.ts';
 
 /** What prose counts for inside each piece of furniture, and outside a page's `<main>`. */
-const DOUBT = 0.2;
+const DISCOUNT = 0.2;
 /** A wider block must add this share to the prose. */
 const WORTH_WIDENING = 0.25;
 /** With less prose than this, a page is an index or a note, and its links and labels are its content. */
@@ -26,23 +26,25 @@ export interface MainContent {
 
 const isMain = (box: Box): boolean => box.role === 'main' && box.size > 0;
 
-/** A name may mislead, but these tags hardly do. */
-const doubtOf = ({ role, element: { tag } }: Box): number =>
-  role !== 'furniture' ? 1 : tag === 'nav' || tag === 'footer' ? DOUBT ** 2 : DOUBT;
+/** What a block's prose counts for. `nav` and `footer` count least: a class name may mislead, but they hardly do. */
+function weightOf({ role, element: { tag } }: Box): number {
+  if (role !== 'furniture') return 1;
+  return tag === 'nav' || tag === 'footer' ? DISCOUNT ** 2 : DISCOUNT;
+}
 
-/** The block with the most prose in and just under it. It is `doubted` if the markup says that it is not content. */
-function findCore({ root, boxes }: MeasuredPage): { core: Box; score: number; doubted: boolean } {
-  const outside = boxes.some(isMain) ? DOUBT : 1;
-  let best = { core: root, score: 0, doubted: false };
-  function visit(box: Box, doubt: number, inMain: boolean): number {
+/** The block with the most prose in and just under it. It `isDiscounted` if the markup says that it is not content. */
+function findCore({ root, boxes }: MeasuredPage): { core: Box; score: number; isDiscounted: boolean } {
+  const outside = boxes.some(isMain) ? DISCOUNT : 1;
+  let best = { core: root, score: 0, isDiscounted: false };
+  function visit(box: Box, weight: number, inMain: boolean): number {
     let near = 0;
     for (const child of box.children) {
-      const under = child.role === 'main' ? visit(child, 1, true) : visit(child, doubt * doubtOf(child), inMain);
+      const under = child.role === 'main' ? visit(child, 1, true) : visit(child, weight * weightOf(child), inMain);
       if (child.role !== 'furniture') near += child.ownProse + under * (isPart(child.element.tag) ? 0.9 : 0.5);
     }
-    const trust = inMain ? doubt : doubt * outside;
+    const trust = inMain ? weight : weight * outside;
     const score = (box.ownProse + near) * trust;
-    if (score > best.score) best = { core: box, score, doubted: trust < 1 };
+    if (score > best.score) best = { core: box, score, isDiscounted: trust < 1 };
     return near;
   }
   visit(root, 1, false);
@@ -63,11 +65,12 @@ function titleOf(box: Box): Box | undefined {
 }
 
 /** Whether a block is one part of a text that goes on in its parent. */
-function goesOnIn(parent: Box, box: Box): boolean {
+function continuesIn(parent: Box, box: Box): boolean {
   const { tag } = box.element;
   if (isArticle(box)) return false;
   if (isPart(tag) || tag === 'header' || parent.element.tag === 'dd' || parent.element.tag === 'li') return true;
-  const [title, parentTitle] = [titleOf(box), titleOf(parent)];
+  const title = titleOf(box);
+  const parentTitle = titleOf(parent);
   // It is a section under a higher heading.
   if (title && parentTitle && parentTitle.element.tag < title.element.tag) return true;
   const hasHeading = parent.children.some(({ element }) => isHeading(element.tag));
@@ -90,48 +93,52 @@ const sum = (a: Amounts, b: Amounts, sign = 1): Amounts => ({
   prose: a.prose + sign * b.prose,
 });
 
+/** Climbs from the core, and takes each ancestor that adds enough prose or continues the text. `held` measures it. */
 function widen(core: Box): { chosen: Box; held: Amounts } {
   let chosen = core;
   let held: Amounts = core;
   let within: Amounts = core;
-  let complete = false;
+  let isWholeArticle = false;
   for (let box = core; box.parent && box.role !== 'main'; box = box.parent) {
     const { parent } = box;
     // Furniture that holds the core was misnamed, and the sums above it lack its text.
     const whole = sum(parent, box.role === 'furniture' ? within : sum(within, box, -1));
     const added = sum(whole, held, -1);
     const worth = added.prose - added.linked * 0.6 - (added.size - added.linked - added.prose) * 0.1;
-    if (isArticle(box)) complete = isSoleArticle(box);
-    const pays = worth > held.prose * (complete ? 2 : WORTH_WIDENING);
+    if (isArticle(box)) isWholeArticle = isSoleArticle(box);
+    const addsEnough = worth > held.prose * (isWholeArticle ? 2 : WORTH_WIDENING);
     const adjoins = within.size <= held.size * 1.1;
-    if (pays || (adjoins && !complete && goesOnIn(parent, box))) [chosen, held] = [parent, whole];
+    if (addsEnough || (adjoins && !isWholeArticle && continuesIn(parent, box))) {
+      chosen = parent;
+      held = whole;
+    }
     within = whole;
   }
   return { chosen, held };
 }
 
-/** Links beside an article lead away from it, unless they outweigh it, as a chapter's contents do its opening. */
+/** A small block of links in an article is navigation. A large one, such as a chapter's table of contents, is content. */
 const isClutter = (box: Box, prose: number): boolean =>
   isWrapper(box.element.tag) && isMostlyLinks(box) && box.size < prose / 2;
 
 export function chooseContent(page: PageElement): MainContent {
   const layout = measure(page);
   const { boxes } = layout;
-  const { core, score, doubted } = findCore(layout);
-  const spine = new Set<Box>();
-  for (let box: Box | undefined = core; box; box = box.parent) spine.add(box);
-  const frame = boxes.find((box) => isMain(box) && spine.has(box)) ?? boxes.find(isMain) ?? layout.root;
+  const { core, score, isDiscounted } = findCore(layout);
+  const corePath = new Set<Box>();
+  for (let box: Box | undefined = core; box; box = box.parent) corePath.add(box);
+  const frame = boxes.find((box) => isMain(box) && corePath.has(box)) ?? boxes.find(isMain) ?? layout.root;
 
   // On a page with little prose, the best of it may be the footer's.
-  const isFalseCore = doubted && score < ARTICLE_PROSE / 2 && score < frame.size * DOUBT;
+  const isFalseCore = isDiscounted && score < ARTICLE_PROSE / 2 && score < frame.size * DISCOUNT;
   const { chosen, held } = widen(core);
   const isIndex = isFalseCore || held.prose < ARTICLE_PROSE || (isMain(frame) && frame.linked > held.prose * 8);
-  const note = isFalseCore || isMain(frame) ? undefined : [...spine].find(isSoleArticle);
+  const note = isFalseCore || isMain(frame) ? undefined : [...corePath].find(isSoleArticle);
   const root = isIndex ? (note ?? frame) : chosen;
 
   const dropped = new Set(layout.unseen);
   for (const box of boxes) {
-    if (spine.has(box) && !isFalseCore) continue;
+    if (corePath.has(box) && !isFalseCore) continue;
     if (box.role === 'furniture' || (!isIndex && isClutter(box, held.prose))) dropped.add(box.element);
   }
   const headline = boxes.slice(0, boxes.indexOf(root)).findLast((box) => box.element.tag === 'h1')?.element;

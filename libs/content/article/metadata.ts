@@ -3,7 +3,7 @@ import { collapse } from './text.ts';
 import type { PageElement } from './tree.ts';
 
 const MAX_DESCRIPTION = 1000;
-const SAMPLE = 2000;
+const SAMPLE_LENGTH = 2000;
 
 /** Scripts that tell the language. Latin, Cyrillic, Arabic and Devanagari each serve too many. */
 const SCRIPTS = Object.entries({
@@ -55,7 +55,7 @@ function languageTag(declared: string | undefined): string | undefined {
 }
 
 export function languageOfScript(text: string): string | undefined {
-  const sample = text.slice(0, SAMPLE);
+  const sample = text.slice(0, SAMPLE_LENGTH);
   if (!/[\u0370-\u1fff\u3040-\ud7af]/.test(sample)) return undefined;
   const count = (letters: RegExp): number => sample.match(letters)?.length ?? 0;
   const all = count(/\p{L}/gu);

@@ -43,14 +43,15 @@ function namesOf({ tag, attributes }: PageElement): string {
   return (id ? `${classes} ${id}` : classes).slice(0, MAX_NAMES);
 }
 
-function judge(names: string): Verdict {
+function verdictOfNames(names: string): Verdict {
   if (HIDDEN_CLASS.test(names)) return 'hidden';
   const words = names
     .replace(INCIDENTAL_CLASS, '')
     .replace(/([a-z])([A-Z])/g, '$1-$2')
     .toLowerCase();
   if (FURNITURE_NAME.test(words)) return 'furniture';
-  return /side-?bar/.test(words) ? 'aside' : HEADER_NAME.test(words) ? 'header' : 'plain';
+  if (/side-?bar/.test(words)) return 'aside';
+  return HEADER_NAME.test(words) ? 'header' : 'plain';
 }
 
 /** The mark beside a heading that links to that heading. */
@@ -70,7 +71,7 @@ export function roleReader(): (element: PageElement, inArticle: boolean) => Elem
     if (attributes.has('hidden') || HIDDEN_STYLE.test(attributes.get('style') ?? '')) return 'hidden';
     if (block && attributes.get('aria-hidden') === 'true') return 'hidden';
     const names = namesOf(element);
-    const verdict = verdicts.get(names) ?? judge(names);
+    const verdict = verdicts.get(names) ?? verdictOfNames(names);
     verdicts.set(names, verdict);
     return verdict;
   }
@@ -85,7 +86,7 @@ export function roleReader(): (element: PageElement, inArticle: boolean) => Elem
     // Some pages hide their whole body until a script has run, so a hidden wrapper may yet hold the article.
     if (verdict === 'hidden') return block || tag.includes('-') ? 'furniture' : 'unseen';
     if (role === 'note' || role.startsWith('doc-') || attributes.get('class')?.includes('footnote')) return 'plain';
-    // Within a sentence, a listing or a table, `comment` and `menu` style the words.
+    // Within a sentence, a listing or a table, a class such as `comment` or `menu` only styles the words.
     if (!block || tag === 'tr' || tag === 'th' || tag === 'pre') return 'plain';
     if (verdict === 'furniture') return 'furniture';
     if (verdict === 'aside' || tag === 'aside') return 'aside';

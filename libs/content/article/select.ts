@@ -5,7 +5,8 @@ import { messageOf, UsageError } from '../../base/index.ts';
 import { isVoid } from './tags.ts';
 import type { PageElement } from './tree.ts';
 
-const NUMBER = 'data-weft-element';
+/** Leads from a node that cheerio found back to the element that it was made from. */
+const INDEX_ATTRIBUTE = 'data-weft-element';
 const NAME = /^[a-z_][\w:.-]*$/;
 
 export function checkSelector(option: string, selector: string): void {
@@ -21,7 +22,8 @@ export function checkSelector(option: string, selector: string): void {
 export function finderOf(page: PageElement): (selector: string) => PageElement[] {
   const elements: PageElement[] = [];
   function markup(element: PageElement, tag = NAME.test(element.tag) ? element.tag : 'span'): string {
-    let html = `<${tag} ${NUMBER}="${elements.push(element) - 1}"`;
+    let html = `<${tag} ${INDEX_ATTRIBUTE}="${elements.length}"`;
+    elements.push(element);
     for (const [name, value] of element.attributes) if (NAME.test(name)) html += ` ${name}="${escapeAttribute(value)}"`;
     if (isVoid(tag)) return `${html}>`;
     // The root stands for both `html` and `body`.
@@ -34,5 +36,5 @@ export function finderOf(page: PageElement): (selector: string) => PageElement[]
     root
       .find(selector)
       .toArray()
-      .flatMap(({ attribs }) => elements[Number(attribs[NUMBER])] ?? []);
+      .flatMap(({ attribs }) => elements[Number(attribs[INDEX_ATTRIBUTE])] ?? []);
 }

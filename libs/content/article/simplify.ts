@@ -14,13 +14,13 @@ const STYLES = new Map(Object.entries({ b: 'b', strong: 'b', i: 'i', em: 'i', va
 const isRowGroup = oneOf('thead tbody tfoot');
 const isCell = oneOf('td th');
 
-export interface Surroundings {
+export interface SimplifyOptions {
   readonly dropped: ReadonlySet<PageElement>;
   /** The absolute URL, or undefined for one that is not to be linked. */
   resolve(href: string): string | undefined;
 }
 
-/** Within a link, a style, a heading or a cell, Markdown has no blocks. */
+/** The tags of the links, styles, headings and cells around an element. Inside any of them Markdown has no blocks. */
 type Within = readonly string[];
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ');
@@ -36,7 +36,7 @@ function codeLanguage(pre: PageElement): string {
   return classes.match(/(?:^|\s)(?:language|lang|highlight(?:-source)?)-(?!default|none)([\w+#-]+)/)?.[1] ?? '';
 }
 
-export function simplify(root: PageElement, { dropped, resolve }: Surroundings): string {
+export function simplify(root: PageElement, { dropped, resolve }: SimplifyOptions): string {
   let indents = 0;
 
   const inner = (element: PageElement, within: Within): string =>
@@ -55,17 +55,19 @@ export function simplify(root: PageElement, { dropped, resolve }: Surroundings):
       .join('');
 
   const rowsOf = (element: PageElement): PageElement[] =>
-    elementsOf(element).flatMap((child) =>
-      dropped.has(child) ? [] : child.tag === 'tr' ? [child] : isRowGroup(child.tag) ? rowsOf(child) : [],
-    );
+    elementsOf(element).flatMap((child) => {
+      if (dropped.has(child)) return [];
+      if (child.tag === 'tr') return [child];
+      return isRowGroup(child.tag) ? rowsOf(child) : [];
+    });
 
   /** Undefined for a table that lays a page out, or that holds what a Markdown cell cannot. */
   function grid(table: PageElement): string | undefined {
     if (holds(table, ({ tag }) => tag === 'table' || tag === 'h1' || tag === 'h2')) return undefined;
     const rows = rowsOf(table).map((row) => elementsOf(row).filter(({ tag }) => isCell(tag)));
-    const titled = rows[0]?.every(({ tag }) => tag === 'th');
+    const hasHeaderRow = rows[0]?.every(({ tag }) => tag === 'th');
     if (rows.length < 2 || rows.every((row) => row.length < 2)) return undefined;
-    if (!titled && holds(table, ({ tag }) => tag === 'pre' || isHeading(tag))) return undefined;
+    if (!hasHeaderRow && holds(table, ({ tag }) => tag === 'pre' || isHeading(tag))) return undefined;
     const span = (cell: PageElement, name: string): number =>
       Math.min(Number(cell.attributes.get(name)) || 1, MAX_SPAN);
     // For each column, the first row that a cell above does not reach into.
@@ -97,7 +99,11 @@ export function simplify(root: PageElement, { dropped, resolve }: Surroundings):
   function convert(element: PageElement, within: Within): string {
     const { tag, attributes, block } = element;
     const inline = within.length > 0;
-    if (dropped.has(element)) return block ? (inline ? ' ' : '<div></div>') : '';
+    if (dropped.has(element)) {
+      // A dropped block still parts the text around it.
+      if (!block) return '';
+      return inline ? ' ' : '<div></div>';
+    }
     if (tag === 'img') return image(element);
     if (tag === 'br' || tag === 'hr') return inline ? ' ' : `<${tag}>`;
     if (tag === 'pre' && !inline)

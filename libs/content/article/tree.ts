@@ -28,10 +28,11 @@ class TreeBuilder {
   };
   private current = this.root;
   private depth = 0;
-  private foreign = 0;
+  /** How many `svg` and `math` elements are open. */
+  private foreignDepth = 0;
 
   get inForeignContent(): boolean {
-    return this.foreign > 0;
+    return this.foreignDepth > 0;
   }
 
   open(tag: string, attributes: ReadonlyMap<string, string>, selfClosing: boolean): void {
@@ -50,7 +51,7 @@ class TreeBuilder {
     const foreign = tag === 'svg' || tag === 'math';
     // XHTML's `<a id="x"/>` is meant to be empty. A browser reads `<div/>` as `<div>`, and pages rely on that.
     if (isVoid(tag) || (selfClosing && (foreign || this.inForeignContent || tag === 'a'))) return;
-    if (foreign) this.foreign++;
+    if (foreign) this.foreignDepth++;
     this.current = element;
     this.depth++;
   }
@@ -80,7 +81,7 @@ class TreeBuilder {
 
   private pop(): void {
     const { tag, parent = this.root } = this.current;
-    if (tag === 'svg' || tag === 'math') this.foreign--;
+    if (tag === 'svg' || tag === 'math') this.foreignDepth--;
     this.current = parent;
     this.depth--;
   }

@@ -47,7 +47,8 @@ export function* cssHrefs(css: string): Generator<string> {
 function findUnescaped(css: string, from: number, stops: string): number {
   let at = from;
   while (at < css.length && !stops.includes(css.charAt(at))) {
-    at += css[at] !== '\\' ? 1 : css.startsWith('\r\n', at + 1) ? 3 : 2;
+    if (css[at] === '\\') at += css.startsWith('\r\n', at + 1) ? 3 : 2;
+    else at++;
   }
   return at;
 }

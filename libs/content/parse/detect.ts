@@ -13,6 +13,13 @@ export function passesAsUtf8(body: Buffer): boolean {
   return bad * 2 <= good || (goodRuns > 0 && bad <= good + STRAY_BYTES);
 }
 
+/** 0 for a byte that cannot start a UTF-8 character. */
+function trailingBytesAfter(lead: number): number {
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  if (lead < 0xe0) return 1;
+  return lead < 0xf0 ? 2 : 3;
+}
+
 /** Counts non-ASCII characters, and the runs of them that have no bad one. */
 function countUtf8(body: Buffer): { good: number; bad: number; goodRuns: number } {
   const counts = { good: 0, bad: 0, goodRuns: 0 };
@@ -23,7 +30,7 @@ function countUtf8(body: Buffer): { good: number; bad: number; goodRuns: number 
       badBeforeRun = counts.bad;
       continue;
     }
-    const trail = lead < 0xc2 || lead > 0xf4 ? 0 : lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
+    const trail = trailingBytesAfter(lead);
     let found = 0;
     while (found < trail && ((body[at + found + 1] ?? 0) & 0xc0) === 0x80) found++;
     at += found;

@@ -23,7 +23,7 @@ const BLOCKS = `address article aside blockquote center dd details dialog dir di
 export const RAW_TEXTS = 'iframe noembed noframes plaintext script style textarea title xmp';
 const TABLE_PARTS = 'table caption colgroup tbody tfoot thead tr td th';
 
-const traits = new Map<string, number>();
+const TRAITS = new Map<string, number>();
 for (const [trait, names] of [
   [VOID, 'area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr'],
   [RAW_TEXT, RAW_TEXTS],
@@ -44,9 +44,9 @@ for (const [trait, names] of [
   [BLOCK, BLOCKS],
   [ROOT, 'html head body frameset'],
 ] as const) {
-  for (const name of names.split(/\s+/)) traits.set(name, (traits.get(name) ?? 0) | trait);
+  for (const name of names.split(/\s+/)) TRAITS.set(name, (TRAITS.get(name) ?? 0) | trait);
 }
 
 export function traitsOf(name: string): number {
-  return traits.get(name) ?? 0;
+  return TRAITS.get(name) ?? 0;
 }

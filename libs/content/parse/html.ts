@@ -35,8 +35,8 @@ interface PageContext {
 
 const MAX_TITLE = 4096;
 const FOLLOWED_REL = /(?:^|\s)(?:next|prev|previous|alternate|canonical)(?:\s|$)/i;
-/** Outside a link, only these elements tell anything. */
-const UNTELLING = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`);
+/** What skimming skips outside a link: text, and every tag but these. */
+const SKIPPABLE = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`);
 
 /** Reads a page as a browser with scripting off does, and builds no tree. */
 export function readHtml(body: Buffer, page: PageContext): HtmlPage {
@@ -79,7 +79,7 @@ class PageScan {
   run(): boolean {
     const { tags, open, source } = this;
     while (!open.needsFullRead) {
-      if (open.isSkimming && !this.anchor) tags.skip(UNTELLING);
+      if (open.isSkimming && !this.anchor) tags.skip(SKIPPABLE);
       const token = tags.next(open.allowsCdata);
       open.passText(tags);
       if (this.anchor || open.name === 'style') this.addText(source.text(tags.textBefore()));

@@ -31,13 +31,13 @@ const MAX_KEY = 16_000;
 /** Gathers a document's references and gives its distinct links in document order. */
 export class LinkCollector {
   private readonly references: Reference[] = [];
-  private cut = false;
+  private isCut = false;
 
   add(href: string, kind: PageLink['kind']): Reference | undefined {
     // Such an asset is in the document already.
     if (kind === 'asset' && /^\s*(?:$|#|data:)/i.test(href)) return undefined;
-    this.cut ||= this.references.length === MAX_REFERENCES;
-    if (this.cut) return undefined;
+    this.isCut ||= this.references.length === MAX_REFERENCES;
+    if (this.isCut) return undefined;
     const reference = { href, kind, text: '', alt: '' };
     this.references.push(reference);
     return reference;
@@ -65,7 +65,7 @@ export class LinkCollector {
         return result(true);
       }
     }
-    return result(this.cut);
+    return result(this.isCut);
   }
 }
 

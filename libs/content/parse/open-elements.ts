@@ -23,7 +23,7 @@ export const NEVER_SKIMMED = 'svg math template frameset';
 
 /**
  * When it skims, it keeps only what is open inside SVG, MathML and templates, since plain HTML around them matters only
- * if they are misnested. It is then `isUnsure`, and the page must be read again in full.
+ * if they are misnested. It then sets `needsFullRead`, and the page is read again without skimming.
  */
 export class OpenElements {
   needsFullRead = false;
@@ -75,7 +75,7 @@ export class OpenElements {
       if (!tag.selfClosing) this.push(name, namespace, isBarrier ? BODY.traits : 0, holdsHtml ? 'html' : namespace);
       return namespace;
     }
-    if (this.frameset === 'possible') this.weighFrameset(tag, traits);
+    if (this.frameset === 'possible') this.trackFrameset(tag, traits);
     else if (name === 'frameset') this.needsFullRead = this.skims;
     if (name === 'frame' && !this.isXml) return undefined;
     if (traits & (is.VOID | is.ROOT) || (this.isXml && tag.selfClosing)) return namespace;
@@ -106,7 +106,7 @@ export class OpenElements {
     return name === 'svg' && parent === 'annotation-xml' ? 'svg' : content;
   }
 
-  private weighFrameset(tag: TagReader, traits: number): void {
+  private trackFrameset(tag: TagReader, traits: number): void {
     if (tag.name === 'frameset') {
       this.closeFrom(1);
       this.frameset = 'open';
@@ -142,8 +142,7 @@ export class OpenElements {
   private endHtml(name: string): void {
     const traits = is.traitsOf(name);
     if (traits & (is.VOID | is.ROOT)) return;
-    const reachesAll = name === 'template' || traits & is.TABLE_PART;
-    const depth = this.find(name, reachesAll ? 0 : traits & (is.SPECIAL | is.FORMATTING) ? is.SCOPE : is.SPECIAL);
+    const depth = this.find(name, barrierOf(name, traits));
     if (depth < 0) return;
     if (!(traits & is.FORMATTING)) this.closeFrom(depth);
     // A misnested formatting element closes around the blocks in it, which stay open.
@@ -184,6 +183,12 @@ export class OpenElements {
     const template = this.outer.splice(1, MAX_DEPTH / 2).find((element) => element.inert);
     if (template) this.outer.splice(1, 0, template);
   }
+}
+
+/** The traits of the elements that this end tag does not reach past. */
+function barrierOf(name: string, traits: number): number {
+  if (name === 'template' || traits & is.TABLE_PART) return 0;
+  return traits & (is.SPECIAL | is.FORMATTING) ? is.SCOPE : is.SPECIAL;
 }
 
 function endsForeign(tag: TagReader, traits: number): boolean {

@@ -40,7 +40,8 @@ const SCRIPT_MARKS = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
  * about half the time of reading them. Its loops are bounded, since each round takes room on the matcher's stack.
  */
 export function runWithout(names: string): RegExp {
-  const [space, name] = ['[ \\t\\n\\r]', '[a-z][\\w:-]*'];
+  const space = '[ \\t\\n\\r]';
+  const name = '[a-z][\\w:-]*';
   const attribute = `${space}+${name}(?:="[^"]*"|='[^']*')?`;
   const startTag = `(?!(?:${names.replaceAll(' ', '|')})[^\\w:-])${name}(?:${attribute}){0,32}${space}*/?`;
   return new RegExp(`(?:[^<]*<(?:/${name}|${startTag})>){1,256}`, 'iy');
@@ -113,7 +114,7 @@ export class TagReader {
   /** Takes the content of the element that was just started as text, up to its end tag. */
   readRawText(): string {
     const start = this.at;
-    const end = this.name === 'plaintext' ? -1 : this.name === 'script' ? this.findScriptEnd() : this.findEndTag();
+    const end = this.findRawTextEnd();
     this.at = end < 0 ? this.html.length : end;
     return this.html.slice(start, this.at);
   }
@@ -191,6 +192,12 @@ export class TagReader {
       this.at = (close < 0 ? html.length : close) + mark.length;
     }
     return isCdata ? 'cdata' : 'other';
+  }
+
+  /** -1 where the text runs to the end of the page, as that of `plaintext` always does. */
+  private findRawTextEnd(): number {
+    if (this.name === 'plaintext') return -1;
+    return this.name === 'script' ? this.findScriptEnd() : this.findEndTag();
   }
 
   private findEndTag(): number {

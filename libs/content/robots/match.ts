@@ -18,8 +18,10 @@ export function forbiddenBy({ rules }: Pick<Robots, 'rules'>, url: string): stri
   const path = normaliseEscapes(pathOf(url)).replaceAll('*', '%2A').replaceAll('$', '%24');
   if (path === '/robots.txt') return undefined;
   // A rule such as `/*next=%2F` does not say whether it speaks of a query, so both spellings are tried.
-  const twin = unescapeQuery(path);
-  const rule = patternsOf(rules).find((one) => matches(one, path) || (twin !== path && matches(one, twin)))?.rule;
+  const unescaped = unescapeQuery(path);
+  const rule = patternsOf(rules).find(
+    (one) => matches(one, path) || (unescaped !== path && matches(one, unescaped)),
+  )?.rule;
   return rule?.startsWith('-') ? `Disallow: ${rule.slice(1)}` : undefined;
 }
 

@@ -26,29 +26,29 @@ export function parseRobots(body: Buffer, url: string, agents: readonly string[]
   const groups = new Map<string, Group>();
   const sitemaps = new Set<string>();
   // Only a rule ends a list of agents (RFC 9309, 2.2.4), but a Crawl-delay is meant for those right above it.
-  const ruled = new Set<Group>();
-  const delayed = new Set<Group>();
+  const takingRules = new Set<Group>();
+  const takingDelay = new Set<Group>();
   let previous = '';
   for (const { field, value } of robotsLines(body)) {
     if (field === 'sitemap') {
       const sitemap = value && resolveLink(textOf(value), url);
       if (sitemap && isHttp(sitemap)) sitemaps.add(sitemap);
     } else if (field === 'user-agent') {
-      if (previous === 'rule') ruled.clear();
-      if (previous !== 'agent') delayed.clear();
+      if (previous === 'rule') takingRules.clear();
+      if (previous !== 'agent') takingDelay.clear();
       previous = 'agent';
       for (const name of namesIn(value).filter((one) => names.includes(one))) {
         const group = groups.get(name) ?? { rules: new Set(), crawlDelayMs: 0 };
         groups.set(name, group);
-        ruled.add(group);
-        delayed.add(group);
+        takingRules.add(group);
+        takingDelay.add(group);
       }
     } else if (field === 'crawl-delay') {
       if (previous === 'agent') previous = 'delay';
-      for (const group of delayed) group.crawlDelayMs = Math.max(group.crawlDelayMs, delayMsOf(value));
+      for (const group of takingDelay) group.crawlDelayMs = Math.max(group.crawlDelayMs, delayMsOf(value));
     } else {
       previous = 'rule';
-      for (const { rules } of ruled) {
+      for (const { rules } of takingRules) {
         for (const pattern of patternsOf(value, url)) rules.add((field === 'allow' ? '+' : '-') + pattern);
       }
     }

@@ -32,7 +32,7 @@ export function elementReader(
   let attribute = '';
   let value = '';
 
-  // What began before the window is too long for an address, and stays so with its start gone.
+  // Only a window of recent text is kept. A piece that began before it is cut, and is still too long for an address.
   const slice = (start: number, end: number): string => window.slice(Math.max(0, start - offset), end - offset);
   const nameAt = (start: number, end: number): Pick<XmlElement, 'name' | 'prefix'> => {
     const full = slice(start, end).toLowerCase();

@@ -1,7 +1,10 @@
 // Members are inflated raw: gunzip loses its last output when junk, such as a cache's comment, follows a file.
 import { constants, createInflateRaw, inflateRawSync } from 'node:zlib';
 
-const [HAS_CRC, HAS_EXTRA, HAS_NAME, HAS_COMMENT] = [2, 4, 8, 16];
+const HAS_CRC = 2;
+const HAS_EXTRA = 4;
+const HAS_NAME = 8;
+const HAS_COMMENT = 16;
 const TRAILER_BYTES = 8;
 const MAX_MEMBERS = 50_000;
 
@@ -39,6 +42,10 @@ function afterHeader(member: Buffer): Buffer {
   const flags = member[3] ?? 0;
   let at = 10;
   if (flags & HAS_EXTRA) at += 2 + (member[at] ?? 0) + 256 * (member[at + 1] ?? 0);
-  for (const text of [HAS_NAME, HAS_COMMENT]) if (flags & text) at = member.indexOf(0, at) + 1 || member.length;
+  for (const field of [HAS_NAME, HAS_COMMENT]) {
+    if (!(flags & field)) continue;
+    const terminator = member.indexOf(0, at);
+    at = terminator < 0 ? member.length : terminator + 1;
+  }
   return member.subarray(flags & HAS_CRC ? at + 2 : at);
 }

@@ -12,21 +12,24 @@ export interface Difference {
   readonly url: string;
 }
 
-/** Takes the place of a page's content once the later crawl has said what became of it. */
+// The table of earlier pages holds each one's content hash, until the later crawl's record replaces it by one of these.
+/** The later crawl found the page, or found it gone. */
 const SETTLED = 0n;
+/** The later crawl met the page, and got no clear answer. */
 const IN_DOUBT = 2n;
 
-const answerOf = ({ outcome, status, external }: PageRecord): number =>
+/** 0 where the page was not fetched for its own sake. */
+const statusOf = ({ outcome, status, external }: PageRecord): number =>
   (outcome === 'fetched' && !external && status) || 0;
 
-const isPresent = (record: PageRecord): boolean => answerOf(record) >= 200 && answerOf(record) < 300;
+const isPresent = (record: PageRecord): boolean => statusOf(record) >= 200 && statusOf(record) < 300;
 
 function isGone(record: PageRecord): boolean {
-  const status = answerOf(record);
+  const status = statusOf(record);
   return status >= 300 && status < 500 && (status >= 400 || record.location !== null);
 }
 
-/** Odd, so never one of those two. */
+/** Always odd, so that it cannot be taken for SETTLED or IN_DOUBT. */
 const contentHashOf = ({ contentDigest, digest }: PageRecord): bigint =>
   hash('sha256', contentDigest ?? digest ?? '', 'buffer').readBigInt64BE() | 1n;
 

@@ -14,7 +14,7 @@ export interface BrokenLink extends Finding {
   readonly anchor: string;
 }
 
-/** Reads only this option, so that a mistake in another cannot stop a report. */
+/** Whether the crawl ran with `--assets`. No other option is read, so a mistake in one cannot stop a report. */
 async function fetchedAssets(folder: CrawlFolder): Promise<boolean> {
   const { parseDocument } = (await import('yaml')).default;
   return String(parseDocument((await folder.text('crawl.yaml')) ?? '').get('assets')) === 'true';
@@ -30,7 +30,7 @@ async function* brokenSeeds(folder: CrawlFolder, signal?: AbortSignal): AsyncGen
   }
 }
 
-/** The broken seeds, then each page's distinct links that are broken or unverified. One never asked for is neither. */
+/** The broken seeds, then each page's distinct broken or unverified links. A link that was never fetched is left out. */
 export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
   const targets = new LinkTargets();
   for await (const line of readRecords(folder)) {

@@ -27,7 +27,7 @@ export class LinkTargets {
     const passed = new Set<bigint>();
     let key = BigInt(fingerprint(url));
     for (let next = this.redirects.get(key); next !== undefined; next = this.redirects.get(key)) {
-      // URLs that were each queued in their own right can form a circle that no one chain has met.
+      // Redirects between URLs that were each queued separately can form a loop that no fetch reported.
       if (passed.has(key)) return LOOP;
       passed.add(key);
       key = next;
@@ -41,6 +41,8 @@ export class LinkTargets {
       ({ status, reason, verdict }) =>
         status === finding.status && reason === finding.reason && verdict === finding.verdict,
     );
-    return place < 0 ? this.findings.push(finding) - 1 : place;
+    if (place >= 0) return place;
+    this.findings.push(finding);
+    return this.findings.length - 1;
   }
 }

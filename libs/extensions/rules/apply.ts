@@ -4,7 +4,7 @@ import type { FoundLink, Step } from '../../pipeline/index.ts';
 import { pickFields, tidyText } from './fields.ts';
 import { type FieldValues, fillTemplate, holdsMarkup, type RuleMatch, type RuleSet, stampOf } from './rule-set.ts';
 
-/** Where two rules name one field, the earlier rule's counts. The copy keeps no page alive. */
+/** Where two rules name one field, the earlier rule's counts. The values are copied, so they keep no page in memory. */
 function merge(each: readonly FieldValues[]): FieldValues {
   const all = new Map<string, unknown>();
   for (const [name, value] of each.flatMap(Object.entries)) if (!all.has(name)) all.set(name, value);
@@ -31,7 +31,7 @@ function linksAt(selectors: readonly string[], document: Document): { url: strin
     .flatMap((node) => linkOf(document.$(node)));
 }
 
-/** These links carry something, if only `{}`, which tells later steps that they were asked for by name. */
+/** The links that a rule names. Each has `carries`, if only `{}`, by which later steps tell it from an ordinary link. */
 function linksOf(
   { rule, parts }: RuleMatch,
   values: FieldValues,

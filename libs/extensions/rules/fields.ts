@@ -28,22 +28,23 @@ export const tidyText = (element: Selection): string =>
     .replace(/\s+/g, ' ')
     .trim();
 
-function valueIn(element: Selection, { attr, html, absolute, pattern }: Field, document: Document): string | undefined {
-  const attributes = new Map(attr ? Object.entries(element[0]?.attribs ?? {}) : []);
-  let value = attr
-    ? (attributes.get(attr) ?? attributes.get(attr.toLowerCase()))
-    : html
-      ? element.html()
-      : tidyText(element);
+function rawValueIn(element: Selection, { attr, html }: Field): string | null | undefined {
+  if (!attr) return html ? element.html() : tidyText(element);
+  const attributes = new Map(Object.entries(element[0]?.attribs ?? {}));
+  return attributes.get(attr) ?? attributes.get(attr.toLowerCase());
+}
+
+function valueIn(element: Selection, field: Field, document: Document): string | undefined {
+  const { attr, absolute, pattern } = field;
+  let value = rawValueIn(element, field);
   if (absolute && value) value = document.resolve(value);
   if (typeof value !== 'string') return undefined;
   if (!pattern) return value.trim();
   const found = new RegExp(pattern).exec(value.trim());
   const part = found?.slice(1).find((group) => group !== undefined);
-  // A part of a URL is spelled as the named parts of `match` are, or one member would be two nodes.
-  return part !== undefined && !absolute && URL_ATTRIBUTE.test(attr ?? '')
-    ? percentDecoded(part)
-    : (part ?? found?.[0]);
+  if (part === undefined) return found?.[0];
+  // Decoded like the named parts of `match`. Otherwise one name would have two spellings, and be two nodes of a graph.
+  return !absolute && URL_ATTRIBUTE.test(attr ?? '') ? percentDecoded(part) : part;
 }
 
 function pickOne(field: Field, document: Document, item: Selection | undefined): unknown {

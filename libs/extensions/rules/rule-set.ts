@@ -57,14 +57,23 @@ export function combinations(values: unknown, names: readonly string[]): Map<str
   return found;
 }
 
+/** Leaves `@`, `,` and `:` as sites write them. The pass through a Buffer mends lone surrogates, which would throw. */
+const escapeValue = (text: string): string =>
+  encodeURIComponent(Buffer.from(text).toString()).replace(/%(40|2C|3A)/g, decodeURIComponent);
+
+const isDotSegment = (value: string): boolean => value === '.' || value === '..';
+
 /** A value that starts the template is a URL. Anywhere else it is text, and cannot add a segment or a parameter. */
 export function fillTemplate(template: string, values: FieldValues): string[] {
   const names = [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
-  const escaped = (text: string): string =>
-    encodeURIComponent(Buffer.from(text).toString()).replace(/%(40|2C|3A)/g, decodeURIComponent);
+  const fill = (chosen: ReadonlyMap<string, string>): string =>
+    template.replace(PLACEHOLDER, (_, name: string, at: number) => {
+      const value = chosen.get(name) ?? '';
+      return at === 0 ? value : escapeValue(value);
+    });
   return combinations(values, names)
-    .filter((each) => ![...each.values()].some((value) => /^\.\.?$/.test(value)))
-    .map((each) => template.replace(PLACEHOLDER, (_, name, at) => (at === 0 ? String : escaped)(each.get(name) ?? '')));
+    .filter((chosen) => ![...chosen.values()].some(isDotSegment))
+    .map(fill);
 }
 
 export const edgesOf = (matches: readonly RuleMatch[], values: FieldValues): [from: string, to: string][] =>

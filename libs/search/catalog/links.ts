@@ -21,7 +21,7 @@ export interface AreaGraph {
   readonly edges: { readonly from: string; readonly to: string; readonly links: number }[];
 }
 
-const SHOWN_HOLDERS = 10;
+const SHOWN_SOURCES = 10;
 
 /** The links to `page`, and to the URLs whose redirects end there. */
 const linksTo = (page: string): string => `
@@ -50,7 +50,7 @@ export function brokenTargets(sql: Sql, pagination: Pagination): BrokenTarget[] 
   return sql.rows<BrokenTarget & { id: number }>(broken, ...limitAndOffset(pagination)).map(({ id, ...page }) => ({
     ...page,
     links: countLinksIn(sql, id),
-    from: linksIn(sql, id, { limit: SHOWN_HOLDERS }).map(({ url }) => url),
+    from: linksIn(sql, id, { limit: SHOWN_SOURCES }).map(({ url }) => url),
   }));
 }
 

@@ -11,7 +11,7 @@ export function checkedCount(name: string, value: number): number {
 }
 
 /** The values for `LIMIT ? OFFSET ?`. */
-export const limitAndOffset = ({ limit, offset = 0 }: Pagination, usual = 50): [limit: number, offset: number] => [
-  checkedCount('limit', limit ?? usual),
-  checkedCount('offset', offset),
-];
+export const limitAndOffset = (
+  { limit, offset = 0 }: Pagination,
+  defaultLimit = 50,
+): [limit: number, offset: number] => [checkedCount('limit', limit ?? defaultLimit), checkedCount('offset', offset)];

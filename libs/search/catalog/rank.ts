@@ -16,19 +16,21 @@ function eachPair(sql: Sql, size: number, pairs: string, visit: (a: number, b: n
   const query = `WITH pairs (a, b) AS (${pairs}) SELECT json_group_array(a) AS a, json_group_array(b) AS b FROM pairs`;
   for (let from = 0; from < size; from += STRIDE) {
     const { a = '[]', b = '[]' } = sql.row<{ a: string; b: string }>(query, from, from + STRIDE - 1) ?? {};
-    const [firsts, seconds]: [number[], number[]] = [JSON.parse(a), JSON.parse(b)];
+    const firsts: number[] = JSON.parse(a);
+    const seconds: number[] = JSON.parse(b);
     for (let at = 0; at < firsts.length; at++) visit(firsts[at] ?? 0, seconds[at] ?? 0);
   }
 }
 
 function readNodes(sql: Sql, size: number, column: 'id' | 'host_area'): Nodes {
   const ids: number[] = [];
-  const numbers = new Map<number, number>();
+  const nodeOfHost = new Map<number, number>();
   const nodeOf = new Int32Array(size).fill(NONE);
   const pages = `SELECT id, ${column} FROM pages JOIN urls USING (id) WHERE id BETWEEN ? AND ? AND status BETWEEN 200 AND 299`;
   eachPair(sql, size, pages, (page, id) => {
-    const node = numbers.get(id) ?? ids.push(id) - 1;
-    if (column !== 'id') numbers.set(id, node);
+    const node = nodeOfHost.get(id) ?? ids.length;
+    if (node === ids.length) ids.push(id);
+    if (column === 'host_area') nodeOfHost.set(id, node);
     nodeOf[page] = node;
   });
   return { ids, nodeOf };
@@ -65,8 +67,8 @@ export function rankGraph(sql: Sql, graph: 'pages' | 'hosts', top: number): Rank
   });
   const ranks = pageRank(ids.length, links);
   const best = bestFirst(ranks, top);
-  const names = `SELECT json_group_array(${graph === 'pages' ? '(SELECT url FROM urls' : '(SELECT name FROM areas'}
-    WHERE id = value)) FROM json_each(?)`;
+  const name = graph === 'pages' ? 'SELECT url FROM urls WHERE id = value' : 'SELECT name FROM areas WHERE id = value';
+  const names = `SELECT json_group_array((${name})) FROM json_each(?)`;
   const ranked: RankedNode[] = [];
   for (let from = 0; from < best.length; from += STRIDE) {
     const nodes = best.slice(from, from + STRIDE);

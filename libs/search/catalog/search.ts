@@ -4,8 +4,8 @@ import { hostAreaOf } from './ids.ts';
 import { limitAndOffset, type Pagination } from './pagination.ts';
 
 /** Scoring costs about 2 µs a page, so a query that matches more pages than this does not score them all. */
-const SCORED = 10_000;
-const EVERY = Number.MAX_SAFE_INTEGER;
+const MAX_SCORED = 10_000;
+const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 const SCORE = '-bm25(words, 8, 1, 1)';
 
 export interface SearchOptions extends Pagination {
@@ -28,7 +28,7 @@ interface Match {
 }
 
 /** Words hold only letters and digits, so quotes are all that keeps them from being FTS5's syntax. */
-const phraseOf = ({ words, endsInPrefix: open }: Phrase): string => `"${words.join(' ')}"${open ? '*' : ''}`;
+const phraseOf = ({ words, endsInPrefix }: Phrase): string => `"${words.join(' ')}"${endsInPrefix ? '*' : ''}`;
 const expressionOf = ({ readings }: Term): string => `(${readings.map(phraseOf).join(' OR ')})`;
 
 const BEST = `
@@ -38,12 +38,12 @@ const BEST = `
     ORDER BY score DESC, id LIMIT ?5)
   JOIN copies USING (id) ORDER BY score DESC, id`;
 
-/** The `most` best of the first `SCORED` matches, and of half as many with the terms in their title. */
-function bestMatches(sql: Sql, all: string, titled: string, most: number): Match[] {
-  const last = sql.value<number>('SELECT rowid FROM words WHERE words MATCH ? LIMIT 1 OFFSET ?', all, SCORED);
+/** The `most` best of the first `MAX_SCORED` matches, and of half as many with the terms in their title. */
+function bestMatches(sql: Sql, all: string, inTitle: string, most: number): Match[] {
+  const last = sql.value<number>('SELECT rowid FROM words WHERE words MATCH ? LIMIT 1 OFFSET ?', all, MAX_SCORED);
   const titles = 'SELECT json_group_array(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)';
-  const more: number[] = last ? JSON.parse(sql.value(titles, titled, SCORED / 2) ?? '[]') : [];
-  const first = last ?? EVERY;
+  const more: number[] = last ? JSON.parse(sql.value(titles, inTitle, MAX_SCORED / 2) ?? '[]') : [];
+  const first = last ?? NO_LIMIT;
   return sql.rows(BEST, all, Math.max(first, more.at(-1) ?? 0), first, JSON.stringify(more), most);
 }
 
@@ -54,13 +54,13 @@ function bestOfEachGroup(matches: readonly Match[]): Match[] {
 }
 
 /** One match for each group of copies, best first: `wanted` of them, if there are so many. */
-function bestGroups(sql: Sql, all: string, titled: string, wanted: number): Match[] {
-  const most = Math.min(wanted * 30, SCORED);
-  const matches = bestMatches(sql, all, titled, most);
+function bestGroups(sql: Sql, all: string, inTitle: string, wanted: number): Match[] {
+  const most = Math.min(wanted * 30, MAX_SCORED);
+  const matches = bestMatches(sql, all, inTitle, most);
   const groups = bestOfEachGroup(matches);
   if (groups.length >= wanted || matches.length < most) return groups;
   // The best matches may all be copies of a few pages.
-  return bestOfEachGroup(sql.rows(BEST, all, EVERY, EVERY, '[]', EVERY));
+  return bestOfEachGroup(sql.rows(BEST, all, NO_LIMIT, NO_LIMIT, '[]', NO_LIMIT));
 }
 
 /** Shows the group's representative, if it matches too. */
@@ -85,8 +85,8 @@ export function searchIndex(sql: Sql, query: string, { host, ...pagination }: Se
   if (terms.length === 0 || area === undefined) return [];
   const onHost = area ? ` AND "${hostWord(area)}"` : '';
   const all = `${terms.map(expressionOf).join(' AND ')}${onHost}`;
-  const titled = `title: (${terms.map(expressionOf).join(' AND ')})${onHost}`;
-  return bestGroups(sql, all, titled, offset + limit)
+  const inTitle = `title: (${terms.map(expressionOf).join(' AND ')})${onHost}`;
+  return bestGroups(sql, all, inTitle, offset + limit)
     .slice(offset, offset + limit)
     .map((match) => hitOf(sql, all, terms, match));
 }

@@ -39,49 +39,52 @@ function hashesOf(words: string): Int32Array {
   return hashes.subarray(0, count);
 }
 
-interface Voters {
+interface WeightedWords {
   readonly hashes: Int32Array;
   readonly weights: Int32Array;
   readonly total: number;
 }
 
 /** Each distinct word once, found through an open-addressed table, since a Map would box these hashes. */
-function votersOf(all: Int32Array): Voters {
-  const seats = new Int32Array(4 << (31 - Math.clz32(all.length)));
+function weightedWordsOf(all: Int32Array): WeightedWords {
+  const table = new Int32Array(4 << (31 - Math.clz32(all.length)));
   const hashes = new Int32Array(all.length + 1);
   const weights = new Int32Array(all.length + 1);
   let count = 0;
   let total = 0;
   for (const hash of all) {
-    let cell = mix(hash) & (seats.length - 1);
-    while (seats[cell] && hashes[seats[cell] ?? 0] !== hash) cell = (cell + 1) & (seats.length - 1);
-    seats[cell] ||= ++count;
-    const seat = seats[cell] ?? 0;
-    if (weights[seat] === MAX_WEIGHT) continue;
-    hashes[seat] = hash;
-    weights[seat] = (weights[seat] ?? 0) + 1;
+    let cell = mix(hash) & (table.length - 1);
+    while (table[cell] && hashes[table[cell] ?? 0] !== hash) cell = (cell + 1) & (table.length - 1);
+    table[cell] ||= ++count;
+    const index = table[cell] ?? 0;
+    if (weights[index] === MAX_WEIGHT) continue;
+    hashes[index] = hash;
+    weights[index] = (weights[index] ?? 0) + 1;
     total++;
   }
   return { hashes: hashes.subarray(1, count + 1), weights: weights.subarray(1, count + 1), total };
 }
 
-/** Votes are tallied for six bits at once, by the value of those bits, and only then shared out to each bit. */
-function bandOf({ hashes, weights, total }: Voters, band: number, tallies: Int32Array): number {
+/**
+ * One band of the simhash: a bit is set where most of the words' weight has it set. Weights are first summed by the
+ * value of six bits at a time, which takes a sixth of the additions.
+ */
+function bandOf({ hashes, weights, total }: WeightedWords, band: number, sums: Int32Array): number {
   const seed = mix(band + 1);
-  tallies.fill(0);
+  sums.fill(0);
   for (let at = 0; at < hashes.length; at++) {
     const bits = mix((hashes[at] ?? 0) ^ seed);
     const weight = weights[at] ?? 0;
     for (let part = 0; part < BAND_BITS / 6; part++) {
       const cell = part * 64 + ((bits >>> (part * 6)) & 63);
-      tallies[cell] = (tallies[cell] ?? 0) + weight;
+      sums[cell] = (sums[cell] ?? 0) + weight;
     }
   }
   let key = band;
   for (let part = 0; part < BAND_BITS / 6; part++) {
     for (let bit = 1; bit < 64; bit *= 2) {
       let votes = 0;
-      for (let value = bit; value < 64; value = (value + 1) | bit) votes += tallies[part * 64 + value] ?? 0;
+      for (let value = bit; value < 64; value = (value + 1) | bit) votes += sums[part * 64 + value] ?? 0;
       key = key * 2 + Number(votes * 2 > total);
     }
   }
@@ -106,9 +109,9 @@ function sketchOf(hashes: Int32Array): Uint8Array {
 export function signatureOf(words: string): Signature | undefined {
   const hashes = hashesOf(words);
   if (hashes.length < MIN_WORDS) return undefined;
-  const voters = votersOf(hashes);
-  const tallies = new Int32Array((BAND_BITS / 6) * 64);
-  return { bands: Array.from({ length: BANDS }, (_, band) => bandOf(voters, band, tallies)), sketch: sketchOf(hashes) };
+  const weighted = weightedWordsOf(hashes);
+  const sums = new Int32Array((BAND_BITS / 6) * 64);
+  return { bands: Array.from({ length: BANDS }, (_, band) => bandOf(weighted, band, sums)), sketch: sketchOf(hashes) };
 }
 
 /** Estimates the share of their runs of three words that two texts have in common. */

@@ -1,14 +1,15 @@
 import { MIN_NEAR_RESEMBLANCE, resemblance, type Signature } from '../duplicates/index.ts';
 import type { Sql } from '../tables/index.ts';
 
-/** With these, a page costs the same however many others share its keys. */
-const LEADERS_A_BAND = 40;
-const CANDIDATES = 16;
+/** These bound the comparisons for a page, however many others share its keys. */
+const MAX_LEADERS_PER_BAND = 40;
+const MAX_CANDIDATES = 16;
 
 export interface CopyEntry {
   readonly id: number;
   /** Null where equal bytes prove nothing. */
   readonly digest: string | null;
+  /** The page with the least standing represents its group. */
   readonly standing: number;
   readonly signature?: Signature;
 }
@@ -17,8 +18,8 @@ const CANDIDATE_LEADERS = `
   SELECT json_group_array(json_array(id, hex(sketch))) FROM signatures WHERE id IN (
     SELECT found.value FROM json_each(?) key, json_each((
       SELECT json_group_array(leader) FROM (
-        SELECT leader FROM bands WHERE band = key.value ORDER BY leader DESC LIMIT ${LEADERS_A_BAND}))) found
-    GROUP BY found.value ORDER BY count(*) DESC LIMIT ${CANDIDATES})`;
+        SELECT leader FROM bands WHERE band = key.value ORDER BY leader DESC LIMIT ${MAX_LEADERS_PER_BAND}))) found
+    GROUP BY found.value ORDER BY count(*) DESC LIMIT ${MAX_CANDIDATES})`;
 
 /** A page is compared with leaders only, so a chain of small differences cannot join unlike pages. */
 function leaderOf(sql: Sql, { bands, sketch }: Signature): number | undefined {
@@ -29,7 +30,7 @@ function leaderOf(sql: Sql, { bands, sketch }: Signature): number | undefined {
     .sort((a, b) => b.likeness - a.likeness)[0]?.id;
 }
 
-function count(sql: Sql, original: number, leader: number, by: 1 | -1): void {
+function adjustCounts(sql: Sql, original: number, leader: number, by: 1 | -1): void {
   sql.run(
     'UPDATE copies SET twins = twins + ?3 * (id = ?1), members = members + ?3 * (id = ?2) WHERE id IN (?1, ?2)',
     original,
@@ -47,7 +48,7 @@ export function addCopy(sql: Sql, { id, digest, standing, signature }: CopyEntry
   const original = twin?.id ?? id;
   const leader = twin?.leader ?? (signature && leaderOf(sql, signature)) ?? id;
   sql.run('INSERT INTO copies VALUES (?, ?, ?, ?, 0, 0, ?)', id, digest, original, leader, standing);
-  count(sql, original, leader, 1);
+  adjustCounts(sql, original, leader, 1);
   if (!signature) return;
   const bands = JSON.stringify(signature.bands);
   sql.run('INSERT INTO signatures VALUES (?, ?, ?)', id, bands, signature.sketch);
@@ -60,7 +61,7 @@ function takeOut(sql: Sql, id: number): CopyEntry | undefined {
     id,
   );
   if (!row) return undefined;
-  count(sql, row.original, row.leader, -1);
+  adjustCounts(sql, row.original, row.leader, -1);
   const stored = sql.row<{ bands: string; sketch: Uint8Array }>('DELETE FROM signatures WHERE id = ? RETURNING *', id);
   if (!stored) return row;
   sql.run('DELETE FROM bands WHERE leader = ? AND band IN (SELECT value FROM json_each(?))', id, stored.bands);
@@ -75,5 +76,7 @@ export function removeCopy(sql: Sql, id: number): void {
     id,
   );
   takeOut(sql, id);
-  for (const follower of followers.map((each) => takeOut(sql, each.id))) if (follower) addCopy(sql, follower);
+  // All go out before any goes back, so that none joins a group that is being dissolved.
+  const entries = followers.flatMap((follower) => takeOut(sql, follower.id) ?? []);
+  for (const entry of entries) addCopy(sql, entry);
 }

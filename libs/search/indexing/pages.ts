@@ -44,11 +44,25 @@ export function addPage(sql: Sql, addresses: UrlTable, id: number, line: LogLine
   const digest = line.contentDigest ?? line.digest;
   sql.run(
     'INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    ...[id, line.url, hostOf(line.url), line.status, line.outcome, line.reason, line.title, line.depth],
-    ...[line.contentType, line.bytes, digest, line.fetchedAt, redirect ? addresses.of(sql, redirect).id : null],
-    ...[line.noindex ? 1 : 0, article?.lang ?? null, article?.description ?? null, analysis.error ?? null],
+    id,
+    line.url,
+    hostOf(line.url),
+    line.status,
+    line.outcome,
+    line.reason,
+    line.title,
+    line.depth,
+    line.contentType,
+    line.bytes,
+    digest,
+    line.fetchedAt,
+    redirect ? addresses.of(sql, redirect).id : null,
+    line.noindex ? 1 : 0,
+    article?.lang ?? null,
+    article?.description ?? null,
+    analysis.error ?? null,
   );
-  // Links may have spelt it otherwise.
+  // The row may have come from a link with another spelling of the URL. The fetched spelling counts.
   sql.run('UPDATE urls SET url = ?2 WHERE id = ?1 AND url != ?2', id, line.url);
   const targets = analysis.links.map((url) => addresses.of(sql, url).id).filter((target) => target !== id);
   sql.run('INSERT OR IGNORE INTO links SELECT ?, value FROM json_each(?)', id, JSON.stringify(targets));

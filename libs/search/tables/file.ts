@@ -107,9 +107,11 @@ export class IndexFile {
     this.close();
     // SQLite cannot make its side files in a read-only folder. Where there are none, nobody is writing now;
     // somebody may later, so such a connection serves one call.
-    const frozen = !isWritable(this.folder.path) && inodeOf(`${this.path}-wal`) === undefined;
-    const connection = SqliteConnection.attach(`${pathToFileURL(this.path)}${frozen ? '?immutable=1&mode=ro' : ''}`);
-    this.open = { connection, inode: frozen ? undefined : inodeOf(this.path) };
+    const isImmutable = !isWritable(this.folder.path) && inodeOf(`${this.path}-wal`) === undefined;
+    const connection = SqliteConnection.attach(
+      `${pathToFileURL(this.path)}${isImmutable ? '?immutable=1&mode=ro' : ''}`,
+    );
+    this.open = { connection, inode: isImmutable ? undefined : inodeOf(this.path) };
     return connection;
   }
 

@@ -65,7 +65,8 @@ function bestStart(occurrences: readonly Occurrence[]): number {
 
 /** The nearest place at or before `at` that splits no character and, unless it is very long, no word. */
 function cutBefore(text: string, at: number): number {
-  if (at <= 0 || at >= text.length) return at <= 0 ? 0 : text.length;
+  if (at <= 0) return 0;
+  if (at >= text.length) return text.length;
   const space = text.lastIndexOf(' ', at);
   if (space !== -1 && at - space < 20) return space;
   return (text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at;

@@ -38,10 +38,12 @@ export function isJapanese(text: string): boolean {
   return kana > 0 && kana * 10 > (text.match(/[\u4e00-\u9fff]/g)?.length ?? 0);
 }
 
+const unspacedKind = (han: unknown): ScriptRun['kind'] => (typeof han === 'string' ? 'chinese' : 'paired');
+
 export function runsOf(folded: string, japanese: boolean): ScriptRun[] {
   const pattern = new RegExp(`${SPACED_RUN}|${(japanese ? JAPANESE_RUNS : CHINESE_RUNS).source}`, 'gu');
   return [...folded.replace(NOT_LETTERS, ' ').matchAll(pattern)].map(([text, spaced, han]) => ({
-    kind: spaced ? 'spaced' : han ? 'chinese' : 'paired',
+    kind: spaced ? 'spaced' : unspacedKind(han),
     text,
   }));
 }
@@ -56,7 +58,7 @@ export function wordsOfRun({ kind, text }: ScriptRun): string[] {
 export function splitWords(text: string, japanese = isJapanese(text)): Words {
   const parts: string[] = [];
   const splitRun = (run: string, han: unknown): string => {
-    const kind = typeof han === 'string' ? 'chinese' : 'paired';
+    const kind = unspacedKind(han);
     const words = wordsOfRun({ kind, text: run });
     if (kind === 'chinese') for (const word of words) parts.push(...subwordsOf(word));
     return ` ${words.join(' ')} `;
