@@ -69,7 +69,9 @@ function reprint(text, language) {
     );
   const list = (count, length) =>
     `<ul>${Array.from({ length: count }, (_, n) => `<li><a href="/${n}">${teaser(length)}</a>`).join('')}</ul>`;
-  const [year, month, day] = [2000, 1, 1].map((first, at) => first + Math.floor(random() * [25, 12, 28][at]));
+  const year = 2000 + Math.floor(random() * 25);
+  const month = 1 + Math.floor(random() * 12);
+  const day = 1 + Math.floor(random() * 28);
   const date = chinese
     ? `${year}年${month}月${day}日 来源：网络转载`
     : `Posted on ${year}-${month}-${day} by the editors`;
@@ -89,9 +91,9 @@ function reprint(text, language) {
 
 /** The exact share of their runs of three words that two articles have in common. */
 function overlap(one, other) {
-  const [a, b] = [one, other].map(
-    ({ words }) => new Set(words.slice(2).map((word, at) => `${words[at]} ${words[at + 1]} ${word}`)),
-  );
+  const runsOf = ({ words }) => new Set(words.slice(2).map((word, at) => `${words[at]} ${words[at + 1]} ${word}`));
+  const a = runsOf(one);
+  const b = runsOf(other);
   const shared = [...a].filter((run) => b.has(run)).length;
   return shared / (a.size + b.size - shared);
 }
@@ -111,7 +113,8 @@ for (const share of [0, 0.01, 0.02]) {
   ]);
   await rebuildIndex(folder);
   const catalog = openCatalog(folder);
-  const [found, joined] = [new Set(), new Map()];
+  const found = new Set();
+  const joined = new Map();
   for (const { urls } of catalog.duplicates()) {
     const members = urls.map((url) => articles[new URL(url).pathname.slice(1)]);
     for (const [at, member] of members.entries()) {

@@ -18,8 +18,8 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith('.dat'))) 
     const expected = label.toLowerCase();
     const { charset, source } = sniffEncoding(Buffer.from(data, 'latin1'), 'text/html');
     // The corpus assumes no detection: it expects windows-1252 wherever nothing is declared.
-    const verdict =
-      charset === expected ? 'agree' : source === 'detected' && expected === 'windows-1252' ? 'detected' : 'wrong';
+    const mismatch = source === 'detected' && expected === 'windows-1252' ? 'detected' : 'wrong';
+    const verdict = charset === expected ? 'agree' : mismatch;
     counts.cases++;
     counts[verdict]++;
     if (verdict !== 'agree')

@@ -66,7 +66,8 @@ function checkSpec(name, bytes) {
   const [, ...tests] = bytes.toString('latin1').split(/(?=\brobotstxt:)/);
   for (const test of tests) {
     for (const expectation of test.split(/(?=\btesturl:)/).slice(1)) {
-      const [url, agent] = ['testurl', 'useragent'].map((key) => field(expectation, key).toString());
+      const url = field(expectation, 'testurl').toString();
+      const agent = field(expectation, 'useragent').toString();
       const robots = parseRobots(field(test, 'robotstxt'), `${SITE}/robots.txt`, [agent.toLowerCase()]);
       const isForbidden = forbiddenBy(robots, new URL(url, SITE).href) !== undefined;
       const standard = AGAINST_THE_RFC.has(`${name} ${url}`) ? 'against the RFC' : 'standard';

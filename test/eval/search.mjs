@@ -36,7 +36,9 @@ async function report(directory, language, letters, query) {
     }
   }
   const random = randomFrom(1);
-  let [found, expected, slowest] = [0, 0, 0];
+  let found = 0;
+  let expected = 0;
+  let slowest = 0;
   for (const [word, urls] of [...holders].filter(() => random() < 300 / holders.size)) {
     const hits = new Set(catalog.search(word, { limit: pages.length }).map(({ url }) => url));
     found += [...urls].filter((url) => hits.has(url)).length;

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
-import { messageOf, Notifier, onAbort } from '../../base/index.ts';
+import { codeOf, Notifier, onAbort } from '../../base/index.ts';
 import { type CrawlState, consumeQueue } from '../../frontier/index.ts';
-import { type Indexer, openIndexer } from '../../search/indexing/index.ts';
+import { IndexDiskError, type Indexer, openIndexer } from '../../search/indexing/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { StoreError, storeTroubleOf } from '../../storage/index.ts';
 import { type CrawlHandle, Heartbeat, type Service, serveCrawls } from '../index.ts';
@@ -11,7 +11,7 @@ const RETRY_MS = 2000;
 
 /** What indexing must wait out, or undefined for any other error. */
 function troubleOf(error: unknown): string | undefined {
-  const isDiskFull = /disk is full|disk I\/O|ENOSPC/.test(messageOf(error));
+  const isDiskFull = error instanceof IndexDiskError || codeOf(error) === 'ENOSPC';
   return storeTroubleOf(error) ?? (isDiskFull ? 'The disk is too full for the index.' : undefined);
 }
 

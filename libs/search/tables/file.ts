@@ -1,17 +1,13 @@
 import { accessSync, constants, rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { codeOf, messageOf, UserError } from '../../base/index.ts';
+import { codeOf, UserError } from '../../base/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { type Sql, SqliteConnection } from './connection.ts';
+import { explainIndexError, isBusy } from './errors.ts';
 import { INDEX_FORMAT, SCHEMA } from './schema.ts';
 
 const FILE = 'index.sqlite';
-
-const isDamage = (error: unknown): boolean =>
-  /CORRUPT|NOTADB/.test(codeOf(error) ?? '') || /malformed|corrupt|file format|no such table/.test(messageOf(error));
-
-const isBusy = (error: unknown): boolean => /database is locked|locking protocol/.test(messageOf(error));
 
 const inodeOf = (path: string): bigint | undefined => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 
@@ -44,7 +40,7 @@ export class IndexFile {
       const connection = this.connect();
       return connection.transaction('DEFERRED', () => (this.hasTables(connection) ? body(connection) : otherwise()));
     } catch (error) {
-      throw this.explained(error);
+      throw explainIndexError(error, this.path, this.folder.name);
     }
   }
 
@@ -94,7 +90,7 @@ export class IndexFile {
           PRAGMA weft.cache_size = -65536; PRAGMA wal_autocheckpoint = 8000; PRAGMA weft.journal_size_limit = 67108864`);
         return connection.transaction('IMMEDIATE', () => body(connection));
       } catch (error) {
-        if (!isBusy(error)) throw this.explained(error);
+        if (!isBusy(error)) throw explainIndexError(error, this.path, this.folder.name);
       } finally {
         this.open?.connection.exec('PRAGMA busy_timeout = 10000');
       }
@@ -122,15 +118,5 @@ export class IndexFile {
       `${this.path} has index format ${format}, and this Weft knows ${INDEX_FORMAT}. ` +
         `Upgrade Weft, or replace the index with: weft reindex ${this.folder.name}`,
     );
-  }
-
-  private explained(error: unknown): unknown {
-    const message = messageOf(error);
-    if (error instanceof UserError) return error;
-    if (isDamage(error)) {
-      return new UserError(`${this.path} is damaged. Build it again with: weft reindex ${this.folder.name}`);
-    }
-    if (!/unable to open|readonly|disk is full|I\/O error/.test(message)) return error;
-    return new UserError(`Cannot use ${this.path} (${message}). Check the folder's permissions and free space.`);
   }
 }

@@ -1,3 +1,4 @@
 export type { Sql } from './connection.ts';
+export { IndexDiskError } from './errors.ts';
 export { IndexFile } from './file.ts';
 export { hostWord } from './schema.ts';

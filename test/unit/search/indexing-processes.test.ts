@@ -57,6 +57,13 @@ test('after a kill, two processes with threads finish the index that one process
   expect(together).toEqual(dump());
 });
 
+test('idle threads keep no process alive', async () => {
+  const { folder, write } = await newCrawl();
+  await write(Array.from({ length: 700 }, (_, n) => page(`/${n}`, 'heron')));
+  const neverClosed = 'await (await openIndexer(folder, { threads: 2 })).catchUp();';
+  expect(await run(folder, `${COUNT_THREADS} ${neverClosed} console.log(threads)`)).toBe('2\n');
+});
+
 test('a few pages start no thread, and pages with no Chinese load no dictionary', async () => {
   const { folder, write } = await newCrawl();
   await write([page('/', 'plain'), page('/ja', '設定をする'), page('/ko', '서버')]);
