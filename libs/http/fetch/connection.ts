@@ -2,11 +2,11 @@ import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import type * as Undici from 'undici';
 import { ACCEPT_ENCODING } from '../coding/index.ts';
-import { Bytes } from './bytes.ts';
+import { Bytes } from './byte-buffer.ts';
 import type { Link, Relay } from './connector.ts';
-import { archivedHead } from './head.ts';
+import { archivedHead } from './tidy-head.ts';
 import { Fault, type Request, type Response } from './messages.ts';
-import { Wire } from './wire.ts';
+import { Wire } from './tidy-socket.ts';
 
 // The client alone loads in a quarter of the time that all of undici takes.
 const Client: typeof Undici.Client = createRequire(import.meta.url)('undici/lib/dispatcher/client.js');

@@ -2,7 +2,7 @@ import { Resolver as Channel, lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import { codeOf, Fault } from './messages.ts';
-import { type LocalNames, readLocalNames } from './names.ts';
+import { type LocalNames, readLocalNames } from './local-names.ts';
 
 /** No addresses means that the name does not exist. */
 interface Found {

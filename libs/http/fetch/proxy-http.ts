@@ -2,7 +2,7 @@
 
 import type { Socket } from 'node:net';
 import type { Relay } from './connector.ts';
-import { type Head, HeadReader } from './head.ts';
+import { type Head, HeadReader } from './tidy-head.ts';
 import { codeOf, Fault } from './messages.ts';
 import { converse, type ProxyServer, proxyFault, refusedCredentials } from './proxy.ts';
 

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { UsageError } from '../../../libs/base/index.ts';
 import { Resolver } from '../../../libs/http/fetch/dns.ts';
 import { createFetcher } from '../../../libs/http/fetch/index.ts';
-import { readLocalNames } from '../../../libs/http/fetch/names.ts';
+import { readLocalNames } from '../../../libs/http/fetch/local-names.ts';
 import { parseNameServer } from '../../../libs/http/index.ts';
 import { nameServer } from '../../support/dns.ts';
 import { ok, rawServer, testFetcher } from '../../support/raw-server.ts';

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { Relay } from './connector.ts';
-import { type Framing, framingOf, keepsAlive } from './framing.ts';
-import { type Head, HeadReader } from './head.ts';
+import { type Framing, framingOf, keepsAlive } from './tidy-chunks.ts';
+import { type Head, HeadReader } from './tidy-head.ts';
 import { codeOf, Fault } from './messages.ts';
 
 /** What has crossed the wire for one request. */

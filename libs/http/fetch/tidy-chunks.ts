@@ -1,7 +1,7 @@
 /** Where a body ends, decided as a browser decides it, and restated in the strict form that undici accepts. */
 
-import { Bytes } from './bytes.ts';
-import type { Head } from './head.ts';
+import { Bytes } from './byte-buffer.ts';
+import type { Head } from './tidy-head.ts';
 
 export interface Framing {
   /** The header that tells undici of this framing. */

@@ -2,7 +2,7 @@
 
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control bytes are what is being tidied.
 
-import { Bytes } from './bytes.ts';
+import { Bytes } from './byte-buffer.ts';
 import { Fault } from './messages.ts';
 
 export interface Head {
