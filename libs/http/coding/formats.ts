@@ -1,22 +1,34 @@
-import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 
 export interface Format {
-  /** Throws unless the stream is whole, sound and within the limit. */
-  readonly decode: (input: Buffer, options: zlib.ZlibOptions) => unknown;
-  readonly open: () => Transform;
+  /** Throws at damage, past `maxOutputLength` and, unless `finishFlush` is given, at an early end. */
+  readonly decode: (input: Buffer, options: zlib.ZlibOptions) => Buffer;
+  /** The `finishFlush` with which a stream that ends early gives what it has. */
+  readonly partialFlush: number;
+  /** No single byte of input adds more output than this. */
+  readonly maxOutputPerByte: number;
 }
 
-export const gzip: Format = { decode: zlib.gunzipSync, open: zlib.createGunzip };
-export const deflate: Format = { decode: zlib.inflateSync, open: zlib.createInflate };
-export const rawDeflate: Format = { decode: zlib.inflateRawSync, open: zlib.createInflateRaw };
-export const brotli: Format = { decode: zlib.brotliDecompressSync, open: zlib.createBrotliDecompress };
+const DEFLATE_LIMITS = { partialFlush: zlib.constants.Z_SYNC_FLUSH, maxOutputPerByte: 4096 };
+const ZSTD_FLUSH = 1;
 
-const newer: typeof zlib & { zstdDecompressSync?: Format['decode']; createZstdDecompress?: Format['open'] } = zlib;
+export const gzip: Format = { decode: zlib.gunzipSync, ...DEFLATE_LIMITS };
+export const deflate: Format = { decode: zlib.inflateSync, ...DEFLATE_LIMITS };
+export const rawDeflate: Format = { decode: zlib.inflateRawSync, ...DEFLATE_LIMITS };
+export const brotli: Format = {
+  decode: zlib.brotliDecompressSync,
+  partialFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
+  maxOutputPerByte: 2 ** 25,
+};
+
+const { zstdDecompressSync }: typeof zlib & { zstdDecompressSync?: Format['decode'] } = zlib;
 
 /** Absent before Node 22.15. */
-export const zstd: Format | undefined = newer.zstdDecompressSync &&
-  newer.createZstdDecompress && { decode: newer.zstdDecompressSync, open: newer.createZstdDecompress };
+export const zstd: Format | undefined = zstdDecompressSync && {
+  decode: zstdDecompressSync,
+  partialFlush: ZSTD_FLUSH,
+  maxOutputPerByte: 2 ** 17,
+};
 
 /** The format that the first bytes announce. Raw deflate and brotli have no signature. */
 export function formatBySignature(input: Buffer): Format | undefined {

@@ -12,17 +12,18 @@ export interface Decoded {
 
 export const ACCEPT_ENCODING: string = zstd ? 'gzip, deflate, br, zstd' : 'gzip, deflate, br';
 
-const compressions = new Set(['gzip', 'x-gzip', 'deflate', 'x-deflate', 'br', 'zstd']);
-const maxStacked = 5;
+const COMPRESSIONS = new Set(['gzip', 'x-gzip', 'deflate', 'x-deflate', 'br', 'zstd']);
+const MAX_STACKED = 5;
 
 /** Undoes the codings of a body, keeping at most `limit` bytes. Never throws: what cannot be decoded stays as it is. */
 export function decodeBody(body: Buffer, contentEncoding: readonly string[] | undefined, limit: number): Decoded {
-  const most = Math.min(limit, constants.MAX_LENGTH - 1) + 1;
+  // One byte more than the limit shows whether there was more.
+  const maxLength = Math.min(limit, constants.MAX_LENGTH - 1) + 1;
   let bytes = body;
   let truncated = false;
   for (const coding of outermostFirst(contentEncoding ?? [])) {
-    bytes = undo(coding, bytes, most);
-    truncated ||= bytes.length >= most;
+    bytes = undo(coding, bytes, maxLength);
+    truncated ||= bytes.length >= maxLength;
   }
   return bytes.length > limit ? { bytes: bytes.subarray(0, limit), truncated: true } : { bytes, truncated };
 }
@@ -30,34 +31,39 @@ export function decodeBody(body: Buffer, contentEncoding: readonly string[] | un
 function outermostFirst(values: readonly string[]): string[] {
   const words = values.flatMap((value) => value.toLowerCase().split(/[\s,;"]+/));
   return words
-    .filter((word) => compressions.has(word))
+    .filter((word) => COMPRESSIONS.has(word))
     .reverse()
-    .slice(0, maxStacked);
+    .slice(0, MAX_STACKED);
 }
 
-function undo(coding: string, input: Buffer, most: number): Buffer {
-  const signed = formatBySignature(input);
-  if (signed) {
-    const output = decodeWhole(signed, input, most);
+function undo(coding: string, input: Buffer, maxLength: number): Buffer {
+  const bySignature = formatBySignature(input);
+  if (bySignature) {
+    const output = decodeWhole(bySignature, input, maxLength);
     if (output) return output;
   }
-  const unsigned = coding === 'br' ? [brotli, rawDeflate] : [rawDeflate, brotli];
-  for (const format of unsigned) {
-    const output = decodeWhole(format, input, most);
+  const withoutSignature = coding === 'br' ? [brotli, rawDeflate] : [rawDeflate, brotli];
+  for (const format of withoutSignature) {
+    const output = decodeWhole(format, input, maxLength);
     if (output) return output;
   }
-  const labelled = coding === 'br' ? brotli : coding.endsWith('deflate') ? rawDeflate : undefined;
-  const likeliest = signed ?? labelled;
+  const likeliest = bySignature ?? formatByLabel(coding);
   // Plain text often passes for the start of a stream that has no signature.
   if (!likeliest || looksLikeText(input)) return input;
-  const output = salvage(likeliest, input, most);
-  return output.length > 0 || signed ? output : input;
+  const output = salvage(likeliest, input, maxLength);
+  return output.length > 0 || bySignature ? output : input;
+}
+
+/** Of the formats that have no signature, the one that a label names. */
+function formatByLabel(coding: string): Format | undefined {
+  if (coding === 'br') return brotli;
+  return coding.endsWith('deflate') ? rawDeflate : undefined;
 }
 
 /** The output, if all of the input is one sound stream of this format. */
-function decodeWhole(format: Format, input: Buffer, most: number): Buffer | undefined {
+function decodeWhole(format: Format, input: Buffer, maxLength: number): Buffer | undefined {
   try {
-    const { buffer, engine } = format.decode(input, { info: true, maxOutputLength: most }) as {
+    const { buffer, engine } = format.decode(input, { info: true, maxOutputLength: maxLength }) as unknown as {
       buffer: Buffer;
       engine: { bytesWritten: number };
     };

@@ -1,48 +1,30 @@
-/**
- * Decodes a stream as far as it goes. The public synchronous calls of node:zlib drop all their output at a fault
- * or a limit, so this drives the handle beneath them, as minizlib does for npm.
- */
-
-import type { Transform } from 'node:stream';
+import { constants } from 'node:buffer';
 import type { Format } from './formats.ts';
 
-interface Engine extends Transform {
-  readonly _handle: {
-    writeSync(flush: 0, input: Buffer, from: number, length: number, output: Buffer, at: number, room: number): void;
-  };
-  /** After a write: the room left in the output, and the input left unread. */
-  readonly _writeState: readonly [number, number];
-}
+const CHUNK_SIZE = 64 * 1024;
+/** Damage is most often in the last bytes: a wrong checksum, or a comment that a cache has added. */
+const LIKELY_DAMAGE = 256;
 
-const stride = 1024;
-const blockSize = 64 * 1024;
-
-/** What comes before the first fault or the end of the input, to `most` bytes. */
-export function salvage(format: Format, input: Buffer, most: number): Buffer {
-  const { output, faultAt } = run(format, input, most, input.length);
-  // The write that meets a fault reports no output, so its stride is gone over again a byte at a time.
-  return faultAt === undefined ? output : run(format, input, most, faultAt).output;
-}
-
-function run(format: Format, input: Buffer, most: number, creepFrom: number): { output: Buffer; faultAt?: number } {
-  const engine = format.open().on('error', () => {}) as Engine;
-  const block = Buffer.allocUnsafe(blockSize);
-  const parts: Buffer[] = [];
-  let size = 0;
-  let at = 0;
-  try {
-    while (size < most) {
-      const length = Math.min(at < creepFrom ? stride : 1, input.length - at);
-      engine._handle.writeSync(0, input, at, length, block, 0, blockSize);
-      if (engine.destroyed) return { output: Buffer.concat(parts), faultAt: at };
-      const [room, unread] = engine._writeState;
-      if (room === blockSize && unread === length) break;
-      if (room < blockSize) parts.push(Buffer.from(block.subarray(0, blockSize - room)));
-      size += blockSize - room;
-      at += length - unread;
+/**
+ * Decodes what comes before the first damage or the end of the input, to at most `limit` bytes.
+ * node:zlib gives no output at damage or past a limit, so this bisects for the longest start of the input that decodes.
+ */
+export function salvage(format: Format, input: Buffer, limit: number): Buffer {
+  // The room above the limit ensures that some start of a long stream both reaches the limit and decodes.
+  const maxOutputLength = Math.min(limit + Math.max(limit, format.maxOutputPerByte), constants.MAX_LENGTH);
+  const options = { finishFlush: format.partialFlush, maxOutputLength, chunkSize: CHUNK_SIZE };
+  const firstTries = [input.length, input.length - LIKELY_DAMAGE].filter((length) => length > 0);
+  let output: Buffer = Buffer.alloc(0);
+  let longestGood = 0;
+  let shortestBad = input.length + 1;
+  while (shortestBad - longestGood > 1 && output.length < limit) {
+    const length = firstTries.shift() ?? Math.floor((longestGood + shortestBad) / 2);
+    try {
+      output = format.decode(input.subarray(0, length), options);
+      longestGood = length;
+    } catch {
+      shortestBad = length;
     }
-    return { output: Buffer.concat(parts, Math.min(size, most)) };
-  } finally {
-    engine.destroy();
   }
+  return output.subarray(0, limit);
 }
