@@ -1,3 +1,4 @@
 export { type Cookie, hasExpired } from './cookie.ts';
+export { type InitialCookies, type StoredCookies, storedForm } from './cookie-hash.ts';
 export { parseCookieFile } from './file.ts';
-export { type Base, Jar, type StoredCookies, storedForm } from './jar.ts';
+export { Jar } from './jar.ts';

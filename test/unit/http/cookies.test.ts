@@ -32,6 +32,9 @@ test.each([
   [site, '__Host-a=1; Secure; Path=/', site, '__Host-a=1'],
   [site, '__Host-a=1; Secure; Domain=site.example', site, undefined],
   [site, '__Secure-a=1', site, undefined],
+  ['http://intranet/', 'a=1; Domain=intranet', 'http://intranet/', 'a=1'],
+  [`${site}caf%C3%A9/a`, 'a=1', `${site}caf%C3%A9/b`, 'a=1'],
+  [site, 'a=1; Path=/a%20b', `${site}a%20b/c`, 'a=1'],
   [site, 'bare', site, 'bare'],
   [site, 'a b="c d"', site, 'a b="c d"'],
   [site, 'a=voil\xc3\xa0', site, 'a=voil\xc3\xa0'],
@@ -70,6 +73,20 @@ test('the oldest cookies make way past 180', () => {
   jar.take(site, ['new=1']);
   expect(jar.header(site).split('; ')).toHaveLength(180);
   expect(jar.changes()['www.site.example / c0']).toBeNull();
+});
+
+test("a login's cookies are overlaid with the fields of its own session", () => {
+  const cookies = { 'site.example / id': '{"v":"1","c":1,"s":1,"d":1}', 'www.site.example / gone': '{"v":"1","c":2}' };
+  const stored = {
+    '#2.f www.site.example / gone': '',
+    '#2.f www.site.example / more': '{"v":"2","c":3}',
+    '#1.f site.example / id': '{"v":"earlier","c":1}',
+    '#2.f [::1] / six': '{"v":"6","c":4}',
+  };
+  const jar = new Jar(stored, { session: 2, source: 'f', cookies });
+  expect(jar.header(site)).toBe('id=1; more=2');
+  expect(jar.header('http://[::1]/')).toBe('six=6');
+  expect(jar.changes()).toEqual({ '#1.f site.example / id': null });
 });
 
 test('damaged fields are dropped', () => {
