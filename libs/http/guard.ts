@@ -6,9 +6,9 @@ import ipaddr from 'ipaddr.js';
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 type Range = [Address, number];
 
-const remembered = 4096;
-const globalUnicast = ipaddr.IPv6.parseCIDR('2000::/3');
-const nat64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
+const MAX_CACHED_VERDICTS = 4096;
+const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR('2000::/3');
+const NAT64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
 
 /** True for all but public unicast addresses, and for text that is no address. */
 export function isPrivate(address: string): boolean {
@@ -30,7 +30,7 @@ export function createGuard(allowPrivate: readonly string[]): (address: string) 
     if (verdict === undefined) {
       const parsed = parseAddress(address);
       verdict = parsed !== undefined && (isPublic(parsed) || ranges.some((range) => isWithin(parsed, range)));
-      if (verdicts.size >= remembered) verdicts.clear();
+      if (verdicts.size >= MAX_CACHED_VERDICTS) verdicts.clear();
       verdicts.set(address, verdict);
     }
     return verdict;
@@ -40,8 +40,8 @@ export function createGuard(allowPrivate: readonly string[]): (address: string) 
 function isPublic(address: Address): boolean {
   if (address instanceof ipaddr.IPv4) return address.range() === 'unicast';
   // An IPv6-only network reaches the whole IPv4 web through NAT64, so the address inside decides.
-  if (address.match(nat64)) return isPublic(new ipaddr.IPv4(address.toByteArray().slice(12)));
-  return address.range() === 'unicast' && address.match(globalUnicast);
+  if (address.match(NAT64)) return isPublic(new ipaddr.IPv4(address.toByteArray().slice(12)));
+  return address.range() === 'unicast' && address.match(GLOBAL_UNICAST);
 }
 
 function isWithin(address: Address, [base, bits]: Range): boolean {

@@ -1,24 +1,26 @@
 /** From a URL to a socket that is ready for HTTP: a route to the host, then TLS over it. */
 
 import { connect as connectTcp, type Socket } from 'node:net';
-import type { Resolver } from './dns.ts';
-import { codeOf, Fault, type Request, type Response } from './messages.ts';
-import { secure } from './tls.ts';
+import type { DnsResolver } from './dns.ts';
+import { describeError, FetchError, type Request, type Response } from './messages.ts';
+import { startTls } from './tls.ts';
 
-export interface Link {
+export interface OpenSocket {
   readonly socket: Socket;
   readonly address: string;
-  /** What the guard must allow for the link to be used again. */
-  readonly judged: readonly string[];
-  readonly relay?: Relay;
+  /** What the guard must allow for the socket to be used again. */
+  readonly guardedAddresses: readonly string[];
+  readonly forwardProxy?: ForwardProxy;
+  /** What the TLS handshake agreed on: false if the server named no protocol, and absent without TLS. */
+  readonly alpnProtocol?: string | false;
 }
 
 /** A proxy that reads each request and passes it on. */
-export interface Relay {
+export interface ForwardProxy {
   /** A request's head as the proxy is to get it. */
-  address(head: Buffer): Buffer;
+  rewriteRequest(head: Buffer): Buffer;
   /** Set if the reply is the proxy's own, and not the site's. */
-  faultIn(reply: Pick<Response, 'status' | 'headers'>): Fault | undefined;
+  errorIn(reply: Pick<Response, 'status' | 'headers'>): FetchError | undefined;
 }
 
 export interface Destination {
@@ -27,35 +29,47 @@ export interface Destination {
   readonly allows: Request['allows'];
 }
 
-/** Opens a byte stream to a destination that the guard allows, or throws a Fault. */
-export type Route = (destination: Destination, signal: AbortSignal) => Promise<Link>;
+/** Opens a byte stream to a destination that the guard allows, or throws a FetchError. */
+export type Route = (destination: Destination, signal: AbortSignal) => Promise<OpenSocket>;
 
-const headStartMs = 250;
-const maxAddresses = 8;
+const HEAD_START_MS = 250;
+const MAX_ADDRESSES = 8;
 
-export async function connect(route: Route, url: URL, request: Request, signal: AbortSignal): Promise<Link> {
-  const isHttps = url.protocol === 'https:';
-  const host = url.hostname.replace(/^\[|\]$/g, '');
-  const port = Number(url.port || (isHttps ? 443 : 80));
-  const link = await route({ host, port, allows: request.allows }, signal);
-  return isHttps ? { ...link, socket: await secure(link.socket, host, request.insecure, signal) } : link;
+export interface ConnectOptions extends Pick<Request, 'allows' | 'insecure'> {
+  readonly offersHttp2: boolean;
+  readonly signal: AbortSignal;
 }
 
-export const refusal = (address?: string): Fault => new Fault('private-address', `${address} is not a public address`);
+export async function connect(route: Route, url: URL, options: ConnectOptions): Promise<OpenSocket> {
+  const { allows, insecure, offersHttp2, signal } = options;
+  const isHttps = url.protocol === 'https:';
+  const host = withoutBrackets(url.hostname);
+  const port = Number(url.port || (isHttps ? 443 : 80));
+  const opened = await route({ host, port, allows }, signal);
+  if (!isHttps) return opened;
+  const socket = await startTls(opened.socket, { host, insecure, offersHttp2 }, signal);
+  return { ...opened, socket, alpnProtocol: socket.alpnProtocol ?? false };
+}
 
-/** At least one, or a Fault. */
-export async function allowedAddresses(resolver: Resolver, { host, allows }: Destination): Promise<string[]> {
+/** A URL's host name as sockets take it: an IPv6 address loses its brackets. */
+export const withoutBrackets = (hostname: string): string => hostname.replace(/^\[|\]$/g, '');
+
+export const privateAddressError = (address?: string): FetchError =>
+  new FetchError('private-address', `${address} is not a public address`);
+
+/** The host's addresses that the guard allows. Throws a FetchError if there is none. */
+export async function allowedAddresses(resolver: DnsResolver, { host, allows }: Destination): Promise<string[]> {
   const addresses = await resolver.resolve(host);
   const allowed = addresses.filter((address) => allows(address));
-  if (allowed.length === 0) throw refusal(addresses[0]);
+  if (allowed.length === 0) throw privateAddressError(addresses[0]);
   return allowed;
 }
 
-export function directRoute(resolver: Resolver): Route {
+export function directRoute(resolver: DnsResolver): Route {
   return async (destination, signal) => {
     const allowed = await allowedAddresses(resolver, destination);
     signal.throwIfAborted();
-    return race(allowed.slice(0, maxAddresses), destination.port, signal);
+    return connectToFirst(allowed.slice(0, MAX_ADDRESSES), destination.port, signal);
   };
 }
 
@@ -63,11 +77,11 @@ export function directRoute(resolver: Resolver): Route {
  * Each address gets a head start on the next, and the first to answer wins (RFC 8305).
  * Node's autoSelectFamily drops an attempt when it starts the next, which fails far-away hosts.
  */
-function race(addresses: readonly string[], port: number, signal: AbortSignal): Promise<Link> {
+function connectToFirst(addresses: readonly string[], port: number, signal: AbortSignal): Promise<OpenSocket> {
   return new Promise((resolve, reject) => {
     const waiting = [...addresses];
     const trying = new Set<Socket>();
-    let firstFault: Fault | undefined;
+    let firstError: FetchError | undefined;
     let timer: NodeJS.Timeout | undefined;
 
     function stop(): void {
@@ -79,7 +93,7 @@ function race(addresses: readonly string[], port: number, signal: AbortSignal): 
 
     function giveUp(): void {
       stop();
-      reject(signal.reason ?? firstFault);
+      reject(signal.reason ?? firstError);
     }
 
     function tryNext(): void {
@@ -93,15 +107,18 @@ function race(addresses: readonly string[], port: number, signal: AbortSignal): 
       trying.add(socket);
       socket.on('error', (error) => {
         if (!trying.delete(socket)) return;
-        firstFault ??= new Fault('connection-failed', `cannot connect to ${address} port ${port} (${codeOf(error)})`);
+        firstError ??= new FetchError(
+          'connection-failed',
+          `cannot connect to ${address} port ${port} (${describeError(error)})`,
+        );
         tryNext();
       });
       socket.once('connect', () => {
         trying.delete(socket);
         stop();
-        resolve({ socket, address, judged: [address] });
+        resolve({ socket, address, guardedAddresses: [address] });
       });
-      if (waiting.length > 0) timer = setTimeout(tryNext, headStartMs);
+      if (waiting.length > 0) timer = setTimeout(tryNext, HEAD_START_MS);
     }
 
     signal.addEventListener('abort', giveUp);

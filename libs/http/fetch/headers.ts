@@ -3,11 +3,11 @@
 import { resolveLink } from '../../model/index.ts';
 import type { Response } from './messages.ts';
 
-const redirects = new Set([301, 302, 303, 307, 308]);
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 /** Where a redirect leads. Bytes outside ASCII are escaped one by one, so the server gets back what it sent. */
 export function locationOf(response: Pick<Response, 'status' | 'headers'>, base: string): string | undefined {
-  const location = redirects.has(response.status) && response.headers.get('location')?.find((value) => value !== '');
+  const location = REDIRECTS.has(response.status) && response.headers.get('location')?.find((value) => value !== '');
   if (!location) return undefined;
   const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
   return resolveLink(escaped, base);

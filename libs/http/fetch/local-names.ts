@@ -1,4 +1,4 @@
-/** What this machine knows of names without asking a server. Node's c-ares queries read neither file. */
+/** What this machine knows of names without asking a server. Node's c-ares queries ignore the hosts file and search domains. */
 
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';

@@ -1,6 +1,7 @@
+import { codeOf, messageOf } from '../../base/index.ts';
 import type { FailReason } from '../../model/index.ts';
 
-export const longestTimerMs = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Request {
   readonly url: string;
@@ -27,7 +28,7 @@ export interface Request {
 export interface Response {
   readonly kind: 'response';
   readonly status: number;
-  /** Lower-case names and latin1 values, as the server sent them. */
+  /** Lower-case names and latin1 values. */
   readonly headers: ReadonlyMap<string, readonly string[]>;
   /** The request line and headers as sent, with the blank line, and with nothing that was meant for a proxy. */
   readonly requestHead: Buffer;
@@ -35,7 +36,9 @@ export interface Response {
   readonly head: Buffer;
   /** De-chunked, with its content codings kept. */
   readonly body: Buffer;
-  /** The words of WARC-Truncated. */
+  /** Set if it came over HTTP/2. Both heads are then written out in the syntax of HTTP/1.1. */
+  readonly protocol?: 'h2' | undefined;
+  /** Why the body is not whole, as WARC-Truncated names it. */
   readonly truncated: 'length' | 'time' | 'disconnect' | null;
   /** Of the server that Weft connected to, which may be a proxy. */
   readonly address: string;
@@ -66,8 +69,8 @@ export interface FetchFailure {
   readonly ms: number;
 }
 
-/** A failure on its way up to the fetcher. */
-export class Fault extends Error {
+/** Thrown inside the fetcher, which returns it to its caller as a FetchFailure. */
+export class FetchError extends Error {
   readonly reason: FetchFailure['reason'];
   readonly byProxy: boolean;
 
@@ -78,8 +81,5 @@ export class Fault extends Error {
   }
 }
 
-/** The short name of a system or OpenSSL error, such as ECONNREFUSED. */
-export function codeOf(error: unknown): string {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return code ?? message;
-}
+/** For a message: the code of a system or OpenSSL error, such as ECONNREFUSED, or else its text. */
+export const describeError = (error: unknown): string => codeOf(error) ?? messageOf(error);

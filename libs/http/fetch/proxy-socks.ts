@@ -1,15 +1,14 @@
-import type { Socket } from 'node:net';
-import { codeOf, Fault } from './messages.ts';
-import { type ProxyServer, proxyFault, refusedCredentials } from './proxy.ts';
+import { describeError, FetchError } from './messages.ts';
+import { credentialsError, type ProxyServer, proxyError, type Tunnel } from './proxy.ts';
 
 /** The replies of RFC 1928 that are about one destination. Many proxies say `Failure` for every such cause. */
-const aboutTheSite =
+const ABOUT_THE_SITE =
   / - (Failure|NotAllowed|NetworkUnreachable|HostUnreachable|ConnectionRefused|TTLExpired|AddressNotSupported)$/;
 
 /** The library is loaded before a socket is made, so that no event of that socket is missed. */
-export async function socksTunneller(timeout: number) {
+export async function loadSocksTunnel(timeout: number): Promise<Tunnel> {
   const { SocksClient } = await import('socks');
-  return async (socket: Socket, proxy: ProxyServer, host: string, port: number): Promise<void> => {
+  return async (socket, proxy, host, port) => {
     await SocksClient.createConnection({
       command: 'connect',
       existing_socket: socket,
@@ -17,19 +16,19 @@ export async function socksTunneller(timeout: number) {
       destination: { host, port },
       timeout,
     }).catch((error: unknown) => {
-      throw faultOf(proxy, codeOf(error));
+      throw socksError(proxy, describeError(error));
     });
   };
 }
 
-/** The library tells its errors apart only by their words. */
-function faultOf(proxy: ProxyServer, message: string): Fault {
-  const reply = aboutTheSite.exec(message)?.[1];
+/** The socks package gives its errors no codes, so its messages are all there is to go by. */
+function socksError(proxy: ProxyServer, message: string): FetchError {
+  const reply = ABOUT_THE_SITE.exec(message)?.[1];
   if (reply) {
     const detail = `the proxy ${proxy.name} cannot reach the site (${reply})`;
-    return new Fault(reply === 'TTLExpired' ? 'timeout' : 'connection-failed', detail);
+    return new FetchError(reply === 'TTLExpired' ? 'timeout' : 'connection-failed', detail);
   }
-  if (/Authentication failed|no accepted authentication/.test(message)) return refusedCredentials(proxy);
-  if (/socks5/i.test(message)) return proxyFault(proxy, `gives a bad answer: ${message}`);
-  return new Fault('connection-lost', `the proxy ${proxy.name} closed the connection`);
+  if (/Authentication failed|no accepted authentication/.test(message)) return credentialsError(proxy);
+  if (/socks5/i.test(message)) return proxyError(proxy, `gives a bad answer: ${message}`);
+  return new FetchError('connection-lost', `the proxy ${proxy.name} closed the connection`);
 }

@@ -1,11 +1,12 @@
-/** A proxy as a party of its own: how to reach it, and when a failure is its doing. */
+/** How to reach a proxy, and how to tell its failures from the site's. */
 
 import type { Socket } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
-import { type Destination, directRoute, type Link } from './connector.ts';
-import type { Resolver } from './dns.ts';
-import { codeOf, Fault } from './messages.ts';
-import { secure } from './tls.ts';
+import { DEFAULT_PROXY_PORTS } from '../proxy/parse.ts';
+import { type Destination, directRoute, type OpenSocket, withoutBrackets } from './connector.ts';
+import type { DnsResolver } from './dns.ts';
+import { describeError, FetchError } from './messages.ts';
+import { startTls } from './tls.ts';
 
 export interface ProxyServer {
   readonly protocol: string;
@@ -17,74 +18,67 @@ export interface ProxyServer {
   readonly name: string;
 }
 
-const probeMs = 3000;
-const socksGreeting = Buffer.from([5, 2, 0, 2]);
+/** Asks the proxy at the end of `socket` to join it to a host. */
+export type Tunnel = (socket: Socket, proxy: ProxyServer, host: string, port: number) => Promise<void>;
+
+const PROBE_MS = 3000;
+const SOCKS_GREETING = Buffer.from([5, 2, 0, 2]);
 
 export function proxyServerOf(href: string): ProxyServer {
   const url = URL.parse(href);
-  if (!url || !/^(?:https?|socks5h?):$/.test(url.protocol))
-    throw new Fault('connection-failed', 'the proxy is no proxy URL', true);
+  const defaultPort = url && DEFAULT_PROXY_PORTS.get(url.protocol);
+  if (!url || !defaultPort) throw new FetchError('connection-failed', 'the proxy is no proxy URL', true);
   const { protocol, hostname } = url;
-  const port = Number(url.port || (protocol === 'http:' ? 80 : protocol === 'https:' ? 443 : 1080));
-  const [user, password] = [percentDecode(url.username), percentDecode(url.password)];
+  const port = Number(url.port || defaultPort);
   return {
     protocol,
-    host: hostname.replace(/^\[|\]$/g, ''),
+    host: withoutBrackets(hostname),
     port,
-    user,
-    password,
+    user: percentDecode(url.username),
+    password: percentDecode(url.password),
     name: `${protocol}//${hostname}:${port}`,
   };
 }
 
 export const isSocks = ({ protocol }: ProxyServer): boolean => protocol.startsWith('socks');
 
-export const proxyFault = ({ name }: ProxyServer, what: string): Fault =>
-  new Fault('connection-failed', `the proxy ${name} ${what}`, true);
+export const proxyError = ({ name }: ProxyServer, what: string): FetchError =>
+  new FetchError('connection-failed', `the proxy ${name} ${what}`, true);
 
-export const refusedCredentials = (proxy: ProxyServer): Fault =>
-  proxyFault(
+export const credentialsError = (proxy: ProxyServer): FetchError =>
+  proxyError(
     proxy,
     proxy.user || proxy.password ? 'refuses the user name or password' : 'wants a user name and password',
   );
 
 /** The user chose the proxy, so the guard has no say. Its certificate is always checked, as it gets the password. */
-export async function dial(resolver: Resolver, proxy: ProxyServer, signal: AbortSignal): Promise<Link> {
+export async function connectToProxy(
+  resolver: DnsResolver,
+  proxy: ProxyServer,
+  signal: AbortSignal,
+): Promise<OpenSocket> {
   const destination: Destination = { host: proxy.host, port: proxy.port, allows: () => true };
   try {
-    const link = await directRoute(resolver)(destination, signal);
+    const opened = await directRoute(resolver)(destination, signal);
     return proxy.protocol === 'https:'
-      ? { ...link, socket: await secure(link.socket, proxy.host, false, signal) }
-      : link;
+      ? { ...opened, socket: await startTls(opened.socket, { host: proxy.host, insecure: false }, signal) }
+      : opened;
   } catch (error) {
-    throw proxyFault(proxy, `cannot be reached: ${codeOf(error)}`);
+    throw proxyError(proxy, `cannot be reached: ${describeError(error)}`);
   }
 }
 
-/** Sends `question` and reads until `read` gives a result. Rejects if `read` throws or the socket closes first. */
-export function converse<T>(
-  socket: Socket,
-  question: string | Buffer,
-  read: (piece: Buffer) => T | undefined,
-): Promise<T> {
+/** Sends `message` and gives the first bytes of the reply. Rejects if the socket closes first. */
+function firstReply(socket: Socket, message: string | Buffer): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const onClose = (): void => reject(new Error('it closed the connection'));
-    function onData(piece: Buffer): void {
-      try {
-        const result = read(piece);
-        if (result === undefined) return;
-        socket.off('data', onData).off('close', onClose);
-        resolve(result);
-      } catch (error) {
-        reject(error);
-      }
-    }
-    socket.on('data', onData).on('close', onClose).write(question);
+    socket.once('data', resolve);
+    socket.once('close', () => reject(new Error('it closed the connection')));
+    socket.write(message);
   });
 }
 
 /** Closes the socket if `talk` fails or is aborted. */
-export async function during<T>(socket: Socket, signal: AbortSignal, talk: () => Promise<T>): Promise<T> {
+export async function closeOnFailure<T>(socket: Socket, signal: AbortSignal, talk: () => Promise<T>): Promise<T> {
   const close = (): void => void socket.destroy();
   signal.addEventListener('abort', close);
   try {
@@ -99,15 +93,18 @@ export async function during<T>(socket: Socket, signal: AbortSignal, talk: () =>
 }
 
 /** Silence, a close or garbage may be the site's or the proxy's. A question that involves no site tells which. */
-export async function isAlive(resolver: Resolver, proxy: ProxyServer, stop: AbortController): Promise<boolean> {
+export async function proxyResponds(
+  resolver: DnsResolver,
+  proxy: ProxyServer,
+  stop: AbortController,
+): Promise<boolean> {
   const { signal } = stop;
-  const timer = setTimeout(() => stop.abort(), probeMs);
-  const [question, opening] = isSocks(proxy)
-    ? [socksGreeting, '\x05']
-    : [`OPTIONS * HTTP/1.1\r\nHost: ${proxy.name.split('//')[1]}\r\n\r\n`, 'HTTP'];
+  const timer = setTimeout(() => stop.abort(), PROBE_MS);
+  const probe = isSocks(proxy) ? SOCKS_GREETING : `OPTIONS * HTTP/1.1\r\nHost: ${proxy.name.split('//')[1]}\r\n\r\n`;
+  const opening = isSocks(proxy) ? '\x05' : 'HTTP';
   async function ask(): Promise<boolean> {
-    const { socket } = await dial(resolver, proxy, signal);
-    const piece = await during(socket, signal, () => converse(socket, question, (first) => first));
+    const { socket } = await connectToProxy(resolver, proxy, signal);
+    const piece = await closeOnFailure(socket, signal, () => firstReply(socket, probe));
     socket.destroy();
     return opening.startsWith(piece.toString('latin1', 0, opening.length));
   }

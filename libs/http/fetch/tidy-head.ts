@@ -1,121 +1,110 @@
-/** A response's head, read as leniently as a browser reads it, and written out again well-formed. */
+/** Rewrites a response head that a browser would accept into one that undici's strict parser accepts too. */
 
-// biome-ignore-all lint/suspicious/noControlCharactersInRegex: control bytes are what is being tidied.
+import { ByteBuffer } from './byte-buffer.ts';
+import { FetchError } from './messages.ts';
 
-import { Bytes } from './byte-buffer.ts';
-import { Fault } from './messages.ts';
-
-export interface Head {
-  readonly version: '1.0' | '1.1';
-  readonly status: number;
-  readonly reason: string;
-  readonly fields: readonly Field[];
-  readonly headers: ReadonlyMap<string, readonly string[]>;
+/** The lines of a well-formed head, as latin1 and without line ends. Lines that needed no repair are as they came. */
+export interface HeadLines {
+  readonly statusLine: string;
+  readonly fields: readonly string[];
 }
 
-interface Field {
-  readonly name: string;
-  /** All that follows the colon, white space included. */
-  text: string;
-}
-
-const maxHeadSize = 256 * 1024;
+export const MAX_HEAD_SIZE = 256 * 1024;
 /** How much may come before `HTTP`: a byte order mark, or line ends left over from the last response. */
-const maxJunk = 8;
-const [lf, cr] = [0x0a, 0x0d];
-const statusLine = /^HTTP(?:\/(\d)(?:\.(\d))?)?[^ \t]*(?:[ \t]+(\d+)[ \t]*)?/i;
-const fieldName = /^([!#$%&'*+.^`|~\w-]+)[ \t]*:/;
-const controls = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
+const MAX_JUNK = 8;
+const LF = 0x0a;
+const CR = 0x0d;
+const SLOPPY_STATUS = /^HTTP(?:\/(\d)(?:\.(\d))?)?[^ \t]*(?:[ \t]+(\d+)[ \t]*)?/i;
+const SLOPPY_NAME = /^([!#$%&'*+.^`|~\w-]+)[ \t]*:/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: control bytes are what is being tidied.
+const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
+const INFORMATIONAL = /^HTTP\S+ 1/;
+const BODILESS = /^HTTP\S+ [23]04/;
+const CONTENT_LENGTH = /^content-length:/i;
+const TRANSFER_ENCODING = /^transfer-encoding:/i;
 
-/** Finds the final head in a connection's bytes, passing over informational ones. Throws a Fault if there is none. */
-export class HeadReader {
-  readonly #bytes = new Bytes();
-  #start = 0;
-  #searched = 0;
-  #hasBegun = false;
-
+/** Gathers bytes until a response's final head is whole. It drops 1xx heads, as undici rejects 100 and 101. */
+export class HeadTidier {
   /** True once the start of a status line has come. */
-  get hasBegun(): boolean {
-    return this.#hasBegun;
-  }
+  hasBegun = false;
+  private readonly bytes = new ByteBuffer();
+  private start = 0;
+  private searched = 0;
 
-  read(piece: Buffer): { head: Head; rest: Buffer } | undefined {
-    this.#bytes.add(piece);
-    const bytes = this.#bytes.all();
+  /** Gives the head and the bytes after it, once it is whole. Throws a FetchError if this cannot be HTTP. */
+  add(piece: Buffer): { head: HeadLines; rest: Buffer } | undefined {
+    this.bytes.add(piece);
+    const bytes = this.bytes.all();
     for (;;) {
-      const from = this.#findStatusLine(bytes);
-      const end = from < 0 ? -1 : this.#findEnd(bytes, from);
-      if ((end < 0 ? bytes.length : end) > maxHeadSize) throw new Fault('bad-response', 'the headers are over 256 KB');
-      if (end < 0) return undefined;
-      const head = parseHead(bytes.toString('latin1', from, end));
-      if (head.status >= 200) return { head, rest: bytes.subarray(end) };
-      this.#start = end;
+      const from = this.findStatusLine(bytes);
+      const end = from === undefined ? undefined : this.findEnd(bytes, from);
+      if ((end ?? bytes.length) > MAX_HEAD_SIZE) throw new FetchError('bad-response', 'the headers are over 256 KB');
+      if (end === undefined) return undefined;
+      const head = tidyLines(bytes.toString('latin1', from, end));
+      if (!INFORMATIONAL.test(head.statusLine)) return { head, rest: bytes.subarray(end) };
+      this.start = end;
     }
   }
 
-  /** At a close: a redirect or an error that lacks only its blank line. A page cut there is better asked for again. */
-  unfinished(): Head | undefined {
-    const text = this.#bytes.all().toString('latin1', this.#start);
-    return /^HTTP\/\S+ +[3-5]\d\d\s/.test(text) && text.endsWith('\n') ? parseHead(text) : undefined;
+  /** After a close: a redirect or an error that lacks only its blank line. A 2xx cut there is better fetched again. */
+  unfinished(): HeadLines | undefined {
+    const text = this.bytes.all().toString('latin1', this.start);
+    return /^HTTP\/\S+ +[3-5]\d\d\s/.test(text) && text.endsWith('\n') ? tidyLines(text) : undefined;
   }
 
-  #findStatusLine(bytes: Buffer): number {
-    const opening = bytes.toString('latin1', this.#start, this.#start + maxJunk + 4);
+  private findStatusLine(bytes: Buffer): number | undefined {
+    const span = MAX_JUNK + 'HTTP'.length;
+    const opening = bytes.toString('latin1', this.start, this.start + span);
     const at = opening.search(/HTTP/i);
-    this.#hasBegun ||= at >= 0;
-    if (at >= 0) return this.#start + at;
-    if (opening.length < maxJunk + 4) return -1;
-    throw new Fault('bad-response', 'the answer is not HTTP');
+    this.hasBegun ||= at >= 0;
+    if (at >= 0) return this.start + at;
+    if (opening.length < span) return undefined;
+    throw new FetchError('bad-response', 'the answer is not HTTP');
   }
 
-  #findEnd(bytes: Buffer, from: number): number {
-    for (let at = Math.max(from, this.#searched); at < bytes.length; at++) {
-      if (bytes[at] === lf && (bytes[at - 1] === lf || (bytes[at - 1] === cr && bytes[at - 2] === lf))) return at + 1;
+  private findEnd(bytes: Buffer, from: number): number | undefined {
+    for (let at = bytes.indexOf(LF, Math.max(from, this.searched)); at >= 0; at = bytes.indexOf(LF, at + 1)) {
+      if (bytes[at - 1] === LF || (bytes[at - 1] === CR && bytes[at - 2] === LF)) return at + 1;
     }
-    this.#searched = bytes.length;
-    return -1;
+    this.searched = bytes.length;
+    return undefined;
   }
 }
 
-function parseHead(text: string): Head {
+function tidyLines(text: string): HeadLines {
   const [first = '', ...lines] = text.split(/[\r\n]+/);
-  const [opening = '', major = '1', minor = '0', code = '200'] = statusLine.exec(first) ?? [];
-  const status = Number(code);
-  if (status < 100 || status > 999) throw new Fault('bad-response', 'the status code is not three digits');
-  const fields = parseFields(lines);
-  const headers = new Map<string, string[]>();
-  for (const { name, text } of fields) {
-    const key = name.toLowerCase();
-    const values = headers.get(key);
-    if (values) values.push(trim(text));
-    else headers.set(key, [trim(text)]);
-  }
   return {
-    version: major + minor >= '11' ? '1.1' : '1.0',
-    status,
-    reason: first.slice(opening.length),
-    fields,
-    headers,
+    statusLine: tidyStatusLine(first).replace(CONTROLS, ' '),
+    fields: tidyFields(lines).map((field) => field.replace(CONTROLS, ' ')),
   };
 }
 
-function parseFields(lines: readonly string[]): Field[] {
-  const fields: Field[] = [];
-  let last: Field | undefined;
+function tidyStatusLine(line: string): string {
+  const [opening = '', major = '1', minor = '0', code = '200'] = SLOPPY_STATUS.exec(line) ?? [];
+  const status = Number(code);
+  if (status < 100 || status > 999) throw new FetchError('bad-response', 'the status code is not three digits');
+  const version = Number(`${major}.${minor}`) >= 1.1 ? '1.1' : '1.0';
+  return `HTTP/${version} ${status} ${line.slice(opening.length)}`;
+}
+
+/** Unfolds folded lines, closes up a space before the colon, and drops lines that are no headers. */
+function tidyFields(lines: readonly string[]): string[] {
+  const fields: string[] = [];
+  let followsField = false;
   for (const line of lines) {
-    if (last && isBlank(line, 0)) {
-      last.text += ` ${trim(line)}`;
-    } else {
-      const [opening, name] = fieldName.exec(line) ?? [];
-      last = opening && name ? { name, text: line.slice(opening.length) } : undefined;
-      if (last) fields.push(last);
+    if (followsField && isBlank(line, 0)) {
+      fields.push(`${fields.pop()} ${trimBlanks(line)}`);
+      continue;
     }
+    const [opening = '', name] = SLOPPY_NAME.exec(line) ?? [];
+    followsField = name !== undefined;
+    if (followsField) fields.push(`${name}:${line.slice(opening.length)}`);
   }
   return fields;
 }
 
 /** Not String's trim, which also takes 0xA0, the last byte of many UTF-8 characters. */
-function trim(text: string): string {
+export function trimBlanks(text: string): string {
   let from = 0;
   let to = text.length;
   while (isBlank(text, from)) from++;
@@ -127,18 +116,42 @@ function isBlank(text: string, at: number): boolean {
   return text[at] === ' ' || text[at] === '\t';
 }
 
-/** The head to archive before a body of this length. Headers that would mislead a reader of it are renamed. */
-export function archivedHead({ version, status, reason, fields }: Head, bodyLength: number): Buffer {
-  let text = `HTTP/${version} ${status} ${reason}\r\n`;
-  let hasLength = false;
-  for (const field of fields) {
-    const key = field.name.toLowerCase();
-    let misleads = key === 'transfer-encoding';
-    if (key === 'content-length') {
-      misleads = hasLength || trim(field.text) !== String(bodyLength);
-      hasLength ||= !misleads;
-    }
-    text += `${misleads ? 'X-Weft-Original-' : ''}${field.name}:${field.text}\r\n`;
+/** The head for undici, which rejects lengths that are repeated, invalid, beside chunks or on a 204 or 304. */
+export function headForUndici(head: HeadLines, method: string): { bytes: Buffer; isChunked: boolean } {
+  const { statusLine, fields } = head;
+  const kept = fields.filter((field) => !CONTENT_LENGTH.test(field) && !TRANSFER_ENCODING.test(field));
+  const mayHaveBody = method !== 'CONNECT' && !BODILESS.test(statusLine);
+  const mayHaveChunks = mayHaveBody && method !== 'HEAD' && statusLine.startsWith('HTTP/1.1');
+  const isChunked = mayHaveChunks && wordsOf(fields, TRANSFER_ENCODING).includes('chunked');
+  const lengths = wordsOf(fields, CONTENT_LENGTH).filter((word) => /^\d{1,15}$/.test(word));
+  if (isChunked) {
+    kept.push('Transfer-Encoding: chunked');
+  } else if (mayHaveBody && lengths.length > 0) {
+    // Of lengths that disagree, only the greatest can lose nothing.
+    kept.push(`Content-Length: ${lengths.reduce((greatest, word) => Math.max(greatest, Number(word)), 0)}`);
   }
-  return Buffer.from(`${text}\r\n`.replace(controls, ' '), 'latin1');
+  return { bytes: joinHead(statusLine, kept), isChunked };
+}
+
+/** The head to archive before a body of this length. Headers that would mislead a WARC reader are renamed. */
+export function headForArchive({ statusLine, fields }: HeadLines, bodyLength: number): Buffer {
+  const trueLength = fields.findIndex((field) => CONTENT_LENGTH.test(field) && fieldValue(field) === `${bodyLength}`);
+  const renamed = fields.map((field, at) => {
+    const misleads = TRANSFER_ENCODING.test(field) || (CONTENT_LENGTH.test(field) && at !== trueLength);
+    return misleads ? `X-Weft-Original-${field}` : field;
+  });
+  return joinHead(statusLine, renamed);
+}
+
+export function joinHead(firstLine: string, fields: readonly string[]): Buffer {
+  return Buffer.from([firstLine, ...fields, '\r\n'].join('\r\n'), 'latin1');
+}
+
+function fieldValue(field: string): string {
+  return trimBlanks(field.slice(field.indexOf(':') + 1));
+}
+
+function wordsOf(fields: readonly string[], name: RegExp): string[] {
+  const values = fields.filter((field) => name.test(field)).map(fieldValue);
+  return values.join(',').toLowerCase().split(',').map(trimBlanks);
 }

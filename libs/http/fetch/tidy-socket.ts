@@ -1,132 +1,155 @@
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import type { Relay } from './connector.ts';
-import { type Framing, framingOf, keepsAlive } from './tidy-chunks.ts';
-import { type Head, HeadReader } from './tidy-head.ts';
-import { codeOf, Fault } from './messages.ts';
+import { ByteBuffer } from './byte-buffer.ts';
+import type { ForwardProxy } from './connector.ts';
+import { describeError, FetchError } from './messages.ts';
+import { ChunkTidier } from './tidy-chunks.ts';
+import { type HeadLines, HeadTidier, headForUndici } from './tidy-head.ts';
 
-/** What has crossed the wire for one request. */
+/** One request and its response, as they cross the socket. */
 export interface Transcript {
   readonly method: string;
   readonly requestHead: Buffer;
-  readonly reader: HeadReader;
-  head?: Head;
-  framing?: Framing;
+  readonly headTidier: HeadTidier;
+  head?: HeadLines;
+  chunkTidier?: ChunkTidier;
 }
 
 /**
- * Stands between a socket and undici, whose parser is strict. The wire keeps the server's own head, and shows undici
- * a spotless response with the same body. However the socket ends, undici first gets every byte that came.
+ * The socket that undici gets for HTTP/1. It repairs what undici would reject, and keeps both heads for the archive.
+ * However the real socket ends, undici first gets every byte that came.
  */
-export class Wire extends Duplex {
+export class TidySocket extends Duplex {
   /** Set when a request is written, and cleared by whoever takes its response. */
   transcript: Transcript | undefined;
-  /** Why the wire ended, unless the server simply closed it. */
-  fault: Fault | undefined;
-  readonly #socket: Socket;
-  readonly #relay: Relay | undefined;
-  #ended = false;
+  /** Why the socket ended, unless the server simply closed it. */
+  failure: FetchError | undefined;
+  private readonly socket: Socket;
+  private readonly forwardProxy: ForwardProxy | undefined;
+  private hasEnded = false;
+  /** What is ready for undici of the piece in hand. Tiny chunks would be slow to push one by one. */
+  private tidied = new ByteBuffer();
 
-  constructor(socket: Socket, relay?: Relay) {
+  constructor(socket: Socket, forwardProxy?: ForwardProxy) {
     // In object mode, pieces reach undici without being joined.
     super({ readableObjectMode: true, decodeStrings: false });
-    this.#socket = socket;
-    this.#relay = relay;
-    socket.on('data', (piece: Buffer) => this.#receive(piece));
-    socket.on('error', (error) => this.#end(new Fault('connection-lost', `the connection broke (${codeOf(error)})`)));
-    socket.on('end', () => this.#closed());
-    socket.on('close', () => this.#end());
+    this.socket = socket;
+    this.forwardProxy = forwardProxy;
+    socket.on('data', this.onData).on('error', this.onError).on('end', this.onEnd).on('close', this.onClose);
+    // undici reports its errors to the request. This covers the time before it has taken the socket.
     this.on('error', () => {});
   }
 
   get isOpen(): boolean {
-    return !this.#ended && !this.destroyed;
+    return !this.hasEnded && !this.destroyed;
   }
 
-  /** undici calls these two, so that an idle connection does not keep the process alive. */
+  /** Lets go of the real socket, which has become a tunnel. */
+  release(): void {
+    this.socket.off('data', this.onData).off('error', this.onError).off('end', this.onEnd).off('close', this.onClose);
+  }
+
+  /** undici calls `ref` and `unref`, so that an idle connection does not keep the process alive. */
   ref(): void {
-    this.#socket.ref();
+    this.socket.ref();
   }
 
   unref(): void {
-    this.#socket.unref();
+    this.socket.unref();
   }
 
   override _read(): void {}
 
   /** undici writes a head as text and a body as bytes. */
   override _write(data: string | Buffer, _encoding: string, done: () => void): void {
-    if (this.isOpen) this.#socket.write(typeof data === 'string' ? this.#begin(data) : data);
+    if (this.isOpen) this.socket.write(typeof data === 'string' ? this.beginRequest(data) : data);
     done();
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    this.#socket.destroy();
+    this.socket.destroy();
     done(error);
   }
 
-  #begin(text: string): Buffer {
-    const requestHead = Buffer.from(text, 'latin1');
-    capitaliseNames(requestHead, text);
-    this.transcript = { method: text.slice(0, text.indexOf(' ')), requestHead, reader: new HeadReader() };
-    return this.#relay?.address(requestHead) ?? requestHead;
+  private beginRequest(text: string): Buffer {
+    const requestHead = capitaliseNames(text);
+    this.transcript = { method: text.slice(0, text.indexOf(' ')), requestHead, headTidier: new HeadTidier() };
+    return this.forwardProxy?.rewriteRequest(requestHead) ?? requestHead;
   }
 
-  #receive(piece: Buffer): void {
-    const { transcript } = this;
-    if (!transcript || transcript.framing?.done) {
-      this.#end();
-      return;
-    }
+  private readonly onData = (piece: Buffer): void => {
     try {
-      const body = transcript.head ? piece : this.#readHead(transcript, piece);
-      const { head, framing } = transcript;
-      if (!body || !head || !framing) return;
-      if (!framing.pass(body) || (framing.done && !keepsAlive(head))) this.#end();
+      if (!this.transcript || !this.tidy(this.transcript, piece)) this.stop();
     } catch (error) {
-      this.#end(error instanceof Fault ? error : new Fault('bad-response', codeOf(error)));
+      this.stop(error instanceof FetchError ? error : new FetchError('bad-response', describeError(error)));
     }
-  }
+  };
 
-  /** Returns what follows the head, once that is whole. */
-  #readHead(transcript: Transcript, piece: Buffer): Buffer | undefined {
-    const found = transcript.reader.read(piece);
-    if (found) this.#announce(transcript, found.head);
-    return found?.rest;
-  }
+  private readonly onError = (error: Error): void =>
+    this.stop(new FetchError('connection-lost', `the connection broke (${describeError(error)})`));
 
-  #announce(transcript: Transcript, head: Head): void {
-    transcript.head = head;
-    transcript.framing = framingOf(head, transcript.method, (bytes) => this.push(bytes));
-    this.push(Buffer.from(`HTTP/1.1 200 OK\r\n${transcript.framing.header}\r\n\r\n`, 'latin1'));
-  }
-
-  #closed(): void {
+  private readonly onEnd = (): void => {
     const { transcript } = this;
     if (transcript && this.isOpen) {
-      const head = transcript.head ? undefined : transcript.reader.unfinished();
-      if (head) this.#announce(transcript, head);
-      transcript.framing?.close?.();
+      const head = transcript.head ? undefined : transcript.headTidier.unfinished();
+      if (head) this.passHead(transcript, head);
+      transcript.chunkTidier?.end();
+      this.flush();
     }
-    this.#end();
+    this.stop();
+  };
+
+  private readonly onClose = (): void => this.stop();
+
+  /** False if nothing that follows this piece can be understood. */
+  private tidy(transcript: Transcript, piece: Buffer): boolean {
+    let body = piece;
+    if (!transcript.head) {
+      const found = transcript.headTidier.add(piece);
+      if (!found) return true;
+      this.passHead(transcript, found.head);
+      body = found.rest;
+    }
+    if (!transcript.chunkTidier) {
+      if (body.length > 0) this.push(body);
+      return true;
+    }
+    const isSound = transcript.chunkTidier.add(body);
+    this.flush();
+    return isSound;
   }
 
-  #end(fault?: Fault): void {
+  private passHead(transcript: Transcript, head: HeadLines): void {
+    const { bytes, isChunked } = headForUndici(head, transcript.method);
+    transcript.head = head;
+    if (isChunked) transcript.chunkTidier = new ChunkTidier((part) => this.tidied.add(part));
+    this.push(bytes);
+  }
+
+  private flush(): void {
+    if (this.tidied.length === 0) return;
+    this.push(this.tidied.all());
+    this.tidied = new ByteBuffer();
+  }
+
+  private stop(failure?: FetchError): void {
     if (!this.isOpen) return;
-    this.#ended = true;
-    this.fault = fault;
-    this.#socket.destroy();
+    this.hasEnded = true;
+    this.failure = failure;
+    this.socket.destroy();
     this.push(null);
   }
 }
 
 /** Some small servers know a header only as browsers spell it, and undici writes `host` in lower case. */
-function capitaliseNames(head: Buffer, text: string): void {
+function capitaliseNames(text: string): Buffer {
+  const head = Buffer.from(text, 'latin1');
   for (let feed = text.indexOf('\n'); feed >= 0; feed = text.indexOf('\n', feed + 1)) {
     const colon = text.indexOf(':', feed);
     for (let at = feed + 1; at < colon; at++) {
-      const code = text.charCodeAt(at);
-      if ((at === feed + 1 || text[at - 1] === '-') && code >= 0x61 && code <= 0x7a) head[at] = code - 0x20;
+      const startsWord = at === feed + 1 || text[at - 1] === '-';
+      if (startsWord) head[at] = text.charAt(at).toUpperCase().charCodeAt(0);
     }
   }
+  return head;
 }

@@ -29,10 +29,14 @@ function byHost(proxies: readonly string[]): Chooser {
 }
 
 function byVariables(env: Variables): Chooser {
-  const [http, https] = [proxyIn(env, 'http_proxy', 'all_proxy'), proxyIn(env, 'https_proxy', 'all_proxy')];
+  const http = proxyIn(env, 'http_proxy', 'all_proxy');
+  const https = proxyIn(env, 'https_proxy', 'all_proxy');
   if (!http && !https) return () => undefined;
   const bypasses = bypassTest(`${LOOPBACK} ${env.no_proxy || env.NO_PROXY || ''}`);
-  return (url) => (bypasses(url) ? undefined : url.startsWith('https:') ? https : http);
+  return (url) => {
+    if (bypasses(url)) return undefined;
+    return url.startsWith('https:') ? https : http;
+  };
 }
 
 function proxyIn(env: Variables, ...names: string[]): string | undefined {

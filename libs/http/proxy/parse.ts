@@ -1,10 +1,12 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { UsageError } from '../../base/index.ts';
 
-const DEFAULT_PORTS = new Map(Object.entries({ 'http:': 80, 'https:': 443, 'socks5:': 1080, 'socks5h:': 1080 }));
+export const DEFAULT_PROXY_PORTS: ReadonlyMap<string, number> = new Map(
+  Object.entries({ 'http:': 80, 'https:': 443, 'socks5:': 1080, 'socks5h:': 1080 }),
+);
 const MAX_SOCKS_CREDENTIAL = 255;
 
-/** The proxy as `SCHEME://[USER:PASSWORD@]HOST:PORT`. A mistake never quotes the text, any of which may be a password. */
+/** The proxy as `SCHEME://[USER:PASSWORD@]HOST:PORT`. An error never quotes the text, any of which may be a password. */
 export function parseProxy(text: string): string {
   const written = /^\s*[a-z][a-z\d+.-]*:\/\//i.test(text) ? text.trim() : `http://${text.trim()}`;
   const url = URL.parse(written);
@@ -23,7 +25,7 @@ export function parseProxy(text: string): string {
     );
   }
   const { protocol, username, password } = url;
-  const defaultPort = DEFAULT_PORTS.get(protocol);
+  const defaultPort = DEFAULT_PROXY_PORTS.get(protocol);
   if (!defaultPort) throw new UsageError('A proxy starts with http://, https://, socks5:// or socks5h://.');
   const longest = Math.max(...[username, password].map((each) => Buffer.byteLength(percentDecode(each))));
   if (protocol.startsWith('socks') && longest > MAX_SOCKS_CREDENTIAL) {

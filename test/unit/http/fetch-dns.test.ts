@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { UsageError } from '../../../libs/base/index.ts';
-import { Resolver } from '../../../libs/http/fetch/dns.ts';
+import { DnsResolver } from '../../../libs/http/fetch/dns.ts';
 import { createFetcher } from '../../../libs/http/fetch/index.ts';
 import { readLocalNames } from '../../../libs/http/fetch/local-names.ts';
 import { parseNameServer } from '../../../libs/http/index.ts';
@@ -13,7 +13,7 @@ import { ok, rawServer, testFetcher } from '../../support/raw-server.ts';
 const zoneServer = (zone, ttl = 300) => nameServer((name) => zone[name], { ttl });
 
 function resolverOn({ dns }, local = { hosts: new Map(), searchDomains: [] }) {
-  const resolver = new Resolver(dns, local);
+  const resolver = new DnsResolver(dns, local);
   onTestFinished(() => resolver.close());
   return (name) => resolver.resolve(name).catch((fault) => fault.reason);
 }

@@ -169,7 +169,7 @@ test('an https proxy is used only if its certificate is trusted', async () => {
 
   const authority = join(await scratchFolder(), 'ca.pem');
   await writeFile(authority, certificate.cert);
-  const contents = `import { createFetcher } from './libs/fetch/index.ts';
+  const contents = `import { createFetcher } from './libs/http/fetch/index.ts';
     const fetcher = createFetcher();
     const request = { proxy: '${proxy.url}', headers: {}, timeoutMs: 60000, maxBodySize: 99, allows: () => true };
     for (const url of ['${plain.url}', '${secured.url}']) console.log(String((await fetcher.fetch({ url, ...request })).body));

@@ -29,6 +29,9 @@ test.each(
     'junk before the status line': `\xef\xbb\xbf\r\n\r\n${start}${five}`,
     'informational heads': `HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early\r\nLink: </a>\r\n\r\n${start}${five}`,
     'junk lines': `${start} stray\r\nno colon\r\n: x\r\nbad name: x\r\n${five}`,
+    'empty and odd values': `${start}A:\r\nB: \t\r\nConnection:\r\nKeep-Alive: x\r\n__proto__: 1\r\nContent-Length:\t5\t\r\n\r\nhello`,
+    'an odd Connection header': `${start}Connection: close\t, \xe9;\r\nProxy-Connection: ,\r\n${five}`,
+    'a second response': `${start}${five}${ok('more')}`,
     'a space before the colon': `${start}Content-Length : 5\r\n\r\nhello world`,
     'a repeated length': `${start}Content-Length: 5, 5\r\n${five}`,
     'lengths that disagree': `${start}Content-Length: 2\r\n${five}`,
@@ -92,6 +95,16 @@ test.each([
   [`${chunked}9\r\nhello`, { body: 'hello', truncated: 'disconnect' }],
   [`${chunked}5\r\nhello\r\nnonsense\r\n`, { body: 'hello', truncated: 'disconnect' }],
 ])('%j and a close gives %j', async (text, expected) => expect(await answered(text)).toMatchObject(expected));
+
+test('a body with no length is truncated if the connection is reset', async () => {
+  const response = await answered('', {}, async (socket) => {
+    socket.write(`${start}\r\nhello`);
+    await tick();
+    await tick();
+    socket.resetAndDestroy();
+  });
+  expect(response).toMatchObject({ body: 'hello', truncated: 'disconnect' });
+});
 
 test('a body is kept to the limit', async () => {
   expect(await answered(ok('hello'), { maxBodySize: 5 })).toMatchObject({ body: 'hello', truncated: null });
