@@ -3,7 +3,7 @@ import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
 import { type Frontier, isAddress, type Lease, type Pace, type Trouble } from '../frontier/index.ts';
 import { Pacer } from '../frontier/pace.ts';
-import { type Base, Jar } from '../http/cookies/index.ts';
+import { type InitialCookies, Jar } from '../http/cookies/index.ts';
 import { type Fetcher, type FetchFailure, type Response, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf } from '../model/index.ts';
 import type { RobotsCache } from './robots-cache.ts';
@@ -35,7 +35,7 @@ export interface LeaseHandle {
 export interface Credentials {
   headersFor(url: string): Readonly<Record<string, string>> | undefined;
   /** A browser's cookies for this URL's site. */
-  cookiesOf(url: string): Base | undefined;
+  cookiesOf(url: string): InitialCookies | undefined;
   maskRequest(head: Buffer): Buffer;
   maskResponse(head: Buffer): Buffer;
 }
@@ -129,7 +129,7 @@ export class Turn {
   }
 
   /** Goes on with a login's cookies. */
-  useCookies(base: Base): void {
+  useCookies(base: InitialCookies): void {
     this.jar = new Jar(this.lease.cookies, base);
   }
 

@@ -13,7 +13,7 @@ import {
   splitOrigin,
   type Variables,
 } from '../../config/index.ts';
-import { type Base, hasExpired, parseCookieFile, storedForm } from '../../http/cookies/index.ts';
+import { hasExpired, type InitialCookies, parseCookieFile, storedForm } from '../../http/cookies/index.ts';
 import { hostOf, originOf, siteOf } from '../../model/index.ts';
 import type { Credentials } from '../../pipeline/index.ts';
 
@@ -57,7 +57,7 @@ function headersByOrigin({ basicAuth, header }: Settings, variables: Variables):
 }
 
 /** The file stays in this process. Only what a site later changes of its own cookies goes to Redis. */
-async function cookiesBySite(path: string, warn: (message: string) => void): Promise<Map<string, Base>> {
+async function cookiesBySite(path: string, warn: (message: string) => void): Promise<Map<string, InitialCookies>> {
   const bytes = await readFile(path).catch((error: unknown) => {
     const fix = 'Check --cookies: every worker needs the file at this path';
     throw new UserError(`Cannot read the cookie file ${path} (${codeOf(error) ?? messageOf(error)}). ${fix}.`);
