@@ -11,9 +11,8 @@ import {
 } from '../../libs/config/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
-import type { CrawlFolder } from '../../libs/storage/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
-import { followPages } from './stored.ts';
+import { LivePages } from './live-pages.ts';
 
 type OneOrMore<T> = T | readonly T[];
 
@@ -83,7 +82,7 @@ export interface Crawl extends AsyncIterable<PageRecord> {
 async function run(
   options: CrawlOptions,
   gently: AbortSignal,
-  onFolder: (folder: CrawlFolder) => void,
+  onLive: (live: LivePages) => void,
 ): Promise<CrawlSummary> {
   const { data, redis, workers, concurrency, grace, logLevel = 'warn', fresh, signal: _, config, ...own } = options;
   const machine = parseOptions(
@@ -97,6 +96,7 @@ async function run(
   const { coordinate } = await import('../../libs/control/coordinator/index.ts');
   const now = new AbortController();
   onAbort(gently, () => setTimeout(() => now.abort(), machine.grace).unref());
+  let live: LivePages | undefined;
   const ending = await coordinate({
     ...machine,
     given,
@@ -104,7 +104,13 @@ async function run(
     local: machine,
     log: pino({ level: machine.logLevel }, process.stderr),
     stop: { gently, now: now.signal },
-    watcher: { onStart: ({ folder }) => onFolder(folder) },
+    watcher: {
+      onStart(started) {
+        live = new LivePages(started);
+        onLive(live);
+      },
+      onEnd: async () => live?.end(),
+    },
   });
   if (!ending) throw gently.reason;
   const { name, path } = ending.started.folder;
@@ -122,24 +128,26 @@ async function run(
 
 /** Starts a crawl as `weft crawl` does, or resumes the one of that name. A slow reader does not hold it up. */
 export function crawl(options: CrawlOptions): Crawl {
-  const [stop, ended] = [new AbortController(), new AbortController()];
+  const stop = new AbortController();
   const unhook = options.signal && onAbort(options.signal, () => stop.abort(options.signal?.reason));
-  let onFolder: (folder: CrawlFolder) => void = () => {};
-  const started = new Promise<CrawlFolder>((resolve) => {
-    onFolder = resolve;
+  let onLive: (live: LivePages) => void = () => {};
+  const started = new Promise<LivePages>((resolve) => {
+    onLive = resolve;
   });
-  const done = run(options, stop.signal, onFolder).finally(() => {
+  let hasEnded = false;
+  const done = run(options, stop.signal, onLive).finally(() => {
     unhook?.();
-    ended.abort();
+    hasEnded = true;
   });
   return {
     done,
     async *[Symbol.asyncIterator]() {
       try {
-        const folder = await Promise.race([started, done.then(() => started)]);
-        yield* (await StoredRules.of(folder)).current(followPages(folder, ended.signal));
+        const live = await Promise.race([started, done.then(() => started)]);
+        const rules = await StoredRules.of(live.folder);
+        yield* rules.current(live.pages());
       } finally {
-        if (!ended.signal.aborted) stop.abort();
+        if (!hasEnded) stop.abort();
         await done;
       }
     },

@@ -51,6 +51,14 @@ export class Inspection {
     this.scripts = scripts;
   }
 
+  /** The tokens of leases that are out, or were taken back and may not be in the folder's void lists yet. */
+  async unsettledLeases(): Promise<string[]> {
+    const { redis, keys } = this.scripts;
+    // A token moves from the first key to the second, so none is missed in this order.
+    const [out, takenBack] = await Promise.all([redis.zrange(keys.leases, 0, '-1'), redis.smembers(keys.void)]);
+    return [...out, ...takenBack];
+  }
+
   async snapshot(): Promise<Snapshot> {
     const { redis, keys, crawl } = this.scripts;
     const [stored, counts, seeding, hosts, [seconds, micros]] = await Promise.all([

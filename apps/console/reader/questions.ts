@@ -18,7 +18,8 @@ import {
   readStoredResponse,
   recordOf,
 } from '../../../libs/storage/index.ts';
-import { past, recent, skips } from './logs.ts';
+import { recent, skips } from './logs.ts';
+import { past } from './past-rates.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */
 const RANKED = 10_000;

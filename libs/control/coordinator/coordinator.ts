@@ -15,6 +15,8 @@ const LEAVING_MS = 5000;
 export interface Watcher {
   onStart?(started: StartedCrawl): void;
   onProgress?(status: Status): void;
+  /** The children have ended, and Redis is still connected. It must not reject. */
+  onEnd?(): Promise<void>;
   onIndexing?(pages: IndexedPages): void;
 }
 
@@ -107,6 +109,7 @@ export async function coordinate(run: Run): Promise<CrawlEnding | undefined> {
     }
   } finally {
     await crew.kill();
+    await watcher.onEnd?.();
     for (const cleanup of cleanups.reverse()) await cleanup();
   }
 }

@@ -1,6 +1,6 @@
 import { fingerprint, type PageRecord } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type LogLine, listLogs, readLog, readVoid } from '../../storage/index.ts';
+import { findRecords, type LogLine } from '../../storage/index.ts';
 
 /** The last URL of a chain of redirects. It is `waiting` while it has no record. */
 export interface ChainEnd extends Pick<PageRecord, 'url' | 'status' | 'reason'> {
@@ -56,23 +56,12 @@ export class RedirectChains {
   }
 }
 
-/** Unlike `readRecords`, it sees refusals and sitemaps, at no cost in memory for the lines that are not wanted. */
 async function findHops(
   folder: CrawlFolder,
   keys: ReadonlySet<string>,
   signal?: AbortSignal,
 ): Promise<Map<string, Hop>> {
-  const voided = await readVoid(folder);
-  const found = new Map<string, Hop & { rank: number }>();
-  for (const { file, size } of await listLogs(folder)) {
-    for await (const batch of readLog(folder, file, 0, size)) {
-      signal?.throwIfAborted();
-      for (const { line } of batch) {
-        if (!keys.has(line.key) || line.kind === 'robots' || voided.has(line.lease)) continue;
-        const rank = line.kind === 'refusal' ? -1 : line.leasedAt;
-        if (rank > (found.get(line.key)?.rank ?? -Infinity)) found.set(line.key, { ...hopOf(line), rank });
-      }
-    }
-  }
+  const found = new Map<string, Hop>();
+  for await (const line of findRecords(folder, keys, signal)) found.set(line.key, hopOf(line));
   return found;
 }

@@ -1,6 +1,6 @@
 import type { PageRecord } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { readLog, recordOf } from '../../storage/index.ts';
+import { readLineAt, recordOf } from '../../storage/index.ts';
 import type { Sql } from '../tables/index.ts';
 import { countLinksIn } from './links.ts';
 
@@ -38,7 +38,6 @@ export async function withRecord(
   folder: CrawlFolder,
   { file, start, end, ...page }: IndexedPage,
 ): Promise<PageDetails | undefined> {
-  for await (const [found] of readLog(folder, file, start, end))
-    if (found) return { record: recordOf(found.line), ...page };
-  return undefined;
+  const line = await readLineAt(folder, { file, start, end });
+  return line && { record: recordOf(line), ...page };
 }

@@ -1,86 +1,77 @@
-// Which line counts for each URL: the same choice as `readRecords` makes, kept up as the logs grow.
+import {
+  type Checkpoint,
+  type LatestLine,
+  type LogLine,
+  type LogSpan,
+  type PlacedLine,
+  rankOf,
+  type StoredFile,
+  type VoidedLine,
+} from '../../storage/index.ts';
 import type { Sql } from '../tables/index.ts';
-import type { UrlRow, UrlTable } from './addresses.ts';
-import type { PageAnalysis, PageWords } from './analyse.ts';
-import type { Batch, Entry, Span } from './lag.ts';
-import { addPage, addWords, removePage } from './pages.ts';
+import { UrlTable } from './addresses.ts';
 
-interface Held extends Span {
-  readonly leasedAt: number;
-}
-
+/** It changes with every retraction and rebuild, which spoils the batches that were prepared before. */
 export const epochOf = (sql: Sql): string | undefined => sql.value('SELECT epoch FROM epoch');
 
-export const voidsOf = (sql: Sql): Set<string> =>
-  new Set(JSON.parse(sql.value('SELECT json_group_array(lease) FROM voids') ?? '[]'));
-
-const heldFor = (sql: Sql, { line }: Entry): Held | undefined =>
-  sql.row('SELECT leased_at AS leasedAt, file, start, end FROM urls JOIN lines USING (id) WHERE key = ?', line.key);
-
-/** The later lease wins, and within a lease the line that comes first in the logs. */
-function beats({ line, file, end }: Entry, held: Held | undefined): boolean {
-  if (!held) return true;
-  if (line.leasedAt !== held.leasedAt) return line.leasedAt > held.leasedAt;
-  return file === held.file ? end < held.end : file < held.file;
+/** How far each of these logs is indexed. */
+export function offsetsOf(sql: Sql, logs: readonly StoredFile[]): Map<string, number> {
+  const query =
+    'SELECT json_group_array(json_array(file, offset)) FROM logs WHERE file IN (SELECT value FROM json_each(?))';
+  return new Map(JSON.parse(sql.value(query, JSON.stringify(logs.map(({ file }) => file))) ?? '[]'));
 }
 
-/** A line that does not win now cannot win later in the same epoch, so its page need not be read. */
-export const wins = (sql: Sql, entry: Entry): boolean => beats(entry, heldFor(sql, entry));
+/** The index's place in the page logs. It is in the index's own tables, so it commits with the pages. */
+export class IndexCheckpoint implements Checkpoint {
+  private readonly sql: Sql;
+  private urls: UrlTable | undefined;
 
-function hide(sql: Sql, id: number, { file, start }: Span): void {
-  sql.run('INSERT OR IGNORE INTO hidden VALUES (?, ?, ?)', id, file, start);
-}
-
-/** Makes the entry its URL's line, in place of any page that was there. False if another line counts. */
-function claim(sql: Sql, id: number, entry: Entry): boolean {
-  const { line, file, start, end } = entry;
-  const held = heldFor(sql, entry);
-  if (!beats(entry, held)) {
-    if (held?.file !== file || held.end !== end) hide(sql, id, entry);
-    return false;
+  constructor(sql: Sql, urls?: UrlTable) {
+    this.sql = sql;
+    this.urls = urls;
   }
-  if (held) {
-    hide(sql, id, held);
-    removePage(sql, id);
-  }
-  sql.run('REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?)', id, line.lease, line.leasedAt, file, start, end);
-  return true;
-}
 
-/** Returns how many pages went in, or undefined if the log's offset has moved since the batch was read. */
-export function commitBatch(
-  sql: Sql,
-  addresses: UrlTable,
-  { file, start, end, entries }: Batch,
-  analyses: ReadonlyMap<Entry, PageAnalysis>,
-): number | undefined {
-  if ((sql.value('SELECT offset FROM logs WHERE file = ?', file) ?? 0) !== start) return undefined;
-  sql.run('REPLACE INTO logs VALUES (?, ?)', file, end);
-  const searchable = new Map<number, UrlRow & { words: PageWords }>();
-  let added = 0;
-  for (const entry of entries) {
-    const { line } = entry;
-    const address = addresses.ofKey(sql, line.key, line.url);
-    const analysis = analyses.get(entry);
-    if (!claim(sql, address.id, entry)) continue;
-    searchable.delete(address.id);
-    if (!analysis || line.kind !== 'page') continue;
-    addPage(sql, addresses, address.id, line, analysis);
-    if (analysis.words && !line.noindex) searchable.set(address.id, { ...address, words: analysis.words });
-    added++;
+  offsetOf(file: string): number {
+    return this.sql.value('SELECT offset FROM logs WHERE file = ?', file) ?? 0;
   }
-  addWords(sql, searchable.values());
-  return added;
-}
 
-/** Takes out the pages of void leases, and winds the logs back to the lines that those had hidden. */
-export function dropVoid(sql: Sql, leases: readonly string[]): void {
-  sql.run('INSERT OR IGNORE INTO voids SELECT value FROM json_each(?)', JSON.stringify(leases));
-  sql.run('UPDATE epoch SET epoch = hex(randomblob(8))');
-  for (const { id } of sql.rows<{ id: number }>('DELETE FROM lines WHERE lease IN voids RETURNING id')) {
-    removePage(sql, id);
-    for (const { file, start } of sql.rows<Span>('DELETE FROM hidden WHERE id = ? RETURNING file, start', id)) {
-      sql.run('UPDATE logs SET offset = min(offset, ?) WHERE file = ?', start, file);
-    }
+  setOffset(file: string, offset: number): void {
+    this.sql.run('REPLACE INTO logs VALUES (?, ?)', file, offset);
+  }
+
+  latestOf(key: string): LatestLine | undefined {
+    const query = 'SELECT leased_at AS leasedAt, file, start, end FROM urls JOIN lines USING (id) WHERE key = ?';
+    const row = this.sql.row<LogSpan & { leasedAt: number }>(query, key);
+    // The index follows no refusals, and all other kinds rank alike.
+    return row && { rank: rankOf({ kind: 'page', leasedAt: row.leasedAt }), place: row };
+  }
+
+  setLatest({ line, file, start, end }: PlacedLine): void {
+    const { lease, leasedAt } = line;
+    this.sql.run('REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?)', this.idOf(line), lease, leasedAt, file, start, end);
+  }
+
+  hide(line: LogLine, { file, start }: LogSpan): void {
+    this.sql.run('INSERT OR IGNORE INTO hidden VALUES (?, ?, ?)', this.idOf(line), file, start);
+  }
+
+  voidLeases(): ReadonlySet<string> {
+    return new Set(JSON.parse(this.sql.value('SELECT json_group_array(lease) FROM voids') ?? '[]'));
+  }
+
+  addVoidLeases(leases: readonly string[]): VoidedLine[] {
+    const { sql } = this;
+    sql.run('INSERT OR IGNORE INTO voids SELECT value FROM json_each(?)', JSON.stringify(leases));
+    sql.run('UPDATE epoch SET epoch = hex(randomblob(8))');
+    const query = 'SELECT id, CAST(key AS TEXT) AS key FROM lines JOIN urls USING (id) WHERE lease IN voids';
+    return sql.rows<{ id: number; key: string }>(query).map(({ id, key }) => {
+      sql.run('DELETE FROM lines WHERE id = ?', id);
+      return { key, hidden: sql.rows<LogSpan>('DELETE FROM hidden WHERE id = ? RETURNING file, start', id) };
+    });
+  }
+
+  private idOf({ key, url }: LogLine): number {
+    this.urls ??= new UrlTable();
+    return this.urls.ofKey(this.sql, key, url).id;
   }
 }

@@ -1,14 +1,23 @@
-import type { CrawlFolder, StoredFile } from '../../storage/index.ts';
-import { listLogs, readVoid } from '../../storage/index.ts';
+import {
+  type CrawlFolder,
+  FETCHED_KINDS,
+  type LineFilter,
+  type LogBatch,
+  type LogOffsets,
+  LogView,
+  sizeOfSpans,
+} from '../../storage/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 import { UrlTable } from './addresses.ts';
 import { analysePages, type PageAnalysis } from './analyse.ts';
-import { commitBatch, dropVoid, epochOf, voidsOf, wins } from './checkpoint.ts';
-import { type Batch, batchesOf, type Entry, lengthOf, offsetsOf, spansLeft } from './lag.ts';
+import { type AnalysedBatch, applyBatch, applyVoidLeases, followerOf } from './changes.ts';
+import { epochOf, offsetsOf } from './checkpoint.ts';
 import { AnalysisPool, canUseThreads } from './threads.ts';
 
 /** About 400 pages: fewer are done before threads have started and warmed up. */
 const THREADS_FROM_BYTES = 250_000;
+/** A batch is one transaction. */
+const LINES_TO_INDEX: LineFilter = { kinds: FETCHED_KINDS, batchLines: 1000, batchBodyBytes: 16_000_000 };
 
 export interface IndexProgress {
   /** The pages that this call has put into the index. */
@@ -29,18 +38,10 @@ export interface Indexer {
   close(): Promise<void>;
 }
 
-/** The state of the index from which batches are prepared. */
-interface View {
+/** How far the index has got. */
+interface Position {
   readonly epoch: string | undefined;
-  readonly voids: ReadonlySet<string>;
-  /** The logs that may have lines left, and how far each is indexed. */
-  readonly logs: readonly StoredFile[];
-  readonly offsets: ReadonlyMap<string, number>;
-}
-
-interface Prepared {
-  readonly batch: Batch;
-  readonly analyses: ReadonlyMap<Entry, PageAnalysis>;
+  readonly offsets: LogOffsets;
 }
 
 class FolderIndexer implements Indexer {
@@ -48,11 +49,11 @@ class FolderIndexer implements Indexer {
   private readonly index: IndexFile;
   private readonly threads: AnalysisPool | undefined;
   /** Only good for the epoch that it was filled in, and only while every transaction commits. */
-  private cache: { readonly epoch: string | undefined; readonly addresses: UrlTable } | undefined;
-  /** The objects of a store that are wholly in the index. They never grow, so only a new epoch brings them back. */
-  private done = { epoch: undefined as string | undefined, files: new Set<string>() };
-  private threaded = false;
-  private closed = false;
+  private urlCache: { readonly epoch: string | undefined; readonly urls: UrlTable } | undefined;
+  /** The offsets of a store's objects that are wholly indexed. Objects never grow, so these hold for the epoch. */
+  private finished = { epoch: undefined as string | undefined, offsets: new Map<string, number>() };
+  private usesThreads = false;
+  private isClosed = false;
   private idle: Promise<unknown> = Promise.resolve();
 
   constructor(folder: CrawlFolder, index: IndexFile, threads: number) {
@@ -68,79 +69,78 @@ class FolderIndexer implements Indexer {
   }
 
   async close(): Promise<void> {
-    this.closed = true;
+    this.isClosed = true;
     await this.idle;
     await this.threads?.close();
     this.index.close();
   }
 
   private async run({ signal, onProgress }: CatchUpOptions): Promise<void> {
-    const stopped = (): boolean => this.closed || signal?.aborted === true;
+    const isStopped = (): boolean => this.isClosed || signal?.aborted === true;
     let indexed = 0;
-    passes: while (!stopped()) {
-      const view = await this.view();
-      const spans = await spansLeft(this.folder, view.logs, view.offsets);
-      let bytesLeft = lengthOf(spans);
-      this.threaded ||= bytesLeft >= THREADS_FROM_BYTES;
-      for await (const prepared of oneAhead(batchesOf(this.folder, spans), (batch) =>
-        this.prepare(view, batch, stopped),
-      )) {
-        if (stopped()) return;
-        const added = await this.commit(view, prepared);
+    passes: while (!isStopped()) {
+      const view = await LogView.of(this.folder);
+      const { epoch, offsets } = await this.retractVoid(view);
+      const spans = await view.spansPast(offsets);
+      let bytesLeft = sizeOfSpans(spans);
+      this.usesThreads ||= bytesLeft >= THREADS_FROM_BYTES;
+      const batches = view.read(LINES_TO_INDEX, spans);
+      for await (const analysed of oneAhead(batches, (batch) => this.analyse(batch, isStopped))) {
+        if (isStopped()) return;
+        const added = await this.commit(epoch, analysed);
         // Another indexer came first, or the index was rebuilt.
         if (added === undefined) continue passes;
         indexed += added;
-        bytesLeft -= lengthOf([prepared.batch]);
+        bytesLeft -= sizeOfSpans([analysed.batch]);
         onProgress?.({ indexed, bytesLeft });
       }
       return;
     }
   }
 
-  /** Takes the lock only when there is something to write. */
-  private async view(): Promise<View> {
-    const leases = [...(await readVoid(this.folder))];
-    const logs = await listLogs(this.folder);
-    const viewOf = (sql: Sql): View => this.viewOf(sql, logs);
-    const view = this.index.read<View | undefined>(viewOf, () => undefined);
-    if (view && leases.every((lease) => view.voids.has(lease))) return view;
+  /** Returns the position after that. It takes the write lock only for void leases that are new to the index. */
+  private async retractVoid(view: LogView): Promise<Position> {
+    const position = this.index.read(
+      (sql) => (followerOf(sql).isUnawareOf(view.voidLeases) ? undefined : this.positionIn(sql, view)),
+      () => undefined,
+    );
+    if (position) return position;
     return this.index.write((sql) => {
-      dropVoid(sql, leases);
-      return viewOf(sql);
+      applyVoidLeases(sql, view.voidLeases);
+      return this.positionIn(sql, view);
     });
   }
 
-  private viewOf(sql: Sql, all: readonly StoredFile[]): View {
+  private positionIn(sql: Sql, { logs }: LogView): Position {
     const epoch = epochOf(sql);
-    if (this.done.epoch !== epoch) this.done = { epoch, files: new Set() };
-    const logs = all.filter(({ file }) => !this.done.files.has(file));
-    const offsets = offsetsOf(sql, logs);
-    for (const { file, size } of logs) if (this.folder.store && offsets.get(file) === size) this.done.files.add(file);
-    return { epoch, voids: voidsOf(sql), logs, offsets };
+    if (this.finished.epoch !== epoch) this.finished = { epoch, offsets: new Map() };
+    const finished = this.finished.offsets;
+    const unfinished = logs.filter(({ file }) => !finished.has(file));
+    const offsets = offsetsOf(sql, unfinished);
+    for (const { file, size } of unfinished) {
+      if (this.folder.store && offsets.get(file) === size) finished.set(file, size);
+    }
+    return { epoch, offsets: { get: (file) => finished.get(file) ?? offsets.get(file) } };
   }
 
-  private async prepare({ voids }: View, batch: Batch, stopped: () => boolean): Promise<Prepared> {
-    const entries = batch.entries.filter(({ line }) => !voids.has(line.lease));
-    const winners = this.index.read(
-      (sql) => entries.filter((entry) => wins(sql, entry)),
+  private async analyse(batch: LogBatch, isStopped: () => boolean): Promise<AnalysedBatch> {
+    const candidates = this.index.read(
+      (sql) => followerOf(sql).preview(batch),
       () => [],
     );
-    const lines = winners.map(({ line }) => line);
-    const threads = this.threaded && !stopped() ? this.threads : undefined;
-    const analyses = await (threads?.analyse(lines) ?? analysePages(this.folder, lines, stopped));
-    return {
-      batch: { ...batch, entries },
-      analyses: new Map(winners.map((entry, at) => [entry, analyses[at] as PageAnalysis])),
-    };
+    const lines = candidates.map(({ line }) => line);
+    const threads = this.usesThreads && !isStopped() ? this.threads : undefined;
+    const analyses = await (threads?.analyse(lines) ?? analysePages(this.folder, lines, isStopped));
+    return { batch, analyses: new Map(candidates.map((placed, at) => [placed, analyses[at] as PageAnalysis])) };
   }
 
-  private async commit({ epoch }: View, { batch, analyses }: Prepared): Promise<number | undefined> {
-    const addresses = this.cache && this.cache.epoch === epoch ? this.cache.addresses : new UrlTable();
-    this.cache = undefined;
+  private async commit(epoch: Position['epoch'], analysed: AnalysedBatch): Promise<number | undefined> {
+    const urls = this.urlCache && this.urlCache.epoch === epoch ? this.urlCache.urls : new UrlTable();
+    this.urlCache = undefined;
     const added = await this.index.write((sql) =>
-      epochOf(sql) === epoch ? commitBatch(sql, addresses, batch, analyses) : undefined,
+      epochOf(sql) === epoch ? applyBatch(sql, urls, analysed) : undefined,
     );
-    this.cache = { epoch, addresses };
+    this.urlCache = { epoch, urls };
     return added;
   }
 }

@@ -18,11 +18,12 @@ async function cut(path: string, length: number): Promise<void> {
  * both, so only uncommitted bytes go.
  */
 export async function mendSegment(folder: CrawlFolder, warc: string, log: string): Promise<void> {
-  const [warcPath, logPath] = [folder.pathOf(warc), folder.pathOf(log)];
+  const warcPath = folder.pathOf(warc);
+  const logPath = folder.pathOf(log);
   const [warcSize, logSize] = await Promise.all([sizeOf(warcPath), sizeOf(logPath)]);
   let warcEnd = 0;
   let logEnd = 0;
-  lines: for await (const batch of readLog(folder, log, 0, logSize)) {
+  lines: for await (const batch of readLog(folder, { file: log, start: 0, end: logSize })) {
     for (const { line, end } of batch) {
       const pointers = pointersOf(line).filter(({ file }) => file === warc);
       const recordEnd = Math.max(warcEnd, ...pointers.map(({ offset, length }) => offset + length));

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import type { LeaseStamp } from '../page-log/index.ts';
 import { warcinfoRecord } from '../warc/index.ts';
-import type { Capture, LeaseStamp } from './capture.ts';
+import type { Capture } from './capture.ts';
 import { type PlacedRecord, pointersTo } from './pointers.ts';
 
 export interface WriterSettings {

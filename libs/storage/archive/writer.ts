@@ -1,5 +1,6 @@
 import type { CrawlFolder } from '../folder/index.ts';
-import type { Capture, LeaseStamp } from './capture.ts';
+import type { LeaseStamp } from '../page-log/index.ts';
+import type { Capture } from './capture.ts';
 import { FileSink } from './file-sink.ts';
 import { ObjectSink } from './object-sink.ts';
 import type { Sink, TurnCaptures, WriterSettings } from './segment.ts';

@@ -1,5 +1,6 @@
-import { earlierFolder, findRecord } from '../archive/index.ts';
+import { earlierFolder } from '../archive/index.ts';
 import { CrawlFolder, listFolders } from '../folder/index.ts';
+import { findRecord } from '../page-log/index.ts';
 
 const FILE = 'baseline.json';
 

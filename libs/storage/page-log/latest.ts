@@ -1,81 +1,58 @@
-import type { LogLine } from '../archive/capture.ts';
+// The record that counts for each URL, for readers that keep no checkpoint of their own.
 import type { CrawlFolder } from '../folder/index.ts';
-import { listLogs, readLog, readVoid } from './read.ts';
+import { LogFollower } from './follower.ts';
+import type { LogKind, LogLine } from './line.ts';
+import { MemoryCheckpoint } from './memory-checkpoint.ts';
+import { type LineFilter, LogView } from './view.ts';
 
-/** Each fingerprint's highest rank, in typed arrays: 16 bytes a cell, where a Map takes over 100 and ends at 16 million. */
-class Ranks {
-  private keys = new BigInt64Array(1024);
-  private ranks = new Float64Array(1024);
-  private size = 0;
+/** A sitemap is no page, but its line hides an earlier one of its URL. */
+export const FETCHED_KINDS: readonly LogKind[] = ['page', 'sitemap'];
+const OUTCOME_KINDS: readonly LogKind[] = [...FETCHED_KINDS, 'refusal'];
 
-  private cellOf(key: bigint): number {
-    const mask = this.keys.length - 1;
-    let cell = Number(BigInt.asUintN(31, key)) & mask;
-    while (this.ranks[cell] !== 0 && this.keys[cell] !== key) cell = (cell + 1) & mask;
-    return cell;
-  }
-
-  raise(key: bigint, rank: number): void {
-    const cell = this.cellOf(key);
-    const held = this.ranks[cell] ?? 0;
-    this.keys[cell] = key;
-    this.ranks[cell] = Math.max(held, rank);
-    if (held === 0 && ++this.size > this.keys.length * 0.75) this.grow();
-  }
-
-  /** True once for each key: for the first line that has its highest rank. */
-  take(key: bigint, rank: number): boolean {
-    const cell = this.cellOf(key);
-    if (this.ranks[cell] !== rank) return false;
-    this.ranks[cell] = -1;
-    return true;
-  }
-
-  private grow(): void {
-    const { keys, ranks } = this;
-    this.keys = new BigInt64Array(keys.length * 2);
-    this.ranks = new Float64Array(keys.length * 2);
-    this.size = 0;
-    for (const [cell, rank] of ranks.entries()) if (rank !== 0) this.raise(keys[cell] ?? 0n, rank);
+/** Reads the logs twice, so that it holds a rank for each URL and no line. */
+async function* latestLines(view: LogView, filter: LineFilter, checkpoint: MemoryCheckpoint): AsyncGenerator<LogLine> {
+  const follower = new LogFollower(checkpoint);
+  const spans = await view.spansPast(checkpoint.offsets);
+  for await (const batch of view.read(filter, spans)) follower.advance(batch);
+  for await (const { lines } of view.read(filter, spans)) {
+    for (const { line } of lines) if (checkpoint.take(line) && line.kind !== 'sitemap') yield line;
   }
 }
 
-/** A later lease wins. A refusal never hides what a lease did, and among refusals the first one, which was counted, wins. */
-const rankOf = (line: LogLine): number => (line.kind === 'refusal' ? 1 / (1 + line.leasedAt) : 2 + line.leasedAt);
+/** Each URL's latest line, once: the pages, and with `refusals` the links that were never queued. */
+export async function* readRecords(folder: CrawlFolder, { refusals = false } = {}): AsyncGenerator<LogLine> {
+  const kinds = refusals ? OUTCOME_KINDS : FETCHED_KINDS;
+  yield* latestLines(await LogView.of(folder), { kinds }, new MemoryCheckpoint());
+}
 
 /**
- * Each URL's latest line, once, without those of void leases: the pages, and with `refusals` the links that were never
- * queued. It reads the logs as they stood at the start, so it is safe beside a running crawl.
+ * The pages of the first view, and then those that each later view adds or replaces. Nothing is ever taken back, so the
+ * views must be of committed lines.
  */
-export async function* readRecords(folder: CrawlFolder, { refusals = false } = {}): AsyncGenerator<LogLine> {
-  const logs = await listLogs(folder);
-  const voided = await readVoid(folder);
-  async function* batches(): AsyncGenerator<LogLine[]> {
-    for (const { file, size } of logs) {
-      for await (const batch of readLog(folder, file, 0, size)) {
-        yield batch
-          .map(({ line }) => line)
-          .filter(({ kind, lease }) => kind !== 'robots' && (refusals || kind !== 'refusal') && !voided.has(lease));
-      }
-    }
-  }
-  const ranks = new Ranks();
-  for await (const batch of batches()) for (const line of batch) ranks.raise(BigInt(line.key), rankOf(line));
-  for await (const batch of batches()) {
-    for (const line of batch) if (ranks.take(BigInt(line.key), rankOf(line)) && line.kind !== 'sitemap') yield line;
+export async function* followRecords(views: AsyncIterable<LogView>): AsyncGenerator<LogLine> {
+  const checkpoint = new MemoryCheckpoint();
+  for await (const view of views) yield* latestLines(view, { kinds: FETCHED_KINDS }, checkpoint);
+}
+
+/** The lines of a few fingerprints, sitemaps and refusals included. The last one given for a key counts. */
+export async function* findRecords(
+  folder: CrawlFolder,
+  keys: ReadonlySet<string>,
+  signal?: AbortSignal,
+): AsyncGenerator<LogLine> {
+  const [first] = keys;
+  const containing = keys.size === 1 ? `"key":"${first}"` : undefined;
+  const view = await LogView.of(folder);
+  const follower = new LogFollower(new MemoryCheckpoint());
+  for await (const batch of view.read({ kinds: OUTCOME_KINDS, containing, signal })) {
+    const lines = batch.lines.filter(({ line }) => keys.has(line.key));
+    for (const { placed } of follower.advance({ ...batch, lines })) yield placed.line;
   }
 }
 
-/** The line that counts for one fingerprint, of whatever kind. */
+/** The line that counts for one fingerprint. */
 export async function findRecord(folder: CrawlFolder, key: string): Promise<LogLine | undefined> {
-  const voided = await readVoid(folder);
-  let best: LogLine | undefined;
-  for (const { file, size } of await listLogs(folder)) {
-    for await (const batch of readLog(folder, file, 0, size, `"key":"${key}"`)) {
-      for (const { line } of batch) {
-        if (line.key === key && !voided.has(line.lease) && (!best || rankOf(line) > rankOf(best))) best = line;
-      }
-    }
-  }
-  return best;
+  let latest: LogLine | undefined;
+  for await (const line of findRecords(folder, new Set([key]))) latest = line;
+  return latest;
 }

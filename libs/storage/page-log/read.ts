@@ -1,46 +1,39 @@
-import { hash } from 'node:crypto';
-import type { LogLine } from '../archive/capture.ts';
+// The logs as they lie in the folder, uncommitted lines included. To read what counts, use a LogView.
 import type { CrawlFolder, StoredFile } from '../folder/index.ts';
+import { type LogLine, type LogSpan, type PlacedLine, parseLine } from './line.ts';
+
+const TAIL_BYTES = 8192;
 
 export const listLogs = (folder: CrawlFolder): Promise<StoredFile[]> => folder.list('log');
 
-/** A log's lines in batches, each with the offset just past it. A power cut can leave junk, but only uncommitted. */
-export async function* readLog(
-  folder: CrawlFolder,
-  file: string,
-  start?: number,
-  end?: number,
-  containing = '',
-): AsyncGenerator<{ line: LogLine; end: number }[]> {
-  for await (const batch of folder.lines(file, start, end)) {
-    const parsed = [];
-    for (const each of batch) {
-      if (!each.text.includes(containing)) continue;
-      try {
-        parsed.push({ line: JSON.parse(each.text), end: each.end });
-      } catch {}
+/** The span's lines, a few hundred at a time. Those that lack the text `containing` are not even parsed. */
+export async function* readLog(folder: CrawlFolder, span: LogSpan, containing = ''): AsyncGenerator<PlacedLine[]> {
+  const { file } = span;
+  let { start } = span;
+  for await (const texts of folder.lines(file, span.start, span.end)) {
+    const lines: PlacedLine[] = [];
+    for (const { text, end } of texts) {
+      const line = text.includes(containing) ? parseLine(text) : undefined;
+      if (line) lines.push({ file, start, end, line });
+      start = end;
     }
-    yield parsed;
+    yield lines;
   }
 }
 
-/** Records that these leases ended uncommitted. Repeating it changes nothing. */
-export async function writeVoidList(folder: CrawlFolder, tokens: readonly string[]): Promise<void> {
-  if (tokens.length === 0) return;
-  const text = `${tokens.join('\n')}\n`;
-  await folder.put(`void/${hash('sha256', text).slice(0, 16)}.txt`, text);
+/** The line at a place that a follower gave. */
+export async function readLineAt(folder: CrawlFolder, span: LogSpan): Promise<LogLine | undefined> {
+  for await (const [first] of readLog(folder, span)) if (first) return first.line;
+  return undefined;
 }
 
-/** A void list is named by its content, so it need be read only once. */
-const voidLists = new WeakMap<CrawlFolder, Map<string, readonly string[]>>();
-
-/** The tokens whose lines every reader drops. */
-export async function readVoid(folder: CrawlFolder): Promise<Set<string>> {
-  const known = voidLists.get(folder);
-  const lists = new Map<string, readonly string[]>();
-  for (const { file } of await folder.list('void')) {
-    lists.set(file, known?.get(file) ?? ((await folder.text(file)) ?? '').split('\n').slice(0, -1));
+/** The offset past the span's last whole line. An object in a store is never torn. */
+export async function endOfWholeLines(folder: CrawlFolder, { file, start, end }: LogSpan): Promise<number> {
+  if (folder.store) return end;
+  for (let to = end; to > start; to -= TAIL_BYTES) {
+    const from = Math.max(start, to - TAIL_BYTES);
+    const newline = (await folder.slice(file, from, to - from)).lastIndexOf('\n');
+    if (newline !== -1) return from + newline + 1;
   }
-  voidLists.set(folder, lists);
-  return new Set([...lists.values()].flat());
+  return start;
 }

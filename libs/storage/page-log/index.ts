@@ -1,0 +1,16 @@
+/** Reading the page logs. Only this folder knows which leases are void, and which of a URL's lines counts. */
+export { type Checkpoint, type LatestLine, LogFollower, type VoidedLine } from './follower.ts';
+export { FETCHED_KINDS, findRecord, findRecords, followRecords, readRecords } from './latest.ts';
+export {
+  type LeaseStamp,
+  type LogKind,
+  type LogLine,
+  type LogSpan,
+  type PlacedLine,
+  rankOf,
+  recordOf,
+  sizeOfSpans,
+} from './line.ts';
+export { listLogs, readLineAt } from './read.ts';
+export { type LineFilter, type LogBatch, type LogOffsets, LogView, type UnsettledLeases } from './view.ts';
+export { writeVoidList } from './void-lists.ts';

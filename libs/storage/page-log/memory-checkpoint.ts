@@ -1,0 +1,46 @@
+import { KeyTable } from '../../base/index.ts';
+import type { Checkpoint, LatestLine, VoidedLine } from './follower.ts';
+import { type LogLine, type PlacedLine, rankOf } from './line.ts';
+
+/** A checkpoint of one rank for each URL. That is too little to retract from, so it suits one view, or committed lines. */
+export class MemoryCheckpoint implements Checkpoint {
+  readonly offsets = new Map<string, number>();
+  /** Negative once the line has been taken. */
+  private readonly ranks = new KeyTable();
+
+  offsetOf(file: string): number {
+    return this.offsets.get(file) ?? 0;
+  }
+
+  setOffset(file: string, offset: number): void {
+    this.offsets.set(file, offset);
+  }
+
+  latestOf(key: string): LatestLine | undefined {
+    const rank = this.ranks.get(BigInt(key));
+    return rank === undefined ? undefined : { rank: rank < 0n ? -rank : rank };
+  }
+
+  setLatest({ line }: PlacedLine): void {
+    this.ranks.set(BigInt(line.key), rankOf(line));
+  }
+
+  hide(): void {}
+
+  voidLeases(): ReadonlySet<string> {
+    return new Set();
+  }
+
+  addVoidLeases(): VoidedLine[] {
+    throw new Error('A checkpoint in memory cannot retract');
+  }
+
+  /** True once for each URL: for the first line that has its latest rank. */
+  take(line: LogLine): boolean {
+    const key = BigInt(line.key);
+    const rank = rankOf(line);
+    if (this.ranks.get(key) !== rank) return false;
+    this.ranks.set(key, -rank);
+    return true;
+  }
+}
