@@ -54,7 +54,7 @@ export class ProcessRegistry {
     process: string,
     { about, ...beat }: { about: ProcessInfo; joining: boolean; tokens: readonly string[]; revision: number },
   ): Promise<HeartbeatReply> {
-    return this.scripts.run('beat', { process, about: JSON.stringify(about), ...beat });
+    return this.scripts.run('heartbeat', { process, about: JSON.stringify(about), ...beat });
   }
 
   async leave(process: string): Promise<void> {

@@ -19,7 +19,7 @@ export class CrawlGone extends UserError {
 
 type ScriptName =
   | 'add'
-  | 'beat'
+  | 'heartbeat'
   | 'commit'
   | 'create'
   | 'lease'
