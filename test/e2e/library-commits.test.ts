@@ -11,9 +11,10 @@ import { jsonLines, root, test } from '../support/world.ts';
 
 /** A way to Redis that swallows the first commit, and all that follows it on that connection. */
 async function swallowFirstCommit(world, redisUrl) {
+  const { hostname, port } = new URL(redisUrl);
   const proxy = { hasSwallowed: false };
   const server = createServer((near) => {
-    const far = connect(Number(new URL(redisUrl).port), '127.0.0.1');
+    const far = connect(Number(port), hostname);
     let isCut = false;
     near.on('data', (bytes) => {
       if (!proxy.hasSwallowed && bytes.includes('"returned":')) {
@@ -49,7 +50,7 @@ test("the library's loop gives no page of a worker that was killed before its co
     // A loop that starts after the end, when Redis can no longer be asked.
     for await (const { title } of run) console.log(JSON.stringify('late ' + title));`,
   );
-  const program = spawn(process.execPath, ['main.mjs'], { cwd: world.dir, stdio: ['ignore', 'pipe', 'ignore'] });
+  const program = spawn(process.execPath, ['main.mjs'], { cwd: world.dir, stdio: ['ignore', 'pipe', 'inherit'] });
   world.cleanups.push(() => program.kill('SIGKILL'));
   let output = '';
   program.stdout.on('data', (text) => (output += text));
