@@ -18,7 +18,7 @@ export const rawDeflate: Format = { decode: zlib.inflateRawSync, ...DEFLATE_LIMI
 export const brotli: Format = {
   decode: zlib.brotliDecompressSync,
   partialFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
-  maxOutputPerByte: 2 ** 25,
+  maxOutputPerByte: 2 ** 24,
 };
 
 const { zstdDecompressSync }: typeof zlib & { zstdDecompressSync?: Format['decode'] } = zlib;

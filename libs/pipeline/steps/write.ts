@@ -8,14 +8,14 @@ export function packRecords(
   { settings, credentials }: Turn,
 ): VisitChange | undefined {
   if (!response) return undefined;
-  const { status, address, body, truncated, ms } = response;
+  const { status, address, protocol, body, truncated, ms } = response;
   const date = new Date(response.startedAt).toISOString();
   if (entry.kind === 'check') return { record: { status, fetchedAt: date, ms, truncated: false } };
   const requestHead = credentials?.maskRequest(response.requestHead) ?? response.requestHead;
   const head = credentials?.maskResponse(response.head) ?? response.head;
   const digest = digestOf(body);
   const revisit = unchanged && earlier && { profile: unchanged, ...earlier.refersTo };
-  const exchange = { url: entry.url, date, address, requestHead, head, body, digest, truncated, revisit };
+  const exchange = { url: entry.url, date, address, protocol, requestHead, head, body, digest, truncated, revisit };
   return {
     warc: exchangeRecords(exchange, settings.compress === 'gzip'),
     record: {

@@ -53,6 +53,8 @@ export interface Exchange {
   readonly url: string;
   readonly date: string;
   readonly address: string;
+  /** Set if the heads did not cross the wire as HTTP/1. */
+  readonly protocol?: string | undefined;
   readonly requestHead: Buffer;
   readonly head: Buffer;
   readonly body: Buffer;
@@ -81,6 +83,7 @@ export function exchangeRecords(exchange: Exchange, compress: boolean): PackedRe
     'WARC-Date': exchange.date,
     'WARC-Target-URI': exchange.url,
     'WARC-IP-Address': exchange.address,
+    'WARC-Protocol': exchange.protocol,
     'WARC-Payload-Digest': exchange.digest,
     'WARC-Truncated': exchange.truncated,
     'WARC-Profile': revisit && `http://netpreserve.org/warc/1.1/revisit/${revisit.profile}`,
