@@ -1,36 +1,21 @@
-import { constants, createGzip, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 
 /** Level 1 takes two thirds of the time of level 6, for files about a tenth larger. */
-const OPTIONS = { level: 1, memLevel: 9 } as const;
+const LEVEL = 1;
+const WINDOW_BITS = { min: 9, max: 15 } as const;
+/** zlib keeps this much of its window for looking ahead. */
+const LOOKAHEAD_BYTES = 262;
+/** Room for gzip's header and trailer, and for bytes that do not shrink. */
+const SPARE_BYTES = 128;
 
-const scratch = Buffer.allocUnsafeSlow(1 << 18);
-
-/** What lies beneath zlib's synchronous calls. `_writeState[0]` is the room left in the output. */
-interface Engine {
-  readonly _writeState?: Uint32Array;
-  readonly _handle?: {
-    reset(): void;
-    writeSync?(flush: number, input: Buffer, from: number, length: number, out: Buffer, at: number, room: number): void;
-  };
-}
-
-// gzipSync builds a stream and 400 kB of state for each call, which is a tenth of its time for a page and half for a
-// request. One engine is kept instead, where Node has it in this shape.
-const { _handle: handle, _writeState: state } = createGzip(OPTIONS) as Engine;
-
-/** These parts as one gzip member. */
-export function gzipMember(parts: readonly Buffer[], length: number): Buffer {
-  if (!handle?.writeSync || !state || length > scratch.length * 0.9)
-    return gzipSync(Buffer.concat(parts, length), OPTIONS);
-  handle.reset();
-  let end = 0;
-  for (const [at, part] of parts.entries()) {
-    const flush = at === parts.length - 1 ? constants.Z_FINISH : constants.Z_NO_FLUSH;
-    handle.writeSync(flush, part, 0, part.length, scratch, end, scratch.length - end);
-    end = scratch.length - (state[0] ?? 0);
-  }
-  // Not from Node's shared pool, where a record that waits for its commit would keep three times its size alive.
-  const member = Buffer.allocUnsafeSlow(end);
-  scratch.copy(member, 0, 0, end);
+/** zlib sets up its tables anew for each call. Sizing them to the input halves the cost of a request's record. */
+export function gzipMember(bytes: Buffer): Buffer {
+  const bitsToFit = Math.ceil(Math.log2(bytes.length + LOOKAHEAD_BYTES));
+  const windowBits = Math.min(Math.max(bitsToFit, WINDOW_BITS.min), WINDOW_BITS.max);
+  const memLevel = Math.min(windowBits - 6, 8);
+  const zipped = gzipSync(bytes, { level: LEVEL, windowBits, memLevel, chunkSize: bytes.length + SPARE_BYTES });
+  // The result is a slice of a larger buffer, which a record that waits for its commit would keep alive.
+  const member = Buffer.allocUnsafeSlow(zipped.length);
+  zipped.copy(member);
   return member;
 }

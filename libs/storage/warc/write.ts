@@ -31,9 +31,8 @@ function fieldLines(fields: WarcFields): string {
 export function packRecord(fields: WarcFields, block: readonly Buffer[], compress: boolean): Buffer {
   const length = block.reduce((sum, part) => sum + part.length, 0);
   const head = Buffer.from(`WARC/1.1\r\n${fieldLines(fields)}Content-Length: ${length}\r\n\r\n`);
-  const parts = [head, ...block, END];
-  const total = head.length + length + END.length;
-  return compress ? gzipMember(parts, total) : Buffer.concat(parts, total);
+  const record = Buffer.concat([head, ...block, END]);
+  return compress ? gzipMember(record) : record;
 }
 
 export function warcinfoRecord(filename: string, info: WarcFields, compress: boolean): Buffer {
