@@ -33,5 +33,5 @@ export interface Command<Own extends OptionTable = OptionTable> {
   load(): Promise<CommandAction<Own>>;
 }
 
-/** Forgets the type of a command's own options, once its action has been checked against it. */
+/** Checks a command's action against its own options, and gives it the type that lets all commands share a list. */
 export const command = <Own extends OptionTable>(definition: Command<Own>): Command => definition as unknown as Command;

@@ -13,40 +13,40 @@ export type HealthCheck = (service: Watched) => Promise<boolean>;
 
 export const reachesRedis: HealthCheck = async ({ redis }) => (await redis.ping()) === 'PONG';
 
-/** Whether a worker is on the roll of a crawl, or has none to serve. With no `pid`, any of this machine's counts. */
+/** Whether a worker is registered with a crawl, or has none to serve. With no `pid`, any of this machine's counts. */
 export async function isWorkingOrIdle({ redis, name }: Watched, pid: number | undefined): Promise<boolean> {
   let isIdle = true;
-  for (const each of name === undefined ? await listCrawls(redis) : [name]) {
-    const found = await findCrawl(redis, each);
+  for (const crawlName of name === undefined ? await listCrawls(redis) : [name]) {
+    const found = await findCrawl(redis, crawlName);
     if (found?.state !== 'running' && found?.state !== 'paused') continue;
     isIdle = false;
-    const roll = await crawlHandle(redis, found).processes.alive();
-    const here = roll.filter(({ role, machine }) => role === 'worker' && machine === hostname());
+    const processes = await crawlHandle(redis, found).processes.alive();
+    const here = processes.filter(({ role, machine }) => role === 'worker' && machine === hostname());
     if (here.some((worker) => pid === undefined || worker.pid === pid)) return true;
   }
   return isIdle;
 }
 
+/** It has a deadline, since a command to Redis waits for as long as Redis is away. */
+async function passes(check: HealthCheck, service: Watched): Promise<boolean> {
+  if (service.redis.status !== 'ready') return false;
+  const answer = check(service).catch(() => false);
+  return (await unlessAborted(AbortSignal.timeout(ANSWER_MS), answer)) === true;
+}
+
 /** Rewrites the file while the check passes, and removes it otherwise. A process that hangs lets it go stale. */
 export async function showHealth(file: string, service: Watched, check: HealthCheck): Promise<void> {
-  const show = (isWell: boolean): Promise<void> =>
-    isWell ? writeFile(file, `${new Date().toISOString()}\n`) : rm(file, { force: true });
+  const show = (isHealthy: boolean): Promise<void> =>
+    isHealthy ? writeFile(file, `${new Date().toISOString()}\n`) : rm(file, { force: true });
   await show(true).catch((error: unknown) => {
     throw new UserError(`Cannot write to ${file} (${codeOf(error) ?? messageOf(error)}). Correct WEFT_HEALTH_FILE.`);
   });
-  const keepUp = async (): Promise<void> => {
-    for (; !service.signal.aborted; await sleep(BEAT_MS, service.signal)) {
-      // A command waits for as long as Redis is away.
-      const answer =
-        service.redis.status === 'ready' &&
-        unlessAborted(
-          AbortSignal.timeout(ANSWER_MS),
-          check(service).catch(() => false),
-        );
-      const isWell = (await answer) === true;
+  const keepFresh = async (): Promise<void> => {
+    while (!service.signal.aborted) {
       // A full disk shows as a stale file, and must not end the work.
-      await show(isWell).catch(() => {});
+      await show(await passes(check, service)).catch(() => {});
+      await sleep(BEAT_MS, service.signal);
     }
   };
-  void keepUp();
+  void keepFresh();
 }

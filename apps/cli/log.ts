@@ -7,10 +7,17 @@ import { screen } from './screen.ts';
 export const isText = ({ logFormat }: MachineSettings): boolean =>
   logFormat === 'auto' ? process.stderr.isTTY === true : logFormat === 'text';
 
+const WARN_LEVEL = 40;
+const ERROR_LEVEL = 50;
+
+function labelOf(level: number): string {
+  if (level >= ERROR_LEVEL) return 'error: ';
+  return level >= WARN_LEVEL ? 'warning: ' : '';
+}
+
 function writeText(line: string): void {
   const { level, msg = '', err }: { level: number; msg?: string; err?: { stack?: string } } = JSON.parse(line);
-  const label = level >= 50 ? 'error: ' : level >= 40 ? 'warning: ' : '';
-  screen.print(`${label}${printable(msg)}\n${err?.stack ? `${err.stack}\n` : ''}`);
+  screen.print(`${labelOf(level)}${printable(msg)}\n${err?.stack ? `${err.stack}\n` : ''}`);
 }
 
 export const createLog = (machine: MachineSettings): Logger =>

@@ -18,6 +18,6 @@ process.stderr.on('error', () => {});
 
 const code = await runProgram(process.argv).catch(report);
 screen.progress('');
-// What is left is only what a hard stop gave up on. Pipes are drained first.
+// A hard stop leaves work pending that would keep the process alive, so it exits once its pipes are drained.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
 process.exit(code);

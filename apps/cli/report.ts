@@ -15,17 +15,25 @@ export function paceLine({ delay, hostConcurrency }: Settings): string {
   return `Each host sees ${plural(hostConcurrency, 'request')} at a time, with ${pause}. --delay and --host-concurrency change that.`;
 }
 
+/** For this long, having no worker is not worth a note. */
+const STARTING_MS = 2000;
+
+function reasonForWaiting({ elapsedMs, workers, pagesPerSecond, holdUps, hosts }: Status): string | undefined {
+  const isStarting = elapsedMs <= STARTING_MS && workers === 0;
+  if (!isStarting && holdUps.length > 0) return holdUps[0];
+  const [host] = hosts;
+  const isStuck = pagesPerSecond === 0 && (host?.waitsFor === 'back-off' || host?.waitsFor === 'retry');
+  return isStuck ? `${host.host}: ${host.detail}` : undefined;
+}
+
 export function progressLine(status: Status): string {
-  const { fetched, queued, active, failed, pagesPerSecond, workers, holdUps, hosts } = status;
+  const { fetched, queued, active, failed, pagesPerSecond, workers } = status;
   const counts = [
     `${formatCount(fetched)} done`,
     `${formatCount(queued + active)} queued`,
     `${formatCount(failed)} failed`,
   ];
-  const [host] = hosts;
-  const isStuck = pagesPerSecond === 0 && (host?.waitsFor === 'back-off' || host?.waitsFor === 'retry');
-  const note =
-    (status.elapsedMs > 2000 || workers > 0 ? holdUps[0] : undefined) ?? (isStuck && `${host.host}: ${host.detail}`);
+  const note = reasonForWaiting(status);
   const rate = pagesPerSecond >= 10 ? formatCount(Math.round(pagesPerSecond)) : pagesPerSecond;
   return [...counts, `${rate} pages/s`, plural(workers, 'worker'), note].filter(Boolean).join(' · ');
 }

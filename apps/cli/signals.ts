@@ -7,9 +7,10 @@ const ECHO_MS = 80;
 
 /** The first Ctrl-C or SIGTERM stops gently. The second, or the end of the grace period, stops at once. */
 export function stopOnSignals(graceMs: number, log: Logger): StopSignals {
-  const [gently, now] = [new AbortController(), new AbortController()];
+  const gently = new AbortController();
+  const now = new AbortController();
   let firstAt = 0;
-  const hear = (): void => {
+  const onSignal = (): void => {
     if (gently.signal.aborted) {
       if (performance.now() - firstAt > ECHO_MS) now.abort();
       return;
@@ -19,6 +20,6 @@ export function stopOnSignals(graceMs: number, log: Logger): StopSignals {
     gently.abort();
     firstAt = performance.now();
   };
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, hear);
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, onSignal);
   return { gently: gently.signal, now: now.signal };
 }

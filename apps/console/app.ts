@@ -7,26 +7,26 @@ import { messageOf, UsageError, UserError, unlessAborted } from '../../libs/base
 import { HttpError } from './http-error.ts';
 import { scrape } from './metrics.ts';
 import { ownHostsOnly, sameSiteOnly, securityHeaders, tokenHoldersOnly } from './request-guards.ts';
-import { exploreRoutes } from './routes/explore.ts';
-import { exportRoutes, ticketRoutes } from './routes/export.ts';
+import { EXPLORE_ROUTES } from './routes/explore.ts';
+import { EXPORT_ROUTES, TICKET_ROUTES } from './routes/export.ts';
 import { openApi } from './routes/openapi.ts';
 import { type ApiRoute, type ConsoleServices, handleRequest } from './routes/route.ts';
-import { startRoutes } from './routes/start.ts';
-import { steerRoutes } from './routes/steer.ts';
-import { watchRoutes } from './routes/watch.ts';
+import { START_ROUTES } from './routes/start.ts';
+import { STEER_ROUTES } from './routes/steer.ts';
+import { WATCH_ROUTES } from './routes/watch.ts';
 
 const MAX_BODY = 4_000_000;
 const HEALTH_MS = 2000;
 
-const guarded = {
-  start: startRoutes,
-  watch: watchRoutes,
-  steer: steerRoutes,
-  explore: exploreRoutes,
-  export: exportRoutes,
+const GUARDED_ROUTES = {
+  start: START_ROUTES,
+  watch: WATCH_ROUTES,
+  steer: STEER_ROUTES,
+  explore: EXPLORE_ROUTES,
+  export: EXPORT_ROUTES,
 };
 
-export const routeGroups = { ...guarded, tickets: ticketRoutes };
+export const ROUTE_GROUPS = { ...GUARDED_ROUTES, tickets: TICKET_ROUTES };
 
 /** The built page. No part of a request goes into a file's path. */
 const PAGE = {
@@ -36,7 +36,7 @@ const PAGE = {
   '/icon.svg': ['icon.svg', 'image/svg+xml'],
 } as const;
 
-function refusalOf(error: unknown): HttpError | undefined {
+function httpErrorOf(error: unknown): HttpError | undefined {
   if (error instanceof HttpError) return error;
   if (/^(Cannot reach Redis|Lost the connection|Connection is closed)/.test(messageOf(error)))
     return new HttpError(503, error instanceof UserError ? error.message : 'Redis is away. Try again.');
@@ -49,12 +49,12 @@ async function checkHealth({ crawls }: ConsoleServices): Promise<void> {
     throw new HttpError(503, 'Redis does not answer.');
 }
 
-export function createApp(parts: ConsoleServices): Hono {
-  const { host, allowHost, token, log } = parts.setup;
+export function createApp(services: ConsoleServices): Hono {
+  const { host, allowHost, token, log } = services.setup;
   const app = new Hono();
   const mount = (routes: readonly ApiRoute[]): void => {
     for (const route of routes)
-      app[route.method](`/api${route.path}`, (context) => handleRequest(route, context, parts));
+      app[route.method](`/api${route.path}`, (context) => handleRequest(route, context, services));
   };
   const refuseUnknown = ({ req, header }: Context): never => {
     const takes = (method: string): boolean =>
@@ -79,16 +79,16 @@ export function createApp(parts: ConsoleServices): Hono {
     await next();
     context.header('cache-control', 'no-store');
   });
-  app.get('/healthz', (context) => checkHealth(parts).then(() => context.json({ ok: true })));
-  mount(ticketRoutes);
+  app.get('/healthz', (context) => checkHealth(services).then(() => context.json({ ok: true })));
+  mount(TICKET_ROUTES);
   app.use(tokenHoldersOnly(token), bodyLimit({ maxSize: MAX_BODY, onError: refuseLarge }));
-  app.get('/metrics', () => scrape(parts));
-  app.get('/api/openapi.json', (context) => context.json(openApi(routeGroups)));
-  mount(Object.values(guarded).flat());
+  app.get('/metrics', () => scrape(services));
+  app.get('/api/openapi.json', (context) => context.json(openApi(ROUTE_GROUPS)));
+  mount(Object.values(GUARDED_ROUTES).flat());
   app.all('*', refuseUnknown);
   app.onError((error, context) => {
-    const refusal = refusalOf(error);
-    if (refusal) return context.json({ error: refusal.message, mistakes: refusal.mistakes }, refusal.status);
+    const httpError = httpErrorOf(error);
+    if (httpError) return context.json({ error: httpError.message, mistakes: httpError.problems }, httpError.status);
     log.error({ err: error }, `${context.req.method} ${context.req.path} failed.`);
     return context.json({ error: 'The console met a fault. Its log has the details.', mistakes: [] }, 500);
   });

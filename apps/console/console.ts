@@ -41,7 +41,10 @@ export async function openConsole(given: ConsoleSetup): Promise<Console> {
   const madeUp = given.token === undefined && !isLoopback(given.host) ? randomBytes(24).toString('hex') : undefined;
   const setup = { ...given, token: given.token ?? madeUp };
   const crawls = new Crawls(setup.machine);
-  const [runs, history, reader, exports] = [new Runs(setup, crawls), new History(crawls), new Reader(), new Exports()];
+  const runs = new Runs(setup, crawls);
+  const history = new History(crawls);
+  const reader = new Reader();
+  const exports = new Exports();
   const app = createApp({ setup, crawls, runs, history, reader, exports });
   // A wrong address is said at once. An outage later is only reported, on the page and by /healthz.
   await crawls.shared();

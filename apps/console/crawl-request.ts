@@ -21,39 +21,38 @@ function lineFinder(text: string): (field: string) => number | undefined {
 }
 
 /**
- * Checks a crawl file's text, or options as if they were one, and refuses with every mistake. The check is given
+ * Checks a crawl file's text, or options as if they were one, and refuses with every problem. The check is given
  * no variable but the allowed ones.
  */
-export async function checkedOptions(asked: CrawlOptions | string, allowance: AllowList): Promise<CrawlOptions> {
+export async function checkedOptions(asked: CrawlOptions | string, allowList: AllowList): Promise<CrawlOptions> {
   const isFile = typeof asked === 'string';
-  const variables = Object.fromEntries(allowance.allowVariable.map((name) => [name, process.env[name]]));
-  const { options, problems: mistakes } = await checkCrawlFile(isFile ? asked : JSON.stringify(asked), variables);
-  const wrong = mistakes.map(({ path, line, message }): FieldProblem => {
-    const field = path.join('.');
-    return { field, message: `${message}.`, line: isFile ? line : undefined };
+  const variables = Object.fromEntries(allowList.allowVariable.map((name) => [name, process.env[name]]));
+  const { options, problems } = await checkCrawlFile(isFile ? asked : JSON.stringify(asked), variables);
+  const malformed = problems.map(({ path, line, message }): FieldProblem => {
+    return { field: path.join('.'), message: `${message}.`, line: isFile ? line : undefined };
   });
-  const isSound = ([key]: [string, unknown]): boolean => !mistakes.some(({ path }) => path[0] === key);
-  const refused = refusedOptions(Object.fromEntries(Object.entries(options).filter(isSound)), allowance);
+  const wellFormed = Object.entries(options).filter(([key]) => !problems.some(({ path }) => path[0] === key));
+  const refused = refusedOptions(Object.fromEntries(wellFormed), allowList);
   const lineOf = isFile && refused.length > 0 ? lineFinder(asked) : () => undefined;
-  const all = [...wrong, ...refused.map((mistake) => ({ ...mistake, line: lineOf(mistake.field) }))];
+  const all = [...malformed, ...refused.map((problem) => ({ ...problem, line: lineOf(problem.field) }))];
   refuseIfAny(all.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
   return options;
 }
 
 export async function crawlFromRequest(
   asked: CrawlOptions | string,
-  allowance: AllowList,
+  allowList: AllowList,
 ): Promise<{ name: string; given: CrawlOptions }> {
-  const options = await checkedOptions(asked, allowance);
+  const options = await checkedOptions(asked, allowList);
   const { seeds, seedsFile, name: written } = settingsOf(options);
   const first = parseSeed(seeds[0] ?? '');
   const name = written ?? ('url' in first ? nameFromHost(hostOf(first.url)) : '');
   if (seeds.length === 0 && !seedsFile) refuseIfAny([{ field: 'seeds', message: 'Give a URL to start from.' }]);
   if (seedsFile === '-') refuseIfAny([{ field: 'seedsFile', message: 'The console has no standard input to read.' }]);
   if (!name) refuseIfAny([{ field: 'name', message: 'Name the crawl.' }]);
-  const { allowPrivate } = allowance;
+  const { allowPrivate } = allowList;
   const given = { ...(allowPrivate.length > 0 && { allowPrivate }), ...options, name };
-  // What the options cannot be together is said now, before the crawl has a folder.
+  // Throws for options that conflict, before the crawl has a folder.
   resumeOptions(name, undefined, given);
   return { name, given };
 }

@@ -20,9 +20,9 @@ import { CrawlFolder, listFolders } from '../../libs/storage/index.ts';
 import { HttpError } from './http-error.ts';
 
 /** How long a crawl whose Redis would not start is left alone. */
-const BROKEN_MS = 10_000;
+const START_ERROR_MS = 10_000;
 
-/** A private Redis gets a new address at each start, so the same address means that nothing has changed since. */
+/** Cached answers about a crawl that is not running. They hold while `url` does: each start of its Redis changes it. */
 interface IdleCrawl {
   readonly url: string | undefined;
   readonly answers: LRUCache<string, Promise<unknown>>;
@@ -35,7 +35,7 @@ export class Crawls {
   private readonly backends: Backends;
   private readonly connections = new Map<string, Promise<Redis>>();
   private readonly idleCrawls = new Map<string, IdleCrawl>();
-  private readonly startErrors = new LRUCache<string, Error>({ max: 1000, ttl: BROKEN_MS });
+  private readonly startErrors = new LRUCache<string, Error>({ max: 1000, ttl: START_ERROR_MS });
   private lastIdleRead: Promise<unknown> = Promise.resolve();
 
   constructor(place: Backends) {
@@ -89,7 +89,7 @@ export class Crawls {
     return { crawl: crawlHandle(redis, found), folder: folder?.id === found.id ? folder : undefined, isIdle: false };
   }
 
-  /** Asks a question that changes nothing. A crawl at rest is woken for it once, and then its answer is kept. */
+  /** Asks a question that changes nothing. An idle crawl's Redis is started for it once, and the answer is cached. */
   async ask<T>(name: string, question: string, read: (crawl: CrawlHandle) => Promise<T>): Promise<T> {
     const live = await this.live(name).catch(() => undefined);
     // A private Redis may end between two commands.
@@ -99,9 +99,9 @@ export class Crawls {
     if (!folder || !(await isPrivate(folder))) return this.reach(name, ({ crawl }) => read(crawl));
     const kept = (await this.idleCrawlOf(folder))?.answers.get(question);
     if (kept) return kept as Promise<T>;
-    const waking = this.lastIdleRead.then(() => this.readIdle(folder, question, read));
-    this.lastIdleRead = waking.catch(() => {});
-    return waking;
+    const reading = this.lastIdleRead.then(() => this.readIdle(folder, question, read));
+    this.lastIdleRead = reading.catch(() => {});
+    return reading;
   }
 
   status(name: string): Promise<Status> {
@@ -124,8 +124,9 @@ export class Crawls {
   }
 
   private async idleCrawlOf(folder: CrawlFolder): Promise<IdleCrawl | undefined> {
-    const [url, rest] = [await privateUrl(folder), this.idleCrawls.get(folder.name)];
-    return rest?.url === url ? rest : undefined;
+    const url = await privateUrl(folder);
+    const idle = this.idleCrawls.get(folder.name);
+    return idle?.url === url ? idle : undefined;
   }
 
   /** One at a time, so that a list of many crawls does not start as many servers at once. */

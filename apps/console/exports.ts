@@ -11,6 +11,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { LRUCache } from 'lru-cache';
 import { flagOf } from '../../libs/config/index.ts';
+import { isFolderFormat } from '../../libs/export/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import { HttpError } from './http-error.ts';
 import { lowerPriority } from './priority.ts';
@@ -38,7 +39,7 @@ export interface Download {
 /** Each value is joined to its flag, so none can be read as another flag. */
 const flagsOf = (request: ExportRequest): string[] =>
   Object.entries(request).flatMap(([key, value]) =>
-    [value || []].flat().map((each) => (each === true ? flagOf(key) : `${flagOf(key)}=${each}`)),
+    [value || []].flat().map((item) => (item === true ? flagOf(key) : `${flagOf(key)}=${item}`)),
   );
 
 /** The command's output, which ends when the command has succeeded. */
@@ -48,8 +49,8 @@ function run(folder: CrawlFolder, flags: readonly string[]): Readable {
   lowerPriority(child.pid);
   const output = child.stdout.pipe(new PassThrough(), { end: false });
   const finish = async (): Promise<void> => {
-    const [[code], complaint] = await Promise.all([once(child, 'close'), text(child.stderr)]);
-    const message = complaint.replace(/^weft: /, '').split('\n', 1)[0] || 'The export was cut off.';
+    const [[code], stderr] = await Promise.all([once(child, 'close'), text(child.stderr)]);
+    const message = stderr.replace(/^weft: /, '').split('\n', 1)[0] || 'The export was cut off.';
     if (code !== 0) throw new HttpError(code === 2 ? 400 : 409, message);
     output.end();
   };
@@ -91,15 +92,12 @@ export class Exports {
   async start(folder: CrawlFolder, request: ExportRequest, signal: AbortSignal): Promise<Download> {
     if (this.open.size >= MAX_AT_ONCE) throw new HttpError(429, `${MAX_AT_ONCE} exports are running. Wait for one.`);
     const { format } = request;
-    try {
-      const body = await this.untilFirstByte(run(folder, flagsOf(request)), signal);
-      const ending = Object.hasOwn(ENDINGS, format) ? ENDINGS[format] : format;
-      return { fileName: `${folder.name}.${ending}`, body };
-    } catch (error) {
-      // This is how the command says that a format is a folder.
-      if (!(error instanceof HttpError && error.message.endsWith('with --out.'))) throw error;
+    if (isFolderFormat(format)) {
       return { fileName: `${folder.name}.${format}.zip`, body: await this.zipped(folder, request, signal) };
     }
+    const body = await this.untilFirstByte(run(folder, flagsOf(request)), signal);
+    const ending = Object.hasOwn(ENDINGS, format) ? ENDINGS[format] : format;
+    return { fileName: `${folder.name}.${ending}`, body };
   }
 
   /** A browser's download carries no header, so it shows a ticket, which is good once. */

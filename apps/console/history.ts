@@ -32,7 +32,8 @@ export class Series {
   }
 
   add(sample: Sample): void {
-    const [before, last] = [this.samples.at(-2), this.samples.at(-1)];
+    const before = this.samples.at(-2);
+    const last = this.samples.at(-1);
     // The last sample is always the newest, and is kept once it is a step past the one before.
     if (before && last?.isRunning && last.at - before.at < this.stepMs * 0.9) this.samples.pop();
     this.samples.push(sample);
@@ -74,11 +75,12 @@ export class History {
     return [...series.past, ...series.points()];
   }
 
-  async record(signal: AbortSignal, complain: (message: string) => void): Promise<void> {
-    for (; !signal.aborted; await sleep(TICK_MS, signal)) {
+  async record(signal: AbortSignal, onError: (message: string) => void): Promise<void> {
+    while (!signal.aborted) {
       const names = await this.crawls.names().catch(() => undefined);
       for (const name of this.series.keys()) if (names?.includes(name) === false) this.series.delete(name);
-      await Promise.all((names ?? []).map((name) => this.sample(name).catch((error) => complain(messageOf(error)))));
+      await Promise.all((names ?? []).map((name) => this.sample(name).catch((error) => onError(messageOf(error)))));
+      await sleep(TICK_MS, signal);
     }
   }
 

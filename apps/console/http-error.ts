@@ -11,20 +11,20 @@ export interface FieldProblem {
 /** A request that is turned down, with the status that says how. */
 export class HttpError extends UserError {
   readonly status: ClientErrorStatusCode | 503;
-  readonly mistakes: readonly FieldProblem[];
+  readonly problems: readonly FieldProblem[];
 
-  constructor(status: HttpError['status'], message: string, mistakes: readonly FieldProblem[] = []) {
+  constructor(status: HttpError['status'], message: string, problems: readonly FieldProblem[] = []) {
     super(message);
     this.status = status;
-    this.mistakes = mistakes;
+    this.problems = problems;
   }
 }
 
-/** Refuses a request for all its mistakes at once, if it has any. */
-export function refuseIfAny(mistakes: readonly FieldProblem[]): void {
-  const [first, ...others] = mistakes;
+/** Refuses a request for all its problems at once, if it has any. */
+export function refuseIfAny(problems: readonly FieldProblem[]): void {
+  const [first, ...others] = problems;
   if (!first) return;
   const place = first.line ? `Line ${first.line}: ` : '';
   const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  throw new HttpError(400, place + first.message + more, mistakes);
+  throw new HttpError(400, place + first.message + more, problems);
 }

@@ -18,7 +18,7 @@ const countsBy = (words: readonly string[], count: (word: string) => number): Re
   Object.fromEntries(words.map((word) => [word, count(word)]));
 
 /** Only what never falls is a counter: a retry takes URLs out of the failed ones. */
-export const metrics: Readonly<Record<string, Metric>> = {
+export const METRICS: Readonly<Record<string, Metric>> = {
   weft_crawl_state: {
     help: '1 for the state that the crawl is in.',
     label: 'state',
@@ -49,27 +49,28 @@ export const metrics: Readonly<Record<string, Metric>> = {
   },
 };
 
-async function lagOf(parts: ConsoleServices, name: string): Promise<number | undefined> {
-  const { enabled, lagBytes } = await indexStateOf(parts, await parts.crawls.folder(name));
+async function lagOf(services: ConsoleServices, name: string): Promise<number | undefined> {
+  const { enabled, lagBytes } = await indexStateOf(services, await services.crawls.folder(name));
   return enabled ? lagBytes : undefined;
 }
 
-export async function scrape(parts: ConsoleServices): Promise<Response> {
+export async function scrape(services: ConsoleServices): Promise<Response> {
   const registry = new Registry();
   const registers = [registry];
-  const crawls = await crawlsWithStatus(parts.crawls).catch(() => undefined);
+  const crawls = await crawlsWithStatus(services.crawls).catch(() => undefined);
   const readings = await Promise.all(
     (crawls ?? [])
       .flatMap(({ status }) => status ?? [])
-      .map(async (status) => ({ ...status, lagBytes: await lagOf(parts, status.name).catch(() => undefined) })),
+      .map(async (status) => ({ ...status, lagBytes: await lagOf(services, status.name).catch(() => undefined) })),
   );
   const help = '1 if the crawls could be read, and 0 while Redis is away.';
   new Gauge({ name: 'weft_up', help, labelNames: ['version'], registers }).set({ version: VERSION }, crawls ? 1 : 0);
-  for (const [name, { help, label, read }] of Object.entries(metrics)) {
+  for (const [name, { help, label, read }] of Object.entries(METRICS)) {
     const settings = { name, help, registers, labelNames: label ? ['crawl', label] : ['crawl'] };
     const metric = name.endsWith('_total') ? new Counter(settings) : new Gauge(settings);
     for (const reading of readings) {
-      const [crawl, value] = [reading.name, read(reading)];
+      const crawl = reading.name;
+      const value = read(reading);
       if (typeof value === 'number') metric.inc({ crawl }, value);
       else for (const [word, count] of Object.entries(value ?? {})) metric.inc({ crawl, [label ?? '']: word }, count);
     }

@@ -8,7 +8,7 @@ import type { FieldProblem } from './http-error.ts';
 import type { AllowList } from './setup.ts';
 
 /** These load no code, name no file and choose no address to connect to. Any other key is refused, a new one too. */
-const HARMLESS = new Set([
+const HARMLESS_OPTIONS = new Set([
   ...['seeds', 'name', 'scope', 'include', 'exclude', 'sitemaps', 'block'],
   ...['maxDepth', 'maxPages', 'maxPagesPerSeed', 'maxTime', 'maxBodySize', 'window'],
   ...['delay', 'hostConcurrency', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
@@ -20,23 +20,23 @@ const HARMLESS = new Set([
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 
 export const isAllowedOption = (key: string, { allowOption }: AllowList): boolean =>
-  HARMLESS.has(key) || allowOption.includes(key);
+  HARMLESS_OPTIONS.has(key) || allowOption.includes(key);
 
 /** Where the operator allowed some values of an option, those values and the flag that gives them. */
-function choicesOf(key: string, allowance: AllowList): [values: readonly string[], flag: string] | undefined {
-  if (key === 'allowPrivate') return [allowance.allowPrivate, '--allow-private'];
-  return key === 'plugins' ? [allowance.allowPlugin, '--allow-plugin'] : undefined;
+function choicesOf(key: string, allowList: AllowList): [values: readonly string[], flag: string] | undefined {
+  if (key === 'allowPrivate') return [allowList.allowPrivate, '--allow-private'];
+  return key === 'plugins' ? [allowList.allowPlugin, '--allow-plugin'] : undefined;
 }
 
 const notStartedWith = (flag: string): string => `The console was not started with ${flag}.`;
 
-function refusalsOfOption(key: string, value: unknown, allowance: AllowList): string[] {
-  if (isAllowedOption(key, allowance)) return [];
-  const [allowed, flag] = choicesOf(key, allowance) ?? [];
+function refusalsOfOption(key: string, value: unknown, allowList: AllowList): string[] {
+  if (isAllowedOption(key, allowList)) return [];
+  const [allowed, flag] = choicesOf(key, allowList) ?? [];
   if (!allowed) return [`The option ${key} is refused here. ${notStartedWith(`--allow-option ${key}`)}`];
   return listOf(value)
-    .filter((each) => typeof each !== 'string' || !allowed.includes(each))
-    .map((each) => `${JSON.stringify(each)} is refused here. ${notStartedWith(`${flag} for it`)}`);
+    .filter((item) => typeof item !== 'string' || !allowed.includes(item))
+    .map((item) => `${JSON.stringify(item)} is refused here. ${notStartedWith(`${flag} for it`)}`);
 }
 
 /** Anything like a variable counts, in a key or a value and at any depth, so no spelling of one gets by. */
@@ -59,7 +59,8 @@ export function mayOpenPrivateHost({ allowPrivate }: AllowList): (seed: Seed) =>
 export function seedProblems(seeds: readonly unknown[], { allowPrivate }: AllowList): FieldProblem[] {
   const allows = createGuard(allowPrivate);
   return seeds.flatMap((text, at) => {
-    const [field, seed] = [`seeds.${at}`, parseSeed(String(text))];
+    const field = `seeds.${at}`;
+    const seed = parseSeed(String(text));
     if ('problem' in seed) return { field, message: seed.problem };
     const address = addressOf(seed).replace(/^localhost$/, '127.0.0.1');
     if (!seed.hasLiteralHost || allows(address)) return [];
@@ -68,9 +69,9 @@ export function seedProblems(seeds: readonly unknown[], { allowPrivate }: AllowL
 }
 
 /** What a request may not ask for, among options that are well formed. It reads no variable and no file. */
-export const refusedOptions = (options: CrawlOptions, allowance: AllowList): FieldProblem[] =>
+export const refusedOptions = (options: CrawlOptions, allowList: AllowList): FieldProblem[] =>
   Object.entries(options).flatMap(([key, value]) => {
-    const refused = [...refusalsOfOption(key, value, allowance), ...refusalsOfVariables(value, allowance)];
-    const mistakes = refused.map((message) => ({ field: key, message }));
-    return key === 'seeds' ? [...mistakes, ...seedProblems(listOf(value), allowance)] : mistakes;
+    const refused = [...refusalsOfOption(key, value, allowList), ...refusalsOfVariables(value, allowList)];
+    const problems = refused.map((message) => ({ field: key, message }));
+    return key === 'seeds' ? [...problems, ...seedProblems(listOf(value), allowList)] : problems;
   });

@@ -44,7 +44,8 @@ export function ownHostsOnly(listensOn: string, allowed: readonly string[]): Mid
 
 /** Another port of this machine is another site too. Programs send neither header. */
 function isCrossSite(request: HonoRequest): boolean {
-  const [site, origin] = [request.header('sec-fetch-site'), request.header('origin')];
+  const site = request.header('sec-fetch-site');
+  const origin = request.header('origin');
   if (site !== undefined && site !== 'same-origin' && site !== 'none') return true;
   return origin !== undefined && URL.parse(origin)?.host !== request.header('host')?.toLowerCase();
 }

@@ -48,9 +48,10 @@ export class Runs {
   /** Makes a change. If that sets a crawl going that nothing runs, it is run here. */
   steer<T>(name: string, change: (crawl: CrawlHandle, folder: CrawlFolder) => Promise<T>): Promise<T> {
     return this.oneAtATime(name, async () => {
-      const [result, isIdle, { state }] = await this.crawls.reach(name, async (reached) => {
+      const { result, isIdle, state } = await this.crawls.reach(name, async (reached) => {
         const changed = await change(reached.crawl, requireFolder(reached));
-        return [changed, reached.isIdle, await reached.crawl.inspection.snapshot()] as const;
+        const { state } = await reached.crawl.inspection.snapshot();
+        return { result: changed, isIdle: reached.isIdle, state };
       });
       if (!isIdle || state !== 'running') return result;
       await this.running.get(name);
@@ -76,10 +77,11 @@ export class Runs {
   /** One change to a crawl at a time, so that two requests cannot both start it. */
   private oneAtATime<T>(name: string, work: () => Promise<T>): Promise<T> {
     const result = (this.lastChanges.get(name) ?? Promise.resolve()).then(work);
-    const turn: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => this.lastChanges.get(name) === turn && this.lastChanges.delete(name));
-    this.lastChanges.set(name, turn);
+    const forget = (): void => {
+      if (this.lastChanges.get(name) === settled) this.lastChanges.delete(name);
+    };
+    const settled: Promise<void> = result.then(forget, forget);
+    this.lastChanges.set(name, settled);
     return result;
   }
 
@@ -92,8 +94,8 @@ export class Runs {
     const { machine, log } = this.setup;
     const cleanups: Cleanups = [];
     try {
-      const order = { ...machine, given, log, exclusive: false, opens: mayOpenPrivateHost(this.setup) };
-      await (await startCrawl(order, cleanups)).seed(this.gently.signal);
+      const request = { ...machine, given, log, exclusive: false, opens: mayOpenPrivateHost(this.setup) };
+      await (await startCrawl(request, cleanups)).seed(this.gently.signal);
     } finally {
       for (const cleanup of cleanups.reverse()) await cleanup();
     }

@@ -1,7 +1,7 @@
 // What the API answers with. The handlers are checked against these, and OpenAPI and the page's types come from them.
 import * as z from 'zod';
 
-/** The shapes that OpenAPI lists by name. */
+/** The schemas that OpenAPI lists by name. */
 export const namedSchemas = z.registry<{ id: string }>();
 
 const named = <Fields extends z.ZodRawShape>(id: string, fields: Fields): z.ZodObject<Fields> => {

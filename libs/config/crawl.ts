@@ -212,7 +212,7 @@ export function settingsOf(options: CrawlOptions): Settings {
   return settings.userAgent.length > 0 ? settings : { ...settings, userAgent: [SOFTWARE] };
 }
 
-/** The turns that one address may have at once. The default never stands in the way of --host-concurrency. */
+/** The requests that one IP address may get at once. The default is raised to --host-concurrency, if that is more. */
 export const seatsOf = ({ ipConcurrency, hostConcurrency }: Settings): number =>
   ipConcurrency === DEFAULT_SEATS ? Math.max(ipConcurrency, hostConcurrency) : ipConcurrency;
 

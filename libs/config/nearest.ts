@@ -2,8 +2,9 @@ import { distance } from 'fastest-levenshtein';
 
 const plain = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
 
-/** The known word that `word` is likeliest a slip for, if any is close. */
+/** The known word that `word` is most likely a misspelling of, if any is close. */
 export function nearest(word: string, known: readonly string[]): string | undefined {
-  const [best] = known.map((each) => ({ each, gap: distance(plain(word), plain(each)) })).sort((a, b) => a.gap - b.gap);
-  return best && best.gap <= Math.max(2, word.length / 3) ? best.each : undefined;
+  const scored = known.map((candidate) => ({ candidate, edits: distance(plain(word), plain(candidate)) }));
+  const [best] = scored.sort((a, b) => a.edits - b.edits);
+  return best && best.edits <= Math.max(2, word.length / 3) ? best.candidate : undefined;
 }

@@ -47,7 +47,7 @@ function parseValue(option: Option, value: unknown, source: string): unknown {
 
 /** A list in a variable is a JSON array, or is split at white space. */
 function listIn(variable: string, value: string, { secret }: Option): unknown {
-  // A header has spaces of its own.
+  // A secret is never split: a header has spaces of its own.
   if (!/^\[\s*["'\]]/.test(value)) return secret ? value : value.split(/\s+/);
   try {
     return JSON.parse(value);
@@ -56,7 +56,13 @@ function listIn(variable: string, value: string, { secret }: Option): unknown {
   }
 }
 
-/** Each item's origin, if it names one, and then the variable in place of the rest. */
+function variableValue(variable: string, option: Option, env: NodeJS.Dict<string>): unknown {
+  const value = env[variable]?.trim();
+  if (!value) return undefined;
+  return option.repeatable ? listIn(variable, value, option) : value;
+}
+
+/** What is stored for a secret from a variable: each item's origin, if it names one, and `${VARIABLE}` for the rest. */
 function referencesTo(variable: string, value: unknown): string[] {
   const origin = (item: unknown): string => /^https?:\/\/\S+\s/i.exec(String(item))?.[0] ?? '';
   if (!Array.isArray(value)) return [`${origin(value)}\${${variable}}`];
@@ -67,12 +73,17 @@ function referencesTo(variable: string, value: unknown): string[] {
 export function givenOptions(table: OptionTable, flags: Written, env: NodeJS.Dict<string>): Written {
   const given: Record<string, unknown> = {};
   for (const [key, option] of Object.entries(table)) {
-    const variable = env[variableOf(key)]?.trim() || undefined;
-    const value = flags[key] ?? (variable && option.repeatable ? listIn(variableOf(key), variable, option) : variable);
+    const isFromVariable = flags[key] === undefined;
+    const value = flags[key] ?? variableValue(variableOf(key), option, env);
     if (value === undefined) continue;
-    const parsed = parseValue(option, value, flags[key] === undefined ? variableOf(key) : flagOf(key));
-    if (option.secret && flags[key] === undefined) given[key] = referencesTo(variableOf(key), value);
-    else given[key] = String(parsed) === value || typeof parsed === 'boolean' ? parsed : value;
+    const parsed = parseValue(option, value, isFromVariable ? variableOf(key) : flagOf(key));
+    if (option.secret && isFromVariable) {
+      given[key] = referencesTo(variableOf(key), value);
+      continue;
+    }
+    // `5` is stored as a number and `yes` as true, but `250ms` as it was written.
+    const losesNothing = String(parsed) === value || typeof parsed === 'boolean';
+    given[key] = losesNothing ? parsed : value;
   }
   return given;
 }

@@ -7,8 +7,11 @@ import { bindCredentials, missingSecret } from './secrets.ts';
 import { linkFollowingOf } from './sections.ts';
 import { withZone } from './window.ts';
 
-/** Fields may be tuned, as exports pick them anew from the stored pages. No such mending exists for the rest. */
-function fixedPartOfRules(before: Settings, after: Settings): string | undefined {
+/**
+ * Fields may change, since an export picks them anew from the stored pages. Which links were followed, and what
+ * plug-ins made of the fields, cannot be redone.
+ */
+function changedFixedRules(before: Settings, after: Settings): string | undefined {
   const differs = (part: (settings: Settings) => unknown): boolean => !isDeepStrictEqual(part(before), part(after));
   if (differs((settings) => [linkFollowingOf(settings.rules), isSteered(settings)]))
     return 'rules that sent it elsewhere';
@@ -19,26 +22,31 @@ function fixedPartOfRules(before: Settings, after: Settings): string | undefined
 /** These decided what the seen set holds, so a crawl cannot go on under others. */
 const FIXED_OPTIONS = ['scope', 'include', 'exclude', 'maxDepth', 'assets', 'external', 'baseline', 'revisit'] as const;
 
-function changedFixedOption(before: Settings, after: Settings): string | undefined {
+function changedFixedKey(before: Settings, after: Settings): keyof Settings | undefined {
+  // Pages are counted by seed only in a crawl that started with this limit, so its value may change but not its presence.
+  if ((before.maxPagesPerSeed === null) !== (after.maxPagesPerSeed === null)) return 'maxPagesPerSeed';
   const asSet = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
-  // Pages are counted by seed from the start or never.
-  const gainsOrLoses = (before.maxPagesPerSeed === null) !== (after.maxPagesPerSeed === null);
-  const key = gainsOrLoses
-    ? 'maxPagesPerSeed'
-    : FIXED_OPTIONS.find((each) => !isDeepStrictEqual(asSet(before[each]), asSet(after[each])));
-  if (!key) return undefined;
-  const value = before[key] === false ? '' : String(before[key] ?? '');
-  return value ? `${flagOf(key)}${value === 'true' ? '' : ` ${value}`}` : `no ${flagOf(key)}`;
+  return FIXED_OPTIONS.find((key) => !isDeepStrictEqual(asSet(before[key]), asSet(after[key])));
 }
 
-/** The options that a crawl runs under from now on: the given ones over the stored ones, less those of one run. */
+/** The option as the crawl was started with it, such as `--scope host` or `no --assets`. */
+function changedFixedOption(before: Settings, after: Settings): string | undefined {
+  const key = changedFixedKey(before, after);
+  if (!key) return undefined;
+  if (before[key] === true) return flagOf(key);
+  const value = before[key] === false ? '' : String(before[key] ?? '');
+  return value ? `${flagOf(key)} ${value}` : `no ${flagOf(key)}`;
+}
+
+/** The options that a crawl runs under from now on: the given ones over the stored ones, less those that are not stored. */
 export function resumeOptions(name: string, stored: CrawlOptions | undefined, given: CrawlOptions): CrawlOptions {
-  const { seeds, seedsFile, seedsColumn, config, name: _, ...lasting } = { ...withPathsFrom('.', given) };
-  if (typeof lasting.window === 'string') lasting.window = withZone(lasting.window);
+  const { seeds, seedsFile, seedsColumn, config, name: _, ...kept } = withPathsFrom('.', given);
+  const lasting = typeof kept.window === 'string' ? { ...kept, window: withZone(kept.window) } : kept;
   const options = { ...defaultsOf(CRAWL_OPTIONS), ...stored, ...lasting, ...bindCredentials(given, stored) };
-  const [before, after] = [settingsOf(stored ?? options), settingsOf(options)];
+  const before = settingsOf(stored ?? options);
+  const after = settingsOf(options);
   if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
-  const was = changedFixedOption(before, after) ?? fixedPartOfRules(before, after);
+  const was = changedFixedOption(before, after) ?? changedFixedRules(before, after);
   if (was) {
     const fix = 'Give another --name for a second crawl, or --fresh to start over';
     throw new UsageError(`The crawl ${name} was started with ${was}, which cannot change. ${fix}.`);

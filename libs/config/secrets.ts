@@ -51,9 +51,9 @@ export function parseHeader(text: string): Credential {
 }
 
 const listed = (value: unknown): string[] =>
-  value === undefined ? [] : [value].flat().map((each) => `${each}`.trim());
+  value === undefined ? [] : [value].flat().map((item) => `${item}`.trim());
 
-/** A value is kept if all that could be secret in it is variables, as in `Bearer ${TOKEN}` or `sid=${SID}`. */
+/** A value whose secrets are all variables, such as `Bearer ${TOKEN}` or `sid=${SID}`, needs no mask. */
 function masked(value: string): string {
   const rest = value.replace(/^[a-z]+ (?=\$\{)/i, '').replace(new RegExp(`(?:[\\w.-]+=)?${VARIABLE.source}`, 'g'), '');
   return /^[\s;:,]*$/.test(rest) ? value : MASK;
@@ -63,9 +63,10 @@ function maskCredential(key: (typeof ORIGIN_BOUND_OPTIONS)[number], text: string
   const [origin, rest] = splitOrigin(text);
   const [, name, gap, value = rest] = /^([^:]*)(:\s*)(.*)$/s.exec(rest) ?? [];
   if (key === 'header' && name && !isSecretHeader(name)) return text;
+  const prefix = origin ? `${origin} ` : '';
+  if (name && value) return `${prefix}${name}${gap}${masked(value)}`;
   // With no password, the user name is the secret: many APIs take a key that way.
-  const shown = name && value ? `${name}${gap}${masked(value)}` : masked(rest) === rest ? rest : `${MASK}:${MASK}`;
-  return origin ? `${origin} ${shown}` : shown;
+  return masked(rest) === rest ? `${prefix}${rest}` : `${prefix}${MASK}:${MASK}`;
 }
 
 const maskProxy = (url: string): string =>
@@ -80,7 +81,7 @@ function loginFields({ login }: Written): [string, unknown][] {
 export function maskSecrets(options: Written): Written {
   const shown = { ...options };
   for (const key of ORIGIN_BOUND_OPTIONS)
-    if (options[key]) shown[key] = listed(options[key]).map((each) => maskCredential(key, each));
+    if (options[key]) shown[key] = listed(options[key]).map((text) => maskCredential(key, text));
   if (options.proxy) shown.proxy = listed(options.proxy).map(maskProxy);
   if (options.login instanceof Object) {
     const isPlain = (name: string, value: unknown): boolean => typeof value === 'boolean' || PLAIN_FIELD.test(name);
@@ -95,7 +96,7 @@ export function maskSecrets(options: Written): Written {
 
 /** The option to give again, if these options hold a mask where a secret should be. */
 export function missingSecret(options: Written): string | undefined {
-  const key = ORIGIN_BOUND_OPTIONS.find((each) => listed(options[each]).some((text) => /:\s*\*\*\*$/.test(text)));
+  const key = ORIGIN_BOUND_OPTIONS.find((option) => listed(options[option]).some((text) => /:\s*\*\*\*$/.test(text)));
   if (key) return flagOf(key);
   if (listed(options.proxy).some((url) => url.includes(`:${MASK}@`))) return flagOf('proxy');
   const field = loginFields(options).find(([, value]) => value === MASK);
@@ -110,7 +111,7 @@ function seedOrigins({ seeds, seedsFile }: Written): string[] {
 /** Gives an origin to each credential that names none: the one that it had before, or else the seeds' one. */
 export function bindCredentials(given: Written, stored: Written | undefined): Written {
   const bound: Record<string, string[]> = {};
-  for (const key of ORIGIN_BOUND_OPTIONS.filter((each) => given[each] !== undefined)) {
+  for (const key of ORIGIN_BOUND_OPTIONS.filter((option) => given[option] !== undefined)) {
     const before = new Set(listed(stored?.[key]).map((text) => splitOrigin(text)[0]));
     const [origin, other] = before.size === 1 ? before : new Set(seedOrigins(given));
     bound[key] = listed(given[key]).map((text) => {

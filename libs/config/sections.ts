@@ -25,7 +25,8 @@ export const PLACEHOLDER = /\{([^{}]+)\}/g;
 
 const expression = parsedBy((source) => {
   try {
-    return new RegExp(source) && source;
+    new RegExp(source);
+    return source;
   } catch (error) {
     throw new UsageError(`this is not a regular expression (${messageOf(error).replace(/^.*: /, '')})`);
   }
@@ -114,17 +115,21 @@ export type Rule = z.output<typeof rule>;
 
 export const steers = ({ next, follow, enqueue }: Rule): boolean => next.length + follow.length + enqueue.length > 0;
 
-/** All that decides where these rules send a crawl. */
+/** The fields along a dotted name such as `rows.id`, each without the fields inside it. */
+function fieldsAlong(name: string, fields: Fields | undefined): object[] {
+  const along: object[] = [];
+  let level = fields;
+  for (const key of name.split('.')) {
+    along.push({ ...level?.[key], fields: null });
+    level = level?.[key]?.fields;
+  }
+  return along;
+}
+
+/** All that decides which links these rules follow, to be compared with that of other rules. */
 export const linkFollowingOf = (all: readonly Rule[]): unknown =>
   all.filter(steers).map(({ match, next, follow, enqueue, fields }) => {
-    const used = [...enqueue.join().matchAll(PLACEHOLDER)].map(([, name = '']) =>
-      name.split('.').reduce<{ own: object[]; fields: Fields | undefined }>(
-        ({ own, fields }, key) => ({
-          own: [...own, { ...fields?.[key], fields: null }],
-          fields: fields?.[key]?.fields,
-        }),
-        { own: [], fields },
-      ),
-    );
-    return { match, next, follow, enqueue, used: used.map(({ own }) => own) };
+    const placeholders = [...enqueue.join().matchAll(PLACEHOLDER)];
+    const usedFields = placeholders.map(([, name = '']) => fieldsAlong(name, fields));
+    return { match, next, follow, enqueue, usedFields };
   });

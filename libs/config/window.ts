@@ -1,6 +1,6 @@
 import { UsageError } from '../base/index.ts';
 
-const DAY = 86_400;
+const DAY_SECONDS = 86_400;
 
 /** Hours of the day, in seconds since midnight. `to` before `from` runs over midnight. */
 export interface Window {
@@ -14,7 +14,9 @@ export function parseWindow(text: string): Window {
   const match = new RegExp(`^${time}\\s*[-–]\\s*${time}(?:\\s+(\\S+))?$`).exec(text.trim());
   if (!match) throw new UsageError(`"${text}" is not a window. Write it like "01:00-06:00 Asia/Shanghai"`);
   const secondsAt = (group: number): number => Number(match[group]) * 3600 + Number(match[group + 1]) * 60;
-  const [from, to, timeZone] = [secondsAt(1) % DAY, secondsAt(3), match[5]];
+  const from = secondsAt(1) % DAY_SECONDS;
+  const to = secondsAt(3);
+  const timeZone = match[5];
   if (from === to) throw new UsageError(`"${text}" starts when it ends. Leave it out to crawl at all hours`);
   try {
     const parts = { hour: 'numeric', minute: 'numeric', second: 'numeric' } as const;
@@ -36,6 +38,6 @@ export function opensInMs(window: Window | null, now: number): number {
     .format(now)
     .split(':')
     .reduce((sum, part) => sum * 60 + Number(part), 0);
-  const open = from < to ? second >= from && second < to : second >= from || second < to;
-  return open ? 0 : ((from - second + DAY) % DAY) * 1000;
+  const isOpen = from < to ? second >= from && second < to : second >= from || second < to;
+  return isOpen ? 0 : ((from - second + DAY_SECONDS) % DAY_SECONDS) * 1000;
 }

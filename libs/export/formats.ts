@@ -64,3 +64,7 @@ export type ExportFormat = keyof typeof FORMATS;
 export const EXPORT_FORMATS = Object.fromEntries(
   Object.entries(FORMATS).map(([name, { description }]) => [name, description]),
 ) as Readonly<Record<ExportFormat, string>>;
+
+/** Whether a format is written as a folder of files, and so cannot go to a stream. */
+export const isFolderFormat = (name: string): boolean =>
+  Object.hasOwn(FORMATS, name) && 'folder' in FORMATS[name as ExportFormat];

@@ -29,7 +29,7 @@ function rowAt(lines: readonly string[], start: number, delimiter: string | unde
   for (let end = start + 1; ; end++) {
     const cells = cellsOf(text, delimiter);
     if (typeof cells !== 'string') return { start, end, cells };
-    if (cells === 'broken' || end >= Math.min(lines.length, start + MAX_ROW_LINES)) break;
+    if (cells === 'stray-quote' || end >= Math.min(lines.length, start + MAX_ROW_LINES)) break;
     text += `\n${lines[end]}`;
   }
   // A stray quote spoils no more than its own line.
@@ -43,17 +43,17 @@ export const plainCell = (line: string): string =>
     .trim()
     .replace(/^([-*•]|\d+[.)])\s+|^""$|^[,;]+|(?<![,;])[,;]+$/g, '');
 
-function cellsOf(text: string, delimiter: string): string[] | 'open' | 'broken' {
+function cellsOf(text: string, delimiter: string): string[] | 'unclosed-quote' | 'stray-quote' {
   const cells: string[] = [];
   for (let at = 0; at <= text.length; ) {
     while (text[at] === ' ') at++;
     const isQuoted = text[at] === '"';
     const close = isQuoted ? closingQuote(text, at) : at;
-    if (close < 0) return 'open';
+    if (close < 0) return 'unclosed-quote';
     const next = text.indexOf(delimiter, close);
     const end = next < 0 ? text.length : next;
     if (isQuoted && text.slice(close + 1, end).trim()) {
-      if (text.includes('\n')) return 'broken';
+      if (text.includes('\n')) return 'stray-quote';
       cells.push(text.slice(at, end).trim());
     } else {
       cells.push((isQuoted ? text.slice(at + 1, close).replaceAll('""', '"') : text.slice(at, end)).trim());

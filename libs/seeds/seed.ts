@@ -16,6 +16,7 @@ export interface SeedProblem {
 }
 
 const MAX_SEED_LENGTH = 16 * 1024;
+const HTTPS_PORTS = ['443', '8443'];
 
 const EXAMPLE = 'write one such as https://example.com/';
 const INVISIBLE = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g;
@@ -72,7 +73,7 @@ function seedOf(text: string): Seed | string {
   if (/^[/\\]/.test(address) || (isIPv4(host) && authority.split(':')[0] !== host)) return `is not a URL: ${EXAMPLE}`;
   if (FILE_NAME.test(host)) return 'looks like a file: give a URL, or a list of URLs with --seeds-file';
   if (!seed.hasLiteralHost && !port && !/\.[a-z][a-z\d-]+$/.test(host)) return `is not a URL: ${EXAMPLE}`;
-  const isSecure = port ? port === '443' || port === '8443' : !seed.hasLiteralHost;
+  const isSecure = port ? HTTPS_PORTS.includes(port) : !seed.hasLiteralHost;
   if (!isSecure) return seed;
   return port ? checked(`https://${address}`, true) : { ...seed, url: `https${seed.url.slice('http'.length)}` };
 }

@@ -13,7 +13,7 @@ import { screen } from '../screen.ts';
 async function printFrom<Item>(
   { args: [name], machine, log }: Omit<CommandContext, 'options'>,
   read: (catalog: Catalog) => Iterable<Item>,
-  words: { readonly each: (item: Item) => string; readonly none: string },
+  text: { readonly item: (item: Item) => string; readonly none: string },
 ): Promise<undefined> {
   const folder = await openFolder(machine.data, name);
   const catalog = openCatalog(folder);
@@ -21,12 +21,12 @@ async function printFrom<Item>(
   try {
     for (const item of read(catalog)) {
       count++;
-      await print(machine.json ? jsonLine(item) : words.each(item));
+      await print(machine.json ? jsonLine(item) : text.item(item));
     }
   } finally {
     catalog.close();
   }
-  if (count === 0 && !machine.json) screen.print(`${words.none}\n`);
+  if (count === 0 && !machine.json) screen.print(`${text.none}\n`);
   if ((await indexLag(folder)) > 0) {
     log.info(`Some pages are not indexed yet. If no indexer runs: ${commandLine(machine, 'reindex', folder.name)}`);
   }
@@ -35,7 +35,8 @@ async function printFrom<Item>(
 
 function highlighted({ snippet, highlights }: SearchHit): string {
   const [on, off] = process.stdout.isTTY && !process.env.NO_COLOR ? ['\x1b[1m', '\x1b[22m'] : ['[', ']'];
-  let [text, from] = ['', 0];
+  let text = '';
+  let from = 0;
   for (const [start, end] of highlights) {
     text += `${printable(snippet.slice(from, start))}${on}${printable(snippet.slice(start, end))}${off}`;
     from = end;
@@ -52,11 +53,11 @@ export const search: CommandAction<typeof SEARCH_OPTIONS> = (context) => {
   const { host, top } = context.options;
   const options = { ...(host && { host }), limit: top || Number.MAX_SAFE_INTEGER };
   const query = context.args.slice(1).join(' ');
-  return printFrom(context, (catalog) => catalog.search(query, options), { each: hitText, none: 'No page matches.' });
+  return printFrom(context, (catalog) => catalog.search(query, options), { item: hitText, none: 'No page matches.' });
 };
 
-const rankWords = {
-  each: ({ id, rank }: RankedNode): string => `${rank.toFixed(8)}  ${printable(id)}\n`,
+const rankText = {
+  item: ({ id, rank }: RankedNode): string => `${rank.toFixed(8)}  ${printable(id)}\n`,
   none: 'There is nothing to rank.',
 };
 
@@ -66,8 +67,8 @@ async function rankFields({ args: [name], machine, options }: CommandContext<typ
   const { StoredRules } = await import('../../../libs/extensions/rules/index.ts');
   const edges: [string, string][] = [];
   for await (const edge of (await StoredRules.of(folder)).edges(readRecords(folder))) edges.push(edge);
-  for (const node of rankPairs(edges, options.top)) await print(machine.json ? jsonLine(node) : rankWords.each(node));
-  if (edges.length === 0 && !machine.json) screen.print(`${rankWords.none}\n`);
+  for (const node of rankPairs(edges, options.top)) await print(machine.json ? jsonLine(node) : rankText.item(node));
+  if (edges.length === 0 && !machine.json) screen.print(`${rankText.none}\n`);
   return undefined;
 }
 
@@ -75,12 +76,12 @@ export const rank: CommandAction<typeof RANK_OPTIONS> = (context) => {
   const { graph, top } = context.options;
   return graph === 'fields'
     ? rankFields(context)
-    : printFrom(context, (catalog) => catalog.rank({ graph, top }), rankWords);
+    : printFrom(context, (catalog) => catalog.rank({ graph, top }), rankText);
 };
 
 export const duplicates: CommandAction = (context) =>
   printFrom(context, (catalog) => catalog.duplicates(), {
-    each: ({ kind, urls }) =>
+    item: ({ kind, urls }) =>
       `${kind}, ${plural(urls.length, 'page')}\n${urls.map((url) => `  ${printable(url)}\n`).join('')}`,
     none: 'No page is a copy of another.',
   });

@@ -59,7 +59,8 @@ export async function besideConsole(
 ): Promise<number> {
   const served = await startConsole(context, allowPrivate.length > 0 ? { allowPrivate } : {}, true);
   // The address was asked for, so no log level hides it.
-  const [{ url }, msg] = [served, `The console is at ${served.url}`];
+  const { url } = served;
+  const msg = `The console is at ${url}`;
   screen.print(isText(context.machine) ? `${msg}\n` : jsonLine({ level: 30, time: Date.now(), url, msg }));
   try {
     const code = await crawl();

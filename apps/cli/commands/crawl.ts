@@ -31,6 +31,9 @@ type Start = CommandContext<typeof START_OPTIONS>;
 
 /** Off a terminal, progress is a log line this often. */
 const LOG_EVERY_MS = 5000;
+/** For this long, having no worker is not worth a line. */
+const STARTING_MS = 5000;
+const DURATIONS = / \d[\d.,]* ?(ms|s|min|h|d)\b/g;
 
 /** Flags over variables over the crawl file. */
 async function givenCrawlOptions({ args, flags }: Start): Promise<CrawlOptions> {
@@ -40,7 +43,7 @@ async function givenCrawlOptions({ args, flags }: Start): Promise<CrawlOptions> 
 
 function watcherFor({ machine, log }: Start): Watcher {
   let loggedAt = performance.now();
-  let held = '';
+  let lastHoldUp = '';
   const show = (line: string, fields: object): void => {
     if (screen.isLive && isText(machine) && log.isLevelEnabled('info')) screen.progress(line);
     else if (performance.now() - loggedAt >= LOG_EVERY_MS) {
@@ -60,9 +63,12 @@ function watcherFor({ machine, log }: Start): Watcher {
     },
     onProgress(status) {
       const { fetched, queued, active, failed, skipped, pagesPerSecond, workers, holdUps } = status;
-      const holdUp = status.elapsedMs > 5000 || workers > 0 ? holdUps.join(' ').replace(/, which opens.*/, '.') : '';
-      if (holdUp && holdUp !== held && !screen.isLive) log.info(holdUps.join(' '));
-      held = holdUp;
+      const isStarting = status.elapsedMs <= STARTING_MS && workers === 0;
+      const sentences = isStarting ? '' : holdUps.join(' ');
+      // A countdown is not news, so it is left out of the comparison.
+      const holdUp = sentences.replace(DURATIONS, '');
+      if (holdUp && holdUp !== lastHoldUp && !screen.isLive) log.info(sentences);
+      lastHoldUp = holdUp;
       show(progressLine(status), { fetched, queued, active, failed, skipped, pagesPerSecond, workers });
     },
     onIndexing({ indexed, total }) {
@@ -121,11 +127,12 @@ async function run(
   stop: StopSignals,
 ): Promise<number> {
   const { machine, log, options } = context;
+  const earlierCrawl = machine.yes ? 'delete' : 'keep';
   const ending = await coordinate({
     ...machine,
     given,
     log,
-    fresh: options.fresh ? (machine.yes ? 'delete' : 'keep') : undefined,
+    fresh: options.fresh ? earlierCrawl : undefined,
     ...(role === 'crawl' && { local: machine }),
     stop,
     watcher: watcherFor(context),

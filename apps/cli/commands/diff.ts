@@ -6,10 +6,8 @@ import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 
 export const diff: CommandAction = async ({ args: [first, second], machine, log }) => {
-  const [earlier, later] = [
-    await openFolder(machine.data, first, machine.store),
-    await openFolder(machine.data, second, machine.store),
-  ];
+  const earlier = await openFolder(machine.data, first, machine.store);
+  const later = await openFolder(machine.data, second, machine.store);
   // A crawl with a baseline asks for what it means to compare, so there a page that it never met says nothing.
   const foundAll = (await endingOf(later)) === 'complete' && !(await storedOptions(later))?.baseline;
   let unknown = 0;

@@ -7,7 +7,8 @@ import { print } from '../output.ts';
 
 function limitThatCut({ endedBy, reasons: { skipped } }: Status): string | undefined {
   if (endedBy !== 'complete') return endedBy ?? undefined;
-  return skipped['max-depth'] ? 'max-depth' : skipped['seed-limit'] ? 'max-pages-per-seed' : undefined;
+  if (skipped['max-depth']) return 'max-depth';
+  return skipped['seed-limit'] ? 'max-pages-per-seed' : undefined;
 }
 
 /** Prints the broken links. True if there are none, and no limit left some unchecked. */

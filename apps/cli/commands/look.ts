@@ -45,17 +45,23 @@ function rowsOf(answer: Why): Row[] {
   ];
 }
 
-export const explainUrl: CommandAction = async ({ args: [name, typed = ''], machine }) => {
+/** An address with no scheme may mean either. Links of other schemes have outcomes too. */
+function spellingsOf(typed: string): [string, ...string[]] {
   const seed = parseSeed(typed);
-  // Links of other schemes have outcomes too.
-  const url = 'url' in seed ? seed.url : /^[a-z][a-z\d+.-]*:/i.test(typed) && resolveLink(typed, 'http://localhost/');
+  if ('url' in seed) {
+    if (!seed.isSchemeless) return [seed.url];
+    return [seed.url, seed.url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'))];
+  }
+  const url = /^[a-z][a-z\d+.-]*:/i.test(typed) && resolveLink(typed, 'http://localhost/');
   if (!url) throw new UsageError(`${JSON.stringify(typed)} is not a URL. Give the whole address.`);
-  const spellings =
-    'url' in seed && seed.isSchemeless
-      ? [url, url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'))]
-      : [url];
+  return [url];
+}
+
+export const explainUrl: CommandAction = async ({ args: [name, typed = ''], machine }) => {
+  const spellings = spellingsOf(typed);
+  const [url] = spellings;
   const answers = await withCrawl(machine, name, (reached) =>
-    Promise.all(spellings.map((each) => explain(reached.crawl, requireFolder(reached), each))),
+    Promise.all(spellings.map((spelling) => explain(reached.crawl, requireFolder(reached), spelling))),
   );
   const answer = answers.find(({ outcome }) => outcome !== 'never-met') ?? { url, outcome: 'never-met' };
   if (machine.json) return print(jsonLine(answer));

@@ -37,11 +37,19 @@ export const worker: CommandAction = (context) => {
   const check: HealthCheck = (service) => isWorkingOrIdle(service, workers === 1 ? process.pid : undefined);
   return serve(context, check, async (service, redis) => {
     if (workers === 1) return (await import('../../worker/worker.ts')).runWorker(service, concurrency);
-    const crew = new Supervisor(service.log);
-    const posts = Array.from({ length: workers }, () => crew.spawn('worker'));
-    crew.assign({ redis, data: service.data, name: service.name, stay: false, concurrency, threads: 1, logLevel });
-    onAbort(service.signal, () => void crew.stop());
-    return Promise.race([crew.failed, Promise.all(posts)]);
+    const supervisor = new Supervisor(service.log);
+    const children = Array.from({ length: workers }, () => supervisor.spawn('worker'));
+    supervisor.assign({
+      redis,
+      data: service.data,
+      name: service.name,
+      stay: false,
+      concurrency,
+      threads: 1,
+      logLevel,
+    });
+    onAbort(service.signal, () => void supervisor.stop());
+    return Promise.race([supervisor.failed, Promise.all(children)]);
   });
 };
 

@@ -45,24 +45,24 @@ export const pause: CommandAction = async ({ args: [name], machine }) =>
   print(`${await withCrawl(machine, name, ({ crawl }) => changeState(crawl, 'paused', ['running']))}\n`);
 
 export const resume: CommandAction = async (context) => {
-  const text = await withCrawl(context.machine, context.args[0], async (reached) => {
-    const { crawl, folder, isIdle } = reached;
+  const text = await withCrawl(context.machine, context.args[0], async (located) => {
+    const { crawl, folder, isIdle } = located;
     if (folder) await addSeeds(crawl, folder);
-    const said = isIdle
+    const sentence = isIdle
       ? await changeState(crawl, 'stopped', ['paused'])
       : await changeState(crawl, 'running', ['paused', 'stopped']);
-    return said + (await howToRun(context, reached));
+    return sentence + (await howToRun(context, located));
   });
   return print(`${text}\n`);
 };
 
 export const stop: CommandAction = async ({ args: [name], machine }) => {
   const text = await withCrawl(machine, name, async ({ crawl }) => {
-    const said = await changeState(crawl, 'stopped', ['running', 'paused']);
+    const sentence = await changeState(crawl, 'stopped', ['running', 'paused']);
     const deadline = performance.now() + STOP_WAIT_MS;
     // A private Redis ends with its crawl, and then there is nobody left to wait for.
     while ((await crawl.processes.alive().catch(() => [])).length > 0 && performance.now() < deadline) await sleep(50);
-    return said;
+    return sentence;
   });
   return print(`${text}\n`);
 };
@@ -78,11 +78,11 @@ export const add: CommandAction<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsC
   if (!seeds) throw new UsageError('Give the URLs to add, or --seeds-file.');
   await storeSeeds(await openFolder(machine.data, name, machine.store), seeds.rows);
   return print(
-    await withCrawl(machine, name, async (reached) => {
-      const added = await addSeeds(reached.crawl, requireFolder(reached));
+    await withCrawl(machine, name, async (located) => {
+      const added = await addSeeds(located.crawl, requireFolder(located));
       return machine.json
         ? jsonLine({ added })
-        : `Added ${plural(added, 'new seed')}.${await howToRun(context, reached)}\n`;
+        : `Added ${plural(added, 'new seed')}.${await howToRun(context, located)}\n`;
     }),
   );
 };
@@ -94,11 +94,11 @@ export const retry: CommandAction<typeof RETRY_OPTIONS> = async (context) => {
     options,
   } = context;
   return print(
-    await withCrawl(machine, name, async (reached) => {
-      const queued = await retryFailures(reached.crawl, options);
+    await withCrawl(machine, name, async (located) => {
+      const queued = await retryFailures(located.crawl, options);
       return machine.json
         ? jsonLine({ queued })
-        : `Queued ${plural(queued, 'failed URL')} again.${await howToRun(context, reached)}\n`;
+        : `Queued ${plural(queued, 'failed URL')} again.${await howToRun(context, located)}\n`;
     }),
   );
 };

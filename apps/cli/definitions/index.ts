@@ -1,8 +1,8 @@
 // What each command takes and says of itself. Its code is in ../commands.
 import type { Command } from '../command.ts';
-import { readCommands } from './read.ts';
-import { runCommands } from './run.ts';
-import { steerCommands } from './steer.ts';
-import { writeCommands } from './write.ts';
+import { READ_COMMANDS } from './read.ts';
+import { RUN_COMMANDS } from './run.ts';
+import { STEER_COMMANDS } from './steer.ts';
+import { WRITE_COMMANDS } from './write.ts';
 
-export const COMMANDS: readonly Command[] = [...runCommands, ...writeCommands, ...steerCommands, ...readCommands];
+export const COMMANDS: readonly Command[] = [...RUN_COMMANDS, ...WRITE_COMMANDS, ...STEER_COMMANDS, ...READ_COMMANDS];

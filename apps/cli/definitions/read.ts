@@ -2,13 +2,13 @@ import { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
 import { type Command, command } from '../command.ts';
 import { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
 
-const reading = () => import('../commands/catalog.ts');
-const group = 'Use the pages:';
+const loadCatalog = () => import('../commands/catalog.ts');
+const GROUP = 'Use the pages:';
 
-export const readCommands: readonly Command[] = [
+export const READ_COMMANDS: readonly Command[] = [
   command({
     usage: 'export [name]',
-    group,
+    group: GROUP,
     summary: 'Write out what a crawl stored, each URL once.',
     examples: [
       'weft export > pages.jsonl',
@@ -20,33 +20,33 @@ export const readCommands: readonly Command[] = [
   }),
   command({
     usage: 'search <name> <query...>',
-    group,
+    group: GROUP,
     summary: "Search a crawl's pages.",
     examples: ['weft search site firewall rules', 'weft search site \'"exact phrase"\' --host docs.site.example'],
     options: SEARCH_OPTIONS,
     machine: ['json'],
-    load: async () => (await reading()).search,
+    load: async () => (await loadCatalog()).search,
   }),
   command({
     usage: 'rank [name]',
-    group,
+    group: GROUP,
     summary: "List pages, hosts or the nodes of the rules' graph by PageRank.",
     examples: ['weft rank site', 'weft rank sites --graph hosts --top 0 --json'],
     options: RANK_OPTIONS,
     machine: ['json'],
-    load: async () => (await reading()).rank,
+    load: async () => (await loadCatalog()).rank,
   }),
   command({
     usage: 'duplicates [name]',
-    group,
+    group: GROUP,
     summary: 'List the groups of exact and near copies.',
     examples: ['weft duplicates site', 'weft duplicates site --json'],
     machine: ['json'],
-    load: async () => (await reading()).duplicates,
+    load: async () => (await loadCatalog()).duplicates,
   }),
   command({
     usage: 'diff <earlier> <later>',
-    group,
+    group: GROUP,
     summary: 'List the pages that were added, changed or are gone between two crawls.',
     examples: ['weft diff site-1 site-2', 'weft diff site-1 site-2 --json'],
     machine: ['json'],
@@ -54,10 +54,10 @@ export const readCommands: readonly Command[] = [
   }),
   command({
     usage: 'reindex [name]',
-    group,
+    group: GROUP,
     summary: "Build a crawl's index anew from its folder.",
     examples: ['weft reindex site'],
     machine: ['workers'],
-    load: async () => (await reading()).reindex,
+    load: async () => (await loadCatalog()).reindex,
   }),
 ];

@@ -1,14 +1,14 @@
 import { type Command, command } from '../command.ts';
 import { CONSOLE_OPTIONS, CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
 
-const crawling = () => import('../commands/crawl.ts');
-const serving = () => import('../commands/serve.ts');
-const group = 'Run:';
+const loadCrawl = () => import('../commands/crawl.ts');
+const loadServe = () => import('../commands/serve.ts');
+const GROUP = 'Run:';
 
-export const runCommands: readonly Command[] = [
+export const RUN_COMMANDS: readonly Command[] = [
   command({
     usage: 'crawl [url...]',
-    group,
+    group: GROUP,
     summary: 'Crawl with the whole cluster on this machine. The same command again resumes.',
     examples: [
       'weft crawl https://site.example/',
@@ -18,40 +18,40 @@ export const runCommands: readonly Command[] = [
     options: CRAWL_COMMAND_OPTIONS,
     takesCrawlOptions: true,
     machine: ['workers', 'concurrency', 'grace', 'json', 'yes'],
-    load: async () => (await crawling()).runCrawl,
+    load: async () => (await loadCrawl()).runCrawl,
   }),
   command({
     usage: 'coordinator [url...]',
-    group,
+    group: GROUP,
     summary: 'Seed a crawl on a shared Redis, or join it, and watch it to its end.',
     examples: ['weft coordinator https://site.example/ --name site --redis redis://localhost:6379'],
     options: START_OPTIONS,
     takesCrawlOptions: true,
     machine: ['grace', 'json', 'yes'],
-    load: async () => (await crawling()).runCoordinator,
+    load: async () => (await loadCrawl()).runCoordinator,
   }),
   command({
     usage: 'worker [name]',
-    group,
+    group: GROUP,
     summary: 'Fetch for one crawl until it ends, or for every crawl on a Redis.',
     examples: [
       'weft worker site --redis redis://localhost:6379',
       'weft worker --workers 4 --redis redis://localhost:6379',
     ],
     machine: ['workers', 'concurrency', 'grace'],
-    load: async () => (await serving()).worker,
+    load: async () => (await loadServe()).worker,
   }),
   command({
     usage: 'indexer [name]',
-    group,
+    group: GROUP,
     summary: 'Build the index of one crawl as it runs, or of every crawl on a Redis.',
     examples: ['weft indexer site --redis redis://localhost:6379'],
     machine: ['workers', 'grace'],
-    load: async () => (await serving()).indexer,
+    load: async () => (await loadServe()).indexer,
   }),
   command({
     usage: 'console',
-    group,
+    group: GROUP,
     summary: 'Serve the web console, its HTTP API and /metrics.',
     examples: [
       'weft console',

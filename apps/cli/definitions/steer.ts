@@ -2,80 +2,80 @@ import { CRAWL_OPTIONS } from '../../../libs/config/index.ts';
 import { type Command, command } from '../command.ts';
 import { RETRY_OPTIONS } from '../command-options.ts';
 
-const looking = () => import('../commands/look.ts');
-const steering = () => import('../commands/steer.ts');
-const group = 'Look and steer:';
+const loadLook = () => import('../commands/look.ts');
+const loadSteer = () => import('../commands/steer.ts');
+const GROUP = 'Look and steer:';
 
-export const steerCommands: readonly Command[] = [
+export const STEER_COMMANDS: readonly Command[] = [
   command({
     usage: 'list',
-    group,
+    group: GROUP,
     summary: 'Name the crawls.',
     examples: ['weft list', 'weft list --redis redis://localhost:6379'],
     machine: ['json'],
-    load: async () => (await looking()).listNames,
+    load: async () => (await loadLook()).listNames,
   }),
   command({
     usage: 'status [name]',
-    group,
+    group: GROUP,
     summary: 'Say how far a crawl is, and what it waits for.',
     examples: ['weft status', 'weft status site --json'],
     machine: ['json'],
-    load: async () => (await looking()).showStatus,
+    load: async () => (await loadLook()).showStatus,
   }),
   command({
     usage: 'why <name> <url>',
-    group,
+    group: GROUP,
     summary: 'Say what became of a URL.',
     examples: ['weft why site https://site.example/missing-page'],
     machine: ['json'],
-    load: async () => (await looking()).explainUrl,
+    load: async () => (await loadLook()).explainUrl,
   }),
   command({
     usage: 'pause [name]',
-    group,
+    group: GROUP,
     summary: 'Halt all fetching. The processes stay.',
     examples: ['weft pause site'],
-    load: async () => (await steering()).pause,
+    load: async () => (await loadSteer()).pause,
   }),
   command({
     usage: 'resume [name]',
-    group,
+    group: GROUP,
     summary: 'Let a paused or stopped crawl go on.',
     examples: ['weft resume site'],
-    load: async () => (await steering()).resume,
+    load: async () => (await loadSteer()).resume,
   }),
   command({
     usage: 'stop [name]',
-    group,
+    group: GROUP,
     summary: 'End a crawl gently, to be resumed later.',
     examples: ['weft stop site'],
-    load: async () => (await steering()).stop,
+    load: async () => (await loadSteer()).stop,
   }),
   command({
     usage: 'add <name> [url...]',
-    group,
+    group: GROUP,
     summary: 'Give a crawl more seeds.',
     examples: ['weft add site https://blog.site.example/', 'weft add sites --seeds-file more.csv'],
     options: { seedsFile: CRAWL_OPTIONS.seedsFile, seedsColumn: CRAWL_OPTIONS.seedsColumn },
     machine: ['json'],
-    load: async () => (await steering()).add,
+    load: async () => (await loadSteer()).add,
   }),
   command({
     usage: 'retry [name]',
-    group,
+    group: GROUP,
     summary: 'Queue failed URLs again.',
     examples: ['weft retry site', 'weft retry sites --reason timeout --host slow.example'],
     options: RETRY_OPTIONS,
     machine: ['json'],
-    load: async () => (await steering()).retry,
+    load: async () => (await loadSteer()).retry,
   }),
   command({
     usage: 'delete [name]',
-    group,
+    group: GROUP,
     summary: 'Delete a crawl: its folder and its keys.',
     examples: ['weft delete site', 'weft delete site --yes'],
     machine: ['yes'],
-    load: async () => (await steering()).remove,
+    load: async () => (await loadSteer()).remove,
   }),
 ];

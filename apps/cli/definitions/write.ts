@@ -1,12 +1,12 @@
 import { type Command, command } from '../command.ts';
 import { INIT_OPTIONS } from '../command-options.ts';
 
-const group = 'Write a crawl file:';
+const GROUP = 'Write a crawl file:';
 
-export const writeCommands: readonly Command[] = [
+export const WRITE_COMMANDS: readonly Command[] = [
   command({
     usage: 'init [url]',
-    group,
+    group: GROUP,
     summary: 'Write a commented crawl file to start from.',
     examples: ['weft init https://site.example/', 'weft init --out shop.yaml'],
     options: INIT_OPTIONS,
@@ -14,7 +14,7 @@ export const writeCommands: readonly Command[] = [
   }),
   command({
     usage: 'try <url>',
-    group,
+    group: GROUP,
     summary: "Fetch one page, and show its encoding, its fields and the scope's verdict on each link.",
     examples: ['weft try https://site.example/', 'weft try https://site.example/u/ada/followers --config crawl.yaml'],
     takesCrawlOptions: true,

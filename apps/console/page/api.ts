@@ -4,7 +4,7 @@ import type { ApiProblem } from '../schemas.ts';
 const TOKEN_KEY = 'weft-token';
 
 export type Query = Readonly<Record<string, string | number | undefined>>;
-/** `away` is the console's word that its Redis is. */
+/** `lost`: the console does not answer. `away`: it cannot reach Redis. `locked`: it wants a token. */
 export type ConnectionState = 'fine' | 'lost' | 'away' | 'locked';
 
 export class ApiError extends Error {

@@ -74,7 +74,9 @@ function Screen({ address: { parts, query }, about }: { address: Address; about:
 }
 
 export function App(): VNode {
-  const [address, connection, about] = [useAddress(), useConnection(), useLoad<ApiAbout>('about')];
+  const address = useAddress();
+  const connection = useConnection();
+  const about = useLoad<ApiAbout>('about');
   const isLocked = connection === 'locked' || about.error?.status === 401;
   return (
     <>

@@ -20,7 +20,8 @@ export function useLoad<T>(path: string | undefined, everyMs?: number): LoadStat
   const [loaded, setLoaded] = useState<LoadState<T> & { path?: string }>({});
   useEffect(() => {
     if (path === undefined) return;
-    let [timer, asking] = [0, new AbortController()];
+    let timer = 0;
+    let asking = new AbortController();
     const cancel = (): void => {
       clearTimeout(timer);
       asking.abort();
@@ -33,9 +34,9 @@ export function useLoad<T>(path: string | undefined, everyMs?: number): LoadStat
         .then(async (response) => ({ data: await response.json() }))
         .catch((cause: unknown) => ({ error: apiErrorOf(cause) }));
       if (signal.aborted) return;
-      const isPassing = error?.status === 0 || error?.status === 503;
-      setLoaded((last) => ({ path, error, data: isPassing && last.path === path ? last.data : data }));
-      const waitMs = everyMs ?? (isPassing || error?.status === 409 ? RETRY_MS : undefined);
+      const isTransient = error?.status === 0 || error?.status === 503;
+      setLoaded((last) => ({ path, error, data: isTransient && last.path === path ? last.data : data }));
+      const waitMs = everyMs ?? (isTransient || error?.status === 409 ? RETRY_MS : undefined);
       if (waitMs !== undefined) loadIn(waitMs);
     };
     const loadIn = (ms: number): void => {

@@ -20,13 +20,13 @@ const reading =
   ): Promise<Awaited<ReturnType<Questions[Verb]>>> =>
     reader.ask(await crawls.folder(name), verb, input);
 
-async function pageOf(asked: { name: string; input: { url: string } }, parts: ConsoleServices) {
-  const page = await reading('page')(asked, parts);
+async function pageOf(asked: { name: string; input: { url: string } }, services: ConsoleServices) {
+  const page = await reading('page')(asked, services);
   if (!page) throw new HttpError(404, `The crawl ${asked.name} has no record of ${asked.input.url}.`);
   return page;
 }
 
-export const exploreRoutes = [
+export const EXPLORE_ROUTES = [
   route({
     id: 'search',
     method: 'get',
@@ -51,10 +51,10 @@ export const exploreRoutes = [
     path: '/crawls/:name/page/body',
     summary: "A page's stored body, decompressed, as a file that no browser will run.",
     input: ofUrl,
-    async handle(asked, parts) {
+    async handle(asked, services) {
       const stored = await readStoredResponse(
-        await parts.crawls.folder(asked.name),
-        (await pageOf(asked, parts)).record,
+        await services.crawls.folder(asked.name),
+        (await pageOf(asked, services)).record,
       );
       if (!stored) throw new HttpError(404, `No response came for ${asked.input.url}.`);
       return attachment('body', stored.content);

@@ -22,11 +22,11 @@ const HARMLESS = [
   'remove',
 ];
 
-export const exportFilters: OptionTable = Object.fromEntries(
+export const EXPORT_FILTERS: OptionTable = Object.fromEntries(
   Object.entries(EXPORT_OPTIONS).filter(([key]) => HARMLESS.includes(key)),
 );
 
-const filters = Object.entries(exportFilters).map(([key, { type, help }]) => [key, type.optional().describe(help)]);
+const filters = Object.entries(EXPORT_FILTERS).map(([key, { type, help }]) => [key, type.optional().describe(help)]);
 const request = z
   .strictObject({
     format: z.enum(Object.keys(EXPORT_FORMATS)).default('jsonl'),
@@ -45,7 +45,7 @@ export function attachment(fileName: string, body: Buffer | Readable): Response 
   });
 }
 
-/** An export that nobody reads must end: one whose asker has left, or asked only for its head. */
+/** Ends the export if nobody will read it: when the client has left, or sent a HEAD request. */
 function downloadResponse({ fileName, body }: Download, { req }: Context): Response {
   const response = attachment(fileName, body);
   if (req.raw.method === 'HEAD') void response.body?.cancel();
@@ -53,7 +53,7 @@ function downloadResponse({ fileName, body }: Download, { req }: Context): Respo
   return response;
 }
 
-export const exportRoutes = [
+export const EXPORT_ROUTES = [
   route({
     id: 'export',
     method: 'get',
@@ -79,7 +79,7 @@ export const exportRoutes = [
 ];
 
 /** The ticket stands in for the token. */
-export const ticketRoutes = [
+export const TICKET_ROUTES = [
   route({
     id: 'download',
     method: 'get',

@@ -34,11 +34,11 @@ export interface ApiRoute<Input extends z.ZodObject = z.ZodObject, Output extend
   readonly status?: 201;
   handle(
     asked: { readonly name: string; readonly input: z.output<Input>; readonly context: Context },
-    parts: ConsoleServices,
+    services: ConsoleServices,
   ): Promise<DeepReadonly<z.output<Output>> | Response>;
 }
 
-/** Forgets a route's types, once its handler has been checked against them. */
+/** Checks a route's handler against its schemas, and gives it the type that lets all routes share a list. */
 export const route = <Input extends z.ZodObject, Output extends z.ZodType>(
   definition: ApiRoute<Input, Output>,
 ): ApiRoute => definition;
@@ -69,16 +69,20 @@ async function bodyOf({ req }: Context): Promise<unknown> {
   }
 }
 
-export async function handleRequest(definition: ApiRoute, context: Context, parts: ConsoleServices): Promise<Response> {
+export async function handleRequest(
+  definition: ApiRoute,
+  context: Context,
+  services: ConsoleServices,
+): Promise<Response> {
   const { method, input = z.strictObject({}), status, handle } = definition;
   const { data = {}, error } = input.safeParse(method === 'get' ? queryOf(context) : await bodyOf(context), {
     error: (issue) => (issue.input === undefined ? 'This is missing' : undefined),
   });
-  const mistakeOf = ({ path, message }: z.core.$ZodIssue): FieldProblem => ({
+  const problemOf = ({ path, message }: z.core.$ZodIssue): FieldProblem => ({
     field: path.join('.'),
     message: `${path.length > 0 ? `${String(path[0])}: ` : ''}${message}.`,
   });
-  refuseIfAny(error?.issues.map(mistakeOf) ?? []);
-  const result = await handle({ name: context.req.param('name') ?? '', input: data, context }, parts);
+  refuseIfAny(error?.issues.map(problemOf) ?? []);
+  const result = await handle({ name: context.req.param('name') ?? '', input: data, context }, services);
   return result instanceof Response ? result : context.json(result, status);
 }

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { FILE_OPTIONS, type OptionTable, VERSION } from '../../../libs/config/index.ts';
+import { FILE_OPTIONS, type Option, type OptionTable, VERSION } from '../../../libs/config/index.ts';
 import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
 import { crawlFromRequest } from '../crawl-request.ts';
 import { HttpError } from '../http-error.ts';
 import { isAllowedOption } from '../option-allow-list.ts';
 import * as schemas from '../schemas.ts';
-import { exportFilters } from './export.ts';
+import { EXPORT_FILTERS } from './export.ts';
 import { type ConsoleServices, route } from './route.ts';
 
 const crawlRequest = z.strictObject({
@@ -14,21 +14,22 @@ const crawlRequest = z.strictObject({
   file: z.string().optional().describe("A crawl file's text, in place of options."),
 });
 
-function fieldsOf(table: OptionTable): schemas.ApiField[] {
-  return Object.entries(table).map(([key, option]) => {
-    const choices = option.type instanceof z.ZodEnum ? option.type.options.map(String) : [];
-    const plain = option.repeatable ? 'list' : choices.length > 0 ? 'choice' : 'text';
-    const kind = typeof option.default === 'boolean' ? 'switch' : option.value ? plain : 'tree';
-    return {
-      key,
-      help: option.help,
-      kind,
-      choices,
-      value: option.value ?? null,
-      default: option.default?.toString() ?? null,
-    };
-  });
+function kindOf(option: Option): schemas.ApiField['kind'] {
+  if (typeof option.default === 'boolean') return 'switch';
+  if (!option.value) return 'tree';
+  if (option.repeatable) return 'list';
+  return option.type instanceof z.ZodEnum ? 'choice' : 'text';
 }
+
+const fieldsOf = (table: OptionTable): schemas.ApiField[] =>
+  Object.entries(table).map(([key, option]) => ({
+    key,
+    help: option.help,
+    kind: kindOf(option),
+    choices: option.type instanceof z.ZodEnum ? option.type.options.map(String) : [],
+    value: option.value ?? null,
+    default: option.default?.toString() ?? null,
+  }));
 
 async function checkRequest({ options, file }: z.output<typeof crawlRequest>, { setup, runs }: ConsoleServices) {
   if ((options === undefined) === (file === undefined))
@@ -41,7 +42,7 @@ async function checkRequest({ options, file }: z.output<typeof crawlRequest>, { 
   return asked;
 }
 
-export const startRoutes = [
+export const START_ROUTES = [
   route({
     id: 'about',
     method: 'get',
@@ -56,7 +57,7 @@ export const startRoutes = [
       variables: setup.allowVariable,
       allowPrivate: setup.allowPrivate,
       formats: EXPORT_FORMATS,
-      exportOptions: fieldsOf(exportFilters),
+      exportOptions: fieldsOf(EXPORT_FILTERS),
       reasons: { ...SKIP_REASONS, ...FAIL_REASONS },
     }),
   }),
@@ -67,7 +68,7 @@ export const startRoutes = [
     summary: 'Check a new crawl without starting it.',
     input: crawlRequest,
     output: z.object({ name: z.string() }),
-    handle: async ({ input }, parts) => ({ name: (await checkRequest(input, parts)).name }),
+    handle: async ({ input }, services) => ({ name: (await checkRequest(input, services)).name }),
   }),
   route({
     id: 'start',
@@ -77,10 +78,10 @@ export const startRoutes = [
     input: crawlRequest,
     output: schemas.status,
     status: 201,
-    async handle({ input }, parts) {
-      const { name, given } = await checkRequest(input, parts);
-      await parts.runs.start(name, given);
-      return parts.crawls.status(name);
+    async handle({ input }, services) {
+      const { name, given } = await checkRequest(input, services);
+      await services.runs.start(name, given);
+      return services.crawls.status(name);
     },
   }),
 ];

@@ -48,14 +48,16 @@ const blockRoute = (method: 'post' | 'delete', id: string, summary: string): Api
     async handle({ name, context }, { crawls, runs }) {
       const host = values.parseHost(context.req.param('host') ?? '');
       await runs.steer(name, async (crawl, folder) => {
-        const others = settingsOf((await crawl.inspection.snapshot()).options).block.filter((each) => each !== host);
+        const others = settingsOf((await crawl.inspection.snapshot()).options).block.filter(
+          (blocked) => blocked !== host,
+        );
         await changeOptions(crawl, folder, { block: method === 'post' ? [...others, host] : others });
       });
       return optionsOf(crawls, name);
     },
   });
 
-export const steerRoutes = [
+export const STEER_ROUTES = [
   stateRoute('pause', 'Halt all fetching.', 'paused', ['running']),
   stateRoute('stop', 'End the crawl gently, to be resumed later.', 'stopped', ['running', 'paused']),
   route({
@@ -135,7 +137,8 @@ export const steerRoutes = [
     input: z.strictObject({ url: typedUrl }),
     output: schemas.why,
     async handle({ name, input }, { crawls }) {
-      const [urls, folder] = [spellingsOf(input.url), await crawls.folder(name)];
+      const urls = spellingsOf(input.url);
+      const folder = await crawls.folder(name);
       const answers = await crawls.ask(name, `why ${input.url}`, (crawl) =>
         Promise.all(urls.map((url) => explain(crawl, folder, url))),
       );

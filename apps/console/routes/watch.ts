@@ -50,7 +50,7 @@ async function failuresOf(
   return [...found.values()].slice(query.offset, query.offset + query.limit);
 }
 
-export const watchRoutes = [
+export const WATCH_ROUTES = [
   route({
     id: 'list',
     method: 'get',
@@ -122,6 +122,6 @@ export const watchRoutes = [
     path: '/crawls/:name/index',
     summary: 'How far the index is behind.',
     output: schemas.index,
-    handle: async ({ name }, parts) => indexStateOf(parts, await parts.crawls.folder(name)),
+    handle: async ({ name }, services) => indexStateOf(services, await services.crawls.folder(name)),
   }),
 ];

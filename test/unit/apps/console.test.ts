@@ -2,18 +2,18 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { CONSOLE_OPTIONS } from '../../../apps/cli/command-options.ts';
-import { routeGroups } from '../../../apps/console/app.ts';
+import { ROUTE_GROUPS } from '../../../apps/console/app.ts';
 import { crawlFromRequest } from '../../../apps/console/crawl-request.ts';
 import { Series } from '../../../apps/console/history.ts';
-import { metrics } from '../../../apps/console/metrics.ts';
+import { METRICS } from '../../../apps/console/metrics.ts';
 import { flagOf } from '../../../libs/config/index.ts';
 
 const nothing = { allowPrivate: [], allowPlugin: [], allowVariable: [], allowOption: [] };
 const SEEDS = 'seeds: [https://site.example/]\n';
-const mistakesOf = (asked, allowed = {}) =>
+const problemsOf = (asked, allowed = {}) =>
   crawlFromRequest(asked, { ...nothing, ...allowed }).then(
     () => [],
-    (error) => error.mistakes ?? Promise.reject(error),
+    (error) => error.problems ?? Promise.reject(error),
   );
 
 describe('a crawl file from the API', () => {
@@ -32,35 +32,35 @@ describe('a crawl file from the API', () => {
       { allowVariable: ['KEY'] },
     ],
   ])('may hold %s only if the operator allowed it', async (line, field, allowed) => {
-    expect(await mistakesOf(SEEDS + line)).toMatchObject([{ field, message: expect.stringContaining('--allow-') }]);
-    expect(await mistakesOf(SEEDS + line, allowed)).toEqual([]);
+    expect(await problemsOf(SEEDS + line)).toMatchObject([{ field, message: expect.stringContaining('--allow-') }]);
+    expect(await problemsOf(SEEDS + line, allowed)).toEqual([]);
   });
 
   test('gets no more than was allowed', async () => {
     const allowed = { allowPlugin: ['./mine.js'], allowPrivate: ['10.1.0.0/16'], allowVariable: ['KEY'] };
     const file = `${SEEDS}plugins: [./mine.js, ./other.js]\nallowPrivate: 10.0.0.0/8\nheader: "A: \${KEY}\${KEYS}"`;
-    expect((await mistakesOf(file, allowed)).map(({ line, message }) => [line, message.split(' is ')[0]])).toEqual([
+    expect((await problemsOf(file, allowed)).map(({ line, message }) => [line, message.split(' is ')[0]])).toEqual([
       [2, '"./other.js"'],
       [3, '"10.0.0.0/8"'],
       [4, 'The variable KEYS'],
     ]);
-    expect(await mistakesOf(`${SEEDS}config: other.yaml`, { allowOption: ['config'] })).toHaveLength(1);
+    expect(await problemsOf(`${SEEDS}config: other.yaml`, { allowOption: ['config'] })).toHaveLength(1);
     expect((await crawlFromRequest(SEEDS, { ...nothing, ...allowed })).given.allowPrivate).toEqual(['10.1.0.0/16']);
   });
 
   test('cannot read a variable through a seed or a name', async () => {
     vi.stubEnv('SITE_KEY', 'hunter2');
     const file = 'name: "${SITE_KEY}"\nseeds: ["https://site.example/${SITE_KEY}"]';
-    const mistakes = await mistakesOf(file);
-    expect(mistakes.map(({ field }) => field)).toEqual(['name', 'seeds']);
-    expect(JSON.stringify(mistakes)).not.toContain('hunter2');
+    const problems = await problemsOf(file);
+    expect(problems.map(({ field }) => field)).toEqual(['name', 'seeds']);
+    expect(JSON.stringify(problems)).not.toContain('hunter2');
     expect((await crawlFromRequest(file, { ...nothing, allowVariable: ['SITE_KEY'] })).name).toBe('hunter2');
     vi.unstubAllEnvs();
   });
 
-  test('is told all its mistakes, each with its key and line', async () => {
+  test('is told all its problems, each with its key and line', async () => {
     const file = 'seeds:\n  - site.example\n  - not a url\ndelay: soon\nrules:\n  - match: /a\n    next: "a["';
-    expect((await mistakesOf(file)).map(({ field, line }) => [field, line])).toEqual([
+    expect((await problemsOf(file)).map(({ field, line }) => [field, line])).toEqual([
       ['seeds.1', 3],
       ['delay', 4],
       ['rules.0.next', 7],
@@ -91,11 +91,11 @@ describe('a history', () => {
 
 test('the manual names every flag, route and metric', () => {
   const manual = readFileSync(new URL('../../../docs/console.md', import.meta.url), 'utf8');
-  const paths = Object.values(routeGroups)
+  const paths = Object.values(ROUTE_GROUPS)
     .flat()
     .map(({ path }) =>
       path.replace(/^\/crawls\/:name(?=\/)/, '…').replace(/:\w+/g, (part) => part.slice(1).toUpperCase()),
     );
-  const names = [...Object.keys(CONSOLE_OPTIONS).map(flagOf), ...Object.keys(metrics), ...paths];
+  const names = [...Object.keys(CONSOLE_OPTIONS).map(flagOf), ...Object.keys(METRICS), ...paths];
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });

@@ -59,7 +59,8 @@ function optionsFor(element: HTMLElement, lines: readonly Line[]): uPlot.Options
 
 /** `lines` must not change. */
 export function Chart({ points, lines }: { points: readonly ApiPoint[]; lines: readonly Line[] }): VNode {
-  const [holder, plot] = [useRef<HTMLDivElement>(null), useRef<uPlot | null>(null)];
+  const holder = useRef<HTMLDivElement>(null);
+  const plot = useRef<uPlot | null>(null);
   useEffect(() => {
     const element = holder.current;
     if (!element) return;

@@ -107,13 +107,13 @@ export const linesOf = (text: unknown): string[] =>
 
 /** The fields that were filled in, as a crawl file would hold them. */
 export function valuesOf(fields: readonly ApiField[], form: FormData): Record<string, unknown> {
-  const entries = fields.flatMap(({ key, kind }) => {
+  const entries = fields.flatMap(({ key, kind }): [string, unknown][] => {
     const lines = linesOf(form.get(key));
     const [first] = lines;
     if (first === undefined) return [];
-    return [
-      [key, kind === 'list' ? lines : kind === 'switch' || (/^[1-9]\d{0,14}$/.test(first) ? Number(first) : first)],
-    ];
+    if (kind === 'list') return [[key, lines]];
+    if (kind === 'switch') return [[key, true]];
+    return [[key, /^[1-9]\d{0,14}$/.test(first) ? Number(first) : first]];
   });
   return Object.fromEntries(entries);
 }

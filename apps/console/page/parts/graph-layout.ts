@@ -21,12 +21,13 @@ export interface PlacedEdge {
   readonly weight: number;
 }
 
-/** Spreads the spots over `size`, less a margin for their labels. */
-function fit(spots: readonly PlacedNode[], axis: 'x' | 'y', size: number): void {
-  const places = spots.map((spot) => spot[axis]);
-  const [least, most] = [Math.min(...places), Math.max(...places)];
+/** Spreads the nodes over `size`, less a margin for their labels. */
+function fit(placedNodes: readonly PlacedNode[], axis: 'x' | 'y', size: number): void {
+  const places = placedNodes.map((node) => node[axis]);
+  const least = Math.min(...places);
+  const most = Math.max(...places);
   const scale = Math.min(2.5, (size - 2 * MARGIN[axis]) / Math.max(1, most - least));
-  for (const spot of spots) spot[axis] = size / 2 + (spot[axis] - (least + most) / 2) * scale;
+  for (const node of placedNodes) node[axis] = size / 2 + (node[axis] - (least + most) / 2) * scale;
 }
 
 /** All the links would be a blot, so it keeps the heaviest of the graph and of each node. */
@@ -34,35 +35,43 @@ export function layOutGraph(
   { nodes, edges }: ApiGraph,
   width: number,
   height: number,
-): { spots: PlacedNode[]; threads: PlacedEdge[] } {
+): { placedNodes: PlacedNode[]; placedEdges: PlacedEdge[] } {
   const most = Math.max(...nodes.map(({ pages }) => pages));
   const largest = Math.min(30, Math.sqrt((width * height) / nodes.length) / 6);
-  const spots = nodes.map((node) => ({ ...node, radius: 4 + largest * Math.sqrt(node.pages / most), x: NaN, y: NaN }));
-  const byId = new Map(spots.map((spot) => [spot.id, spot]));
+  const placedNodes = nodes.map((node) => ({
+    ...node,
+    radius: 4 + largest * Math.sqrt(node.pages / most),
+    x: NaN,
+    y: NaN,
+  }));
+  const byId = new Map(placedNodes.map((node) => [node.id, node]));
   const between = edges.filter(({ from, to }) => from !== to);
   const heaviest = new Set(nodes.map(({ id }) => between.find(({ from, to }) => from === id || to === id)));
   const kept = between.filter((edge, at) => at < EDGES_PER_NODE * nodes.length || heaviest.has(edge));
-  const threads = kept.flatMap(({ from, to, links }) => {
-    const [source, target] = [byId.get(from), byId.get(to)];
+  const placedEdges = kept.flatMap(({ from, to, links }) => {
+    const source = byId.get(from);
+    const target = byId.get(to);
     return source && target ? { source, target, links, weight: Math.sqrt(links / (kept[0]?.links ?? 1)) } : [];
   });
-  forceSimulation(spots)
-    .force('link', forceLink(threads).distance(130))
+  forceSimulation(placedNodes)
+    .force('link', forceLink(placedEdges).distance(130))
     .force('charge', forceManyBody().strength(-600))
     .force('room', forceCollide<PlacedNode>(({ radius }) => radius + 30).iterations(3))
     .force('x', forceX().strength((0.1 * height) / width))
     .force('y', forceY().strength((0.1 * width) / height))
     .stop()
     .tick(300);
-  fit(spots, 'x', width);
-  fit(spots, 'y', height);
-  return { spots, threads };
+  fit(placedNodes, 'x', width);
+  fit(placedNodes, 'y', height);
+  return { placedNodes, placedEdges };
 }
 
 /** A slight curve, so that the two directions do not overlap, which ends at the target's rim. */
 export function curveOf({ source, target }: PlacedEdge): string {
-  const [dx, dy] = [target.x - source.x, target.y - source.y];
-  const [x, y] = [source.x + dx / 2 - dy / 8, source.y + dy / 2 + dx / 8];
+  const dx = target.x - source.x;
+  const dy = target.y - source.y;
+  const x = source.x + dx / 2 - dy / 8;
+  const y = source.y + dy / 2 + dx / 8;
   const back = (target.radius + 5) / Math.max(1, Math.hypot(target.x - x, target.y - y));
   return `M${source.x} ${source.y}Q${x} ${y} ${target.x + (x - target.x) * back} ${target.y + (y - target.y) * back}`;
 }

@@ -37,11 +37,16 @@ export function StateBadge({ status: { state, endedBy } }: { status: ApiStatus }
   );
 }
 
+function toneOf(status: number): string {
+  if (status >= 400) return 'warn';
+  return status >= 300 ? 'info' : 'good';
+}
+
 export function OutcomeBadge(page: { status: number | null; reason: string | null; outcome?: string | null }): VNode {
   const { status, reason, outcome } = page;
   if (reason) return <span class={`badge ${outcome === 'skipped' ? '' : 'bad'}`}>{reason}</span>;
   if (status === null) return <span class="badge">not fetched</span>;
-  return <span class={`badge ${status >= 400 ? 'warn' : status >= 300 ? 'info' : 'good'}`}>{status}</span>;
+  return <span class={`badge ${toneOf(status)}`}>{status}</span>;
 }
 
 /** Leads to the page's record here, never to the crawled site. */

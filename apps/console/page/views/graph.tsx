@@ -5,7 +5,7 @@ import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { Await, Card, Empty } from '../parts/blocks.tsx';
-import { curveOf, layOutGraph, type PlacedNode } from '../parts/graph-layout.ts';
+import { curveOf, layOutGraph, type PlacedEdge, type PlacedNode } from '../parts/graph-layout.ts';
 import { formatCount, plural, readable } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import type { FolderProps } from './view.ts';
@@ -29,9 +29,13 @@ function Picture({ graph, linkOf }: Props): VNode {
     if (holder.current) sizes.observe(holder.current);
     return () => sizes.disconnect();
   }, []);
-  const { spots, threads } = useMemo(() => layOutGraph(graph, width, HEIGHT), [graph, width]);
-  const lit = threads.filter(({ source, target }) => source === chosen || target === chosen);
-  const isNear = (spot: PlacedNode): boolean => lit.some(({ source, target }) => source === spot || target === spot);
+  const { placedNodes, placedEdges } = useMemo(() => layOutGraph(graph, width, HEIGHT), [graph, width]);
+  const lit = placedEdges.filter(({ source, target }) => source === chosen || target === chosen);
+  const isNear = (node: PlacedNode): boolean => lit.some(({ source, target }) => source === node || target === node);
+  const classOf = (edge: PlacedEdge): string => {
+    if (!chosen) return 'edge';
+    return lit.includes(edge) ? 'edge lit' : 'edge dim';
+  };
   return (
     <div ref={holder} class="graph">
       <svg
@@ -51,29 +55,29 @@ function Picture({ graph, linkOf }: Props): VNode {
         >
           <path d="M0 0L8 4L0 8z" />
         </marker>
-        {threads.map((thread) => (
+        {placedEdges.map((edge) => (
           <path
-            key={`${thread.source.id} ${thread.target.id}`}
-            class={!chosen ? 'thread' : lit.includes(thread) ? 'thread lit' : 'thread dim'}
-            d={curveOf(thread)}
-            stroke-width={0.75 + 2.5 * thread.weight}
+            key={`${edge.source.id} ${edge.target.id}`}
+            class={classOf(edge)}
+            d={curveOf(edge)}
+            stroke-width={0.75 + 2.5 * edge.weight}
             marker-end="url(#tip)"
           />
         ))}
-        {spots.map((spot) => (
+        {placedNodes.map((node) => (
           <a
-            key={spot.id}
-            href={linkOf(spot.id)}
-            class={chosen && chosen !== spot && !isNear(spot) ? 'dim' : undefined}
-            onPointerEnter={() => choose(spot)}
+            key={node.id}
+            href={linkOf(node.id)}
+            class={chosen && chosen !== node && !isNear(node) ? 'dim' : undefined}
+            onPointerEnter={() => choose(node)}
             onPointerLeave={() => choose(undefined)}
-            onFocus={() => choose(spot)}
+            onFocus={() => choose(node)}
             onBlur={() => choose(undefined)}
           >
-            <title>{`${readable(spot.id)}: ${plural(spot.pages, 'page')}`}</title>
-            <circle cx={spot.x} cy={spot.y} r={spot.radius} />
-            <text x={spot.x} y={spot.y + spot.radius + 14}>
-              {shortened(readable(spot.id))}
+            <title>{`${readable(node.id)}: ${plural(node.pages, 'page')}`}</title>
+            <circle cx={node.x} cy={node.y} r={node.radius} />
+            <text x={node.x} y={node.y + node.radius + 14}>
+              {shortened(readable(node.id))}
             </text>
           </a>
         ))}

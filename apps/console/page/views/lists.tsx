@@ -44,10 +44,10 @@ export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
   const tabs = (
     <Tabs
       label="What to rank"
-      tabs={['pages', 'hosts', 'fields'].map((each) => [
-        labelOf(each),
-        linkTo(name, 'rank', { graph: each }),
-        each === graph,
+      tabs={['pages', 'hosts', 'fields'].map((kind) => [
+        labelOf(kind),
+        linkTo(name, 'rank', { graph: kind }),
+        kind === graph,
       ])}
     />
   );

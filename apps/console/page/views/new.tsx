@@ -106,7 +106,8 @@ function CrawlFile({ about, error }: Props): VNode {
 }
 
 export function NewCrawl({ about, isFile }: { about: ApiAbout; isFile: boolean }): VNode {
-  const [ofForm, ofFile] = [useAction(), useAction()];
+  const ofForm = useAction();
+  const ofFile = useAction();
   const action = isFile ? ofFile : ofForm;
   const submit = (form: FormData) =>
     action.run(async () => {

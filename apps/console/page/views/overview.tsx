@@ -59,6 +59,11 @@ function IndexTile({ name, status }: ViewProps): VNode {
   );
 }
 
+function queueNote({ queued, active, hostsWaiting }: ApiStatus): string {
+  if (queued > 0) return `on ${plural(hostsWaiting, 'host')}`;
+  return active > 0 ? 'being fetched' : 'nothing waits';
+}
+
 function Tiles(props: ViewProps): VNode {
   const { name, status } = props;
   const { state, fetched, queued, active, failed, skipped, reasons } = status;
@@ -70,7 +75,7 @@ function Tiles(props: ViewProps): VNode {
         {formatSize(status.bytes)} in {formatDuration(status.elapsedMs)}
       </Tile>
       <Tile label="Queued" value={formatCount(queued + active)} link={linkTo(name, 'hosts')}>
-        {queued > 0 ? `on ${plural(status.hostsWaiting, 'host')}` : active > 0 ? 'in hand' : 'nothing waits'}
+        {queueNote(status)}
       </Tile>
       <Tile label="Pages/s" value={formatRate(rate)}>
         {state === 'running' ? `with ${plural(status.workers, 'worker')}` : 'on average'}
@@ -150,7 +155,7 @@ const PROCESS_COLUMNS: Column<ApiStatus['processes'][number]>[] = [
     ),
     'main',
   ],
-  ['Hosts in hand', ({ turns }) => turns, 'number minor'],
+  ['Active hosts', ({ turns }) => turns, 'number minor'],
   ['Done', ({ done }) => done !== undefined && formatCount(done), 'number minor'],
   ['Pages/s', ({ pagesPerSecond }) => pagesPerSecond !== undefined && formatRate(pagesPerSecond), 'number'],
   ['Heartbeat', ({ lastBeatAt }) => ago(lastBeatAt), 'number'],

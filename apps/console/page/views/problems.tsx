@@ -46,7 +46,7 @@ export function Problems(props: ViewProps): VNode {
   const { name, status, query } = props;
   const { failed, skipped } = status.reasons;
   const known = [...Object.keys(failed), ...Object.keys(skipped)];
-  const reason = known.find((each) => each === query.reason) ?? known[0];
+  const reason = known.find((candidate) => candidate === query.reason) ?? known[0];
   const hasFailed = reason !== undefined && reason in failed;
   const shared = { ...props, query: { reason } };
   const columns: Column<Row>[] = [
