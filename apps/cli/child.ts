@@ -1,4 +1,4 @@
-// The entry of a crew's child process.
+// The entry of a supervisor's child process.
 import { setPriority } from 'node:os';
 import { pino } from 'pino';
 import { UserError } from '../../libs/base/index.ts';
@@ -19,10 +19,10 @@ if (!process.connected) process.exit(1);
 
 async function load(
   role: string | undefined,
-): Promise<(service: Omit<Service, 'serve'>, assignment: Assignment) => Promise<void>> {
+): Promise<(service: Service, assignment: Assignment) => Promise<void>> {
   if (role === 'worker') {
     const { runWorker } = await import('../worker/worker.ts');
-    return (service, { concurrency, stay }) => runWorker({ ...service, stay }, concurrency);
+    return (service, { concurrency, outlastsCrawl }) => runWorker({ ...service, outlastsCrawl }, concurrency);
   }
   const { runIndexer } = await import('../../libs/control/indexer/index.ts');
   return (service, { threads }) => {
@@ -44,7 +44,7 @@ try {
       { level, base: null, timestamp: false, formatters: { level: (word) => ({ level: word }) } },
       process.stderr,
     );
-    const redis = await connectRedis(assignment.redis, true).catch((error: unknown) => {
+    const redis = await connectRedis(assignment.redis, { outlastsOutages: true }).catch((error: unknown) => {
       // The parent has reached this Redis, so it is only away; the next child will try again.
       log.debug(String(error));
       process.exit(1);

@@ -165,7 +165,7 @@ export class Crawls {
   private connect(url: string): Promise<Redis> {
     const known = this.connections.get(url);
     if (known) return known;
-    const connection = connectRedis(url, false);
+    const connection = connectRedis(url);
     const forget = (): boolean => this.connections.delete(url);
     connection.then((redis) => redis.once('end', forget), forget);
     this.connections.set(url, connection);

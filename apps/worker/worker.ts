@@ -1,10 +1,16 @@
-import { type Service, serveCrawls } from '../../libs/control/index.ts';
-import { Load } from '../../libs/control/worker/load.ts';
-import { runSession } from '../../libs/control/worker/session.ts';
+import type { Service } from '../../libs/control/index.ts';
+import { serveAsWorker } from '../../libs/control/worker/index.ts';
+import { setUpCrawl } from '../../libs/extensions/index.ts';
+import { LoginStore } from '../../libs/frontier/index.ts';
 
-/** Takes turns at the hosts of one crawl, or of all on a Redis. */
-export function runWorker(service: Omit<Service, 'serve'>, concurrency: number): Promise<void> {
-  const load = new Load(concurrency);
-  const { signal } = service;
-  return serveCrawls({ ...service, serve: (crawl, folder, log) => runSession({ crawl, folder, log, load, signal }) });
+/** A worker, with the variables and the plug-ins of this process. */
+export function runWorker(service: Service, concurrency: number): Promise<void> {
+  return serveAsWorker(service, concurrency, (settings, { crawl, log }) =>
+    setUpCrawl(settings, {
+      variables: process.env,
+      directory: process.cwd(),
+      sessions: new LoginStore(crawl.scripts),
+      warn: (message) => log.warn(message),
+    }),
+  );
 }

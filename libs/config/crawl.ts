@@ -15,9 +15,6 @@ const { choice, listOf, orNone, parseDuration, parsedBy, parseSize, text, textTh
 const DEFAULT_DEPTH = 100;
 const DEFAULT_SEATS = 8;
 
-/** The bounds of `--delay auto`, in milliseconds. */
-export const AUTO_DELAY = { least: 250, most: 10_000 } as const;
-
 const patterns = listOf(textThat(compilePattern, 'a pattern'));
 const duration = (least: string, most: string) => parsedBy(inRange(parseDuration, least, most));
 const hosts = listOf(parsedBy(values.parseHost));

@@ -1,5 +1,4 @@
 export {
-  AUTO_DELAY,
   CRAWL_OPTIONS,
   type CrawlOptions,
   FILE_OPTIONS,

@@ -1,7 +1,15 @@
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
-import { AUTO_DELAY, type CrawlOptions, seatsOf, settingsOf } from '../config/index.ts';
-import { type CrawlRef, type CrawlTerms, Inspection, ProcessRegistry, Scripts, Steering } from '../frontier/index.ts';
+import { type CrawlOptions, seatsOf, settingsOf } from '../config/index.ts';
+import {
+  type CrawlRef,
+  type CrawlTerms,
+  delayRangeOf,
+  Inspection,
+  ProcessRegistry,
+  Scripts,
+  Steering,
+} from '../frontier/index.ts';
 
 const REPEAT_MS = 30_000;
 
@@ -40,8 +48,8 @@ export function termsOf(options: CrawlOptions): CrawlTerms {
     slots: hostConcurrency,
     seats: seatsOf(settings),
     perSeed: maxPagesPerSeed ?? undefined,
-    delayMs: delay === 'auto' ? AUTO_DELAY.least : delay,
-    longestDelayMs: delay === 'auto' ? AUTO_DELAY.most : delay,
+    delayMs: delayRangeOf(delay).least,
+    longestDelayMs: delayRangeOf(delay).most,
     maxPages: maxPages ?? undefined,
     maxTimeMs: maxTime ?? undefined,
   };

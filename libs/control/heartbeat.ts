@@ -1,20 +1,22 @@
 import { hostname } from 'node:os';
 import type { Redis } from 'ioredis';
 import { opensInMs, type Settings, settingsOf } from '../config/index.ts';
-import { type CrawlState, type HeartbeatReply, newProcessId, type ProcessInfo } from '../frontier/index.ts';
+import { type CrawlState, type HeartbeatReply, isLive, newProcessId, type ProcessInfo } from '../frontier/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
-/** A process's place on a crawl's roll, and what its last heartbeat told it. */
+export const HEARTBEAT_MS = 1000;
+
+/** Keeps a process listed as alive on a crawl, and holds what the last reply said of the crawl. */
 export class Heartbeat {
   readonly id = newProcessId();
   state: CrawlState = 'stopped';
   settings: Settings = settingsOf({});
   revision = -1;
   /** Outside the crawl's window, by Redis's clock. */
-  asleep = false;
+  isAsleep = false;
   private readonly crawl: CrawlHandle;
   private readonly role: ProcessInfo['role'];
-  private joined = false;
+  private hasJoined = false;
   private listener: Redis | undefined;
 
   constructor(crawl: CrawlHandle, role: ProcessInfo['role']) {
@@ -22,29 +24,29 @@ export class Heartbeat {
     this.role = role;
   }
 
-  get isOn(): boolean {
-    return this.state === 'running' || this.state === 'paused';
+  get isCrawlLive(): boolean {
+    return isLive(this.state);
   }
 
   /** Renews the process and these leases. Only a worker can be expelled, as only its id names files. */
   async beat(
-    about: Omit<ProcessInfo, 'role' | 'machine' | 'pid'> = {},
+    info: Omit<ProcessInfo, 'role' | 'machine' | 'pid'> = {},
     tokens: readonly string[] = [],
   ): Promise<HeartbeatReply> {
     const { role, revision } = this;
-    const news = await this.crawl.processes.beat(this.id, {
-      about: { role, machine: hostname(), pid: process.pid, ...about },
-      joining: !this.joined || role !== 'worker',
+    const reply = await this.crawl.processes.heartbeat(this.id, {
+      info: { role, machine: hostname(), pid: process.pid, ...info },
+      isJoining: !this.hasJoined || role !== 'worker',
       tokens,
       revision,
     });
-    this.joined = true;
-    if (news.expelled) return news;
-    if (news.options) this.settings = settingsOf(JSON.parse(news.options));
-    this.state = news.state;
-    this.revision = news.revision;
-    this.asleep = opensInMs(this.settings.window, news.now) > 0;
-    return news;
+    this.hasJoined = true;
+    if (reply.isExpelled) return reply;
+    if (reply.options) this.settings = settingsOf(JSON.parse(reply.options));
+    this.state = reply.state;
+    this.revision = reply.revision;
+    this.isAsleep = opensInMs(this.settings.window, reply.now) > 0;
+    return reply;
   }
 
   /** Hears of changes ahead of the next heartbeat. A message that is lost only costs that wait. */
@@ -55,13 +57,12 @@ export class Heartbeat {
     this.listener.subscribe(keys.news).catch(() => {});
   }
 
-  /** Ends without a word to Redis, which will take the process for dead. */
-  hangUp(): void {
+  stopListening(): void {
     this.listener?.disconnect();
   }
 
   async leave(): Promise<void> {
-    this.hangUp();
+    this.stopListening();
     await this.crawl.processes.leave(this.id);
   }
 }

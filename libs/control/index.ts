@@ -1,12 +1,12 @@
 export { type CrawlHandle, crawlHandle, termsOf } from './crawl.ts';
-export { Heartbeat } from './heartbeat.ts';
 export * from './locate.ts';
 export { dismiss, markAbandoned, recover } from './recover.ts';
 export * from './remove.ts';
 export { feedFrontier, feedsOf } from './seeding/feed.ts';
 export * from './seeding/given.ts';
-export { type Service, serveCrawls } from './serve.ts';
+export type { Service } from './serve.ts';
 export { type HostStatus, hostStatus, readStatus, type Status } from './status.ts';
 export { addSeeds, changeOptions, retryFailures } from './steer.ts';
 export { announceStore, findFiles } from './store-address.ts';
 export { explain, type Why } from './why.ts';
+export { PRIVATE_DIRECTORY, privateUrl, redisProgram } from './private-redis.ts';

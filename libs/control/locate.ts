@@ -1,80 +1,33 @@
 // Finds the Redis that holds a crawl: the shared one that was given, or the private one in the crawl's folder.
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import type { Redis } from 'ioredis';
 import { messageOf, sleep, UsageError, UserError } from '../base/index.ts';
-import { type MachineSettings, PACKAGE_ROOT } from '../config/index.ts';
+import { type MachineSettings } from '../config/index.ts';
 import {
   CrawlGone,
   connectRedis,
   describeRedis,
   findCrawl,
   listCrawls,
-  type PrivateRedis,
-  startPrivateRedis,
+  RedisUnreachable,
 } from '../frontier/index.ts';
-import { CrawlFolder, chooseName, listFolders, listStore, storeAccess, tryLock } from '../storage/index.ts';
-import { type CrawlHandle, crawlHandle, findFiles, markAbandoned } from './index.ts';
+import { CrawlFolder, chooseName, listFolders, listStore, storeAccess } from '../storage/index.ts';
+import { type CrawlHandle, crawlHandle } from './crawl.ts';
+import { ownRedis, PRIVATE_DIRECTORY, privateUrl } from './private-redis.ts';
+import { markAbandoned } from './recover.ts';
+import { findFiles } from './store-address.ts';
 
 export type Backends = Pick<MachineSettings, 'data' | 'redis'> & Partial<Pick<MachineSettings, 'store'>>;
 
-export const PRIVATE_DIRECTORY = 'redis';
-
-function onPath(program: string): string | undefined {
-  // `npm run setup` puts a server in .tools when the system has none, or one that is too old.
-  const directories = [join(PACKAGE_ROOT, '.tools', 'redis', 'bin'), ...(process.env.PATH ?? '').split(delimiter)];
-  return directories
-    .map((directory) => join(directory, program))
-    .find((path) => {
-      try {
-        return accessSync(path, constants.X_OK) === undefined;
-      } catch {
-        return false;
-      }
-    });
-}
-
-export function redisProgram(): string {
-  const program = onPath('redis-server') ?? onPath('valkey-server');
-  if (program) return program;
-  const installs = {
-    'apt-get': 'sudo apt-get install redis-server',
-    dnf: 'sudo dnf install valkey',
-    brew: 'brew install redis',
-    micromamba: 'micromamba install -c conda-forge redis-server',
-  };
-  const [, line = installs['apt-get']] = Object.entries(installs).find(([manager]) => onPath(manager)) ?? [];
-  throw new UserError(`Neither redis-server nor valkey-server is on PATH. Give --redis URL, or install one: ${line}`);
-}
-
-/** Starts the folder's private Redis, unless another process runs it. */
-export async function ownRedis(folder: CrawlFolder, onRestart?: () => void): Promise<PrivateRedis | undefined> {
-  const program = redisProgram();
-  const release = await tryLock(folder, 'redis');
-  if (!release) return undefined;
-  try {
-    const server = await startPrivateRedis(program, folder.pathOf(PRIVATE_DIRECTORY), onRestart);
-    return { url: server.url, stop: () => server.stop().finally(release) };
-  } catch (error) {
-    release();
-    throw error;
-  }
-}
-
-/** The address of the folder's private Redis, as of its last start. */
-export async function privateUrl(folder: CrawlFolder): Promise<string | undefined> {
-  const socket = await folder.text(`${PRIVATE_DIRECTORY}/socket`);
-  return socket && `unix://${socket}`;
-}
-
 /** Runs `use` on a connection of its own, which fails rather than waits when Redis is away. */
 export async function withRedis<T>(url: string, use: (redis: Redis) => Promise<T>): Promise<T> {
-  const redis = await connectRedis(url, false);
+  const redis = await connectRedis(url);
   try {
     return await use(redis);
   } catch (error) {
     if (redis.status === 'ready') throw error;
-    throw new UserError(`Lost the connection to Redis at ${describeRedis(url)} (${messageOf(error)}). Try again.`);
+    throw new RedisUnreachable(
+      `Lost the connection to Redis at ${describeRedis(url)} (${messageOf(error)}). Try again.`,
+    );
   } finally {
     redis.disconnect();
   }
@@ -87,7 +40,7 @@ export async function crawlNames({ data, redis, store }: Backends): Promise<stri
 }
 
 /** The crawl that a start would resume or replace: the one on this machine, or else the one in the store. */
-export async function earlierCrawl(
+export async function existingCrawl(
   { data, store }: Backends,
   name: string,
   fresh: boolean,
@@ -111,7 +64,7 @@ export interface LocatedCrawl {
   readonly isIdle: boolean;
 }
 
-async function withPrivate<T>(folder: CrawlFolder, use: (reached: LocatedCrawl) => Promise<T>): Promise<T> {
+async function withPrivate<T>(folder: CrawlFolder, use: (located: LocatedCrawl) => Promise<T>): Promise<T> {
   // The process whose Redis this one attaches to may be just starting it, or just ending.
   for (const deadline = performance.now() + 10_000; ; await sleep(50)) {
     const server = await ownRedis(folder);
@@ -127,7 +80,7 @@ async function withPrivate<T>(folder: CrawlFolder, use: (reached: LocatedCrawl) 
         return result;
       });
     } catch (error) {
-      const isPassing = error instanceof CrawlGone || /^(Cannot reach|Lost the connection)/.test(messageOf(error));
+      const isPassing = error instanceof CrawlGone || error instanceof RedisUnreachable;
       if (server || !isPassing || performance.now() > deadline) throw error;
     } finally {
       await server?.stop();
@@ -139,7 +92,7 @@ async function withPrivate<T>(folder: CrawlFolder, use: (reached: LocatedCrawl) 
 export async function withCrawl<T>(
   place: Backends,
   given: string | undefined,
-  use: (reached: LocatedCrawl) => Promise<T>,
+  use: (located: LocatedCrawl) => Promise<T>,
 ): Promise<T> {
   const name = chooseName(given, await crawlNames({ ...place, store: undefined }), place.data);
   const folder = await CrawlFolder.find(place.data, name);

@@ -33,9 +33,9 @@ export async function recover(
   crawl: CrawlHandle,
   frontier: Frontier,
   folder: CrawlFolder,
-  asleep: boolean,
+  isAsleep: boolean,
 ): Promise<Sweep> {
-  const sweep = await frontier.sweep(asleep);
+  const sweep = await frontier.sweep(isAsleep);
   const { void: tokens = [], dead = [] } = sweep;
   if (tokens.length + dead.length === 0 || settling.has(folder)) return sweep;
   const settled = settle(crawl, folder, tokens, dead);

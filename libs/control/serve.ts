@@ -2,7 +2,7 @@ import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { messageOf, sleep, UserError } from '../base/index.ts';
 import { type Settings, settingsOf } from '../config/index.ts';
-import { CrawlGone, type CrawlState, type FoundCrawl, findCrawl, listCrawls } from '../frontier/index.ts';
+import { CrawlGone, type CrawlState, type FoundCrawl, findCrawl, isLive, listCrawls } from '../frontier/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { type CrawlHandle, crawlHandle } from './crawl.ts';
 import { findFiles } from './store-address.ts';
@@ -10,26 +10,34 @@ import { findFiles } from './store-address.ts';
 const POLL_MS = { named: 50, all: 250 } as const;
 const REFUSED_MS = 2000;
 
-/** What a worker or an indexer does for each crawl. */
+/** Where a worker or an indexer looks for work. */
 export interface Service {
   readonly redis: Redis;
   readonly data: string;
   readonly log: Logger;
   readonly signal: AbortSignal;
-  /** Serves this crawl alone, and ends with it unless `stay` is set. */
+  /** Serves this crawl alone, and ends with it unless `outlastsCrawl` is set. */
   readonly name?: string | undefined;
-  readonly stay?: boolean | undefined;
-  /** Also serves a finished crawl, once after each time that it ran. */
-  readonly servesFinished?: boolean;
-  /** True for a crawl that has no use for this service. */
-  passesOver?(settings: Settings): boolean;
-  /** Serves until the crawl halts or the signal fires, and gives the state that it last saw. */
-  serve(crawl: CrawlHandle, folder: CrawlFolder, log: Logger): Promise<CrawlState>;
+  readonly outlastsCrawl?: boolean | undefined;
 }
 
-const isOn = ({ state }: FoundCrawl): boolean => state === 'running' || state === 'paused';
+export interface ServedCrawl {
+  readonly crawl: CrawlHandle;
+  readonly folder: CrawlFolder;
+  readonly log: Logger;
+}
 
-async function serveOnce(service: Service, found: FoundCrawl): Promise<CrawlState> {
+/** What a worker or an indexer does for each crawl. */
+interface Duty {
+  /** Also serves a finished crawl, once after each time that it ran. */
+  readonly servesFinished?: boolean;
+  /** True for a crawl that has no use for it. */
+  passesOver?(settings: Settings): boolean;
+  /** Serves until the crawl halts or the signal fires, and gives the state that it last saw. */
+  serve(served: ServedCrawl): Promise<CrawlState>;
+}
+
+async function serveOnce(service: Service & Duty, found: FoundCrawl): Promise<CrawlState> {
   const log = service.log.child({ crawl: found.name });
   const crawl = crawlHandle(service.redis, found, log);
   if (service.passesOver?.(settingsOf((await crawl.inspection.snapshot()).options))) return found.state;
@@ -38,23 +46,23 @@ async function serveOnce(service: Service, found: FoundCrawl): Promise<CrawlStat
     const fix = "Give --data the coordinator's data folder, or a mount of it. With no shared disk, crawl with --store";
     throw new UserError(`The folder of the crawl ${found.name} is not in ${service.data}. ${fix}.`);
   }
-  return service.serve(crawl, folder, log);
+  return service.serve({ crawl, folder, log });
 }
 
-async function serveNamed(service: Service, name: string): Promise<void> {
-  const { redis, signal, stay, log } = service;
+async function serveNamed(service: Service & Duty, name: string): Promise<void> {
+  const { redis, signal, outlastsCrawl, log } = service;
   for (let looks = 0; !signal.aborted; looks++) {
     const found = await findCrawl(redis, name);
-    if (found && (isOn(found) || (found.state === 'finished' && service.servesFinished))) {
+    if (found && (isLive(found.state) || (found.state === 'finished' && service.servesFinished))) {
       const state = await serveOnce(service, found);
-      if (!stay && state !== 'running' && state !== 'paused') return;
-    } else if (found?.state === 'finished' && !stay) return log.info(`The crawl ${name} is finished.`);
-    else if (looks === 0 && !stay) log.info(`Waiting for the crawl ${name} to start.`);
+      if (!outlastsCrawl && !isLive(state)) return;
+    } else if (found?.state === 'finished' && !outlastsCrawl) return log.info(`The crawl ${name} is finished.`);
+    else if (looks === 0 && !outlastsCrawl) log.info(`Waiting for the crawl ${name} to start.`);
     await sleep(POLL_MS.named, signal);
   }
 }
 
-async function serveAll(service: Service): Promise<void> {
+async function serveAll(service: Service & Duty): Promise<void> {
   const { redis, signal, log } = service;
   const busy = new Map<string, Promise<unknown>>();
   const finished = new Map<string, string>();
@@ -64,7 +72,7 @@ async function serveAll(service: Service): Promise<void> {
       const found = await findCrawl(redis, name);
       const run = `${found?.id} ${found?.generation}`;
       const isDue = found?.state === 'finished' && service.servesFinished && finished.get(name) !== run;
-      if (found && (isOn(found) || isDue)) await serveOnce(service, found);
+      if (found && (isLive(found.state) || isDue)) await serveOnce(service, found);
       if (isDue) finished.set(name, run);
       complaints.delete(name);
     } catch (error) {
@@ -78,11 +86,9 @@ async function serveAll(service: Service): Promise<void> {
   log.info('Serving every crawl on this Redis.');
   while (!signal.aborted) {
     for (const name of await listCrawls(redis).catch(() => [])) {
-      if (!busy.has(name))
-        busy.set(
-          name,
-          look(name).finally(() => busy.delete(name)),
-        );
+      if (busy.has(name)) continue;
+      const serving = look(name).finally(() => busy.delete(name));
+      busy.set(name, serving);
     }
     await sleep(POLL_MS.all, signal);
   }
@@ -90,5 +96,7 @@ async function serveAll(service: Service): Promise<void> {
 }
 
 /** Serves the named crawl, waiting for it if need be, or every crawl until the signal fires. */
-export const serveCrawls = (service: Service): Promise<void> =>
-  service.name === undefined ? serveAll(service) : serveNamed(service, service.name);
+export function serveCrawls(service: Service, duty: Duty): Promise<void> {
+  const { name } = service;
+  return name === undefined ? serveAll({ ...service, ...duty }) : serveNamed({ ...service, ...duty }, name);
+}

@@ -4,7 +4,7 @@ import type { HostState, ProcessStatus, Snapshot } from '../frontier/index.ts';
 import { redisTrouble } from '../frontier/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
-type Tally = Readonly<Record<string, number>>;
+type Counts = Readonly<Record<string, number>>;
 
 export interface HostStatus {
   readonly host: string;
@@ -39,8 +39,8 @@ export interface Status {
   /** Pages that had not changed since the baseline. */
   readonly unchanged: number;
   readonly seedsFetched: number;
-  readonly reasons: { readonly skipped: Tally; readonly failed: Tally };
-  readonly sitemaps: Tally;
+  readonly reasons: { readonly skipped: Counts; readonly failed: Counts };
+  readonly sitemaps: Counts;
   /** Sentences on what holds up the whole crawl. */
   readonly holdUps: readonly string[];
   readonly hostsWaiting: number;
@@ -48,7 +48,7 @@ export interface Status {
   readonly processes: readonly ProcessStatus[];
 }
 
-function tally(counts: Tally, prefix: string): Tally {
+function countsUnder(counts: Counts, prefix: string): Counts {
   const entries = Object.entries(counts).filter(([name, count]) => name.startsWith(prefix) && count > 0);
   return Object.fromEntries(
     entries.sort((a, b) => b[1] - a[1]).map(([name, count]) => [name.slice(prefix.length), count]),
@@ -87,7 +87,7 @@ export function hostStatus(host: HostState, now: number): HostStatus {
 }
 
 function holdUpsOf(
-  { state, fault, seeding, now }: Snapshot,
+  { state, fault, isSeeding, now }: Snapshot,
   { window }: Settings,
   workers: readonly ProcessStatus[],
 ): string[] {
@@ -95,7 +95,7 @@ function holdUpsOf(
   if (state !== 'running') return fault ? [fault] : [];
   const sleepMs = opensInMs(window, now);
   return [
-    seeding && 'Seeds are still going in. If that was cut off, weft resume repeats it.',
+    isSeeding && 'Seeds are still going in. If that was cut off, weft resume repeats it.',
     sleepMs > 0 && `It sleeps outside its window, which opens in ${formatDuration(sleepMs)}.`,
     workers.length === 0 && 'No worker is alive. Start one with weft worker.',
     ...new Set(workers.map(({ trouble }) => trouble)),
@@ -133,8 +133,8 @@ export async function readStatus(
     cut: counts.cut ?? 0,
     unchanged: counts.unchanged ?? 0,
     seedsFetched: counts['seeds:fetched'] ?? 0,
-    reasons: { skipped: tally(counts, 'skipped:'), failed: tally(counts, 'failed:') },
-    sitemaps: tally(counts, 'sitemaps:'),
+    reasons: { skipped: countsUnder(counts, 'skipped:'), failed: countsUnder(counts, 'failed:') },
+    sitemaps: countsUnder(counts, 'sitemaps:'),
     holdUps: trouble ? [trouble, ...holdUps] : holdUps,
     hostsWaiting: snapshot.hosts,
     hosts: longest.map((host) => hostStatus(host, now)),

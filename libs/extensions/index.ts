@@ -1,53 +1,59 @@
-// What a crawl's credentials, login, rules and plug-ins add to a worker. A crawl with none of them loads none of it.
-import { fillVariables, type Settings } from '../config/index.ts';
+// What a crawl's credentials, rules, plug-ins and login add to a worker. A crawl with none of them loads none of it.
+import { fillVariables, type Settings, type Variables } from '../config/index.ts';
 import { createProxyChooser, parseProxy } from '../http/index.ts';
-import { type Additions, chainsWith, type TurnContext } from '../pipeline/index.ts';
+import type { CrawlSetup, Credentials, Extension } from '../pipeline/index.ts';
 import type { SessionStore } from './login/index.ts';
 
-type Warn = (message: string) => void;
-
-async function pluginsOf({ plugins }: Settings, warn: Warn): Promise<Additions['plugins']> {
-  if (plugins.length === 0) return undefined;
-  const [{ loadPlugin, pluginChains }, { startWatchdog }] = await Promise.all([
-    import('./plugins/index.ts'),
-    import('./plugins/watchdog.ts'),
-  ]);
-  const loaded = [];
-  for (const module of plugins)
-    loaded.push(await loadPlugin(fillVariables(module, process.env, '--plugins'), process.cwd(), warn));
-  startWatchdog();
-  return pluginChains(loaded);
+/** What the process gives to the extensions. */
+export interface Surroundings {
+  readonly variables: Variables;
+  /** Where plug-ins that are packages are looked for. */
+  readonly directory: string;
+  /** Where the cluster keeps its login. Without it, the login is this process's alone. */
+  readonly sessions?: SessionStore;
+  warn(message: string): void;
 }
 
-async function sessionOf({ login, cookies, header }: Settings, store: SessionStore, warn: Warn): Promise<Additions> {
-  if (!login && !cookies && header.length === 0) return {};
-  const { openDesk, barLogouts } = await import('./login/index.ts');
-  const desk = login && (await openDesk(login, process.env, store, warn));
-  return { enter: desk?.enter, verify: desk?.verify, barLogouts: barLogouts(desk) };
+type Loader = (settings: Settings, surroundings: Surroundings) => Promise<Extension[]>;
+
+const loadRules: Loader = async (settings, { warn }) => {
+  if (settings.rules.length === 0) return [];
+  const { rulesStep } = await import('./rules/index.ts');
+  return [{ extract: [await rulesStep(settings, warn)] }];
+};
+
+const loadPlugins: Loader = async ({ plugins }, { variables, directory, warn }) => {
+  if (plugins.length === 0) return [];
+  const { pluginExtensions } = await import('./plugins/index.ts');
+  const modules = plugins.map((module) => fillVariables(module, variables, '--plugins'));
+  return pluginExtensions(modules, directory, warn);
+};
+
+const loadLogin: Loader = async ({ login, cookies, header }, { variables, sessions, warn }) => {
+  if (!login && !cookies && header.length === 0) return [];
+  const { loginExtension } = await import('./login/index.ts');
+  return [await loginExtension(login, variables, sessions, warn)];
+};
+
+/** In the order of their steps: a plug-in sees what the rules found, and cannot bring back a logout link. */
+const loaders: readonly Loader[] = [loadRules, loadPlugins, loadLogin];
+
+async function credentialsOf(settings: Settings, { variables, warn }: Surroundings): Promise<Credentials | undefined> {
+  const { login, cookies, basicAuth, header, plugins } = settings;
+  const maySendSecrets = login || cookies || basicAuth.length + header.length + plugins.length > 0;
+  if (!maySendSecrets) return undefined;
+  const { loadCredentials } = await import('./credentials/index.ts');
+  return loadCredentials(settings, variables, warn);
 }
 
-/** Variables are filled in here, from this process's environment. A UserError names whatever it lacks. */
-export async function outfit(
-  written: Settings,
-  store: SessionStore,
-  warn: Warn,
-  revisit?: Additions['revisit'],
-): Promise<Pick<TurnContext, 'settings' | 'chains' | 'credentials' | 'proxyFor'>> {
-  const settings = {
-    ...written,
-    userAgent: written.userAgent.map((agent) => fillVariables(agent, process.env, '--user-agent')),
-  };
-  const { login, cookies, basicAuth, header, plugins, rules } = settings;
-  const hasSecrets = login || cookies || basicAuth.length + header.length + plugins.length > 0;
-  const credentials = hasSecrets
-    ? await (await import('./credentials/index.ts')).loadCredentials(settings, process.env, warn)
-    : undefined;
-  const chains = chainsWith({
-    ...(await sessionOf(settings, store, warn)),
-    revisit,
-    rules: rules.length > 0 ? await (await import('./rules/index.ts')).rulesStep(settings, warn) : undefined,
-    plugins: await pluginsOf(settings, warn),
-  });
-  const proxies = settings.proxy.map((url) => parseProxy(fillVariables(url, process.env, '--proxy')));
-  return { settings, chains, credentials, proxyFor: createProxyChooser(proxies, process.env) };
+/** Fills in the options' variables, and loads what they name. A UserError names whatever this process lacks. */
+export async function setUpCrawl(written: Settings, surroundings: Surroundings): Promise<CrawlSetup> {
+  const { variables } = surroundings;
+  const userAgent = written.userAgent.map((agent) => fillVariables(agent, variables, '--user-agent'));
+  const settings = { ...written, userAgent };
+  const credentials = await credentialsOf(settings, surroundings);
+  const extensions: Extension[] = [];
+  for (const load of loaders) extensions.push(...(await load(settings, surroundings)));
+  const proxies = settings.proxy.map((url) => parseProxy(fillVariables(url, variables, '--proxy')));
+  return { settings, extensions, credentials, proxyFor: createProxyChooser(proxies, variables) };
 }

@@ -1,12 +1,44 @@
 // A queue entry is a line: url, depth, via, anchor, seed and the rare fields as JSON, with tabs between and the empty
 // tail left off. `via` and `seed` are written as "N:rest", where N characters are shared with the url.
 
-import type { QueueEntry } from '../model/index.ts';
+import type { Carried, QueueEntry, Transient } from '../model/index.ts';
+import type { Trouble } from './pace.ts';
 
 const MAX_ANCHOR_BYTES = 40;
 
-/** How many workers must die holding a URL, three of them with nothing else in hand, before it is failed. */
+/** After so many workers have died holding a URL, it is tried with nothing else in its process. */
+export const SUSPECT_STRIKES = 2;
+
+/** After so many, three of them with nothing else in hand, it is failed. */
 export const FATAL_STRIKES = 5;
+
+type RareField = Exclude<keyof Carried | keyof Transient, 'strikes'>;
+
+/** Each rare field's name in Redis. The type holds the list complete, so that no field is lost on its way through. */
+const STORED_NAMES: Readonly<Record<RareField, string>> = {
+  kind: 'kind',
+  isSchemeGuessed: 'bare',
+  chain: 'chain',
+  paging: 'paging',
+  prior: 'prior',
+  isRefetch: 'again',
+  attempts: 'attempts',
+};
+
+const RARE_FIELDS = Object.entries(STORED_NAMES) as [RareField, string][];
+
+type Stored = Record<string, unknown>;
+
+function rareFieldsOf(entry: QueueEntry): Stored | undefined {
+  let stored: Stored | undefined;
+  for (const [field, name] of RARE_FIELDS) {
+    if (entry[field] !== undefined) stored = { ...stored, [name]: entry[field] };
+  }
+  return stored;
+}
+
+const readRareFields = (stored: Stored): Partial<QueueEntry> =>
+  Object.fromEntries(RARE_FIELDS.filter(([, name]) => name in stored).map(([field, name]) => [field, stored[name]]));
 
 function relativeTo(url: string, other: string): string {
   let shared = 0;
@@ -29,23 +61,42 @@ export function shortAnchor(anchor: string | null): string {
   return Buffer.from(scratch.subarray(0, written)).toString().trim();
 }
 
-export function encodeEntry({ url, depth, via, anchor, seed, strikes = 0, ...rare }: QueueEntry): string {
-  const json = JSON.stringify(rare);
+export function encodeEntry(entry: QueueEntry): string {
+  const { url, depth, via, anchor, seed, strikes = 0 } = entry;
   const from = via ? relativeTo(url, via) : '';
   const root = seed === url ? '' : relativeTo(url, seed);
-  const line = `${url}\t${depth}\t${from}\t${shortAnchor(anchor)}\t${root}\t${json === '{}' ? '' : json}`;
+  const rare = rareFieldsOf(entry);
+  const line = `${url}\t${depth}\t${from}\t${shortAnchor(anchor)}\t${root}\t${rare ? JSON.stringify(rare) : ''}`;
   return '!'.repeat(strikes) + line.trimEnd();
 }
 
 export function decodeEntry(line: string): QueueEntry {
   const strikes = line.search(/[^!]/);
   const [url = '', depth, via, anchor, seed, rare] = line.slice(strikes).split('\t');
-  const entry = {
+  return {
     url,
     depth: Number(depth),
     via: via ? absolute(url, via) : null,
     anchor: anchor || null,
     seed: seed ? absolute(url, seed) : url,
+    ...(rare && readRareFields(JSON.parse(rare))),
+    ...(strikes > 0 && { strikes }),
   };
-  return rare || strikes ? { ...entry, ...JSON.parse(rare ?? '{}'), ...(strikes > 0 && { strikes }) } : entry;
+}
+
+/** A URL in the failed set. */
+export interface FailedUrl extends Trouble {
+  readonly at: string;
+  readonly entry: QueueEntry;
+}
+
+export function encodeFailure(failure: FailedUrl): string {
+  const { url, depth, via, anchor, seed } = failure.entry;
+  return JSON.stringify({ ...failure, entry: { url, depth, via, anchor, seed, ...rareFieldsOf(failure.entry) } });
+}
+
+export function decodeFailure(json: string): FailedUrl {
+  const failure = JSON.parse(json);
+  const { url, depth, via, anchor, seed } = failure.entry;
+  return { ...failure, entry: { url, depth, via, anchor, seed, ...readRareFields(failure.entry) } };
 }

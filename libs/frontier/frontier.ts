@@ -1,93 +1,12 @@
 import { isIPv4 } from 'node:net';
-import type { FailReason } from '../model/index.ts';
-import { hostOf, type QueueEntry, siteOf } from '../model/index.ts';
-import { decodeEntry, encodeEntry } from './entry.ts';
-import { chunksOf, type Links } from './links.ts';
+import { hostOf, siteOf } from '../model/index.ts';
+import { decodeEntry, encodeEntry, encodeFailure } from './entry.ts';
+import type { Commit, Lease, LeaseRequest, NoLease, WakeUp } from './lease.ts';
+import { chunksOf } from './links.ts';
+import { EARLY_MS, type Incident } from './pace.ts';
 import { openQueue } from './queues.ts';
 import type { Scripts } from './scripts.ts';
 import type { CrawlState } from './steering.ts';
-
-/** BullMQ's delayed jobs fire late, so a wake-up comes this much early and the worker sleeps the rest. */
-const EARLY_MS = 120;
-
-/** A job of the turns queue: this slot of this host is due. */
-export interface WakeUp {
-  readonly host: string;
-  readonly slot: number;
-  readonly generation: number;
-}
-
-export interface Trouble {
-  readonly reason: FailReason;
-  readonly detail: string;
-}
-
-export interface Lease {
-  readonly token: string;
-  readonly host: string;
-  readonly entries: readonly QueueEntry[];
-  /** Redis's clock, in microseconds. */
-  readonly leasedAt: number;
-  readonly revision: number;
-  /** Until the slot's clock allows a request. */
-  readonly waitMs: number;
-  readonly gapMs: number;
-  readonly crawlDelayMs: number;
-  /** URLs in a row that failed at their first try. */
-  readonly streak: number;
-  readonly answered: boolean;
-  /** A seed allows this host a private address. */
-  readonly opened: boolean;
-  /** Where the turn has its seat, if the host's address is known. */
-  readonly address?: string;
-  /** Other hosts wait for a seat there. */
-  readonly crowded: boolean;
-  readonly givenUp: Trouble | undefined;
-  readonly cookies: Readonly<Record<string, string>>;
-}
-
-export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'crowded' | 'trial' | 'expelled';
-
-export interface Pace {
-  /** What is left of the gap. */
-  readonly restMs: number;
-  readonly gapMs: number;
-  /** How many URLs the next lease should take. */
-  readonly batch: number;
-  readonly streak: number;
-  readonly answered: boolean;
-  readonly healthy: boolean;
-  /** The turn ended in an incident. */
-  readonly troubled: boolean;
-  readonly responseMs: number;
-}
-
-export interface FailedUrl extends Trouble {
-  readonly at: string;
-  readonly entry: QueueEntry;
-}
-
-/** All that a turn changes. */
-export interface Commit {
-  readonly returned: readonly QueueEntry[];
-  readonly deferred: readonly { readonly entry: QueueEntry; readonly reason: FailReason; readonly waitMs: number }[];
-  readonly failed: readonly FailedUrl[];
-  readonly counts: Readonly<Record<string, number>>;
-  readonly links: Links;
-  readonly cookies: Readonly<Record<string, string | null>>;
-  readonly pace: Pace;
-}
-
-export interface Incident {
-  readonly trouble: Trouble;
-  readonly ms: number;
-  readonly retryAfterMs: number;
-  /** The host had answered well in this turn. */
-  readonly recovered: boolean;
-  readonly answered: boolean;
-  readonly retries: number;
-  readonly giveUpMs: number;
-}
 
 export interface Sweep {
   readonly state: CrawlState;
@@ -97,8 +16,9 @@ export interface Sweep {
   readonly dead?: readonly string[];
 }
 
+/** A script cannot add a job, so it names those that its caller must add. */
 interface Waking {
-  readonly wakes?: readonly (readonly [host: string, slot: number, generation: number, delayMs: number])[];
+  readonly wakeUps?: readonly (WakeUp & { readonly delayMs: number })[];
 }
 
 interface Leased extends Omit<Lease, 'token' | 'host' | 'entries' | 'leasedAt' | 'givenUp' | 'cookies'> {
@@ -114,7 +34,7 @@ export const isAddress = (host: string): boolean => host.startsWith('[') || isIP
 const pairsOf = (flat: readonly string[]): Record<string, string> =>
   Object.fromEntries(flat.flatMap((field, at) => (at % 2 === 0 ? [[field, flat[at + 1] ?? '']] : [])));
 
-/** The verbs that carry a crawl. */
+/** What a worker asks of the frontier. */
 export class Frontier {
   private readonly scripts: Scripts;
   private readonly turns: ReturnType<typeof openQueue<WakeUp>>;
@@ -124,18 +44,15 @@ export class Frontier {
     this.turns = openQueue(scripts.redis, scripts.crawl.name, 'turns');
   }
 
-  async lease(
-    wake: WakeUp,
-    claim: { token: string; worker: string; alone: boolean; asleep: boolean },
-    signal?: AbortSignal,
-  ): Promise<Lease | NoLease> {
-    const args = { ...wake, ...claim, site: siteOf(wake.host), isAddress: isAddress(wake.host), earlyMs: EARLY_MS };
+  async lease(wakeUp: WakeUp, request: LeaseRequest, signal?: AbortSignal): Promise<Lease | NoLease> {
+    const { host } = wakeUp;
+    const args = { ...wakeUp, ...request, site: siteOf(host), isAddress: isAddress(host), earlyMs: EARLY_MS };
     const reply = await this.scripts.run<Leased | ({ verdict: NoLease } & Waking)>('lease', args, signal);
     if (reply.verdict !== 'leased') return (await this.wake(reply)).verdict;
     return {
       ...reply,
-      token: claim.token,
-      host: wake.host,
+      token: request.token,
+      host,
       entries: reply.entries.split('\n').map(decodeEntry),
       leasedAt: Number(reply.leasedAt),
       givenUp: reply.givenUp && JSON.parse(reply.givenUp),
@@ -146,20 +63,26 @@ export class Frontier {
   /** False if the lease was gone: it had run out, or this very commit had gone through and its reply was lost. */
   async commit({ token, host }: Lease, commit: Commit): Promise<boolean> {
     const { admitted } = commit.links;
-    const chunks = chunksOf({ ...commit.links, admitted: admitted.filter(({ again }) => !again) });
+    const chunks = chunksOf({ ...commit.links, admitted: admitted.filter(({ isRefetch }) => !isRefetch) });
     const links = chunks.pop();
     for (const chunk of chunks) await this.wake(await this.scripts.run<Waking>('add', { token, links: chunk }));
     const reply = await this.scripts.run<{ verdict: 'committed' | 'stale' } & Waking>('commit', {
       token,
       site: siteOf(host),
       links,
-      bounces: admitted.filter(({ again }) => again).map((entry) => [hostOf(entry.url), encodeEntry(entry)]),
+      refetched: admitted
+        .filter(({ isRefetch }) => isRefetch)
+        .map((entry) => ({ host: hostOf(entry.url), entry: encodeEntry(entry) })),
       returned: commit.returned.map(encodeEntry),
-      later: commit.deferred.map(({ entry, waitMs }) => [Math.ceil(waitMs), encodeEntry(entry)]),
-      failed: commit.failed.map((failure) => [failure.entry.url, JSON.stringify(failure)]),
+      deferred: commit.deferred.map(({ entry, waitMs, reason }) => ({
+        entry: encodeEntry(entry),
+        waitMs: Math.ceil(waitMs),
+        reason,
+      })),
+      failed: commit.failed.map((failure) => ({ url: failure.entry.url, failure: encodeFailure(failure) })),
       counts: commit.counts,
       cookies: commit.cookies,
-      pace: { ...commit.pace, waitsFor: commit.deferred.at(-1)?.reason },
+      pace: commit.pace,
     });
     return (await this.wake(reply)).verdict === 'committed';
   }
@@ -175,9 +98,9 @@ export class Frontier {
     return (await this.wake(await this.scripts.run<{ seated: boolean } & Waking>('seat', { token, address }))).seated;
   }
 
-  async sweep(asleep: boolean): Promise<Sweep> {
+  async sweep(isAsleep: boolean): Promise<Sweep> {
     for (;;) {
-      const reply = await this.wake(await this.scripts.run<Sweep & Waking & { more: boolean }>('sweep', { asleep }));
+      const reply = await this.wake(await this.scripts.run<Sweep & Waking & { more: boolean }>('sweep', { isAsleep }));
       if (!reply.more) return reply;
     }
   }
@@ -188,7 +111,8 @@ export class Frontier {
     return areas.filter((_, at) => found[at]);
   }
 
-  async isOpened(host: string): Promise<boolean> {
+  /** Whether a seed allows this host a private address. */
+  async mayBePrivate(host: string): Promise<boolean> {
     return (await this.scripts.redis.hexists(this.scripts.keys.host + host, 'opened')) === 1;
   }
 
@@ -197,7 +121,7 @@ export class Frontier {
   }
 
   private async wake<Reply extends Waking>(reply: Reply): Promise<Reply> {
-    const jobs = reply.wakes?.map(([host, slot, generation, delayMs]) => ({
+    const jobs = reply.wakeUps?.map(({ host, slot, generation, delayMs }) => ({
       name: 'turn',
       data: { host, slot, generation },
       opts: delayMs > EARLY_MS ? { delay: delayMs - EARLY_MS + 1 } : {},

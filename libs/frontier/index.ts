@@ -1,13 +1,14 @@
 export { countersOf } from './counters.ts';
-export { FATAL_STRIKES, shortAnchor } from './entry.ts';
-export type { Commit, FailedUrl, Incident, Lease, Pace, Sweep, Trouble, WakeUp } from './frontier.ts';
-export { Frontier, isAddress } from './frontier.ts';
+export { FATAL_STRIKES, type FailedUrl, shortAnchor } from './entry.ts';
+export { Frontier, isAddress, type Sweep } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type WaitingUrl } from './inspection.ts';
+export type { Commit, Lease, NoLease, Retry, WakeUp } from './lease.ts';
+export { LEASE_MS } from './lease.ts';
 export { isBudgeted, type Links, type Spent, withinBudgets } from './links.ts';
 export { LoginStore } from './login.ts';
+export { backOffMs, delayRangeOf, type Incident, type PaceReport, Pacer, type Trouble } from './pace.ts';
 export {
   type HeartbeatReply,
-  LEASE_MS,
   newProcessId,
   type ProcessInfo,
   ProcessRegistry,
@@ -23,6 +24,7 @@ export {
   type CrawlTerms,
   type FoundCrawl,
   findCrawl,
+  isLive,
   listCrawls,
   removeCrawl,
   type Seeding,

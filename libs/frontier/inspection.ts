@@ -1,6 +1,7 @@
 import { fingerprint, hostOf, type QueueEntry } from '../model/index.ts';
 import { decodeEntry } from './entry.ts';
-import type { Trouble } from './frontier.ts';
+import { HostQueue } from './host-queue.ts';
+import type { Trouble } from './pace.ts';
 import { CrawlGone, type Scripts } from './scripts.ts';
 import type { CrawlState } from './steering.ts';
 
@@ -11,7 +12,7 @@ export interface Snapshot {
   readonly fault: string | undefined;
   readonly options: Readonly<Record<string, unknown>>;
   readonly elapsedMs: number;
-  readonly seeding: boolean;
+  readonly isSeeding: boolean;
   readonly hosts: number;
   readonly counts: Readonly<Record<string, number>>;
   /** Redis's clock. */
@@ -40,8 +41,6 @@ export type WaitingUrl = { readonly entry: QueueEntry } & (
   | { readonly where: 'retry'; readonly until: number }
   | { readonly where: 'lease' }
 );
-
-const PAGE = 2000;
 
 /** Looks without touching, so it answers also while Redis is full. */
 export class Inspection {
@@ -75,7 +74,7 @@ export class Inspection {
       fault: stored.fault,
       options: JSON.parse(stored.options ?? '{}'),
       elapsedMs: Number(stored.elapsedMs),
-      seeding: seeding === 1,
+      isSeeding: seeding === 1,
       hosts,
       counts: Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, Number(count)])),
       now: Number(seconds) * 1000 + Math.floor(Number(micros) / 1000),
@@ -93,7 +92,7 @@ export class Inspection {
     const [state, queued, inQueue] = await Promise.all([
       redis.hgetall(keys.host + host),
       redis.zscore(keys.hosts, host),
-      redis.llen(keys.queue + host),
+      new HostQueue(this.scripts, host).size(),
     ]);
     const isToken = ([field, value]: [string, string]): boolean => field.startsWith('slot:') && value.includes('.');
     return {
@@ -114,30 +113,17 @@ export class Inspection {
   /** Where a URL waits, in whatever spelling. It reads through its host's queue, so it is for people's questions. */
   async find(url: string): Promise<WaitingUrl | undefined> {
     const { redis, keys } = this.scripts;
-    const [host, key] = [hostOf(url), fingerprint(url)];
-    const isIt = (entry: QueueEntry): boolean => fingerprint(entry.url) === key;
-    // From the back, as the front moves.
-    for (let end = -1; ; end -= PAGE) {
-      const [lines, length] = await Promise.all([
-        redis.lrange(keys.queue + host, end - PAGE + 1, end),
-        redis.llen(keys.queue + host),
-      ]);
-      const entries = lines.map(decodeEntry);
-      const entry = entries.find(isIt);
-      if (entry) return { entry, where: 'queue', ahead: Math.max(0, length + end - PAGE + 1) + entries.indexOf(entry) };
-      if (lines.length < PAGE) break;
-    }
+    const host = hostOf(url);
+    const key = fingerprint(url);
+    const isWanted = (entry: QueueEntry): boolean => fingerprint(entry.url) === key;
+    const queue = new HostQueue(this.scripts, host);
+    const queued = await queue.findQueued(isWanted);
+    if (queued) return { ...queued, where: 'queue' };
     for (const lease of await redis.hvals(keys.leased)) {
-      const entry = lease.startsWith(`${host} `) && lease.split('\n').slice(1).map(decodeEntry).find(isIt);
+      const entry = lease.startsWith(`${host} `) && lease.split('\n').slice(1).map(decodeEntry).find(isWanted);
       if (entry) return { entry, where: 'lease' };
     }
-    const match = `${host.replace(/[[\]*?\\]/g, '\\$&')}\t*`;
-    for await (const flat of redis.zscanStream(keys.later, { match, count: PAGE })) {
-      for (let at = 0; at < flat.length; at += 2) {
-        const entry = decodeEntry(flat[at].slice(host.length + 1));
-        if (isIt(entry)) return { entry, where: 'retry', until: Number(flat[at + 1]) };
-      }
-    }
-    return undefined;
+    const deferred = await queue.findDeferred(isWanted);
+    return deferred && { ...deferred, where: 'retry' };
   }
 }

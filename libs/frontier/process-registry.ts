@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { LEASE_MS } from './lease.ts';
 import type { Scripts } from './scripts.ts';
 import type { CrawlState } from './steering.ts';
-
-/** How long a process, and each of its leases, counts as alive after a heartbeat. */
-export const LEASE_MS = 10_000;
 
 /** What a process says of itself. */
 export interface ProcessInfo {
@@ -23,12 +21,21 @@ export interface ProcessStatus extends ProcessInfo {
   readonly lastBeatAt: string;
 }
 
+interface HeartbeatRequest {
+  readonly info: ProcessInfo;
+  /** Without it, a process that is not listed is told that it was expelled. */
+  readonly isJoining: boolean;
+  readonly tokens: readonly string[];
+  /** Of the options that the process has. */
+  readonly revision: number;
+}
+
 export type HeartbeatReply =
-  | { readonly expelled: true }
+  | { readonly isExpelled: true }
   | {
-      readonly expelled?: undefined;
+      readonly isExpelled?: undefined;
       readonly state: CrawlState;
-      readonly timeIsUp: boolean;
+      readonly isTimeUp: boolean;
       readonly now: number;
       readonly revision: number;
       /** As JSON, when they are newer than the asker's revision. */
@@ -42,7 +49,7 @@ export type HeartbeatReply =
 export const newProcessId = (): string =>
   `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(4).toString('hex')}`;
 
-/** The roll of the processes that serve a crawl. */
+/** The processes that serve a crawl. */
 export class ProcessRegistry {
   private readonly scripts: Scripts;
 
@@ -50,21 +57,19 @@ export class ProcessRegistry {
     this.scripts = scripts;
   }
 
-  beat(
-    process: string,
-    { about, ...beat }: { about: ProcessInfo; joining: boolean; tokens: readonly string[]; revision: number },
-  ): Promise<HeartbeatReply> {
-    return this.scripts.run('heartbeat', { process, about: JSON.stringify(about), ...beat });
+  /** Renews a process and its leases. */
+  heartbeat(process: string, { info, ...rest }: HeartbeatRequest): Promise<HeartbeatReply> {
+    return this.scripts.run('heartbeat', { process, info: JSON.stringify(info), ...rest });
   }
 
   async leave(process: string): Promise<void> {
     await this.scripts.run('tidy', { left: process });
   }
 
-  /** For processes known to be dead. `blameless` says that no page can have caused it. */
-  async expel(which: (process: ProcessStatus) => boolean, blameless: boolean): Promise<number> {
+  /** For processes known to be dead. `isBlameless` says that no page can have caused it. */
+  async expel(which: (process: ProcessStatus) => boolean, isBlameless: boolean): Promise<number> {
     const expelled = (await this.all()).filter(which).map(({ id }) => id);
-    await this.scripts.run('tidy', { expelled, blameless });
+    await this.scripts.run('tidy', { expelled, isBlameless });
     return expelled.length;
   }
 
@@ -80,14 +85,14 @@ export class ProcessRegistry {
 
   private async all(): Promise<ProcessStatus[]> {
     const { redis, keys } = this.scripts;
-    const [deadlines, abouts] = await Promise.all([
+    const [deadlines, infos] = await Promise.all([
       redis.zrange(keys.alive, 0, '-1', 'WITHSCORES'),
       redis.hgetall(keys.processes),
     ]);
     return deadlines.flatMap((id, at) => {
-      const about = at % 2 === 0 && abouts[id];
-      if (!about) return [];
-      return { id, ...JSON.parse(about), lastBeatAt: new Date(Number(deadlines[at + 1]) - LEASE_MS).toISOString() };
+      const info = at % 2 === 0 && infos[id];
+      if (!info) return [];
+      return { id, ...JSON.parse(info), lastBeatAt: new Date(Number(deadlines[at + 1]) - LEASE_MS).toISOString() };
     });
   }
 }

@@ -4,7 +4,7 @@ import { prefixOf, QUEUE_NAMES } from './keys.ts';
 
 export type QueueName = keyof typeof QUEUE_NAMES;
 
-const jobOptions: JobsOptions = { removeOnComplete: true, removeOnFail: true };
+const JOB_OPTIONS: JobsOptions = { removeOnComplete: true, removeOnFail: true };
 
 // Our keys are the truth and a job is only a wake-up, so a queue's errors cost time and never a URL.
 const ignore = (): void => {};
@@ -17,7 +17,7 @@ export function openQueue<Data>(
   return new Queue<Data, void, string, Data, void, string>(QUEUE_NAMES[name], {
     connection: redis,
     prefix: prefixOf(crawl),
-    defaultJobOptions: jobOptions,
+    defaultJobOptions: JOB_OPTIONS,
     streams: { events: { maxLen: 100 } },
     skipWaitingForReady: true,
   }).on('error', ignore);

@@ -1,33 +1,33 @@
 import type { Scripts } from './scripts.ts';
 
-export type RobotsAnswer<Kept> =
-  | { readonly verdict: 'fresh'; readonly record: Kept; readonly freshMs: number }
+export type RobotsAnswer<Stored> =
+  | { readonly verdict: 'fresh'; readonly record: Stored; readonly freshMs: number }
   /** The asker must fetch it. `record` is the one that has grown stale. */
-  | { readonly verdict: 'claimed'; readonly record: Kept | undefined }
+  | { readonly verdict: 'claimed'; readonly record: Stored | undefined }
   | { readonly verdict: 'busy' };
 
-export interface Keeping {
+interface Freshness {
   readonly freshMs: number;
   /** False for a record of trouble, which a retry or a resume forgets. */
-  readonly lasting: boolean;
+  readonly isLasting: boolean;
   /** Its Crawl-delay differs from the one before. */
-  readonly newDelay: boolean;
+  readonly hasNewDelay: boolean;
 }
 
 /** The cluster's one copy of what each origin's robots.txt said. */
-export class RobotsStore<Kept> {
+export class RobotsStore<Stored> {
   private readonly scripts: Scripts;
 
   constructor(scripts: Scripts) {
     this.scripts = scripts;
   }
 
-  async ask(token: string, origin: string): Promise<RobotsAnswer<Kept>> {
+  async ask(token: string, origin: string): Promise<RobotsAnswer<Stored>> {
     const reply = await this.scripts.run<RobotsAnswer<string>>('robots', { token, origin });
     return reply.verdict === 'busy' ? reply : { ...reply, record: reply.record && JSON.parse(reply.record) };
   }
 
-  async keep(token: string, origin: string, record: Kept, keeping: Keeping): Promise<void> {
-    await this.scripts.run('robots', { token, origin, record: JSON.stringify(record), ...keeping });
+  async keep(token: string, origin: string, record: Stored, freshness: Freshness): Promise<void> {
+    await this.scripts.run('robots', { token, origin, record: JSON.stringify(record), ...freshness });
   }
 }

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { messageOf, UserError } from '../base/index.ts';
-import { KEY_NAMES, type Keys, keysOf, prefixOf } from './keys.ts';
+import { assemble, type ScriptName } from './assemble.ts';
+import { type Keys, keysOf, prefixOf } from './keys.ts';
 
 /** A crawl's name, and the random id that tells it from an earlier crawl of that name. */
 export interface CrawlRef {
@@ -17,37 +17,8 @@ export class CrawlGone extends UserError {
   }
 }
 
-type ScriptName =
-  | 'add'
-  | 'heartbeat'
-  | 'commit'
-  | 'create'
-  | 'lease'
-  | 'login'
-  | 'retry'
-  | 'robots'
-  | 'seat'
-  | 'seed'
-  | 'slow'
-  | 'steer'
-  | 'sweep'
-  | 'tidy';
-
-const read = (file: string): string => readFileSync(new URL(`lua/${file}.lua`, import.meta.url), 'utf8');
-
-/** A script is its flags, the keys that it mentions, the parts named on its `uses` line, and its body. */
-function assemble(name: ScriptName): string {
-  const [flags, ...body] = read(name).split('\n');
-  const uses = body.find((line) => line.startsWith('-- uses: '))?.match(/\w+(?=,|\s*$)/g) ?? [];
-  const code = [...['base', ...uses].map((part) => read(`parts/${part}`)), ...body].join('\n');
-  const keys = Object.entries(KEY_NAMES)
-    .filter(([key]) => new RegExp(`\\bkey\\.${key}\\b`).test(code))
-    .map(([key, suffix]) => `${key} = KEYS[1] .. ':${suffix}'`);
-  return `${flags?.trim()}\nlocal key = { ${keys.join(', ')} }\n${code}`;
-}
-
 /** Refusals that pass once someone makes room, or Redis is ready again. The script did not run. */
-const passing: Readonly<Record<string, string>> = {
+const PASSING_REFUSALS: Readonly<Record<string, string>> = {
   OOM: 'Redis is out of memory. The crawl waits until it has more: redis-cli config set maxmemory SIZE.',
   MISCONF: 'Redis cannot write to its disk. The crawl waits until there is room there.',
   LOADING: 'Redis is loading its data. The crawl waits for it.',
@@ -56,7 +27,7 @@ const passing: Readonly<Record<string, string>> = {
 };
 
 /** What a passing refusal means, or undefined for any other error. */
-export const troubleOf = (error: unknown): string | undefined => passing[/^[A-Z]+/.exec(messageOf(error))?.[0] ?? ''];
+const troubleOf = (error: unknown): string | undefined => PASSING_REFUSALS[/^[A-Z]+/.exec(messageOf(error))?.[0] ?? ''];
 
 type Command = (prefix: string, id: string, args: string) => Promise<string>;
 

@@ -2,14 +2,16 @@ import type { Redis } from 'ioredis';
 import { UserError } from '../base/index.ts';
 import { hostOf } from '../model/index.ts';
 import { countersOf } from './counters.ts';
-import { encodeEntry } from './entry.ts';
-import type { FailedUrl } from './frontier.ts';
+import { decodeFailure, encodeEntry, type FailedUrl } from './entry.ts';
 import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT } from './keys.ts';
 import { chunksOf, isBudgeted, type Links } from './links.ts';
 import type { CrawlRef, Scripts } from './scripts.ts';
 
 /** `deleted` lasts only while the crawl's processes leave. */
 export type CrawlState = 'running' | 'paused' | 'stopped' | 'finished' | 'deleted';
+
+/** Whether its processes stay with it. */
+export const isLive = (state: CrawlState): boolean => state === 'running' || state === 'paused';
 
 /** The options as workers read them, and the few that the scripts enforce. */
 export interface CrawlTerms {
@@ -80,7 +82,7 @@ export async function removeCrawl(redis: Redis, name: string): Promise<void> {
   await redis.srem(CRAWLS_KEY, name);
 }
 
-/** The verbs that start and steer a crawl. */
+/** Starts and steers a crawl. */
 export class Steering {
   private readonly scripts: Scripts;
 
@@ -114,7 +116,7 @@ export class Steering {
 
   async *failures(): AsyncGenerator<FailedUrl[]> {
     for await (const flat of this.scripts.redis.hscanStream(this.scripts.keys.failed, { count: 500 })) {
-      yield flat.filter((_: string, at: number) => at % 2 === 1).map((json: string) => JSON.parse(json));
+      yield flat.filter((_: string, at: number) => at % 2 === 1).map(decodeFailure);
     }
   }
 
@@ -125,7 +127,7 @@ export class Steering {
     for await (const batch of this.failures()) {
       const failures = batch
         .filter((failure) => wanted(failure) && !taken.has(failure.entry.url))
-        .map(({ entry: { attempts, strikes, again, ...entry }, reason }) => ({
+        .map(({ entry: { attempts, strikes, isRefetch, ...entry }, reason }) => ({
           url: entry.url,
           host: hostOf(entry.url),
           entry: encodeEntry(entry),

@@ -1,33 +1,76 @@
-import type { EarlierPointer } from './record.ts';
+import type { Refusal } from './outcome.ts';
+import type { EarlierPointer, PageRecord } from './record.ts';
 import { fingerprint } from './url/index.ts';
 
-/** The rule whose `next` led to a page that it does not match, by its first pattern, and the parts that it had found. */
+/** A page that a rule's `next` led to is read by that rule, even if it does not match. */
 export interface Paging {
+  /** The rule's first pattern, which names it. */
   readonly match: string;
+  /** What the pattern had captured on the first page. */
   readonly parts: Readonly<Record<string, string>>;
 }
 
-/** A URL that waits, and what it carries. */
-export interface QueueEntry {
-  readonly url: string;
-  readonly depth: number;
-  readonly via: string | null;
-  readonly anchor: string | null;
-  readonly seed: string;
+/** How a URL was reached. A page record begins with the same fields. */
+export type Provenance = Pick<PageRecord, 'url' | 'depth' | 'via' | 'anchor' | 'seed'>;
+
+/** What only some entries carry. It is logged with the outcome, so that an entry can be queued again as it was. */
+export interface Carried {
   /** A page, unless it says otherwise. The targets of a seed's redirects are seeds too. */
   readonly kind?: 'seed' | 'sitemap' | 'asset' | 'check' | undefined;
-  /** A seed that was typed with no scheme. */
-  readonly bare?: true | undefined;
-  /** Its latest record in a baseline and, if that is a revisit, the one with the body. */
-  readonly prior?: readonly EarlierPointer[] | undefined;
+  /** A seed that was typed with no scheme, and may be tried in other spellings. */
+  readonly isSchemeGuessed?: true | undefined;
   /** The fingerprints of the redirects that led here. */
   readonly chain?: readonly string[] | undefined;
-  /** Its URL was fetched earlier in its chain, and this fetch supersedes that one. */
-  readonly again?: true | undefined;
   readonly paging?: Paging | undefined;
+}
+
+/** What an entry holds only while it waits. */
+export interface Transient {
+  /** Its latest record in a baseline and, if that is a revisit, the one with the body. */
+  readonly prior?: readonly EarlierPointer[] | undefined;
+  /** Its URL was fetched earlier in its chain of redirects, and this fetch supersedes that one. */
+  readonly isRefetch?: true | undefined;
   readonly attempts?: number | undefined;
-  /** The workers that died holding it. */
+  /** How many workers died holding it. */
   readonly strikes?: number | undefined;
+}
+
+/** A URL that waits in the frontier. */
+export interface QueueEntry extends Provenance, Carried, Transient {}
+
+/** A link that asks to be queued. */
+export interface Candidate extends QueueEntry {
+  /** Set if a step has already turned it down. */
+  readonly refusal?: Refusal | undefined;
+  readonly isInSitemap?: true | undefined;
+}
+
+/** A page record as it is logged. `carried` is Weft's own, and no export shows it. */
+export interface LoggedRecord extends PageRecord {
+  readonly carried?: Carried;
+  /** The rules that the page was read by, so that an export can tell when they have changed. */
+  readonly ruled?: { readonly stamp: string; readonly paging?: Paging };
+}
+
+/** What a log line keeps of an entry. `entryOf` reverses it. */
+export function loggedFieldsOf(entry: QueueEntry): Provenance & Pick<LoggedRecord, 'carried'> {
+  const { url, depth, seed, via, anchor, kind, isSchemeGuessed, chain, paging } = entry;
+  const carried: Record<keyof Carried, unknown> & Carried = { kind, isSchemeGuessed, chain, paging };
+  const carries = Object.values(carried).some((value) => value !== undefined);
+  return carries ? { url, depth, seed, via, anchor, carried } : { url, depth, seed, via, anchor };
+}
+
+/** Lines from before `carried` was logged show the kind only in these ways. */
+function kindOf({ asset, external, reason, detail }: LoggedRecord): Carried['kind'] {
+  if (asset) return 'asset';
+  if (external) return 'check';
+  return reason === 'seed-limit' && detail === 'a sitemap' ? 'sitemap' : undefined;
+}
+
+/** The entry that a logged record came from. */
+export function entryOf(record: LoggedRecord): QueueEntry {
+  const { url, depth, via, anchor, seed, carried, ruled } = record;
+  return { url, depth, via, anchor, seed, ...(carried ?? { kind: kindOf(record), paging: ruled?.paging }) };
 }
 
 /** Whether a URL names a file that can only be meant as a sitemap or feed. */

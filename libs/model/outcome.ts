@@ -48,6 +48,12 @@ export const FAIL_REASONS = {
 export type SkipReason = keyof typeof SKIP_REASONS;
 export type FailReason = keyof typeof FAIL_REASONS;
 
+/** Why a link is not queued. */
+export interface Refusal {
+  readonly reason: SkipReason;
+  readonly detail?: string;
+}
+
 export type Outcome =
   | { readonly outcome: 'fetched' }
   | { readonly outcome: 'skipped'; readonly reason: SkipReason; readonly detail?: string }
@@ -59,3 +65,8 @@ export type Outcome =
       /** False when the trouble is plainly the host's, so that the URL keeps its retries. */
       readonly costsAttempt: boolean;
     };
+
+const MAX_DETAIL = 500;
+
+/** A detail as it is stored. Going by way of bytes mends a character that the cut has split. */
+export const shortDetail = (detail: string): string => Buffer.from(detail.slice(0, MAX_DETAIL)).toString();

@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../content/index.ts';
-import type { RobotsStore, Trouble } from '../frontier/index.ts';
+import { backOffMs, type RobotsStore, type Trouble } from '../frontier/index.ts';
 import { locationOf } from '../http/fetch/index.ts';
 import { decodeBody } from '../http/index.ts';
 import type { Outcome, QueueEntry } from '../model/index.ts';
 import { isHttp, originOf } from '../model/index.ts';
-import type { ScopeRule } from '../scope/index.ts';
+import { isOrdinaryLink, type ScopeRule } from '../scope/index.ts';
 import { packRecords } from './steps/write.ts';
-import { backOffMs, type Diagnosis, diagnose } from './trouble.ts';
+import { type Diagnosis, diagnose } from './trouble.ts';
 import { type FetchResult, type Turn, TurnOver } from './turn.ts';
 import { changed, newVisit } from './visit.ts';
 
@@ -25,12 +25,14 @@ export type RobotsRecord =
   | { readonly outcome: Outcome }
   | { readonly trouble: Trouble; readonly attempts: number; readonly failingMs: number };
 
-interface Known {
+export type SharedRobots = Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>;
+
+interface Cached {
   readonly record: RobotsRecord;
   readonly freshUntil: number;
 }
 
-interface Finding {
+interface Reading {
   readonly record: RobotsRecord;
   readonly freshMs: number;
 }
@@ -42,11 +44,11 @@ const delayOf = (record: RobotsRecord | undefined): number =>
 async function fetchRobots(origin: string, seed: string, turn: Turn): Promise<FetchResult> {
   let url = `${origin}/robots.txt`;
   for (let hop = 0; ; hop++) {
-    const response = await turn.request(url, { maxBodySize: MAX_ROBOTS_BYTES + 1, patient: hop > 0 });
+    const response = await turn.request(url, { maxBodySize: MAX_ROBOTS_BYTES + 1, waitsOutGap: hop > 0 });
     if (response.kind === 'failure') return response;
     const entry = { url, depth: 0, via: null, anchor: null, seed };
     const visit = changed(newVisit(entry), { kind: 'robots', response });
-    turn.result.archive(changed(visit, packRecords(visit, turn)));
+    turn.result.addCapture(changed(visit, packRecords(visit, turn)));
     const location = locationOf(response, url);
     if (!location || !isHttp(location) || hop === MAX_HOPS) return response;
     url = location;
@@ -59,30 +61,35 @@ function afterTrouble(
   answer: FetchResult,
   before: RobotsRecord | undefined,
   turn: Turn,
-): Finding {
+): Reading {
   if (before && 'robots' in before) return { record: before, freshMs: STALE_COPY_MS };
   const earlier = before && 'trouble' in before ? before : { attempts: 0, failingMs: 0, trouble: undefined };
-  const answered = answer.kind === 'response' || earlier.trouble?.reason === 'robots-unreachable';
+  const hasAnswered = answer.kind === 'response' || earlier.trouble?.reason === 'robots-unreachable';
   const trouble: Trouble = {
-    reason: answered ? 'robots-unreachable' : cause.reason,
+    reason: hasAnswered ? 'robots-unreachable' : cause.reason,
     detail: `${cause.detail}, asking for robots.txt`,
   };
   const failingMs = earlier.failingMs + answer.ms;
   const { retries, giveUp } = turn.settings;
-  if (kind === 'lasting' || failingMs >= giveUp || (!answered && earlier.attempts >= retries)) {
+  if (kind === 'lasting' || failingMs >= giveUp || (!hasAnswered && earlier.attempts >= retries)) {
     return { record: { outcome: { outcome: 'failed', ...trouble } }, freshMs: DAY_MS };
   }
   const freshMs = backOffMs(earlier.attempts);
   return { record: { trouble, attempts: earlier.attempts + 1, failingMs: failingMs + freshMs }, freshMs };
 }
 
-async function find(origin: string, seed: string, before: RobotsRecord | undefined, turn: Turn): Promise<Finding> {
+async function readRobots(
+  origin: string,
+  seed: string,
+  before: RobotsRecord | undefined,
+  turn: Turn,
+): Promise<Reading> {
   const answer = await fetchRobots(origin, seed, turn);
   // Half a file may allow what the rest forbids.
   const isCut = answer.kind === 'response' && answer.status < 300 && answer.truncated && answer.truncated !== 'length';
   const diagnosis: Diagnosis | undefined = isCut
     ? { kind: 'unclear', reason: 'robots-unreachable', detail: 'the file was cut short' }
-    : diagnose(answer, turn.answered);
+    : diagnose(answer, turn.pacer.hasAnswered);
   if (diagnosis?.kind === 'proxy') {
     await turn.reportIncident({ reason: diagnosis.reason, detail: diagnosis.detail }, answer);
     throw new TurnOver();
@@ -107,50 +114,51 @@ async function find(origin: string, seed: string, before: RobotsRecord | undefin
 
 /** A worker's access to robots.txt, which one lease fetches for the whole cluster. */
 export class RobotsCache {
-  private readonly store: Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>;
-  private readonly known = new LRUCache<string, Known>({
+  private readonly store: SharedRobots;
+  private readonly cached = new LRUCache<string, Cached>({
     maxSize: 200_000,
     sizeCalculation: ({ record }) =>
       10 + ('robots' in record ? record.robots.rules.length + record.robots.sitemaps.length : 0),
   });
 
-  constructor(store: Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>) {
+  constructor(store: SharedRobots) {
     this.store = store;
   }
 
   /** A rule of the scope: it spares the queue those links that a robots.txt at hand forbids. The rest meet it at their turn. */
-  readonly refuseForbidden: ScopeRule = ({ url, exempt, needed }) => {
-    const known = exempt || needed ? undefined : this.known.peek(originOf(url));
-    if (!known || !('robots' in known.record) || known.freshUntil <= performance.now()) return undefined;
-    const detail = forbiddenBy(known.record.robots, url);
+  readonly refuseForbidden: ScopeRule = (link) => {
+    const { url } = link;
+    const cached = isOrdinaryLink(link) ? this.cached.peek(originOf(url)) : undefined;
+    if (!cached || !('robots' in cached.record) || cached.freshUntil <= performance.now()) return undefined;
+    const detail = forbiddenBy(cached.record.robots, url);
     return detail === undefined ? undefined : { reason: 'robots', detail };
   };
 
   /** The origin's rules, or what becomes of a URL there while they cannot be had. */
   async consult(origin: string, entry: QueueEntry, turn: Turn): Promise<Robots | Outcome> {
-    let known = this.known.get(origin);
-    if (!known || known.freshUntil <= performance.now()) {
+    let cached = this.cached.get(origin);
+    if (!cached || cached.freshUntil <= performance.now()) {
       const { record, freshMs } = await this.load(origin, entry, turn);
-      known = { record, freshUntil: performance.now() + freshMs };
-      this.known.set(origin, known);
+      cached = { record, freshUntil: performance.now() + freshMs };
+      this.cached.set(origin, cached);
     }
-    const { record, freshUntil } = known;
+    const { record, freshUntil } = cached;
     if ('robots' in record) return record.robots;
     if ('outcome' in record) return record.outcome;
     const waitMs = Math.max(0, freshUntil - performance.now());
     return { outcome: 'deferred', reason: record.trouble.reason, waitMs, costsAttempt: false };
   }
 
-  private async load(origin: string, { seed }: QueueEntry, turn: Turn): Promise<Finding> {
+  private async load(origin: string, { seed }: QueueEntry, turn: Turn): Promise<Reading> {
     const answer = await this.store.ask(turn.lease.token, origin);
     if (answer.verdict === 'fresh') return answer;
     if (answer.verdict === 'busy') {
       turn.end(BUSY_REST_MS);
       throw new TurnOver();
     }
-    const { record, freshMs } = await find(origin, seed, answer.record, turn);
-    const newDelay = delayOf(answer.record) > 0 && delayOf(answer.record) !== delayOf(record);
-    await this.store.keep(turn.lease.token, origin, record, { freshMs, lasting: 'robots' in record, newDelay });
+    const { record, freshMs } = await readRobots(origin, seed, answer.record, turn);
+    const hasNewDelay = delayOf(answer.record) > 0 && delayOf(answer.record) !== delayOf(record);
+    await this.store.keep(turn.lease.token, origin, record, { freshMs, isLasting: 'robots' in record, hasNewDelay });
     return { record, freshMs };
   }
 }

@@ -23,19 +23,19 @@ function spellingsOf(seed: string): string[] {
 }
 
 /** A seed that was typed with no scheme, and did not answer, goes on under its next spelling. */
-export async function respell(visit: Visit, turn: Turn): Promise<Visit> {
+export async function tryNextSpelling(visit: Visit, turn: Turn): Promise<Visit> {
   const { entry, outcome } = visit;
-  if (!entry.bare || (outcome?.outcome !== 'failed' && outcome?.outcome !== 'deferred')) return visit;
+  if (!entry.isSchemeGuessed || (outcome?.outcome !== 'failed' && outcome?.outcome !== 'deferred')) return visit;
   const { reason } = outcome;
-  const isName = NAME_FAULTS.includes(reason);
-  if (!isName && !SCHEME_FAULTS.includes(reason)) return visit;
+  const isNameFault = NAME_FAULTS.includes(reason);
+  if (!isNameFault && !SCHEME_FAULTS.includes(reason)) return visit;
   const spellings = spellingsOf(entry.seed);
-  const isOwn = (url: string): boolean => hostOf(url) === turn.lease.host;
-  const next = spellings.slice(spellings.indexOf(entry.url) + 1).find((url) => !(isName && isOwn(url)));
-  if (next && (isOwn(next) || (await turn.mayExist(next)))) {
+  const isOwnHost = (url: string): boolean => hostOf(url) === turn.lease.host;
+  const next = spellings.slice(spellings.indexOf(entry.url) + 1).find((url) => !(isNameFault && isOwnHost(url)));
+  if (next && (isOwnHost(next) || (await turn.mayExist(next)))) {
     return changed(visit, {
       record: { location: next },
-      links: [{ url: next, carries: { kind: 'seed', depth: 0, bare: true } }],
+      links: [{ url: next, carries: { kind: 'seed', depth: 0, isSchemeGuessed: true } }],
       outcome: { outcome: 'skipped', reason: 'next-spelling', detail: reason },
     });
   }

@@ -1,12 +1,6 @@
 import type { Trouble } from '../frontier/index.ts';
 import type { FetchResult } from './turn.ts';
 
-const FIRST_BACK_OFF_MS = 2000;
-const MAX_BACK_OFF_MS = 60_000;
-
-/** The wait after a failure that `earlier` others came before. */
-export const backOffMs = (earlier: number): number => Math.min(FIRST_BACK_OFF_MS * 2 ** earlier, MAX_BACK_OFF_MS);
-
 export interface Diagnosis extends Trouble {
   /**
    * `lasting`: trying again cannot help. `busy`: the host asks for a pause. `down`: the host cannot be reached, through

@@ -1,109 +1,116 @@
 import { isHtml } from '../content/index.ts';
-import { type Commit, countersOf, type FailedUrl, isBudgeted } from '../frontier/index.ts';
-import { BLANK_RECORD, keyOf, type QueueEntry } from '../model/index.ts';
+import { countersOf, type FailedUrl, isBudgeted, type Retry } from '../frontier/index.ts';
+import {
+  BLANK_RECORD,
+  type Candidate,
+  isSuccess,
+  keyOf,
+  loggedFieldsOf,
+  type QueueEntry,
+  shortDetail,
+} from '../model/index.ts';
 import type { Capture } from '../storage/index.ts';
-import { type Offer, offerOf, outranks } from './candidate.ts';
+import { candidateOf, outranks } from './candidate.ts';
 import type { FoundLink, Visit } from './visit.ts';
 
-const MAX_DETAIL = 500;
-
-/** Names a page's link, so that it is offered once. Undefined if it need not be offered at all. */
-export type Sift = (from: QueueEntry, link: FoundLink) => string | undefined;
+export interface LinkFilter {
+  /** What tells this link from others. Undefined if the frontier is known to have it. */
+  nameIfNew(from: QueueEntry, link: FoundLink): string | undefined;
+}
 
 function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' } }: Visit): Capture {
-  const { url, depth, seed, via, anchor } = entry;
-  const page = { ...BLANK_RECORD, ...record, url, depth, seed, via, anchor };
+  const page = { ...BLANK_RECORD, ...record, ...loggedFieldsOf(entry) };
   if (entry.kind === 'asset') page.asset = true;
   if (entry.kind === 'check') page.external = true;
-  if (outcome.outcome === 'fetched') page.outcome = 'fetched';
-  else if (outcome.outcome !== 'deferred') {
-    page.outcome = outcome.outcome;
+  if (outcome.outcome !== 'deferred') page.outcome = outcome.outcome;
+  if (outcome.outcome === 'skipped' || outcome.outcome === 'failed') {
     page.reason = outcome.reason;
-    // By way of bytes, which mends a character that the cut has split.
-    if (outcome.detail) page.detail = Buffer.from(outcome.detail.slice(0, MAX_DETAIL)).toString();
+    if (outcome.detail) page.detail = shortDetail(outcome.detail);
   }
   return { kind, key: keyOf(entry), record: page, records: warc };
 }
 
-/** What a turn has to show for itself: records for storage, and changes for the commit. */
+/** What a turn has to show for itself: captures for storage, and changes for the commit. */
 export class TurnResult {
   readonly captures: Capture[] = [];
-  readonly offers = new Map<string, Offer>();
+  /** The links that may be new, each once. */
+  readonly candidates = new Map<string, Candidate>();
   /** Where seeds' redirects ended. */
   readonly landings: string[] = [];
-  readonly deferred: Commit['deferred'][number][] = [];
+  readonly deferred: Retry[] = [];
   readonly failed: FailedUrl[] = [];
   readonly counts: Record<string, number> = {};
   readonly spent = new Map<string, { pages: number; open: number }>();
   private readonly origins = new Set<string>();
-  private readonly sift: Sift;
+  private readonly filter: LinkFilter;
 
-  constructor(sift: Sift = (_, { url }) => url) {
-    this.sift = sift;
+  constructor(filter: LinkFilter) {
+    this.filter = filter;
   }
 
   /** True once a turn for each origin. */
   isFirstAt(origin: string): boolean {
-    return !this.origins.has(origin) && Boolean(this.origins.add(origin));
+    if (this.origins.has(origin)) return false;
+    this.origins.add(origin);
+    return true;
   }
 
-  archive(visit: Visit): Capture {
+  /** Has a visit stored, without counting it. */
+  addCapture(visit: Visit): Capture {
     const capture = captureOf(visit);
     this.captures.push(capture);
     return capture;
   }
 
-  find(from: QueueEntry, links: readonly FoundLink[]): void {
+  addLinks(from: QueueEntry, links: readonly FoundLink[]): void {
     for (const link of links) {
-      const name = this.sift(from, link);
+      const name = this.filter.nameIfNew(from, link);
       if (name === undefined) continue;
-      const held = this.offers.get(name);
-      if (!held || link.carries?.again || outranks(link, from, held)) this.offers.set(name, offerOf(from, link));
+      const candidate = candidateOf(from, link);
+      const earlier = this.candidates.get(name);
+      if (!earlier || outranks(candidate, earlier)) this.candidates.set(name, candidate);
     }
   }
 
-  /** Books a visit that has been through the chains. Returns its record, unless it is to be tried again. */
-  settle(visit: Visit): Capture | undefined {
+  /** Takes a visit that has been through the chains. Its worker has lived, so its entry loses its strikes. */
+  addVisit(visit: Visit): void {
     const { strikes, ...entry } = visit.entry;
-    if (visit.outcome?.outcome === 'deferred') {
-      const { reason, waitMs, costsAttempt } = visit.outcome;
-      const attempts = costsAttempt ? (entry.attempts ?? 0) + 1 : entry.attempts;
-      this.deferred.push({ entry: { ...entry, attempts }, reason, waitMs });
-      return undefined;
+    const { outcome } = visit;
+    if (outcome?.outcome === 'deferred') {
+      const attempts = outcome.costsAttempt ? (entry.attempts ?? 0) + 1 : entry.attempts;
+      this.deferred.push({ entry: { ...entry, attempts }, reason: outcome.reason, waitMs: outcome.waitMs });
+      return;
     }
-    const capture = this.archive(visit);
-    const {
-      outcome,
-      reason,
-      detail = '',
-      status,
-      bytes,
-      truncated,
-      linksCut,
-      location,
-      contentType,
-      original,
-    } = capture.record;
-    const kind = visit.kind === 'sitemap' ? 'sitemap' : undefined;
-    for (const name of countersOf(kind, outcome, reason)) this.count(name, 1);
-    if (entry.again) for (const name of countersOf(entry.kind, 'fetched', null)) this.count(name, -1);
-    this.count(original ? 'unchanged' : 'bytes', original ? 1 : bytes);
-    if (isBudgeted(entry)) {
-      const isPage = !kind && outcome === 'fetched' && status !== null && status < 300 && isHtml(contentType);
-      const { pages = 0, open = 0 } = this.spent.get(entry.seed) ?? {};
-      this.spent.set(entry.seed, { pages: pages + Number(isPage), open: open - 1 });
+    const capture = this.addCapture(visit);
+    const { record } = capture;
+    this.countOutcome(entry, capture);
+    if (isBudgeted(entry)) this.spend(entry.seed, capture);
+    if (outcome?.outcome === 'failed') {
+      this.failed.push({ reason: outcome.reason, detail: record.detail ?? '', at: new Date().toISOString(), entry });
     }
-    if (truncated || linksCut) this.count('cut', 1);
-    if (!kind && outcome === 'fetched' && status !== null && status >= 400) this.count('answered-4xx', 1);
-    if (visit.outcome?.outcome === 'failed') {
-      this.failed.push({ reason: visit.outcome.reason, detail, at: new Date().toISOString(), entry });
-    }
-    if (entry.kind === 'seed' && outcome === 'fetched' && !location) {
+    if (entry.kind === 'seed' && record.outcome === 'fetched' && !record.location) {
       this.count('seeds:fetched', 1);
       if (entry.chain) this.landings.push(entry.url);
     }
-    this.find(entry, visit.links);
-    return capture;
+    this.addLinks(entry, visit.links);
+  }
+
+  private countOutcome(entry: QueueEntry, { kind, record }: Capture): void {
+    const isSitemap = kind === 'sitemap';
+    for (const name of countersOf(isSitemap ? kind : undefined, record.outcome, record.reason)) this.count(name, 1);
+    if (entry.isRefetch) for (const name of countersOf(entry.kind, 'fetched', null)) this.count(name, -1);
+    if (record.original) this.count('unchanged', 1);
+    else this.count('bytes', record.bytes);
+    if (record.truncated || record.linksCut) this.count('cut', 1);
+    if (!isSitemap && record.outcome === 'fetched' && (record.status ?? 0) >= 400) this.count('answered-4xx', 1);
+  }
+
+  /** One of the seed's URLs is no longer open, and may have been one of its pages. */
+  private spend(seed: string, { kind, record }: Capture): void {
+    const isPage =
+      kind !== 'sitemap' && record.outcome === 'fetched' && isSuccess(record) && isHtml(record.contentType);
+    const { pages = 0, open = 0 } = this.spent.get(seed) ?? {};
+    this.spent.set(seed, { pages: pages + Number(isPage), open: open - 1 });
   }
 
   private count(name: string, change: number): void {

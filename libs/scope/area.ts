@@ -1,12 +1,12 @@
 // An area is what one seed covers, spelled as `site.example`, `*.site.example` or `site.example/guide`.
 // A crawl's scope is a set of areas, so that judging a link costs the same with a million seeds as with one.
-import { hostOf, normalForm, pathOf, siteOf } from '../model/index.ts';
+import { hostOf, isHttp, normalForm, pathOf, siteOf } from '../model/index.ts';
 
 export type ScopeKind = 'prefix' | 'host' | 'domain' | 'all';
 
 const MAX_PREFIX_SEGMENTS = 16;
 
-const twinOf = (url: string): string => hostOf(url).replace(/^www\.(?=.*\.)/, '');
+const hostWithoutWww = (url: string): string => hostOf(url).replace(/^www\.(?=.*\.)/, '');
 
 function segmentsOf(url: string): string[] {
   const [path = ''] = pathOf(normalForm(url)).split('?', 1);
@@ -16,11 +16,11 @@ function segmentsOf(url: string): string[] {
 function prefixArea(url: string): string {
   const segments = segmentsOf(url);
   const isFile = /\.[a-z][a-z\d]{1,4}$/i.test(pathOf(url).split(/[?;]/, 1)[0] ?? '');
-  return [twinOf(url), ...(isFile ? segments.slice(0, -1) : segments)].join('/');
+  return [hostWithoutWww(url), ...(isFile ? segments.slice(0, -1) : segments)].join('/');
 }
 
 const wholeArea = (url: string, kind: ScopeKind): string =>
-  kind === 'domain' ? `*.${siteOf(hostOf(url))}` : twinOf(url);
+  kind === 'domain' ? `*.${siteOf(hostOf(url))}` : hostWithoutWww(url);
 
 export const seedArea = (url: string, kind: ScopeKind): string =>
   kind === 'prefix' ? prefixArea(url) : wholeArea(url, kind);
@@ -34,10 +34,16 @@ export function landingArea(url: string, kind: ScopeKind): string {
 /** Every area that would cover this URL, widest first. */
 export function* coveringAreas(url: string, kind: ScopeKind): Generator<string> {
   if (kind === 'domain') yield wholeArea(url, kind);
-  let area = twinOf(url);
+  let area = hostWithoutWww(url);
   yield area;
   for (const segment of segmentsOf(url)) {
     area += `/${segment}`;
     yield area;
   }
+}
+
+/** For a set of areas that is small enough to be in memory. */
+export function isCoveredBy(areas: ReadonlySet<string>, url: string, kind: ScopeKind): boolean {
+  if (kind === 'all') return true;
+  return isHttp(url) && [...coveringAreas(url, kind)].some((area) => areas.has(area));
 }

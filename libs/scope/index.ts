@@ -1,4 +1,4 @@
-export { coveringAreas, landingArea, type ScopeKind, seedArea } from './area.ts';
+export { coveringAreas, isCoveredBy, landingArea, type ScopeKind, seedArea } from './area.ts';
 export { compilePattern } from './pattern.ts';
 export { compileRoute, type Parts, percentDecoded, type Route } from './route.ts';
-export { type Candidate, judge, type Refusal, type ScopeRule, scopeRules, URL_LIMITS } from './rules.ts';
+export { isOrdinaryLink, judge, type ScopeRule, scopeRules, URL_LIMITS } from './rules.ts';

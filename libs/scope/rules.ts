@@ -1,40 +1,26 @@
-import type { SkipReason } from '../model/index.ts';
-import { isHttp, pathOf } from '../model/index.ts';
+import { type Candidate, isHttp, pathOf, type Refusal, type SkipReason } from '../model/index.ts';
 import { compilePattern } from './pattern.ts';
 
-/** A link that asks to be queued. */
-export interface Candidate {
-  readonly url: string;
-  readonly depth: number;
-  /** The page that holds the link. */
-  readonly via: string;
-  /** Whether a seed's area covers it. */
-  readonly covered: boolean;
-  /** Not bound to the seeds' areas and patterns: a seed's own redirect, or a sitemap. */
-  readonly exempt: boolean;
-  /** An asset, or a link that is only checked: it may be anywhere, but --exclude holds. */
-  readonly needed?: boolean;
-  /** Why a step of the worker has turned it down, if one has. */
-  readonly barred: Refusal | undefined;
-}
-
-export interface Refusal {
-  readonly reason: SkipReason;
-  readonly detail?: string;
-}
-
-/** Gives a reason to refuse, or nothing. */
-export type ScopeRule = (candidate: Candidate) => Refusal | undefined;
+/** Gives a reason to refuse a link, or nothing. `isCovered` says whether it lies in a seed's area. */
+export type ScopeRule = (candidate: Candidate, isCovered: boolean) => Refusal | undefined;
 
 export const URL_LIMITS = { length: 4096, segments: 32, parameters: 40, repeats: 3, occurrences: 6 } as const;
 
 /** How far below the deepest page its stylesheets may go on importing. */
 const IMPORT_DEPTH = 8;
 
+/** A seed's own redirect and a sitemap are bound neither to the seeds' areas nor to patterns. */
+const isStartingPoint = ({ kind }: Candidate): boolean => kind === 'seed' || kind === 'sitemap';
+
+/** An asset and a link that is only checked may be anywhere, but --exclude holds for them. */
+const isRequisite = ({ kind }: Candidate): boolean => kind === 'asset' || kind === 'check';
+
+export const isOrdinaryLink = ({ kind }: Candidate): boolean => kind === undefined;
+
 const refuseIf =
-  (reason: SkipReason, test: (candidate: Candidate) => boolean): ScopeRule =>
-  (candidate) =>
-    test(candidate) ? { reason } : undefined;
+  (reason: SkipReason, test: (candidate: Candidate, isCovered: boolean) => boolean): ScopeRule =>
+  (candidate, isCovered) =>
+    test(candidate, isCovered) ? { reason } : undefined;
 
 /** True for a run of segments that comes too often in a row, or one segment that comes too often anywhere. */
 function repeats(segments: readonly string[]): boolean {
@@ -52,7 +38,7 @@ function repeats(segments: readonly string[]): boolean {
   return segments.length > URL_LIMITS.occurrences && segments.some(tooOften);
 }
 
-const traps: ScopeRule = ({ url }) => {
+const refuseOverLimits: ScopeRule = ({ url }) => {
   if (url.length > URL_LIMITS.length) return { reason: 'url-too-long' };
   const target = pathOf(url);
   const mark = target.indexOf('?');
@@ -73,27 +59,28 @@ interface ScopeSettings {
 /** The rules that depend on the URL alone come first, so that a URL's reason does not depend on who links to it. */
 export function scopeRules({ include, exclude, maxDepth }: ScopeSettings): ScopeRule[] {
   const included = include.map(compilePattern);
+  const isIncluded = (url: string): boolean => included.length === 0 || included.some((matches) => matches(url));
   const excluded = exclude.map((pattern): ScopeRule => {
     const matches = compilePattern(pattern);
-    return ({ url, exempt }) => (!exempt && matches(url) ? { reason: 'excluded', detail: pattern } : undefined);
+    return (link) =>
+      !isStartingPoint(link) && matches(link.url) ? { reason: 'excluded', detail: pattern } : undefined;
   });
+  const depthLimitOf = (link: Candidate): number => maxDepth + (isRequisite(link) ? IMPORT_DEPTH : 0);
   return [
     refuseIf('scheme', ({ url }) => !isHttp(url)),
-    refuseIf('out-of-scope', ({ covered, exempt, needed }) => !covered && !exempt && !needed),
+    refuseIf('out-of-scope', (link, isCovered) => isOrdinaryLink(link) && !isCovered),
     ...excluded,
-    refuseIf(
-      'not-included',
-      ({ url, exempt, needed }) => !exempt && !needed && included.length > 0 && !included.some((is) => is(url)),
-    ),
-    traps,
-    refuseIf('max-depth', ({ depth, exempt, needed }) => !exempt && depth > maxDepth + (needed ? IMPORT_DEPTH : 0)),
-    ({ barred }) => barred,
+    refuseIf('not-included', (link) => isOrdinaryLink(link) && !isIncluded(link.url)),
+    refuseOverLimits,
+    refuseIf('max-depth', (link) => !isStartingPoint(link) && link.depth > depthLimitOf(link)),
+    ({ refusal }) => refusal,
   ];
 }
 
-export function judge(rules: readonly ScopeRule[], candidate: Candidate): Refusal | undefined {
+/** The first rule's refusal, or undefined if the link may be queued. */
+export function judge(rules: readonly ScopeRule[], candidate: Candidate, isCovered: boolean): Refusal | undefined {
   for (const rule of rules) {
-    const refusal = rule(candidate);
+    const refusal = rule(candidate, isCovered);
     if (refusal) return refusal;
   }
   return undefined;

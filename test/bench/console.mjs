@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { crawlOn, redisProgram, termsOf } from '../../dist/libs/control/index.js';
+import { crawlHandle, redisProgram, termsOf } from '../../dist/libs/control/index.js';
 import { connectRedis, startPrivateRedis } from '../../dist/libs/frontier/index.js';
 import { IndexFile } from '../../dist/libs/search/tables/index.js';
 import { capture, folderOf } from './folder.mjs';
@@ -44,8 +44,8 @@ index.close();
 
 // No worker runs, so nothing is fetched.
 const server = await startPrivateRedis(redisProgram(), join(dirname(folder.path), '.redis'));
-const redis = await connectRedis(server.url, false);
-const { steering } = crawlOn(redis, folder);
+const redis = await connectRedis(server.url);
+const { steering } = crawlHandle(redis, folder);
 await steering.create();
 await steering.change({ terms: termsOf({}), state: 'running', from: ['stopped'] });
 const waiting = Array.from({ length: QUEUED }, (_, at) => urlOf(PAGES + at));

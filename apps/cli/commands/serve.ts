@@ -23,7 +23,7 @@ async function serve(
   const folder = name && !machine.redis ? await CrawlFolder.find(machine.data, name) : undefined;
   const url = machine.redis ?? (folder && (await privateUrl(folder)));
   if (!url) throw new UsageError('This needs the Redis of a coordinator. Give --redis URL, or use weft crawl.');
-  const redis = await connectRedis(url, true);
+  const redis = await connectRedis(url, { outlastsOutages: true });
   reportOutages(redis, log);
   const service = { redis, name, data: machine.data, log, signal: stop.gently };
   const healthFile = process.env.WEFT_HEALTH_FILE?.trim();

@@ -2,17 +2,19 @@ import { availableParallelism, hostname } from 'node:os';
 import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
 import { type MachineSettings, settingsOf } from '../../config/index.ts';
 import { noteEnding } from '../../storage/index.ts';
-import { readStatus, type Status } from '../index.ts';
-import { type IndexedPages, indexBeside, reportIndexing } from './indexing.ts';
+import { readStatus } from '../status.ts';
+import { type Status } from '../status.ts';
+import { type IndexedPages, indexAlongside, reportIndexing } from './indexing.ts';
 import { Monitor } from './monitor.ts';
 import { type Cleanups, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
 import { Supervisor } from './supervisor.ts';
 
 /** How long a hard stop spends on putting things in order, if Redis answers at all. */
-const LAST_RITES_MS = 1000;
+const HARD_STOP_MS = 1000;
+/** How long the children of a crawl that is over get to leave. */
 const LEAVING_MS = 5000;
 
-export interface Watcher {
+export interface CrawlListener {
   onStart?(started: StartedCrawl): void;
   onProgress?(status: Status): void;
   /** The children have ended, and Redis is still connected. It must not reject. */
@@ -20,11 +22,11 @@ export interface Watcher {
   onIndexing?(pages: IndexedPages): void;
 }
 
-export interface Run extends Omit<StartRequest, 'exclusive'> {
+export interface CoordinatorOptions extends Omit<StartRequest, 'isExclusive'> {
   /** With these, the workers and the indexer run as children of this process. */
   readonly local?: Pick<MachineSettings, 'workers' | 'concurrency'>;
   readonly stop: StopSignals;
-  readonly watcher: Watcher;
+  readonly listener: CrawlListener;
 }
 
 export interface CrawlEnding {
@@ -38,33 +40,39 @@ export interface CrawlEnding {
 /** One core is left to Redis, the monitor and the indexer. */
 const spareCores = (): number => Math.max(1, availableParallelism() - 1);
 
-async function conduct(run: Run, started: StartedCrawl, monitor: Monitor, crew: Supervisor): Promise<CrawlEnding> {
-  const { local, stop, watcher, log, data } = run;
+async function runToEnd(run: CoordinatorOptions, started: StartedCrawl, monitor: Monitor, supervisor: Supervisor): Promise<CrawlEnding> {
+  const { local, stop, listener, log, data } = run;
   const { crawl, folder } = started;
   const hasIndexer = local && !settingsOf(started.options).noIndex;
   const finishIndex = hasIndexer
-    ? indexBeside(crew, folder, stop.gently)
+    ? indexAlongside(supervisor, folder, stop.gently)
     : () => monitor.untilIndexersLeave(stop.gently);
-  crew.onDeath = (dead) => {
+  supervisor.onDeath = (dead) => {
     crawl.processes
       .expel(({ pid, machine }) => pid === dead && machine === hostname(), stop.now.aborted)
       .catch(() => {});
   };
-  const { concurrency = 1 } = local ?? {};
-  const post = { redis: started.redisUrl, data, name: crawl.name, logLevel: log.level };
-  crew.assign({ ...post, stay: true, concurrency, threads: availableParallelism() });
-  stop.gently.addEventListener('abort', () => void crew.stop());
+  supervisor.assign({
+    redis: started.redisUrl,
+    data,
+    name: crawl.name,
+    logLevel: log.level,
+    outlastsCrawl: true,
+    concurrency: local?.concurrency ?? 1,
+    threads: availableParallelism(),
+  });
+  stop.gently.addEventListener('abort', () => void supervisor.stop());
   await monitor.sweep();
   await noteEnding(folder, null);
   await started.seed(stop.gently);
   const state = await monitor.untilHalted(stop.gently);
   if (state === 'finished') {
     const { fetched } = await readStatus(crawl, 0);
-    await reportIndexing(folder, fetched, finishIndex(), (pages) => watcher.onIndexing?.(pages));
+    await reportIndexing(folder, fetched, finishIndex(), (pages) => listener.onIndexing?.(pages));
   }
   // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
-  await unlessAborted(AbortSignal.timeout(LEAVING_MS), crew.stop());
-  await crew.kill();
+  await unlessAborted(AbortSignal.timeout(LEAVING_MS), supervisor.stop());
+  await supervisor.kill();
   const status = await readStatus(crawl, 0);
   if (state === 'finished') await noteEnding(folder, status.endedBy);
   const { fault } = await crawl.inspection.snapshot();
@@ -75,8 +83,8 @@ async function conduct(run: Run, started: StartedCrawl, monitor: Monitor, crew: 
 }
 
 /** Kills the children and hands their leases back, so that the folder is whole and a resume need not wait. */
-async function endAtOnce(started: StartedCrawl, monitor: Monitor, crew: Supervisor): Promise<CrawlEnding> {
-  await crew.kill();
+async function endAtOnce(started: StartedCrawl, monitor: Monitor, supervisor: Supervisor): Promise<CrawlEnding> {
+  await supervisor.kill();
   const putInOrder = async (): Promise<Status> => {
     await started.crawl.steering.change({ state: 'stopped', from: ['running', 'paused'] });
     await sleep(20);
@@ -84,32 +92,32 @@ async function endAtOnce(started: StartedCrawl, monitor: Monitor, crew: Supervis
     await monitor.leave();
     return readStatus(started.crawl, 0);
   };
-  const status = await unlessAborted(AbortSignal.timeout(LAST_RITES_MS), putInOrder()).catch(() => undefined);
+  const status = await unlessAborted(AbortSignal.timeout(HARD_STOP_MS), putInOrder()).catch(() => undefined);
   return { started, status, state: 'stopped' };
 }
 
 /** Seeds a crawl or joins it, and sees it to its end. Undefined if it was stopped before it had started. */
-export async function coordinate(run: Run): Promise<CrawlEnding | undefined> {
-  const { local, stop, watcher, log } = run;
-  const crew = new Supervisor(log);
+export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding | undefined> {
+  const { local, stop, listener, log } = run;
+  const supervisor = new Supervisor(log);
   const cleanups: Cleanups = [];
   try {
     const workers = local ? (local.workers ?? Math.min(spareCores(), 8)) : 0;
-    for (let count = 0; count < workers; count++) void crew.spawn('worker');
-    const started = await unlessAborted(stop.now, startCrawl({ ...run, exclusive: local !== undefined }, cleanups));
+    for (let count = 0; count < workers; count++) void supervisor.spawn('worker');
+    const started = await unlessAborted(stop.now, startCrawl({ ...run, isExclusive: local !== undefined }, cleanups));
     if (!started) return undefined;
-    watcher.onStart?.(started);
-    const monitor = new Monitor(started.crawl, started.folder, (status) => watcher.onProgress?.(status));
+    listener.onStart?.(started);
+    const monitor = new Monitor(started.crawl, started.folder, (status) => listener.onProgress?.(status));
     try {
-      const ending = await unlessAborted(stop.now, Promise.race([conduct(run, started, monitor, crew), crew.failed]));
-      return ending ?? (await endAtOnce(started, monitor, crew));
+      const ending = await unlessAborted(stop.now, Promise.race([runToEnd(run, started, monitor, supervisor), supervisor.failed]));
+      return ending ?? (await endAtOnce(started, monitor, supervisor));
     } catch (error) {
-      await endAtOnce(started, monitor, crew);
+      await endAtOnce(started, monitor, supervisor);
       throw error;
     }
   } finally {
-    await crew.kill();
-    await watcher.onEnd?.();
+    await supervisor.kill();
+    await listener.onEnd?.();
     for (const cleanup of cleanups.reverse()) await cleanup();
   }
 }

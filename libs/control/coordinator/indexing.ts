@@ -7,21 +7,21 @@ const SHORT_MS = 1500;
 const SMALL_BYTES = 50_000;
 const REPORT_MS = 500;
 
-const indexing = () => import('../../search/indexing/index.ts');
+const loadIndexing = () => import('../../search/indexing/index.ts');
 
 /** Has a crawl indexed as it runs. Returns what to call once it is finished, which resolves when the index is whole. */
-export function indexBeside(crew: Supervisor, folder: CrawlFolder, signal: AbortSignal): () => Promise<void> {
-  let post: Promise<void> | undefined;
-  const hire = (): Promise<void> => {
-    post ??= crew.spawn('indexer');
-    return post;
+export function indexAlongside(supervisor: Supervisor, folder: CrawlFolder, signal: AbortSignal): () => Promise<void> {
+  let indexerDone: Promise<void> | undefined;
+  const spawnIndexer = (): Promise<void> => {
+    indexerDone ??= supervisor.spawn('indexer');
+    return indexerDone;
   };
-  const timer = setTimeout(hire, SHORT_MS).unref();
+  const timer = setTimeout(spawnIndexer, SHORT_MS).unref();
   return async () => {
     clearTimeout(timer);
-    if (post) return post;
-    const { indexLag, openIndexer } = await indexing();
-    if ((await indexLag(folder)) > SMALL_BYTES) return hire();
+    if (indexerDone) return indexerDone;
+    const { indexLag, openIndexer } = await loadIndexing();
+    if ((await indexLag(folder)) > SMALL_BYTES) return spawnIndexer();
     const indexer = await openIndexer(folder, { threads: 1 });
     await indexer.catchUp({ signal }).finally(() => indexer.close());
   };
@@ -34,7 +34,7 @@ export interface IndexedPages {
 
 /** Worked out from the share of the page logs that is indexed, since counting the rows of a large index is slow. */
 async function indexedPages(folder: CrawlFolder, total: number): Promise<IndexedPages> {
-  const { indexLag } = await indexing();
+  const { indexLag } = await loadIndexing();
   const lagBytes = await indexLag(folder);
   const logs = await listLogs(folder);
   const logBytes = logs.reduce((sum, { size }) => sum + size, 0);

@@ -1,7 +1,11 @@
 import { Notifier, sleep } from '../../base/index.ts';
 import { type CrawlState, Frontier } from '../../frontier/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type CrawlHandle, Heartbeat, readStatus, recover, type Status } from '../index.ts';
+import { type CrawlHandle } from '../crawl.ts';
+import { Heartbeat } from '../heartbeat.ts';
+import { readStatus } from '../status.ts';
+import { recover } from '../recover.ts';
+import { type Status } from '../status.ts';
 
 const SWEEP_MS = 100;
 const REPORT_MS = 500;
@@ -11,8 +15,8 @@ export class Monitor {
   private readonly crawl: CrawlHandle;
   private readonly folder: CrawlFolder;
   private readonly frontier: Frontier;
-  private readonly attendance: Heartbeat;
-  private readonly bell = new Notifier();
+  private readonly heartbeat: Heartbeat;
+  private readonly stopping = new Notifier();
   private readonly onProgress: (status: Status) => void;
   private reportedAt = -Infinity;
 
@@ -21,22 +25,22 @@ export class Monitor {
     this.folder = folder;
     this.onProgress = onProgress;
     this.frontier = new Frontier(crawl.scripts);
-    this.attendance = new Heartbeat(crawl, 'coordinator');
+    this.heartbeat = new Heartbeat(crawl, 'coordinator');
   }
 
   async sweep(): Promise<{ state: CrawlState; leases: number }> {
     if (performance.now() - this.reportedAt >= REPORT_MS) {
       this.reportedAt = performance.now();
-      await this.attendance.beat();
+      await this.heartbeat.beat();
       this.onProgress(await readStatus(this.crawl, 1));
     }
-    return recover(this.crawl, this.frontier, this.folder, this.attendance.asleep);
+    return recover(this.crawl, this.frontier, this.folder, this.heartbeat.isAsleep);
   }
 
   /** Returns when the crawl is finished, or is stopped with no turn left in hand. The signal stops it. */
   async untilHalted(signal: AbortSignal): Promise<CrawlState> {
-    signal.addEventListener('abort', this.bell.notify);
-    for (; ; await this.bell.wait(SWEEP_MS)) {
+    signal.addEventListener('abort', this.stopping.notify);
+    for (; ; await this.stopping.wait(SWEEP_MS)) {
       if (signal.aborted) await this.crawl.steering.change({ state: 'stopped', from: ['running', 'paused'] });
       const { state, leases } = await this.sweep();
       if (state === 'finished' || state === 'deleted' || (state === 'stopped' && leases === 0)) return state;
@@ -52,6 +56,6 @@ export class Monitor {
 
   async leave(): Promise<void> {
     await this.frontier.close();
-    await this.attendance.leave();
+    await this.heartbeat.leave();
   }
 }

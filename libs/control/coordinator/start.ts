@@ -22,16 +22,19 @@ import {
   storeSeeds,
   tryLock,
 } from '../../storage/index.ts';
-import {
-  announceStore,
-  type CrawlHandle,
-  crawlHandle,
-  feedFrontier,
-  feedsOf,
-  markAbandoned,
-  termsOf,
-} from '../index.ts';
-import { type Backends, earlierCrawl, ownRedis, PRIVATE_DIRECTORY, redisProgram, withRedis } from '../locate.ts';
+import { announceStore } from '../store-address.ts';
+import { type CrawlHandle } from '../crawl.ts';
+import { crawlHandle } from '../crawl.ts';
+import { feedFrontier } from '../seeding/feed.ts';
+import { feedsOf } from '../seeding/feed.ts';
+import { markAbandoned } from '../recover.ts';
+import { termsOf } from '../crawl.ts';
+import { type Backends } from '../locate.ts';
+import { existingCrawl } from '../locate.ts';
+import { ownRedis } from '../private-redis.ts';
+import { PRIVATE_DIRECTORY } from '../private-redis.ts';
+import { redisProgram } from '../private-redis.ts';
+import { withRedis } from '../locate.ts';
 import { removeEverywhere } from '../remove.ts';
 import { type GivenSeeds, givenSeeds, type Opens } from '../seeding/given.ts';
 import { openBaseline } from './baseline.ts';
@@ -42,7 +45,7 @@ export interface StartRequest extends Backends {
   /** Starts over. What the earlier crawl stored is kept aside or deleted. */
   readonly fresh?: 'keep' | 'delete' | undefined;
   /** This process runs the whole cluster, and so takes the folder for itself. */
-  readonly exclusive: boolean;
+  readonly isExclusive: boolean;
   readonly opens?: Opens;
   readonly log: Logger;
 }
@@ -54,9 +57,9 @@ export interface StartedCrawl {
   readonly redisUrl: string;
   readonly isPrivate: boolean;
   /** Its state before this command; undefined for a new crawl. */
-  readonly was: CrawlState | undefined;
-  /** If it was finished, how many outcomes it had. */
-  readonly wasFinishedAt: number | undefined;
+  readonly earlierState: CrawlState | undefined;
+  /** If it was finished before this command, how many outcomes it had then. */
+  readonly earlierOutcomes: number | undefined;
   /** Puts in the seeds that are not in yet. */
   seed(signal: AbortSignal): Promise<void>;
 }
@@ -128,15 +131,15 @@ export function reportOutages(redis: Redis, log: Logger): void {
   });
 }
 
-async function prepareFolder(order: StartRequest, name: string, seeds: GivenSeeds | undefined): Promise<CrawlFolder> {
-  const { data, fresh, log } = order;
-  let folder = await earlierCrawl(order, name, fresh !== undefined);
-  const store = order.store ?? folder?.store?.replace(/\/[^/]*$/, '');
+async function prepareFolder(request: StartRequest, name: string, seeds: GivenSeeds | undefined): Promise<CrawlFolder> {
+  const { data, fresh, log } = request;
+  let folder = await existingCrawl(request, name, fresh !== undefined);
+  const store = request.store ?? folder?.store?.replace(/\/[^/]*$/, '');
   if (!seeds && (fresh || !folder || (await seedFiles(folder)).length === 0)) {
     const cause = fresh ? '--fresh starts from nothing' : `There is no crawl named ${name} to resume in ${data}`;
     throw new UsageError(`${cause}. Give a URL to crawl, or --seeds-file.`);
   }
-  if (!order.redis) redisProgram();
+  if (!request.redis) redisProgram();
   if (fresh) {
     const released: Cleanups = [];
     await folder?.keepHere();
@@ -145,39 +148,39 @@ async function prepareFolder(order: StartRequest, name: string, seeds: GivenSeed
     const dependants = folder && fresh === 'delete' ? await dependantsOf(data, folder) : [];
     if (dependants.length > 0)
       log.warn(`${name} was a baseline of ${dependants.join(', ')}, whose unchanged pages go with it.`);
-    const aside = await removeEverywhere(order, name, fresh === 'keep');
+    const aside = await removeEverywhere(request, name, fresh === 'keep');
     if (aside) log.info(`The earlier crawl is kept in ${aside}. Add --yes to delete it instead.`);
     folder = undefined;
   }
-  await checkPair(order, name, folder);
+  await checkPair(request, name, folder);
   await folder?.keepHere();
   return folder ?? CrawlFolder.create(data, name, store);
 }
 
-export async function startCrawl(order: StartRequest, cleanups: Cleanups): Promise<StartedCrawl> {
-  const { given, log } = order;
-  const baseline = await openBaseline(order);
-  const seeds = (await givenSeeds(settingsOf(given), log, order.opens)) ?? (await baseline?.seeds());
-  const name = baseline ? baseline.nameFor(seeds) : await nameOf(order, seeds);
-  const folder = await prepareFolder(order, name, seeds);
-  if (order.exclusive) await lock(folder, cleanups);
+export async function startCrawl(request: StartRequest, cleanups: Cleanups): Promise<StartedCrawl> {
+  const { given, log } = request;
+  const baseline = await openBaseline(request);
+  const seeds = (await givenSeeds(settingsOf(given), log, request.opens)) ?? (await baseline?.seeds());
+  const name = baseline ? baseline.nameFor(seeds) : await nameOf(request, seeds);
+  const folder = await prepareFolder(request, name, seeds);
+  if (request.isExclusive) await lock(folder, cleanups);
   const stored = await storedOptions(folder);
   const options = resumeOptions(name, stored, stored ? given : { ...baseline?.options, ...given });
-  const redisUrl = order.redis ?? (await startRedis(folder, log, cleanups));
-  const redis = await connectRedis(redisUrl, true);
+  const redisUrl = request.redis ?? (await startRedis(folder, log, cleanups));
+  const redis = await connectRedis(redisUrl, { outlastsOutages: true });
   cleanups.push(() => redis.disconnect());
   reportOutages(redis, log);
 
   const crawl = crawlHandle(redis, folder, log);
   const was = (await findCrawl(redis, name))?.state;
-  if (was === 'deleted')
+  if (earlierState === 'deleted')
     throw new UserError(`The crawl ${name} was being deleted. Run weft delete again, or give --fresh.`);
-  if (!was && (await listLogs(folder)).length > 0) throw new CrawlGone(name);
-  if (!was && !(await crawl.steering.create())) throw new UserError(`Another crawl has just taken the name ${name}.`);
+  if (!earlierState && (await listLogs(folder)).length > 0) throw new CrawlGone(name);
+  if (!earlierState && !(await crawl.steering.create())) throw new UserError(`Another crawl has just taken the name ${name}.`);
   await announceStore(crawl, folder);
-  if (was && !order.redis) await markAbandoned(crawl, folder);
+  if (earlierState && !request.redis) await markAbandoned(crawl, folder);
   const { fetched = 0, failed = 0, skipped = 0 } = (await crawl.inspection.snapshot()).counts;
-  const wasFinishedAt = was === 'finished' ? fetched + failed + skipped : undefined;
+  const earlierOutcomes = earlierState === 'finished' ? fetched + failed + skipped : undefined;
   if (seeds) await storeSeeds(folder, seeds.rows);
   if (baseline && !stored) await buildOn(folder, baseline.folder);
   await storeOptions(folder, options);
@@ -191,5 +194,5 @@ export async function startCrawl(order: StartRequest, cleanups: Cleanups): Promi
   const seed = async (signal: AbortSignal): Promise<void> => {
     await feedFrontier(folder, crawl.steering, { feeds, settings, signal });
   };
-  return { crawl, folder, options, redisUrl, isPrivate: !order.redis, was, wasFinishedAt, seed };
+  return { crawl, folder, options, redisUrl, isPrivate: !request.redis, earlierState, earlierOutcomes, seed };
 }

@@ -5,7 +5,16 @@ import type { Logger } from 'pino';
 import { sleep, UserError } from '../../base/index.ts';
 
 const RESPAWN_MS = 200;
-const MAX_FALSE_STARTS = 3;
+const MAX_FAILED_STARTS = 3;
+
+/**
+ * Under a limit of 2 GB, V8 lets the heap grow to twice what is alive, and above it to four times. That is 130 MB
+ * of a worker with a thousand turns. A limit that the user has set comes later, and so wins.
+ */
+const WORKER_HEAP_FLAG = '--max-old-space-size=2000';
+
+/** Flags of this process that its children get too. */
+const INHERITED_FLAG = /^--((cpu|heap)-prof|enable-source-maps|max-[\w-]+=\d+)$/;
 
 export type Role = 'worker' | 'indexer';
 
@@ -14,8 +23,8 @@ export interface Assignment {
   readonly redis: string;
   readonly data: string;
   readonly name: string | undefined;
-  /** Workers outlast the crawl's end, until they are told to stop. */
-  readonly stay: boolean;
+  /** Workers stay after the crawl's end, until they are told to stop. */
+  readonly outlastsCrawl: boolean;
   readonly concurrency: number;
   readonly threads: number;
   readonly logLevel: string;
@@ -24,6 +33,13 @@ export interface Assignment {
 export type ToChild = { readonly assignment: Assignment } | { readonly stop: true };
 export type FromChild = { readonly loaded: true } | { readonly error: string };
 
+interface ChildExit {
+  readonly pid: number | undefined;
+  readonly code: number | null;
+  readonly signal: NodeJS.Signals | null;
+  readonly hasLoaded: boolean;
+}
+
 /** Child processes that are replaced when they die. Each ends by itself when this process does. */
 export class Supervisor {
   /** Rejects when a child cannot work for a reason that the user must mend. */
@@ -31,76 +47,87 @@ export class Supervisor {
   onDeath: (pid: number) => void = () => {};
   private readonly log: Logger;
   private readonly children = new Set<ChildProcess>();
-  private readonly posts: Promise<void>[] = [];
+  /** One for each `spawn`, which settles when its last child has left. */
+  private readonly roles: Promise<void>[] = [];
   private readonly assigned: Promise<Assignment>;
-  private give: (assignment: Assignment) => void = () => {};
-  private fail: (error: Error) => void = () => {};
-  private stopping = false;
+  private resolveAssigned: (assignment: Assignment) => void = () => {};
+  private rejectFailed: (error: Error) => void = () => {};
+  private isStopping = false;
 
   constructor(log: Logger) {
     this.log = log;
     this.assigned = new Promise((resolve) => {
-      this.give = resolve;
+      this.resolveAssigned = resolve;
     });
     this.failed = new Promise((_, reject) => {
-      this.fail = reject;
+      this.rejectFailed = reject;
     });
     this.failed.catch(() => {});
   }
 
   /** Starts a child, which loads its code while it waits for the assignment. Resolves when its work is done. */
   spawn(role: Role): Promise<void> {
-    const post = this.keepFilled(role);
-    this.posts.push(post);
-    return post;
+    const done = this.keepRunning(role);
+    this.roles.push(done);
+    return done;
   }
 
   assign(assignment: Assignment): void {
-    this.give(assignment);
+    this.resolveAssigned(assignment);
   }
 
   /** Resolves once every child has committed its work and left. */
   async stop(): Promise<void> {
-    this.stopping = true;
+    this.isStopping = true;
     for (const child of this.children) child.send({ stop: true } satisfies ToChild, () => {});
-    await Promise.all(this.posts);
+    await Promise.all(this.roles);
   }
 
   async kill(): Promise<void> {
-    this.stopping = true;
+    this.isStopping = true;
     for (const child of this.children) child.kill('SIGKILL');
-    await Promise.all(this.posts);
+    await Promise.all(this.roles);
   }
 
-  private async keepFilled(role: Role): Promise<void> {
-    for (let falseStarts = 0; !this.stopping; ) {
-      const child = this.fork(role);
-      child.once('message', () => {
-        falseStarts = -1;
-      });
-      const [code, signal] = await once(child, 'close').catch(() => [1, null]);
-      this.children.delete(child);
-      if (code !== 0 && child.pid) this.onDeath(child.pid);
-      if (this.stopping || (code === 0 && (role === 'indexer' || !(await this.assigned).stay))) return;
-      if (!signal && ++falseStarts >= MAX_FALSE_STARTS) {
+  private async keepRunning(role: Role): Promise<void> {
+    let failedStarts = 0;
+    while (!this.isStopping) {
+      const { pid, code, signal, hasLoaded } = await this.runChild(role);
+      if (code !== 0 && pid) this.onDeath(pid);
+      if (this.isStopping) return;
+      if (code === 0 && (role === 'indexer' || !(await this.assigned).outlastsCrawl)) return;
+      if (hasLoaded) failedStarts = 0;
+      else if (!signal && ++failedStarts >= MAX_FAILED_STARTS) {
         return this.giveUp(`The ${role} process cannot start. See its errors above, or install Weft again.`);
       }
-      this.log.warn(`The ${role} ${child.pid} ended (${signal ?? `exit code ${code}`}). Another takes its place.`);
+      this.log.warn(`The ${role} ${pid} ended (${signal ?? `exit code ${code}`}). Another takes its place.`);
       await sleep(RESPAWN_MS);
     }
   }
 
+  private async runChild(role: Role): Promise<ChildExit> {
+    const child = this.fork(role);
+    let hasLoaded = false;
+    child.once('message', () => {
+      hasLoaded = true;
+    });
+    const [code, signal] = await once(child, 'close').catch(() => [1, null]);
+    this.children.delete(child);
+    return { pid: child.pid, code, signal, hasLoaded };
+  }
+
   private giveUp(why: string): void {
-    this.stopping = true;
-    this.fail(new UserError(why));
+    this.isStopping = true;
+    this.rejectFailed(new UserError(why));
   }
 
   private fork(role: Role): ChildProcess {
+    const inherited = process.execArgv.filter((flag) => INHERITED_FLAG.test(flag));
     // Its own process group keeps a terminal's Ctrl-C from reaching it twice.
     const child = fork(new URL('../../../apps/cli/child.js', import.meta.url), [role], {
       detached: true,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-      execArgv: process.execArgv.filter((flag) => /^--((cpu|heap)-prof|enable-source-maps|max-[\w-]+=\d+)$/.test(flag)),
+      execArgv: [...(role === 'worker' ? [WORKER_HEAP_FLAG] : []), ...inherited],
     });
     this.children.add(child);
     child.on('message', (message: FromChild) => 'error' in message && this.giveUp(message.error));

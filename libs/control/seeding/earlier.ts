@@ -1,8 +1,8 @@
 // What a new crawl takes over from its baselines' page logs.
 
 import type { Settings } from '../../config/index.ts';
-import type { QueueEntry } from '../../model/index.ts';
-import { coveringAreas, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
+import { entryOf, type QueueEntry } from '../../model/index.ts';
+import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { baselinesOf, type LogLine, readRecords } from '../../storage/index.ts';
 
@@ -24,6 +24,19 @@ async function areasOf(earlier: CrawlFolder, seeds: ReadonlySet<string>, { scope
   return areas;
 }
 
+/** The entry as it was, but for two things: the new crawl has its own seeds, and follows its own redirects. */
+function entryInNewCrawl(line: LogLine, seeds: ReadonlySet<string>): QueueEntry {
+  const { chain, ...entry } = entryOf(line);
+  const isSeed = seeds.has(entry.url) || (entry.depth === 0 && seeds.has(entry.seed) && entry.kind !== 'asset');
+  if (isSeed && entry.kind !== 'check') return { ...entry, kind: 'seed' };
+  return entry.kind === 'seed' ? { ...entry, kind: undefined } : entry;
+}
+
+function isAskedFor({ kind }: QueueEntry, { revisit, assets }: Settings): boolean {
+  if (revisit === 'seeds') return kind === 'seed';
+  return kind === 'asset' ? assets : kind !== 'check';
+}
+
 /** The nearest baseline's URLs that this crawl asks for again, each with where its earlier response is, and the areas. */
 export async function askedAgain(
   folder: CrawlFolder,
@@ -33,18 +46,12 @@ export async function askedAgain(
   const [earlier] = await baselinesOf(folder);
   const areas = earlier ? await areasOf(earlier, seeds, settings) : new Set<string>();
   const rules = scopeRules(settings);
-  const isCovered = (url: string): boolean =>
-    settings.scope === 'all' || [...coveringAreas(url, settings.scope)].some((area) => areas.has(area));
   async function* entries(): AsyncGenerator<QueueEntry> {
     if (!earlier) return;
     for await (const line of readRecords(earlier)) {
-      const { url, depth, via, anchor, seed, asset, external } = line;
-      const isSeed = seeds.has(url) || (depth === 0 && seeds.has(seed) && !asset);
-      if (external || (asset && !settings.assets) || (settings.revisit === 'seeds' && !isSeed)) continue;
-      const candidate = { url, depth, via: via ?? '', covered: isCovered(url), exempt: isSeed, needed: asset === true };
-      if (judge(rules, { ...candidate, barred: undefined })) continue;
-      const kind = isSeed ? 'seed' : asset && 'asset';
-      yield { url, depth, via, anchor, seed, kind, prior: priorOf(earlier, line) };
+      const entry = entryInNewCrawl(line, seeds);
+      if (!isAskedFor(entry, settings) || judge(rules, entry, isCoveredBy(areas, entry.url, settings.scope))) continue;
+      yield { ...entry, prior: priorOf(earlier, line) };
     }
   }
   return { areas: [...areas], entries: entries() };

@@ -3,7 +3,7 @@
 
 import type { Settings } from '../../config/index.ts';
 import { type Links, type Seeding, type Steering, withinBudgets } from '../../frontier/index.ts';
-import { hostOf, type QueueEntry } from '../../model/index.ts';
+import { entryOf, hostOf, type QueueEntry } from '../../model/index.ts';
 import { seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readRecords, readSeeds, type StoredSeed, seedFiles, seedRows } from '../../storage/index.ts';
@@ -13,7 +13,7 @@ const BASELINE = 'baseline';
 const SPARES = 'spares-under-';
 const BATCH = 1000;
 
-interface Batch extends Seeding {
+interface FeedBatch extends Seeding {
   readonly areas?: Links['areas'];
   readonly entries?: readonly QueueEntry[];
 }
@@ -28,12 +28,12 @@ async function* batched<T>(items: AsyncIterable<T>): AsyncGenerator<T[]> {
   yield batch;
 }
 
-const entryOf = ({ url, bare }: StoredSeed): QueueEntry[] =>
-  url ? [{ url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed', bare }] : [];
+const seedEntryOf = ({ url, bare }: StoredSeed): QueueEntry[] =>
+  url ? [{ url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed', isSchemeGuessed: bare }] : [];
 
-async function* seedBatches(folder: CrawlFolder, file: string, { scope }: Settings): AsyncGenerator<Batch> {
+async function* seedBatches(folder: CrawlFolder, file: string, { scope }: Settings): AsyncGenerator<FeedBatch> {
   for await (const seeds of readSeeds(folder, file)) {
-    const entries = seeds.flatMap(entryOf);
+    const entries = seeds.flatMap(seedEntryOf);
     const opened = seeds.flatMap(({ url, opens }) => (url && opens ? hostOf(url) : []));
     yield {
       entries,
@@ -43,7 +43,7 @@ async function* seedBatches(folder: CrawlFolder, file: string, { scope }: Settin
   }
 }
 
-async function* baselineBatches(folder: CrawlFolder, settings: Settings): AsyncGenerator<Batch> {
+async function* baselineBatches(folder: CrawlFolder, settings: Settings): AsyncGenerator<FeedBatch> {
   const seeds = new Set<string>();
   for await (const { url } of seedRows(folder)) if (url) seeds.add(url);
   const { areas, entries } = await askedAgain(folder, seeds, settings);
@@ -52,16 +52,15 @@ async function* baselineBatches(folder: CrawlFolder, settings: Settings): AsyncG
   if (settings.revisit === 'seeds') for await (const known of batched(knownKeys(folder, seeds))) yield { known };
 }
 
-async function* turnedAway(folder: CrawlFolder): AsyncGenerator<QueueEntry> {
-  for await (const { url, depth, via, anchor, seed, reason, detail } of readRecords(folder, { refusals: true })) {
-    if (reason === 'seed-limit')
-      yield { url, depth, via, anchor, seed, kind: detail === 'a sitemap' ? 'sitemap' : undefined };
+async function* overSeedLimit(folder: CrawlFolder): AsyncGenerator<QueueEntry> {
+  for await (const line of readRecords(folder, { refusals: true })) {
+    if (line.reason === 'seed-limit') yield entryOf(line);
   }
 }
 
-async function* batchesOf(folder: CrawlFolder, feed: string, settings: Settings): AsyncGenerator<Batch> {
+async function* batchesOf(folder: CrawlFolder, feed: string, settings: Settings): AsyncGenerator<FeedBatch> {
   if (feed === BASELINE) yield* baselineBatches(folder, settings);
-  else if (feed.startsWith(SPARES)) for await (const entries of batched(turnedAway(folder))) yield { entries };
+  else if (feed.startsWith(SPARES)) for await (const entries of batched(overSeedLimit(folder))) yield { entries };
   else yield* seedBatches(folder, feed, settings);
 }
 
@@ -77,7 +76,7 @@ export async function feedFrontier(
   { feeds, settings, signal }: { feeds: readonly string[]; settings: Settings; signal?: AbortSignal },
 ): Promise<number> {
   let added = 0;
-  const linksOf = ({ areas = [], entries = [] }: Batch): Links => {
+  const linksOf = ({ areas = [], entries = [] }: FeedBatch): Links => {
     const links = { areas, admitted: entries, refused: [] };
     return settings.maxPagesPerSeed === null ? links : withinBudgets(links);
   };

@@ -7,14 +7,14 @@ const MARGIN_MS = 1000;
 
 /** A lease in a worker's hands. Its time counts from when the request for it was sent. */
 export class HeldLease implements LeaseHandle {
-  private readonly toEnd = new AbortController();
-  private readonly toLose = new AbortController();
+  private readonly endController = new AbortController();
+  private readonly lossController = new AbortController();
   private readonly load: Load;
   private validUntil: number;
   private bytes = 0;
   readonly turnMs: number;
-  readonly ending: AbortSignal = this.toEnd.signal;
-  readonly lost: AbortSignal = this.toLose.signal;
+  readonly ending: AbortSignal = this.endController.signal;
+  readonly lost: AbortSignal = this.lossController.signal;
 
   constructor(load: Load, askedAt: number) {
     this.load = load;
@@ -36,19 +36,19 @@ export class HeldLease implements LeaseHandle {
     return this.load.isCrowded;
   }
 
-  carry(bytes: number): boolean {
+  retain(bytes: number): boolean {
     this.bytes += bytes;
     this.load.bytes += bytes;
     return this.load.hasRoom;
   }
 
   end(): void {
-    this.toEnd.abort();
+    this.endController.abort();
   }
 
   lose(): void {
-    this.toEnd.abort();
-    this.toLose.abort();
+    this.endController.abort();
+    this.lossController.abort();
   }
 
   release(): void {

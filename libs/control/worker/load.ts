@@ -1,14 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import { Gate } from './gate.ts';
 
 /** Turns end early once their pages together take this much memory. */
-const MAX_CARRIED_BYTES = 32_000_000;
-
-/**
- * V8 lets the heap grow to four times what is alive, which with a thousand turns makes a worker of 420 MB. From this
- * many on it is held to less than twice. With few turns that would cost 7% of the speed, to save little.
- */
-const MANY_TURNS = 64;
+const MAX_RETAINED_BYTES = 32_000_000;
 
 /** What all the turns in one process share, whichever crawl they serve. */
 export class Load {
@@ -22,7 +15,7 @@ export class Load {
   }
 
   beginTurn(): void {
-    if (++this.turns === MANY_TURNS) setFlagsFromString('--heap-growing-percent=80');
+    this.turns++;
   }
 
   endTurn(bytes: number): void {
@@ -40,6 +33,6 @@ export class Load {
   }
 
   get hasRoom(): boolean {
-    return this.bytes < MAX_CARRIED_BYTES && !this.gate.isClosing;
+    return this.bytes < MAX_RETAINED_BYTES && !this.gate.isClosing;
   }
 }

@@ -1,201 +1,254 @@
 import { Notifier, onAbort } from '../../base/index.ts';
-import { type CrawlState, consumeQueue, Frontier, openQueue, type WakeUp } from '../../frontier/index.ts';
-import { createFetcher } from '../../http/fetch/index.ts';
-import { type TurnContext, takeTurn } from '../../pipeline/index.ts';
-import { Heartbeat, recover } from '../index.ts';
-import { createKit, type Fixtures, type Workplace } from './context.ts';
+import type { Settings } from '../../config/index.ts';
+import {
+  type CrawlState,
+  consumeQueue,
+  Frontier,
+  type NoLease,
+  openQueue,
+  RobotsStore,
+  type WakeUp,
+} from '../../frontier/index.ts';
+import { createFetcher, type Fetcher } from '../../http/fetch/index.ts';
+import {
+  baselineExtension,
+  type CrawlSetup,
+  createTurnContext,
+  type TurnContext,
+  takeTurn,
+} from '../../pipeline/index.ts';
+import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
+import { recover } from '../recover.ts';
+import type { ServedCrawl } from '../serve.ts';
 import { HeldLease } from './held-lease.ts';
+import type { Load } from './load.ts';
 import { Storage } from './storage.ts';
 import { VisitLog } from './visit-log.ts';
 
-const BEAT_MS = 1000;
+/** Loads what a crawl's options name. A UserError from it refuses the crawl. */
+export type SetUpCrawl = (settings: Settings, served: ServedCrawl) => Promise<CrawlSetup>;
 
-/** One worker's time on one crawl under one id. A worker that was taken for dead starts a new shift, with new files. */
+interface SessionOptions extends ServedCrawl {
+  readonly load: Load;
+  readonly setUp: SetUpCrawl;
+  /** Ends the session gently. */
+  readonly signal: AbortSignal;
+}
+
+/** One worker's time on one crawl under one id. A worker that was taken for dead starts a new session, with new files. */
 class WorkerSession {
-  private readonly place: Workplace;
-  private readonly attendance: Heartbeat;
+  private readonly options: SessionOptions;
+  private readonly heartbeat: Heartbeat;
+  private readonly frontier: Frontier;
+  private readonly fetcher: Fetcher;
   private readonly storage: Storage;
-  private readonly tally: VisitLog;
-  private readonly fixtures: Fixtures;
+  private readonly visits: VisitLog;
   private readonly indexQueue;
   private readonly held = new Map<string, HeldLease>();
   private readonly jobs = new Set<Promise<void>>();
-  private readonly bell = new Notifier();
+  /** Brings the next heartbeat forward. */
+  private readonly news = new Notifier();
   private readonly closing = new AbortController();
-  private kit: { readonly revision: number; readonly kit: Promise<TurnContext> } | undefined;
-  private leases = 0;
-  private expelled = false;
+  private cached: { readonly revision: number; readonly context: Promise<TurnContext> } | undefined;
+  private leaseCount = 0;
+  private isExpelled = false;
   private fault: unknown;
 
-  constructor(place: Workplace, attendance: Heartbeat) {
-    const { crawl, folder, log } = place;
-    this.place = place;
-    this.attendance = attendance;
-    this.storage = new Storage(folder, attendance.id, attendance.settings, log);
-    this.tally = new VisitLog(log);
+  constructor(options: SessionOptions, heartbeat: Heartbeat) {
+    const { crawl, folder, log } = options;
+    this.options = options;
+    this.heartbeat = heartbeat;
+    this.frontier = new Frontier(crawl.scripts);
+    this.fetcher = createFetcher({ dns: heartbeat.settings.dns });
+    this.storage = new Storage(folder, heartbeat.id, heartbeat.settings, log);
+    this.visits = new VisitLog(log);
     this.indexQueue = openQueue<{ file: string }>(crawl.scripts.redis, crawl.name, 'index');
-    const [frontier, fetcher] = [new Frontier(crawl.scripts), createFetcher({ dns: attendance.settings.dns })];
-    this.fixtures = { frontier, fetcher, store: this.storage.store, onVisit: this.tally.onVisit };
   }
 
   async run(): Promise<CrawlState> {
-    const { crawl, load, signal } = this.place;
-    const { redis } = crawl.scripts;
     try {
-      await Promise.all([this.currentKit(), this.storage.checkDisk()]);
+      await Promise.all([this.currentContext(), this.storage.checkDisk()]);
     } catch (error) {
-      await Promise.all([this.fixtures.frontier.close(), this.indexQueue.close(), this.attendance.leave()]);
+      await Promise.all([this.frontier.close(), this.indexQueue.close(), this.heartbeat.leave()]);
       throw error;
     }
-    const consumer = consumeQueue<WakeUp>(redis, crawl.name, 'turns', load.concurrency, ({ data }) =>
-      this.accept(data),
-    );
-    const forget = (): void => {
-      this.kit = undefined;
+    await this.serve();
+    if (this.fault) throw this.fault;
+    if (!this.isExpelled) await this.heartbeat.leave();
+    return this.heartbeat.state;
+  }
+
+  private get isClosing(): boolean {
+    return this.closing.signal.aborted;
+  }
+
+  private get isDone(): boolean {
+    return this.isClosing && this.jobs.size === 0;
+  }
+
+  private async serve(): Promise<void> {
+    const { crawl, load, signal } = this.options;
+    const { redis } = crawl.scripts;
+    const consumer = consumeQueue<WakeUp>(redis, crawl.name, 'turns', load.concurrency, (job) => this.accept(job.data));
+    // A Redis that restarts may have forgotten its last commits and leases, and give those hosts to others.
+    const dropCaches = (): void => {
+      this.cached = undefined;
     };
-    // A Redis that restarts may have forgotten its last leases, and give those hosts to others.
-    const halt = (): void => this.endTurns();
-    redis.on('ready', forget).on('close', halt);
-    this.attendance.listen((message) => this.hear(message));
+    const endTurns = (): void => this.endTurns();
+    redis.on('ready', dropCaches).on('close', endTurns);
+    this.heartbeat.listen((message) => this.hear(message));
     const unhook = onAbort(signal, () => this.close());
-    const watch = setInterval(() => this.dropExpired(), BEAT_MS);
+    const expiryTimer = setInterval(() => this.dropExpired(), HEARTBEAT_MS);
     try {
-      while (!this.closing.signal.aborted || this.jobs.size > 0) {
+      while (!this.isDone) {
         // Jobs that this worker cannot do are left to the others.
-        if (this.closing.signal.aborted || this.storage.trouble) await consumer.pause(true);
+        if (this.isClosing || this.storage.trouble) await consumer.pause(true);
         else if (consumer.isPaused()) await consumer.resume();
         await this.beat();
-        if (!this.closing.signal.aborted || this.jobs.size > 0) await this.bell.wait(BEAT_MS);
+        if (!this.isDone) await this.news.wait(HEARTBEAT_MS);
       }
     } finally {
       this.abandon();
-      clearInterval(watch);
+      clearInterval(expiryTimer);
       unhook();
-      redis.off('ready', forget).off('close', halt);
-      this.attendance.hangUp();
-      await Promise.all([consumer.close(), this.fixtures.fetcher.close()]);
-      await Promise.all([this.storage.close(), this.fixtures.frontier.close(), this.indexQueue.close()]);
+      redis.off('ready', dropCaches).off('close', endTurns);
+      this.heartbeat.stopListening();
+      await Promise.all([consumer.close(), this.fetcher.close()]);
+      await Promise.all([this.storage.close(), this.frontier.close(), this.indexQueue.close()]);
     }
-    if (this.fault) throw this.fault;
-    if (!this.expelled) await this.attendance.leave();
-    return this.attendance.state;
   }
 
-  private accept(wake: WakeUp): Promise<void> {
-    const { gate } = this.place.load;
-    const job = gate
-      .together(() => this.turn(wake, false))
-      .then(async (needsTrial) => void (needsTrial && (await gate.alone(() => this.turn(wake, true)))))
+  private accept(wakeUp: WakeUp): Promise<void> {
+    const job = this.serveSlot(wakeUp)
       .catch((error: unknown) => {
-        if (!this.closing.signal.aborted) this.fault = error;
+        if (!this.isClosing) this.fault = error;
         this.close();
       })
       .finally(() => {
         this.jobs.delete(job);
-        if (this.closing.signal.aborted && this.jobs.size === 0) this.bell.notify();
+        if (this.isDone) this.news.notify();
       });
     this.jobs.add(job);
     return job;
   }
 
-  /** True if the slot's next URL must be tried with the process to itself. */
-  private async turn(wake: WakeUp, alone: boolean): Promise<boolean> {
-    const { attendance, closing } = this;
-    if (closing.signal.aborted || this.storage.trouble) return false;
-    const token = `${attendance.id}.${++this.leases}`;
+  private async serveSlot(wakeUp: WakeUp): Promise<void> {
+    const { gate } = this.options.load;
+    const verdict = await gate.together(() => this.leaseAndVisit(wakeUp, false));
+    if (verdict === 'suspect') await gate.alone(() => this.leaseAndVisit(wakeUp, true));
+    if (verdict === 'expelled') this.news.notify();
+  }
+
+  /** Takes one turn, or says why there was no lease. */
+  private async leaseAndVisit(wakeUp: WakeUp, isAlone: boolean): Promise<NoLease | undefined> {
+    const { heartbeat } = this;
+    if (this.isClosing || this.storage.trouble) return undefined;
+    const token = `${heartbeat.id}.${++this.leaseCount}`;
     const askedAt = performance.now();
-    const claim = { token, worker: attendance.id, alone, asleep: attendance.asleep };
-    const lease = await this.fixtures.frontier.lease(wake, claim, closing.signal);
-    if (lease === 'expelled') this.bell.notify();
-    if (typeof lease === 'string') return lease === 'trial';
-    const held = new HeldLease(this.place.load, askedAt);
+    const request = { token, worker: heartbeat.id, isAlone, isAsleep: heartbeat.isAsleep };
+    const lease = await this.frontier.lease(wakeUp, request, this.closing.signal);
+    if (typeof lease === 'string') return lease;
+    const held = new HeldLease(this.options.load, askedAt);
     this.held.set(token, held);
     try {
-      if (closing.signal.aborted) held.end();
-      if (lease.revision > attendance.revision) await this.renew();
-      const done = await takeTurn(lease, held, await this.currentKit());
-      this.tally.done += done;
+      if (this.isClosing) held.end();
+      if (lease.revision > heartbeat.revision) await this.renew();
+      const committed = await takeTurn(lease, held, await this.currentContext());
+      this.visits.done += committed;
     } finally {
       this.held.delete(token);
       held.release();
     }
-    return false;
+    return undefined;
   }
 
-  private currentKit(): Promise<TurnContext> {
-    const { revision, settings } = this.attendance;
-    if (this.kit?.revision !== revision) {
-      this.kit = { revision, kit: createKit(settings, this.place, this.fixtures) };
-    }
-    return this.kit.kit;
+  private currentContext(): Promise<TurnContext> {
+    const { revision, settings } = this.heartbeat;
+    if (this.cached?.revision !== revision) this.cached = { revision, context: this.createContext(settings) };
+    return this.cached.context;
+  }
+
+  private async createContext(settings: Settings): Promise<TurnContext> {
+    const { crawl, folder, setUp } = this.options;
+    const { frontier, fetcher, storage, visits } = this;
+    const setup = await setUp(settings, this.options);
+    const extensions = settings.baseline ? [...setup.extensions, baselineExtension(folder)] : setup.extensions;
+    const services = { frontier, fetcher, store: storage.store, onVisit: visits.onVisit };
+    return createTurnContext({ ...setup, extensions }, services, new RobotsStore(crawl.scripts));
   }
 
   private async beat(): Promise<void> {
-    const { crawl, folder } = this.place;
+    const { crawl, folder } = this.options;
     await this.renew();
-    if (this.expelled || this.attendance.state === 'deleted') return;
+    if (this.isExpelled || this.heartbeat.state === 'deleted') return;
     await this.storage.checkDisk();
-    await recover(crawl, this.fixtures.frontier, folder, this.attendance.asleep);
-    const wakeUps = this.storage
-      .takeGrown()
-      .map((file) => ({ name: 'log', data: { file }, opts: { deduplication: { id: file, keepLastIfActive: true } } }));
-    if (wakeUps.length > 0 && !this.attendance.settings.noIndex) await this.indexQueue.addBulk(wakeUps).catch(() => {});
+    await recover(crawl, this.frontier, folder, this.heartbeat.isAsleep);
+    await this.wakeIndexer();
   }
 
-  /** Renews every lease in one call, and acts on the news. */
+  private async wakeIndexer(): Promise<void> {
+    const jobs = this.storage
+      .takeGrown()
+      .map((file) => ({ name: 'log', data: { file }, opts: { deduplication: { id: file, keepLastIfActive: true } } }));
+    if (jobs.length > 0 && !this.heartbeat.settings.noIndex) await this.indexQueue.addBulk(jobs).catch(() => {});
+  }
+
+  /** Renews every lease in one call, and acts on the reply. */
   private async renew(): Promise<void> {
-    const { attendance, tally, held } = this;
-    this.dropExpired();
-    const [askedAt, leases, revision] = [performance.now(), [...held], attendance.revision];
-    const about = { turns: held.size, done: tally.done, pagesPerSecond: tally.pagesPerSecond() };
-    const tokens = leases.filter(([, each]) => each.isValid()).map(([token]) => token);
-    const news = await attendance.beat({ ...about, trouble: this.storage.trouble }, tokens);
-    if (news.expelled) {
-      if (!this.expelled) this.place.log.warn('This worker was taken for dead. It drops its turns and starts anew.');
-      this.expelled = true;
+    const { heartbeat, visits, held, storage } = this;
+    const askedAt = performance.now();
+    const { revision } = heartbeat;
+    const renewed = [...held].filter(([, lease]) => lease.isValid());
+    const info = { turns: held.size, done: visits.done, pagesPerSecond: visits.pagesPerSecond() };
+    const tokens = renewed.map(([token]) => token);
+    const reply = await heartbeat.beat({ ...info, trouble: storage.trouble }, tokens);
+    if (reply.isExpelled) {
+      if (!this.isExpelled) this.options.log.warn('This worker was taken for dead. It drops its work and starts anew.');
+      this.isExpelled = true;
       return this.abandon();
     }
-    for (const token of news.lost ?? []) held.get(token)?.lose();
-    for (const token of news.recalled ?? []) held.get(token)?.end();
-    const halts = news.state !== 'running' || news.timeIsUp || attendance.asleep || this.storage.trouble;
-    for (const [, each] of leases) {
-      each.renew(askedAt);
-      if (halts || news.revision !== revision) each.end();
+    for (const token of reply.lost ?? []) held.get(token)?.lose();
+    for (const token of reply.recalled ?? []) held.get(token)?.end();
+    const isHalted = reply.state !== 'running' || reply.isTimeUp || heartbeat.isAsleep || storage.trouble;
+    for (const [, lease] of renewed) {
+      lease.renew(askedAt);
+      if (isHalted || reply.revision !== revision) lease.end();
     }
-    if (!attendance.isOn) this.close();
+    if (!heartbeat.isCrawlLive) this.close();
   }
 
   private hear(message: string): void {
     const [word, token = ''] = message.split(' ');
     if (word === 'recalled') this.held.get(token)?.end();
-    else this.bell.notify();
+    else this.news.notify();
   }
 
   /** Runs on a timer of its own, since a heartbeat waits for as long as Redis is away. */
   private dropExpired(): void {
-    for (const each of this.held.values()) each.isValid();
+    for (const lease of this.held.values()) if (!lease.isValid()) lease.lose();
   }
 
   private endTurns(): void {
-    for (const each of this.held.values()) each.end();
+    for (const lease of this.held.values()) lease.end();
   }
 
   private close(): void {
-    if (this.closing.signal.aborted) return;
+    if (this.isClosing) return;
     this.closing.abort();
     this.endTurns();
-    this.bell.notify();
+    this.news.notify();
   }
 
   private abandon(): void {
     this.close();
-    for (const each of this.held.values()) each.lose();
+    for (const lease of this.held.values()) lease.lose();
   }
 }
 
-export async function runSession(place: Workplace): Promise<CrawlState> {
-  const attendance = new Heartbeat(place.crawl, 'worker');
-  await attendance.beat();
-  place.log.debug({ worker: attendance.id }, `Working on ${place.crawl.name}.`);
-  return new WorkerSession(place, attendance).run();
+/** Returns the crawl's state as the worker last saw it. */
+export async function runSession(options: SessionOptions): Promise<CrawlState> {
+  const heartbeat = new Heartbeat(options.crawl, 'worker');
+  await heartbeat.beat();
+  options.log.debug({ worker: heartbeat.id }, `Working on ${options.crawl.name}.`);
+  return new WorkerSession(options, heartbeat).run();
 }

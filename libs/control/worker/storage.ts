@@ -8,7 +8,7 @@ import { ArchiveWriter, type Capture, type LeaseStamp, StoreError } from '../../
 /** Left for the turns in hand, Redis and the index; on a small disk, a tenth of it. */
 const RESERVE_BYTES = 200_000_000;
 const RETRY_MS = 1000;
-/** A shift waits this long for its first word from the store. Its heartbeat must not wait much longer. */
+/** A session waits this long for its first word from the store. Its heartbeat must not wait much longer. */
 const FIRST_PROBE_MS = 3000;
 
 /** A worker's files. When they cannot be written, turns keep their pages and wait, and no new ones start. */
@@ -80,15 +80,15 @@ export class Storage {
   }
 
   /** Returns once the batch is durable, or the lease is lost. */
-  readonly store = async (captures: readonly Capture[], stamp: LeaseStamp, hold: LeaseHandle): Promise<void> => {
-    while (hold.isValid()) {
+  readonly store = async (captures: readonly Capture[], stamp: LeaseStamp, handle: LeaseHandle): Promise<void> => {
+    while (handle.isValid()) {
       try {
         this.grown.add(await this.writer.write(captures, stamp));
         this.writeTrouble = undefined;
         return;
       } catch (error) {
         if (error instanceof StoreError) {
-          await sleep(RETRY_MS, hold.lost);
+          await sleep(RETRY_MS, handle.lost);
           continue;
         }
         const cause = codeOf(error) === 'ENOSPC' ? 'the disk is full' : (codeOf(error) ?? messageOf(error));
@@ -96,7 +96,7 @@ export class Storage {
         if (trouble !== this.writeTrouble) this.log.warn(trouble);
         this.writeTrouble = trouble;
         this.waiting++;
-        await sleep(RETRY_MS, hold.lost);
+        await sleep(RETRY_MS, handle.lost);
         this.waiting--;
       }
     }

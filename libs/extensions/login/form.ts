@@ -6,7 +6,7 @@ import { UserError } from '../../base/index.ts';
 import type { Document, Selection } from '../../content/document/index.ts';
 import { isHttp } from '../../model/index.ts';
 
-export type Typed = Readonly<Record<string, string | boolean>>;
+export type FormValues = Readonly<Record<string, string | boolean>>;
 
 export interface Submission {
   readonly url: string;
@@ -21,7 +21,7 @@ const ESCAPED = ' !"#$%&\'()+,/:;<=>?@[\\]^`{|}~';
 
 const nameOf = (control: Selection): string => control[0]?.attribs.name ?? '';
 const has = (control: Selection, attribute: string): boolean => control[0]?.attribs[attribute] !== undefined;
-const each = (selection: Selection): Selection[] => selection.toArray().map((_, at) => selection.eq(at));
+const elementsOf = (selection: Selection): Selection[] => selection.toArray().map((_, at) => selection.eq(at));
 
 function typeOf(control: Selection): string {
   const type = control.attr('type')?.toLowerCase();
@@ -34,8 +34,9 @@ const submits = (control: Selection): boolean => /^(submit|image)$/.test(typeOf(
 function controlsOf(form: Selection, document: Document): Selection[] {
   // The parser moves the inputs out of a form that stands between a table's rows.
   const holder = form.children().length === 0 && form.closest('table').length > 0 ? form.closest('table') : form;
-  const [inside, id] = [new Set(holder.find(CONTROLS)), form.attr('id')];
-  return each(document.find(CONTROLS)).filter((control) => {
+  const inside = new Set(holder.find(CONTROLS));
+  const id = form.attr('id');
+  return elementsOf(document.find(CONTROLS)).filter((control) => {
     const [node] = control;
     const belongs = has(control, 'form') ? control.attr('form') === id : node && inside.has(node);
     return belongs && !has(control, 'disabled') && control.closest('fieldset[disabled]').length === 0;
@@ -43,12 +44,12 @@ function controlsOf(form: Selection, document: Document): Selection[] {
 }
 
 /** The form that the selector names, holds or lies in. With no selector, a sign-up form must not be taken for it. */
-export function findForm(document: Document, selector: string | undefined, typed: Typed): Selection | undefined {
+export function findForm(document: Document, selector: string | undefined, typed: FormValues): Selection | undefined {
   if (selector) {
     const named = document.find(selector);
     return [named.filter('form'), named.find('form'), named.parents('form')].find(({ length }) => length > 0)?.first();
   }
-  const scored = each(document.find('form')).flatMap((form) => {
+  const scored = elementsOf(document.find('form')).flatMap((form) => {
     const controls = controlsOf(form, document);
     const boxes = controls.filter((control) => control.is(PASSWORD_BOX)).length;
     const known = controls.filter((control) => Object.hasOwn(typed, nameOf(control))).length;
@@ -58,12 +59,13 @@ export function findForm(document: Document, selector: string | undefined, typed
 }
 
 function defaultsOf(control: Selection, charset: string, tick: boolean | undefined): string[] {
-  const [type, value] = [typeOf(control), control[0]?.attribs.value];
+  const type = typeOf(control);
+  const value = control[0]?.attribs.value;
   if (type === 'checkbox' || type === 'radio') return (tick ?? has(control, 'checked')) ? [value ?? 'on'] : [];
   if (type === 'textarea') return [control.text()];
   if (type === 'hidden' && nameOf(control).toLowerCase() === '_charset_') return [charset.toUpperCase()];
   if (type !== 'select') return type === 'button' || type === 'reset' ? [] : [value ?? ''];
-  const options = each(control.find('option'));
+  const options = elementsOf(control.find('option'));
   const chosen = options.filter((option) => has(option, 'selected'));
   const first = options.filter((option) => !has(option, 'disabled')).slice(0, 1);
   return (has(control, 'multiple') ? chosen : [...first, ...chosen].slice(-1))
@@ -71,7 +73,12 @@ function defaultsOf(control: Selection, charset: string, tick: boolean | undefin
     .map((option) => option[0]?.attribs.value ?? option.text().replace(/\s+/g, ' ').trim());
 }
 
-function pairsOf(controls: readonly Selection[], button: Selection | undefined, typed: Typed, charset: string): Pair[] {
+function pairsOf(
+  controls: readonly Selection[],
+  button: Selection | undefined,
+  typed: FormValues,
+  charset: string,
+): Pair[] {
   const boxes = new Set(controls.filter((control) => typeOf(control) === 'checkbox').map(nameOf));
   const texts = new Map(Object.entries(typed).filter(([name, value]) => typeof value === 'string' || !boxes.has(name)));
   const left = new Map(texts);
@@ -110,7 +117,7 @@ function encode(pairs: readonly Pair[], enctype: string | undefined, charset: st
 }
 
 /** What a browser would send. It refuses a form whose password box would stay empty, which could only cost a try. */
-export function submissionOf(form: Selection, document: Document, typed: Typed): Submission {
+export function submissionOf(form: Selection, document: Document, typed: FormValues): Submission {
   const controls = controlsOf(form, document);
   const boxes = controls.filter((control) => control.is(PASSWORD_BOX) && nameOf(control));
   if (boxes.length > 0 && !boxes.some((box) => Object.hasOwn(typed, nameOf(box)))) {

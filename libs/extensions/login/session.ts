@@ -1,54 +1,44 @@
 import { messageOf, UserError } from '../../base/index.ts';
 import type { Login } from '../../config/index.ts';
-import type { LoginStore } from '../../frontier/index.ts';
 import { hostOf, pathOf, siteOf } from '../../model/index.ts';
-import {
-  changed,
-  decompress,
-  download,
-  type Step,
-  type Turn,
-  TurnOver,
-  type Visit,
-  type VisitChange,
-} from '../../pipeline/index.ts';
+import { changed, type Downloader, type Step, type Turn, TurnOver, type Visit } from '../../pipeline/index.ts';
 import { compilePattern } from '../../scope/index.ts';
 import { isAt } from './places.ts';
-import { bare, browse, isLoggedIn, type Session, SiteTrouble, signIn } from './sign-in.ts';
+import { browse, isLoggedIn, type Session, SiteTrouble, signIn, withoutQuery } from './sign-in.ts';
+import type { SessionStore } from './store.ts';
 import { type Sign, signOf } from './wall.ts';
 
 const BUSY_REST_MS = 150;
 const FIRST_RETRY_MS = 2000;
 /** So many logins for one page show that the site keeps no session. */
 const MAX_LOGINS = 3;
-const FREE_ALARMS = 3;
+/** So many pages that lack the mark of a session are checked before any page has shown it. */
+const FIRST_CHECKS = 3;
 
-export type SessionStore = Pick<LoginStore<Session>, 'ask' | 'keep' | 'fail'>;
-
-interface Numbered {
+interface NumberedSession {
   readonly number: number;
   readonly session: Session;
 }
 
 /** Hands the URL back, to be fetched when there is a session. */
-function later(turn: Turn, ms: number): never {
+function handBack(turn: Turn, ms: number): never {
   turn.end(Math.max(ms, BUSY_REST_MS));
   throw new TurnOver();
 }
 
 /** A worker's access to the session, which one lease makes for the whole cluster. */
-export class LoginDesk {
+export class SessionKeeper {
   private readonly login: Login;
   private readonly stamp: string;
   private readonly store: SessionStore;
   private readonly site: string;
   private readonly logouts: readonly ((url: string) => boolean)[];
-  private readonly held = new WeakMap<Turn, Numbered>();
+  private readonly held = new WeakMap<Turn, NumberedSession>();
   /** Unset once it has been used. */
   private warn: ((message: string) => void) | undefined;
-  private lastMarked: string | undefined;
+  private lastMarkedUrl: string | undefined;
   /** Where many pages lack the mark, checking each would double the requests. Four marked pages earn one check. */
-  private alarmsLeft = FREE_ALARMS;
+  private checksLeft = FIRST_CHECKS;
 
   constructor(login: Login, stamp: string, store: SessionStore, warn: (message: string) => void) {
     this.warn = warn;
@@ -66,13 +56,13 @@ export class LoginDesk {
   /** The logout links that only this login knows of, and its form, which on some sites starts a new session. */
   endsSession(url: string, turn: Turn): boolean {
     const { logouts = [], probe, formUrl = this.login.url } = this.held.get(turn)?.session ?? {};
-    const form = bare(formUrl) === bare(this.login.url) ? this.login.url : bare(formUrl);
+    const form = withoutQuery(formUrl) === withoutQuery(this.login.url) ? this.login.url : withoutQuery(formUrl);
     const isForm = pathOf(form) !== '/' && form !== probe && isAt(url, form);
     return isForm || logouts.includes(url) || this.logouts.some((matches) => matches(url));
   }
 
   /** Gives the turn the cluster's session, logging in if there is none. */
-  readonly enter: Step = async ({ entry: { url, kind } }, turn) => {
+  readonly joinSession: Step = async ({ entry: { url, kind } }, turn) => {
     if (this.held.has(turn)) return undefined;
     if (this.covers(url)) await this.renew(turn, 0, url);
     else if (kind === 'seed') {
@@ -83,38 +73,42 @@ export class LoginDesk {
   };
 
   /** Fetches a page again if the session had expired. A page that only looks that way costs one request and no login. */
-  readonly verify: Step = async (first, turn) => {
-    let [visit, logins] = [first, 0];
-    for (let held = this.held.get(turn); held && !visit.outcome; held = this.held.get(turn)) {
-      const sign = signOf(visit, this.login, held.session);
-      if (!this.isAlarming(sign, visit)) break;
-      if (!(await this.adoptNewer(turn, held.number, false))) {
-        if ((await this.isAlive(turn, held.session)) ?? logins > 0) return this.accepted(visit, sign);
-        if (await this.renew(turn, held.number, visit.entry.url, logins === MAX_LOGINS)) logins++;
+  readonly refetchIfLoggedOut =
+    (download: Downloader): Downloader =>
+    async (unfetched, turn) => {
+      let visit = await download(unfetched, turn);
+      let logins = 0;
+      for (let held = this.held.get(turn); held && !visit.outcome; held = this.held.get(turn)) {
+        const sign = signOf(visit, this.login, held.session);
+        if (!this.mayHaveExpired(sign, visit)) break;
+        if (!(await this.adoptNewer(turn, held.number, false))) {
+          if ((await this.isAlive(turn, held.session)) ?? logins > 0) return this.accepted(visit, sign);
+          if (await this.renew(turn, held.number, visit.entry.url, logins === MAX_LOGINS)) logins++;
+        }
+        const request = { ...unfetched.request, waitsOutGap: true };
+        visit = await download(changed(unfetched, { request, response: undefined }), turn);
       }
-      visit = changed(first, await download(first, turn, true));
-      visit = changed(visit, await decompress({ ...visit, content: undefined }, turn));
-    }
-    return visit;
-  };
+      return visit;
+    };
 
-  private isAlarming(sign: Sign | undefined, { entry }: Visit): boolean {
-    if (sign !== 'marked') return sign === 'unmarked' ? this.alarmsLeft >= 1 : sign !== undefined;
-    this.lastMarked = entry.url;
-    this.alarmsLeft += 0.25;
+  private mayHaveExpired(sign: Sign | undefined, { entry }: Visit): boolean {
+    if (sign !== 'marked') return sign === 'unmarked' ? this.checksLeft >= 1 : sign !== undefined;
+    this.lastMarkedUrl = entry.url;
+    this.checksLeft += 0.25;
     return false;
   }
 
   /** The session holds, so this is what the site shows to a user who is logged in. */
-  private accepted(visit: Visit, sign: Sign | undefined): VisitChange {
-    if (sign === 'unmarked') this.alarmsLeft--;
+  private accepted(visit: Visit, sign: Sign | undefined): Visit {
+    if (sign === 'unmarked') this.checksLeft--;
     if (sign !== 'form') return visit;
     const record = { status: visit.response?.status ?? null };
-    return { response: undefined, content: undefined, record, outcome: { outcome: 'failed', reason: 'login-wall' } };
+    const outcome = { outcome: 'failed', reason: 'login-wall' } as const;
+    return changed(visit, { response: undefined, content: undefined, unchanged: undefined, record, outcome });
   }
 
   /** Undefined where no page is known that could tell. */
-  private async isAlive(turn: Turn, { probe = this.lastMarked }: Session): Promise<boolean | undefined> {
+  private async isAlive(turn: Turn, { probe = this.lastMarkedUrl }: Session): Promise<boolean | undefined> {
     if (!probe) return undefined;
     try {
       const { document } = await browse(
@@ -126,7 +120,8 @@ export class LoginDesk {
       );
       return isLoggedIn(document, this.login);
     } catch (error) {
-      if (error instanceof SiteTrouble || error instanceof UserError) return turn.isOver ? later(turn, 0) : undefined;
+      if (error instanceof SiteTrouble || error instanceof UserError)
+        return turn.isOver ? handBack(turn, 0) : undefined;
       throw error;
     }
   }
@@ -134,7 +129,7 @@ export class LoginDesk {
   /** False if there is no session above `stale`. With `claim`, this turn must then make it. */
   private async adoptNewer(turn: Turn, stale: number, claim: boolean): Promise<boolean> {
     const answer = await this.store.ask(turn.lease.token, stale, claim);
-    if (answer.verdict === 'wait') later(turn, answer.ms);
+    if (answer.verdict === 'wait') handBack(turn, answer.ms);
     if (answer.verdict !== 'newer') return false;
     this.held.set(turn, answer);
     turn.useCookies({ session: answer.number, source: this.stamp, cookies: answer.session.cookies });
@@ -157,8 +152,8 @@ export class LoginDesk {
       const tries = error instanceof SiteTrouble ? turn.settings.retries + 1 : 1;
       const trouble = `The login failed: ${messageOf(error)}.`;
       await this.store.fail(token, { trouble, tries, waitMs: FIRST_RETRY_MS });
-      later(turn, 0);
+      handBack(turn, 0);
     }
-    return (await this.adoptNewer(turn, stale, false)) || later(turn, 0);
+    return (await this.adoptNewer(turn, stale, false)) || handBack(turn, 0);
   }
 }

@@ -33,10 +33,10 @@ interface Landing {
   readonly document: Document;
   readonly status: number;
   /** It came by a GET that held nothing of the form, and so may be asked for again. */
-  readonly isPlain: boolean;
+  readonly isRepeatable: boolean;
 }
 
-export const bare = (url: string): string => url.split('?', 1)[0] ?? '';
+export const withoutQuery = (url: string): string => url.split('?', 1)[0] ?? '';
 
 export const isLoggedIn = (document: Document, { success }: Login): boolean =>
   withinTime(() => document.find(success).length > 0);
@@ -56,34 +56,43 @@ export async function browse(
   isEnd: (document: Document) => boolean,
   avoids?: (url: string) => boolean,
 ): Promise<Landing> {
-  for (let [{ url, post }, hop] = [first, 0]; hop < MAX_HOPS; hop++) {
+  let { url, post } = first;
+  for (let hop = 0; hop < MAX_HOPS; hop++) {
     const { origin, ...rest } = options.headers ?? {};
     const headers = post ? { ...options.headers, 'content-type': post.contentType } : rest;
-    const answer = await turn.request(url, { ...options, patient: true, headers, ...(post && { body: post.body }) });
-    const diagnosis = diagnose(answer, turn.answered);
+    const answer = await turn.request(url, {
+      ...options,
+      waitsOutGap: true,
+      headers,
+      ...(post && { body: post.body }),
+    });
+    const diagnosis = diagnose(answer, turn.pacer.hasAnswered);
     if (diagnosis?.kind === 'busy') await turn.reportIncident(diagnosis, answer);
-    if (diagnosis) throw new SiteTrouble(`${bare(url)}: ${diagnosis.reason} (${diagnosis.detail})`);
+    if (diagnosis) throw new SiteTrouble(`${withoutQuery(url)}: ${diagnosis.reason} (${diagnosis.detail})`);
     if (answer.kind === 'failure') throw new UserError(`${hostOf(url)} has a private address. Give --allow-private`);
     const { bytes } = decodeBody(answer.body, answer.headers.get('content-encoding'), turn.settings.maxBodySize);
     const document = new Document(url, bytes, answer.headers);
     const next =
       locationOf(answer, url) ??
       (isEnd(document) ? undefined : refreshOf(document, answer.headers.get('refresh')?.[0]));
-    if (!next || !isHttp(next) || avoids?.(next)) return { document, status: answer.status, isPlain: !post && hop > 0 };
+    if (!next || !isHttp(next) || avoids?.(next))
+      return { document, status: answer.status, isRepeatable: !post && hop > 0 };
     if (answer.status !== 307 && answer.status !== 308) post = undefined;
     if (post) checkDestination(next, url);
     url = next;
   }
-  throw new UserError(`${bare(first.url)} redirects without end. Check login.url`);
+  throw new UserError(`${withoutQuery(first.url)} redirects without end. Check login.url`);
 }
 
 function checkDestination(target: string, page: string): void {
   if (siteOf(hostOf(target)) !== siteOf(hostOf(page))) {
     const fix = "If you trust it, make login.url that site's own form, or log in with a browser and give --cookies";
-    throw new UserError(`${bare(page)} would send the password to another site, ${originOf(target)}. ${fix}`);
+    throw new UserError(`${withoutQuery(page)} would send the password to another site, ${originOf(target)}. ${fix}`);
   }
   if (page.startsWith('https:') && !target.startsWith('https:')) {
-    throw new UserError(`${bare(page)} would send the password unencrypted. Log in with a browser, and give --cookies`);
+    throw new UserError(
+      `${withoutQuery(page)} would send the password unencrypted. Log in with a browser, and give --cookies`,
+    );
   }
 }
 
@@ -93,7 +102,8 @@ export async function signIn(turn: Turn, login: Login, wanted: string): Promise<
   const formIn = (document: Document) => withinTime(() => findForm(document, login.form, login.fields));
   const succeeds = (document: Document): boolean => isLoggedIn(document, login);
   const start = await browse(turn, { url: login.url }, { jar }, (document) => formIn(document) !== undefined);
-  const [form, formUrl] = [formIn(start.document), start.document.url];
+  const form = formIn(start.document);
+  const formUrl = start.document.url;
   let landing = start;
   if (form) {
     const submission = withinTime(() => submissionOf(form, start.document, login.fields));
@@ -101,15 +111,15 @@ export async function signIn(turn: Turn, login: Login, wanted: string): Promise<
     const headers = { origin: originOf(formUrl), referer: formUrl };
     if (turn.isOver) throw new TurnOver();
     // Once the password is on its way, a stop waits for the session, which would otherwise be lost.
-    landing = await browse(turn, submission, { jar, headers, urgent: true }, succeeds);
+    landing = await browse(turn, submission, { jar, headers, outlastsTurn: true }, succeeds);
     if (!succeeds(landing.document) && landing.status < 400 && !formIn(landing.document)) {
-      const second = await browse(turn, { url: wanted }, { jar, urgent: true }, succeeds);
-      if (succeeds(second.document)) landing = { ...second, isPlain: true };
+      const second = await browse(turn, { url: wanted }, { jar, outlastsTurn: true }, succeeds);
+      if (succeeds(second.document)) landing = { ...second, isRepeatable: true };
     }
   }
-  const { document, status, isPlain } = landing;
+  const { document, status, isRepeatable } = landing;
   if (!succeeds(document)) {
-    const where = `${bare(document.url)} (HTTP ${status})`;
+    const where = `${withoutQuery(document.url)} (HTTP ${status})`;
     if (!form) {
       const what = login.form ? `that matches ${JSON.stringify(login.form)}` : 'with a password box';
       throw new UserError(
@@ -124,5 +134,5 @@ export async function signIn(turn: Turn, login: Login, wanted: string): Promise<
   const logouts = links.flatMap(
     ({ attribs: { href } }) => (href && !href.startsWith('#') && document.resolve(href)) || [],
   );
-  return { cookies: jar.contents(), formUrl, probe: isPlain || !form ? document.url : undefined, logouts };
+  return { cookies: jar.contents(), formUrl, probe: isRepeatable || !form ? document.url : undefined, logouts };
 }

@@ -5,7 +5,7 @@ import { locationOf } from '../../http/fetch/index.ts';
 import type { Visit } from '../../pipeline/index.ts';
 import { findForm } from './form.ts';
 import { isAt } from './places.ts';
-import { bare, isLoggedIn, type Session } from './sign-in.ts';
+import { isLoggedIn, type Session, withoutQuery } from './sign-in.ts';
 
 /**
  * What an answer says of the session. `marked`: it matches `success`. `form`: it shows the login form instead.
@@ -28,7 +28,8 @@ export function signOf(
   if (!response || !content) return undefined;
   const location = locationOf(response, url);
   if (location) {
-    const isLogin = isAt(location, login.url) || isAt(location, bare(session.formUrl)) || LOGIN_WORD.test(location);
+    const isLogin =
+      isAt(location, login.url) || isAt(location, withoutQuery(session.formUrl)) || LOGIN_WORD.test(location);
     return isLogin ? 'turned-away' : 'unmarked';
   }
   const refuses = response.status === 401 || response.status === 403;

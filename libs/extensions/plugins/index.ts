@@ -3,12 +3,19 @@
 import { formatDuration, messageOf } from '../../base/index.ts';
 import { MAX_BLOCKING_MS, TimeLimitError, withinTime } from '../../content/document/index.ts';
 import { isHttp, resolveLink } from '../../model/index.ts';
-import type { Chains, FoundLink, Step, Turn } from '../../pipeline/index.ts';
-import type { Loaded } from './load.ts';
+import {
+  CHAIN_NAMES,
+  type ChainName,
+  type Extension,
+  type FoundLink,
+  type Step,
+  type Turn,
+} from '../../pipeline/index.ts';
+import { type LoadedPlugin, loadPlugin } from './load.ts';
 import { changeOf, pageOf } from './page.ts';
+import { startWatchdog } from './watchdog.ts';
 
 export type { Link, Page, PageChange, PageStep, Plugin } from './contract.ts';
-export { loadPlugin } from './load.ts';
 
 async function inTime<T>(work: PromiseLike<T>, ms: number): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
@@ -21,12 +28,12 @@ async function inTime<T>(work: PromiseLike<T>, ms: number): Promise<T> {
   return Promise.race([work, overtime]).finally(() => clearTimeout(timer));
 }
 
-const briefly = <T>(work: () => T, { settings }: Turn): T =>
+const withinLimit = <T>(work: () => T, { settings }: Turn): T =>
   withinTime(work, Math.min(MAX_BLOCKING_MS, settings.timeout));
 
 /** Names the plug-in in whatever its step throws. After a hang the turn commits, so that the page is not tried again. */
 const blamed =
-  ({ name }: Loaded, step: Step): Step =>
+  ({ name }: LoadedPlugin, step: Step): Step =>
   async (visit, turn) => {
     try {
       return await step(visit, turn);
@@ -36,15 +43,16 @@ const blamed =
     }
   };
 
-function pageSteps(plugin: Loaded, chain: keyof Chains): Step[] {
-  const [hook, isEarly] = [plugin[chain], chain === 'prefetch' || chain === 'fetch'];
+function pageSteps(plugin: LoadedPlugin, chain: ChainName): Step[] {
+  const hook = plugin[chain];
+  const isBeforeDownload = chain === 'prefetch' || chain === 'fetch';
   if (!hook) return [];
   const step: Step = async (visit, turn) => {
     if (visit.kind !== 'page' || (visit.outcome && visit.outcome.outcome !== 'fetched')) return undefined;
-    const given = briefly(() => hook(pageOf(visit)), turn);
+    const given = withinLimit(() => hook(pageOf(visit)), turn);
     const result =
       given && 'then' in Object(given) ? await inTime(Promise.resolve(given), turn.settings.timeout) : given;
-    return changeOf(result, visit, plugin.name, isEarly);
+    return changeOf(result, visit, plugin.name, isBeforeDownload);
   };
   return [blamed(plugin, step)];
 }
@@ -56,12 +64,12 @@ function textFrom(hook: string, result: unknown): string | undefined {
 }
 
 /** A redirect's target is not rewritten: the site would only redirect again, and the page would be lost. */
-function linkSteps(plugin: Loaded): Step[] {
+function linkSteps(plugin: LoadedPlugin): Step[] {
   const { rewrite, scope, name } = plugin;
   if (!rewrite && !scope) return [];
   const step: Step = ({ entry, links }, turn) => {
     const review = (link: FoundLink): FoundLink => {
-      if (link.barred || !isHttp(link.url)) return link;
+      if (link.refusal || !isHttp(link.url)) return link;
       const { anchor = null, carries } = link;
       const written = carries?.chain ? undefined : textFrom('rewrite', rewrite?.(link.url));
       const url = written ? resolveLink(written, link.url) : link.url;
@@ -70,16 +78,24 @@ function linkSteps(plugin: Loaded): Step[] {
         'scope',
         scope?.({ url, depth: carries?.depth ?? entry.depth + 1, via: entry.url, anchor }),
       );
-      return { ...link, url, ...(reason && { barred: 'plugin', why: `${name}: ${reason}` }) };
+      return { ...link, url, ...(reason && { refusal: { reason: 'plugin', detail: `${name}: ${reason}` } }) };
     };
-    return links.length > 0 ? { links: briefly(() => links.map(review), turn) } : undefined;
+    return links.length > 0 ? { links: withinLimit(() => links.map(review), turn) } : undefined;
   };
   return [blamed(plugin, step)];
 }
 
-/** The plug-ins' steps for each chain, in the order that the plug-ins were given. */
-export function pluginChains(plugins: readonly Loaded[]): Chains {
-  const of = (chain: keyof Chains): Step[] => plugins.flatMap((plugin) => pageSteps(plugin, chain));
-  const postprocess = [...of('postprocess'), ...plugins.flatMap(linkSteps)];
-  return { prefetch: of('prefetch'), fetch: of('fetch'), extract: of('extract'), write: of('write'), postprocess };
+const pageExtension = (plugin: LoadedPlugin): Extension =>
+  Object.fromEntries(CHAIN_NAMES.map((chain) => [chain, pageSteps(plugin, chain)]));
+
+/** Loads the plug-ins, in the order given. Links are rewritten and judged last, once every plug-in has added its own. */
+export async function pluginExtensions(
+  modules: readonly string[],
+  directory: string,
+  warn: (message: string) => void,
+): Promise<Extension[]> {
+  const plugins: LoadedPlugin[] = [];
+  for (const module of modules) plugins.push(await loadPlugin(module, directory, warn));
+  startWatchdog();
+  return [...plugins.map(pageExtension), { postprocess: plugins.flatMap(linkSteps) }];
 }

@@ -8,7 +8,7 @@ import type { Plugin } from './contract.ts';
 
 const HOOKS = ['rewrite', 'scope', 'prefetch', 'fetch', 'extract', 'write', 'postprocess'] as const;
 
-export interface Loaded extends Plugin {
+export interface LoadedPlugin extends Plugin {
   readonly name: string;
 }
 
@@ -25,7 +25,11 @@ async function urlOf(module: string, directory: string): Promise<string> {
 }
 
 /** A UserError names the plug-in that this process lacks, or cannot use. */
-export async function loadPlugin(module: string, directory: string, warn: (message: string) => void): Promise<Loaded> {
+export async function loadPlugin(
+  module: string,
+  directory: string,
+  warn: (message: string) => void,
+): Promise<LoadedPlugin> {
   let exported: Record<string, unknown>;
   try {
     const namespace = await import(await urlOf(module, directory));

@@ -4,7 +4,7 @@ import { STATUS_CODES, validateHeaderName, validateHeaderValue } from 'node:http
 import { documentOf } from '../../content/document/index.ts';
 import type { Response } from '../../http/fetch/index.ts';
 import { hostOf, pathOf, resolveLink } from '../../model/index.ts';
-import type { FoundLink, Visit, VisitChange } from '../../pipeline/index.ts';
+import type { FoundLink, RequestOptions, Visit, VisitChange } from '../../pipeline/index.ts';
 import type { Page, PageChange } from './contract.ts';
 
 export function pageOf({ entry, response, content = Buffer.alloc(0), record, links }: Visit): Page {
@@ -12,7 +12,10 @@ export function pageOf({ entry, response, content = Buffer.alloc(0), record, lin
   const headers = response?.headers ?? new Map<string, string[]>();
   const document = documentOf(url, content, headers);
   return {
-    ...{ url, depth, seed, via },
+    url,
+    depth,
+    seed,
+    via,
     status: response?.status ?? null,
     headers: Object.fromEntries([...headers].map(([name, values]) => [name, values.join(', ')])),
     contentType: record.contentType ?? null,
@@ -25,7 +28,7 @@ export function pageOf({ entry, response, content = Buffer.alloc(0), record, lin
     },
     fields: structuredClone(record.fields ?? {}),
     get links() {
-      return links.flatMap((link) => (link.barred ? [] : link.url));
+      return links.flatMap((link) => (link.refusal ? [] : link.url));
     },
   };
 }
@@ -37,6 +40,11 @@ function checked(headers: Readonly<Record<string, string>> = {}): [string, strin
     return [name.toLowerCase(), String(value)];
   });
 }
+
+const withHeaders = (request: RequestOptions, headers: Readonly<Record<string, string>>): RequestOptions => ({
+  ...request,
+  headers: { ...request.headers, ...Object.fromEntries(checked(headers)) },
+});
 
 function responseOf(url: string, given: NonNullable<PageChange['response']>): Response {
   const { status = 200 } = given;
@@ -53,7 +61,11 @@ function responseOf(url: string, given: NonNullable<PageChange['response']>): Re
     headers: new Map([...headers].map(([name, value]) => [name, [value]])),
     requestHead: Buffer.from(`GET ${pathOf(url)} HTTP/1.1\r\nhost: ${hostOf(url)}\r\n\r\n`),
     head: Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines.join('')}\r\n`, 'latin1'),
-    ...{ body, truncated: null, address: '', startedAt: Date.now(), ms: 0 },
+    body,
+    truncated: null,
+    address: '',
+    startedAt: Date.now(),
+    ms: 0,
   };
 }
 
@@ -61,18 +73,24 @@ function responseOf(url: string, given: NonNullable<PageChange['response']>): Re
 function linksOf({ entry, links }: Visit, given: readonly string[], plugin: string): FoundLink[] {
   if (!Array.isArray(given)) throw new Error('links must be a list of URLs');
   const wanted = new Set(given.flatMap((href) => resolveLink(String(href), entry.url) ?? []));
-  const open = new Set(links.flatMap(({ url, barred }) => (barred ? [] : url)));
+  const open = new Set(links.flatMap(({ url, refusal }) => (refusal ? [] : url)));
   const old = links
-    .filter(({ url, barred }) => !(barred && wanted.has(url)))
+    .filter(({ url, refusal }) => !(refusal && wanted.has(url)))
     .map(
-      (link): FoundLink => (link.barred || wanted.has(link.url) ? link : { ...link, barred: 'plugin', why: plugin }),
+      (link): FoundLink =>
+        link.refusal || wanted.has(link.url) ? link : { ...link, refusal: { reason: 'plugin', detail: plugin } },
     );
   return [...old, ...[...wanted].filter((url) => !open.has(url)).map((url) => ({ url }))];
 }
 
-export function changeOf(result: unknown, visit: Visit, plugin: string, isEarly: boolean): VisitChange | undefined {
+export function changeOf(
+  result: unknown,
+  visit: Visit,
+  plugin: string,
+  isBeforeDownload: boolean,
+): VisitChange | undefined {
   if (result === undefined || result === null) return undefined;
-  const keys = ['fields', 'skip', ...(isEarly ? ['headers', 'response'] : ['links'])];
+  const keys = ['fields', 'skip', ...(isBeforeDownload ? ['headers', 'response'] : ['links'])];
   const stray = typeof result === 'object' ? Object.keys(result).find((key) => !keys.includes(key)) : typeof result;
   if (stray) throw new Error(`it returned ${stray}, where this step may return { ${keys.join(', ')} }`);
   const { fields, links, skip, headers, response }: PageChange = result;
@@ -84,7 +102,7 @@ export function changeOf(result: unknown, visit: Visit, plugin: string, isEarly:
   return {
     ...(fields && { record: { fields: JSON.parse(JSON.stringify({ ...visit.record.fields, ...fields })) } }),
     ...(links && { links: linksOf(visit, links, plugin) }),
-    ...(headers && { headers: { ...visit.headers, ...Object.fromEntries(checked(headers)) } }),
+    ...(headers && { request: withHeaders(visit.request, headers) }),
     ...(response && { response: responseOf(visit.entry.url, response) }),
   };
 }

@@ -53,7 +53,7 @@ function linksOf(
   ];
 }
 
-/** Picks a page's fields and its rules' links. In a crawl that rules steer, its other links are barred. */
+/** Picks a page's fields and its rules' links. In a crawl that rules steer, its other links are refused. */
 export function applyRules(ruleSet: RuleSet, isSteered: boolean, warn: (message: string) => void): Step {
   let hasWarned = false;
   return ({ entry, response, content, record, links }) => {
@@ -63,7 +63,7 @@ export function applyRules(ruleSet: RuleSet, isSteered: boolean, warn: (message:
       const urls = new Set(taken.map((link) => link.url));
       const rest = links.filter((link) => !urls.has(link.url));
       return isSteered
-        ? rest.map((link) => (link.carries?.kind === 'asset' ? link : { ...link, barred: 'unmatched' }))
+        ? rest.map((link) => (link.carries?.kind === 'asset' ? link : { ...link, refusal: { reason: 'unmatched' } }))
         : rest;
     };
     const matches = ruleSet.matches(url, paging);

@@ -1,11 +1,10 @@
 import { UserError } from '../../base/index.ts';
 import { settingsOf, storedOptions } from '../../config/index.ts';
-import type { PageRecord } from '../../model/index.ts';
-import type { Ruled } from '../../pipeline/index.ts';
+import type { LoggedRecord, PageRecord } from '../../model/index.ts';
 import { type CrawlFolder, readStoredContent } from '../../storage/index.ts';
 import { edgesOf, holdsMarkup, type RuleMatch, RuleSet, stampOf } from './rule-set.ts';
 
-type Records = AsyncIterable<PageRecord & Ruled>;
+type Records = AsyncIterable<LoggedRecord>;
 
 /** A stored crawl's rules as they stand now, which may not be those that a page was fetched under. */
 export class StoredRules {
@@ -53,7 +52,7 @@ export class StoredRules {
   }
 
   /** The record with the fields that today's rules give it, and the rules that match it. */
-  private async refresh(stored: PageRecord & Ruled): Promise<{ record: PageRecord; matches: RuleMatch[] }> {
+  private async refresh(stored: LoggedRecord): Promise<{ record: PageRecord; matches: RuleMatch[] }> {
     const { ruled, ...record } = stored;
     if (record.outcome !== 'fetched' || !holdsMarkup(record.status, record.contentType)) return { record, matches: [] };
     const matches = this.ruleSet.matches(record.url, ruled?.paging);

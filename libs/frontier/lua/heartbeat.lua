@@ -1,12 +1,12 @@
 #!lua flags=allow-oom
 -- A process's heartbeat: renews it and all its leases, and brings the news. A process that was taken for dead never
 -- gets back in under the same id, so its files can be mended safely.
--- args: process, joining, about, tokens, revision
--- uses: crawl, leases
+-- args: process, isJoining, info, tokens, revision
+-- uses: crawl
 
-if not args.joining and not call('ZSCORE', key.alive, args.process) then return '{"expelled":true}' end
+if not args.isJoining and not call('ZSCORE', key.alive, args.process) then return '{"isExpelled":true}' end
 call('ZADD', key.alive, now + LEASE_MS, args.process)
-call('HSET', key.processes, args.process, args.about)
+call('HSET', key.processes, args.process, args.info)
 
 local lost = {}
 for _, token in ipairs(args.tokens) do
@@ -14,7 +14,7 @@ for _, token in ipairs(args.tokens) do
   if not renewed and not call('ZSCORE', key.leases, token) then lost[#lost + 1] = token end
 end
 return cjson.encode({
-  state = crawl.state, timeIsUp = timeIsUp(), now = now, revision = crawl.revision,
+  state = crawl.state, isTimeUp = timeIsUp(), now = now, revision = crawl.revision,
   options = args.revision ~= crawl.revision and call('HGET', key.crawl, 'options') or nil,
-  lost = listed(lost), recalled = listed(call('SMEMBERS', key.recalled)),
+  lost = unlessEmpty(lost), recalled = unlessEmpty(call('SMEMBERS', key.recalled)),
 })

@@ -5,8 +5,8 @@
 -- args: token, and one of: stale (with claim?) | session (with number) | trouble (with tries, waitMs)
 -- uses: crawl
 
-local held = call('HMGET', key.login, 'number', 'session', 'claim', 'failures', 'notBefore')
-local number, claim = tonumber(held[1]) or 0, held[3]
+local held = fieldsOf(key.login, 'number', 'session', 'claim', 'failures', 'notBefore')
+local number, claim = tonumber(held.number) or 0, held.claim
 
 if args.session then
   if claim == args.token then
@@ -18,7 +18,7 @@ end
 
 if args.trouble then
   if claim ~= args.token then return '{}' end
-  local failures = (tonumber(held[4]) or 0) + 1
+  local failures = (tonumber(held.failures) or 0) + 1
   call('HDEL', key.login, 'claim', 'failures', 'notBefore')
   if failures < args.tries then
     call('HSET', key.login, 'failures', failures, 'notBefore', now + args.waitMs * 2 ^ math.min(failures - 1, 5))
@@ -32,9 +32,9 @@ end
 local function wait(ms) return cjson.encode({ verdict = 'wait', ms = ms }) end
 
 if claim and claim ~= args.token and call('HEXISTS', key.leased, claim) == 1 then return wait(0) end
-if number > args.stale then return cjson.encode({ verdict = 'newer', number = number, session = held[2] }) end
+if number > args.stale then return cjson.encode({ verdict = 'newer', number = number, session = held.session }) end
 if not args.claim then return '{"verdict":"same"}' end
 if crawl.state ~= 'running' or call('HEXISTS', key.leased, args.token) == 0 then return wait(0) end
-if (tonumber(held[5]) or 0) > now then return wait(held[5] - now) end
+if (tonumber(held.notBefore) or 0) > now then return wait(held.notBefore - now) end
 call('HSET', key.login, 'claim', args.token)
 return '{"verdict":"claimed"}'

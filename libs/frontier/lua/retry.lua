@@ -2,7 +2,7 @@
 -- Queues failed URLs again, and reopens a finished crawl. A URL that has left the failed set is passed over.
 -- So is one whose seed has all the pages that it may have.
 -- args: failures {{url, host, entry, counters, seed?}}
--- uses: crawl, slots, sets, seen, budgets
+-- uses: slots, budgets
 
 local queued = 0
 for _, failure in ipairs(args.failures) do
@@ -11,8 +11,8 @@ for _, failure in ipairs(args.failures) do
   if hasRoom and call('HDEL', key.failed, failure.url) == 1 then
     if budget then saveBudget(failure.seed, { pages = budget.pages, open = budget.open + 1 }) end
     for _, name in ipairs(failure.counters) do count(name, -1) end
-    pushBack(failure.host, { failure.entry })
-    wakeIdleSlots(failure.host, 1, park)
+    push(failure.host, { failure.entry }, 'normal')
+    startIdleSlots(failure.host, 1, park)
     queued = queued + 1
   end
 end

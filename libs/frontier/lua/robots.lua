@@ -1,17 +1,17 @@
 #!lua flags=allow-oom
 -- Gives an origin's robots.txt record, or lets one lease in the cluster fetch it; with `record`, stores what it found.
 -- A claim lasts as long as its lease. A stored value is "freshUntil revision record"; revision 0 outlives revisions.
--- args: token, origin, and to store: record, freshMs, lasting, newDelay
--- uses: crawl, leases
+-- args: token, origin, and to store: record, freshMs, isLasting, hasNewDelay
+-- uses: pace, leases
 
 local lease = leaseOf(args.token)
 if not lease then return '{"verdict":"busy"}' end
 
 if args.record then
-  local revision = args.lasting and 0 or crawl.revision
+  local revision = args.isLasting and 0 or crawl.revision
   call('HSET', key.robots, args.origin, (now + args.freshMs) .. ' ' .. revision .. ' ' .. args.record)
   call('HDEL', key.robotsClaims, args.origin)
-  if args.newDelay then call('HDEL', key.host .. lease.host, 'crawlDelayMs') end
+  if args.hasNewDelay then forgetCrawlDelay(lease.host) end
   return '{"verdict":"stored"}'
 end
 

@@ -2,7 +2,7 @@
 -- Adds a chunk of seeds. Nothing is leased until the first seeding is whole, as only then is the scope known.
 -- args: links, opened (hosts that may have a private address), known (fingerprints that are not to be fetched),
 --   done? (the seed file that this chunk ends)
--- uses: crawl, slots, sets, seen, budgets, links
+-- uses: links
 
 for _, host in ipairs(args.opened) do call('HSET', key.host .. host, 'opened', 1) end
 for _, fingerprint in ipairs(args.known) do admit(fingerprint) end

@@ -2,7 +2,7 @@
 -- Changes the options, the state, or both. Seed files that are not in yet hold the crawl open from the same instant.
 -- args: options? (with slots, seats, delayMs, longestDelayMs, maxPages?, maxTimeMs?, perSeed?), revise?,
 --   seedFiles?, state? (with from: the states that it may leave), fault?
--- uses: crawl, slots
+-- uses: slots
 
 local was = crawl.state
 if args.options then
@@ -11,7 +11,7 @@ if args.options then
   -- Slots that sleep out a longer delay are woken anew by the next sweep.
   if args.longestDelayMs < crawl.longestDelayMs then
     for _, member in ipairs(call('ZRANGE', key.due, now + args.longestDelayMs, '+inf', 'BYSCORE')) do
-      park(string.match(member, '^(%S+) (%d+)'))
+      park(slotNamed(member))
     end
   end
   for _, limit in ipairs({ 'maxPages', 'maxTimeMs', 'perSeed' }) do
@@ -28,4 +28,4 @@ for _, state in ipairs(args.from or {}) do
     if args.fault then call('HSET', key.crawl, 'fault', args.fault) end
   end
 end
-return cjson.encode({ was = was, state = crawl.state, seeding = listed(call('SMEMBERS', key.seeding)) })
+return cjson.encode({ was = was, state = crawl.state, seeding = unlessEmpty(call('SMEMBERS', key.seeding)) })

@@ -1,14 +1,15 @@
 #!lua flags=allow-oom
 -- Bookkeeping about processes. `left` ended cleanly. `expelled` are known to be dead, so the next sweep need not wait
--- for their leases; `blameless` spares their URLs a strike. `listed` tokens and `mended` writers are in the folder.
--- args: left?, expelled?, blameless?, listed?, mended?
+-- for their leases; `isBlameless` spares their URLs a strike. `listed` tokens and `mended` writers are in the folder.
+-- args: left?, expelled?, isBlameless?, listed?, mended?
 -- uses: crawl
 
 if args.left then
   call('ZREM', key.alive, args.left)
   call('HDEL', key.processes, args.left)
 end
-for _, process in ipairs(args.expelled or {}) do call('ZADD', key.alive, 'XX', args.blameless and 0 or 1, process) end
+-- Both deadlines have passed. The sweep reads 0 as blameless.
+for _, process in ipairs(args.expelled or {}) do call('ZADD', key.alive, 'XX', args.isBlameless and 0 or 1, process) end
 callWithAll('SREM', key.void, args.listed or {})
 callWithAll('SREM', key.dead, args.mended or {})
 return '{}'

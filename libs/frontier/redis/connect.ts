@@ -2,10 +2,12 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import { describeRedis, optionsOf } from './address.ts';
 
+/** No connection to Redis could be made or kept. */
+export class RedisUnreachable extends UserError {}
+
 async function infoOf(redis: Redis): Promise<Record<string, string | undefined>> {
-  const lines = (await redis.info('server', 'memory', 'persistence', 'replication').catch(() => redis.info())).split(
-    '\r\n',
-  );
+  const text = await redis.info('server', 'memory', 'persistence', 'replication').catch(() => redis.info());
+  const lines = text.split('\r\n');
   return Object.fromEntries(lines.map((line) => line.split(':', 2)));
 }
 
@@ -33,39 +35,60 @@ export async function redisTrouble(redis: Redis): Promise<string | undefined> {
   return info.aof_last_write_status === 'err' ? 'Redis cannot write to its disk. Make room there.' : undefined;
 }
 
-const fixes: readonly (readonly [cause: RegExp, fix: string])[] = [
-  [/^Sentinel.*(NOAUTH|WRONGPASS)/, "Give the Sentinels' password, as in /NAME?sentinelPassword=PASSWORD"],
-  [/^Sentinel.*(knows no primary|No such master)/, 'Name the primary as the Sentinels do'],
+/** Why no connection came about, in the words of Redis, a Sentinel or the system. */
+interface Cause {
+  readonly text: string;
+  readonly isFromSentinel?: boolean;
+}
+
+type Fixes = readonly (readonly [cause: RegExp, fix: string])[];
+
+const SENTINEL_FIXES: Fixes = [
+  [/NOAUTH|WRONGPASS/, "Give the Sentinels' password, as in /NAME?sentinelPassword=PASSWORD"],
+  [/invalid reply|No such master/, 'Name the primary as the Sentinels do'],
+];
+
+const FIXES: Fixes = [
   [/NOAUTH|WRONGPASS/, 'Give its password, as in redis://:PASSWORD@HOST'],
   [/NOPERM/, 'Allow its user the keys and channels weft:*, and all commands but those of @admin'],
   [/ALTNAME|altnames/, 'Use a host name that its certificate has'],
   [/SELF_SIGNED|UNABLE_TO_|self.signed|unable to verify/, 'Name its authority, as in rediss://HOST?ca=FILE'],
 ];
 
-function unreachable(url: string, why: string): UserError {
+function fixFor(url: string, { text, isFromSentinel }: Cause): string {
+  const known = [...(isFromSentinel ? SENTINEL_FIXES : []), ...FIXES].find(([cause]) => cause.test(text));
+  if (known) return known[1];
+  const hasHungUp = !isFromSentinel && /ECONNRESET|EPIPE|ERR_SSL|^Connection is closed/.test(text);
+  if (!hasHungUp) return 'Start it, or correct --redis';
   // A server that wants TLS, or a client certificate, just hangs up.
-  const forHangUp = url.startsWith('rediss')
+  return url.startsWith('rediss')
     ? 'If it has no TLS, write redis://; if it wants a client certificate, add ?cert=FILE&key=FILE'
     : 'If it has TLS, write rediss://';
-  const isHangUp = /ECONNRESET|EPIPE|ERR_SSL|^Connection is closed/.test(why);
-  const [, fix = isHangUp ? forHangUp : 'Start it, or correct --redis'] =
-    fixes.find(([cause]) => cause.test(why)) ?? [];
-  return new UserError(`Cannot reach Redis at ${describeRedis(url)} (${why.replace(/\.$/, '')}). ${fix}.`);
+}
+
+function describeCause({ text, isFromSentinel }: Cause): string {
+  if (!isFromSentinel) return text;
+  return `Sentinel: ${text.includes('invalid reply') ? 'it knows no primary of that name' : text.split(' because ')[1]}`;
+}
+
+function unreachable(url: string, cause: Cause): RedisUnreachable {
+  const why = describeCause(cause).replace(/\.$/, '');
+  return new RedisUnreachable(`Cannot reach Redis at ${describeRedis(url)} (${why}). ${fixFor(url, cause)}.`);
 }
 
 /** Refusals of a server that is no longer the primary, or may not be for long. The command did not run. */
 const DEPOSED = /^(READONLY|MASTERDOWN|NOREPLICAS)/;
 
 /**
- * Connects, or says in one line why not. A `patient` connection then outlasts any outage or failover and sends its
- * commands again; any other fails them.
+ * Connects, or says in one line why not. With `outlastsOutages` it then reconnects after any outage or failover and
+ * sends its commands again; without, it fails them.
  */
-export async function connectRedis(url: string, patient: boolean): Promise<Redis> {
-  let connected = false;
-  let cause: string | undefined;
+export async function connectRedis(url: string, { outlastsOutages = false } = {}): Promise<Redis> {
+  let hasConnected = false;
+  let firstError: string | undefined;
   let refusedAt = -Infinity;
   const retry = (times: number): number | null => {
-    if (!connected || !patient) return null;
+    if (!hasConnected || !outlastsOutages) return null;
     // A server that accepts connections and refuses writes would be asked without a pause.
     return performance.now() - refusedAt < 1000 ? 1000 : Math.min(50 * times, 500);
   };
@@ -79,7 +102,7 @@ export async function connectRedis(url: string, patient: boolean): Promise<Redis
     maxRetriesPerRequest: null,
     retryStrategy: retry,
     reconnectOnError(error: Error): 2 | false {
-      if (!patient || !DEPOSED.test(error.message)) return false;
+      if (!outlastsOutages || !DEPOSED.test(error.message)) return false;
       refusedAt = performance.now();
       return 2;
     },
@@ -87,26 +110,26 @@ export async function connectRedis(url: string, patient: boolean): Promise<Redis
     sentinelReconnectStrategy: () => 1000,
     sentinelCommandTimeout: 2000,
     // The Sentinels' word on a new primary comes long before the old one's silence would tell.
-    failoverDetector: patient,
+    failoverDetector: outlastsOutages,
   });
   redis.on('error', (error: unknown) => {
-    if (!messageOf(error).startsWith('All sentinels')) cause ??= codeOf(error) ?? messageOf(error);
+    if (!messageOf(error).startsWith('All sentinels')) firstError ??= codeOf(error) ?? messageOf(error);
   });
   let fromSentinel: string | undefined;
   redis.on('sentinelError', ({ message }: Error) => {
-    const reason = /invalid reply/.test(message) ? 'it knows no primary of that name' : message.split(' because ')[1];
     // One that answered has more to say than one that is down.
-    if (!fromSentinel || !/Connection is closed/.test(message)) fromSentinel = `Sentinel: ${reason}`;
+    if (!fromSentinel || !/Connection is closed/.test(message)) fromSentinel = message;
   });
   try {
     await redis.connect();
-    if (cause) throw cause;
+    if (firstError) throw firstError;
     await checkFit(redis, describeRedis(url));
   } catch (error) {
     redis.disconnect();
     if (error instanceof UserError) throw error;
-    throw unreachable(url, cause ?? fromSentinel ?? messageOf(error));
+    if (fromSentinel && !firstError) throw unreachable(url, { text: fromSentinel, isFromSentinel: true });
+    throw unreachable(url, { text: firstError ?? messageOf(error) });
   }
-  connected = true;
+  hasConnected = true;
   return redis;
 }

@@ -1,3 +1,3 @@
 export { describeRedis } from './address.ts';
-export { connectRedis, redisTrouble } from './connect.ts';
+export { connectRedis, RedisUnreachable, redisTrouble } from './connect.ts';
 export { type PrivateRedis, startPrivateRedis } from './private.ts';

@@ -4,8 +4,7 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf, UserError } from '../../base/index.ts';
+import { codeOf, messageOf, sleep, UserError } from '../../base/index.ts';
 
 // The shell ends the server when its standard input closes, which it does however this process ends, kill -9 too.
 const WATCHDOG = `exec 3<&0
@@ -22,7 +21,7 @@ export interface PrivateRedis {
 }
 
 /** Sends one command, and gives the start of the reply, or undefined if nothing listens. */
-function say(socket: string, command: string): Promise<string | undefined> {
+function send(socket: string, command: string): Promise<string | undefined> {
   return new Promise((resolve) => {
     let reply: string | undefined;
     const client = connect(socket, () => {
@@ -41,7 +40,7 @@ function say(socket: string, command: string): Promise<string | undefined> {
 async function endLeftover(directory: string): Promise<void> {
   const socket = await readFile(join(directory, 'socket'), 'utf8').catch(() => undefined);
   if (!socket) return;
-  while ((await say(socket, 'SHUTDOWN NOSAVE')) !== undefined) await sleep(20);
+  while ((await send(socket, 'SHUTDOWN NOSAVE')) !== undefined) await sleep(20);
 }
 
 function argumentsOf(directory: string, socket: string): string[] {
@@ -89,7 +88,7 @@ export async function startPrivateRedis(
   } catch (error) {
     throw new UserError(`Cannot write to ${directory} (${codeOf(error) ?? messageOf(error)}). Make it writable.`);
   }
-  let stopping = false;
+  let isStopping = false;
   let child: ChildProcess;
   let ended: Promise<unknown>;
   const launch = (): void => {
@@ -103,15 +102,15 @@ export async function startPrivateRedis(
   };
   const isRunning = (): boolean => child.pid !== undefined && child.exitCode === null && child.signalCode === null;
   const keepUp = async (): Promise<void> => {
-    for (await ended; !stopping; await ended) {
+    for (await ended; !isStopping; await ended) {
       onRestart();
       await sleep(200);
       await mkdir(dirname(socket), { recursive: true, mode: 0o700 }).catch(() => {});
-      if (!stopping) launch();
+      if (!isStopping) launch();
     }
   };
   const stop = async (): Promise<void> => {
-    stopping = true;
+    isStopping = true;
     child.stdin?.end();
     // A server that is frozen or stuck has its append-only file to come back from.
     const { pid } = child;
@@ -121,7 +120,7 @@ export async function startPrivateRedis(
     await rm(dirname(socket), { recursive: true, force: true });
   };
   launch();
-  while ((await say(socket, 'PING')) === undefined) {
+  while ((await send(socket, 'PING')) === undefined) {
     if (!isRunning()) {
       await stop();
       throw await failure(directory);

@@ -1,7 +1,6 @@
 import {
   isHtml,
   isSitemap,
-  mediaTypeOf,
   type PageLink,
   readCss,
   readHtml,
@@ -10,24 +9,15 @@ import {
   robotsDirectives,
   type SitemapEntry,
 } from '../../content/index.ts';
-import { locationOf, type Response } from '../../http/fetch/index.ts';
-import { decodeBody } from '../../http/index.ts';
+import { locationOf } from '../../http/fetch/index.ts';
 import { hostOf, keyOf } from '../../model/index.ts';
-import type { FoundLink, Step, Visit, VisitChange } from '../visit.ts';
-import { sizeLimitOf } from './fetch.ts';
+import type { Step } from '../extension.ts';
+import type { FoundLink, Visit, VisitChange } from '../visit.ts';
+import { contentTypeOf } from './fetch.ts';
 
 const MAX_HOPS = 20;
-const MAX_BOUNCES = 2;
+const MAX_REFETCHES = 2;
 const MAX_SITEMAP_NESTING = 5;
-
-const contentTypeOf = (response: Response): string | undefined => response.headers.get('content-type')?.join(', ');
-
-export const decompress: Step = ({ entry, response }, { settings }) => {
-  if (!response) return undefined;
-  const codings = response.headers.get('content-encoding');
-  const { bytes, truncated } = decodeBody(response.body, codings, sizeLimitOf(entry, settings));
-  return { content: bytes, record: { contentType: mediaTypeOf(contentTypeOf(response), bytes), truncated } };
-};
 
 /** A redirect's target is queued like a link, so that each hop meets scope, robots.txt, the guard and its host's clock. */
 export const followRedirect: Step = ({ entry, response }) => {
@@ -38,24 +28,25 @@ export const followRedirect: Step = ({ entry, response }) => {
   const target = keyOf({ url: location, kind });
   const visits = chain.filter((key) => key === target).length;
   const record = { location };
-  if (visits > MAX_BOUNCES) return { record, outcome: { outcome: 'failed', reason: 'redirect-loop' } };
+  if (visits > MAX_REFETCHES) return { record, outcome: { outcome: 'failed', reason: 'redirect-loop' } };
   if (chain.length > MAX_HOPS) return { record, outcome: { outcome: 'failed', reason: 'too-many-redirects' } };
-  const carries = { depth, kind, chain, paging, again: visits > 0 || undefined };
+  const carries = { depth, kind, chain, paging, isRefetch: visits > 0 || undefined };
   return { record, links: [{ url: location, anchor, carries }], outcome: { outcome: 'fetched' } };
 };
 
 /** A link that is only checked has had its answer. */
 export const endCheck: Step = ({ entry }) => (entry.kind === 'check' ? { outcome: { outcome: 'fetched' } } : undefined);
 
-function listed({ url, kind }: SitemapEntry, depth: number): FoundLink {
-  if (kind === 'page') return { url, carries: { depth: 1 }, listed: true };
-  return { url, carries: { kind, depth: depth + 1 }, ...(depth >= MAX_SITEMAP_NESTING && { barred: 'max-depth' }) };
+function linkInSitemap({ url, kind }: SitemapEntry, depth: number): FoundLink {
+  if (kind === 'page') return { url, carries: { depth: 1 }, isInSitemap: true };
+  const refusal = depth >= MAX_SITEMAP_NESTING ? ({ reason: 'max-depth' } as const) : undefined;
+  return { url, carries: { kind, depth: depth + 1 }, refusal };
 }
 
 async function sitemapIn({ entry }: Visit, content: Buffer): Promise<VisitChange> {
   const reading = readSitemap(content, entry.url);
   const links: FoundLink[] = [];
-  for await (const batch of reading) for (const each of batch) links.push(listed(each, entry.depth));
+  for await (const batch of reading) for (const each of batch) links.push(linkInSitemap(each, entry.depth));
   return { kind: 'sitemap', links, record: reading.cutBy ? { linksCut: true } : {}, outcome: { outcome: 'fetched' } };
 }
 
@@ -64,8 +55,8 @@ export const readSitemaps: Step = (visit, { settings }) => {
   if (!content || !response || (entry.kind !== 'seed' && entry.kind !== 'sitemap') || settings.sitemaps === 'off')
     return undefined;
   if (response.status >= 300) return entry.kind === 'sitemap' ? { outcome: { outcome: 'fetched' } } : undefined;
-  const reads = entry.kind === 'sitemap' || isSitemap(content, entry.url, record.contentType ?? null);
-  return reads ? sitemapIn(visit, content) : undefined;
+  const isRead = entry.kind === 'sitemap' || isSitemap(content, entry.url, record.contentType ?? null);
+  return isRead ? sitemapIn(visit, content) : undefined;
 };
 
 const withKind = (link: PageLink): FoundLink =>
@@ -87,7 +78,7 @@ export const readPage: Step = ({ entry: { url, kind, via }, response, content, r
   const assets = settings.assets && response.status < 400 && (kind !== 'asset' || hostOf(url) === hostOf(via ?? url));
   const page = isHtml(record.contentType ?? null) ? readHtml(content, { url, contentType, agents, assets }) : undefined;
   const tags = response.headers.get('x-robots-tag');
-  const said = tags && robotsDirectives(tags, agents);
+  const directives = tags && robotsDirectives(tags, agents);
   const refresh = response.headers.get('refresh')?.[0];
   const target = refresh && refreshTarget(refresh, url);
   const links = (assets ? page?.links.map(withKind) : page?.links) ?? [];
@@ -97,8 +88,8 @@ export const readPage: Step = ({ entry: { url, kind, via }, response, content, r
       title: page?.title ?? null,
       charset: page?.encoding.charset ?? null,
       ...(page?.encoding.declared && { declaredCharset: page.encoding.declared }),
-      ...((page?.noindex || said?.noindex) && { noindex: true }),
-      ...((page?.nofollow || said?.nofollow) && { nofollow: true }),
+      ...((page?.noindex || directives?.noindex) && { noindex: true }),
+      ...((page?.nofollow || directives?.nofollow) && { nofollow: true }),
       ...(page?.linksCut && { linksCut: true }),
     },
   };

@@ -1,8 +1,9 @@
 import type { SkipReason } from '../../model/index.ts';
+import type { Step } from '../extension.ts';
 import type { Turn } from '../turn.ts';
-import type { Step, Visit } from '../visit.ts';
+import type { Visit } from '../visit.ts';
 
-function barOf({ record, response }: Visit, { settings }: Turn): SkipReason | undefined {
+function reasonNotToFollow({ record, response }: Visit, { settings }: Turn): SkipReason | undefined {
   if (record.nofollow) return 'nofollow';
   // An error page is served under any path, so its relative links lead on without end.
   if (response && response.status >= 400) return 'on-error-page';
@@ -10,7 +11,8 @@ function barOf({ record, response }: Visit, { settings }: Turn): SkipReason | un
 }
 
 /** Links that are not to be followed still go to the scope, which refuses them with this reason. */
-export const barLinks: Step = (visit, turn) => {
-  const barred = barOf(visit, turn);
-  return barred && { links: visit.links.map((link) => (link.carries || link.barred ? link : { ...link, barred })) };
+export const refuseUnfollowed: Step = (visit, turn) => {
+  const reason = reasonNotToFollow(visit, turn);
+  if (!reason) return undefined;
+  return { links: visit.links.map((link) => (link.carries || link.refusal ? link : { ...link, refusal: { reason } })) };
 };

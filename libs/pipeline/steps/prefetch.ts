@@ -2,9 +2,9 @@ import { readsSitemaps } from '../../config/index.ts';
 import { forbiddenBy, type Robots } from '../../content/index.ts';
 import { FATAL_STRIKES } from '../../frontier/index.ts';
 import { originOf, type QueueEntry } from '../../model/index.ts';
+import type { Step } from '../extension.ts';
 import { NO_RULES } from '../robots-cache.ts';
 import { type Turn, TurnOver } from '../turn.ts';
-import type { Step } from '../visit.ts';
 
 export const failIfFatal: Step = ({ entry }) =>
   (entry.strikes ?? 0) >= FATAL_STRIKES ? { outcome: { outcome: 'failed', reason: 'kills-worker' } } : undefined;
@@ -20,16 +20,11 @@ export const failIfGivenUp: Step = (_, { lease: { givenUp } }) =>
 export const takeSeat: Step = (_, turn) => turn.takeSeat();
 
 /** Every turn offers them again, so a worker that dies after storing robots.txt loses none. */
-function offerSitemaps(
-  origin: string,
-  { sitemaps }: Robots,
-  entry: QueueEntry,
-  { settings, result: ledger }: Turn,
-): void {
-  if ((entry.kind && entry.kind !== 'seed') || !readsSitemaps(settings) || !ledger.isFirstAt(origin)) return;
+function offerSitemaps(origin: string, { sitemaps }: Robots, entry: QueueEntry, { settings, result }: Turn): void {
+  if ((entry.kind && entry.kind !== 'seed') || !readsSitemaps(settings) || !result.isFirstAt(origin)) return;
   const urls = sitemaps.length === 0 && settings.sitemaps !== 'auto' ? [`${origin}/sitemap.xml`] : sitemaps;
   const links = urls.map((url) => ({ url, carries: { kind: 'sitemap', depth: 0 } as const }));
-  ledger.find({ ...entry, url: `${origin}/robots.txt` }, links);
+  result.addLinks({ ...entry, url: `${origin}/robots.txt` }, links);
 }
 
 export const obeyRobots: Step = async ({ entry }, turn) => {

@@ -4,7 +4,7 @@ import type { Visit, VisitChange } from '../visit.ts';
 
 /** Makes the WARC records. They reach storage with the rest of the turn's, in one batch. */
 export function packRecords(
-  { entry, response, content, record, earlier, unchanged }: Visit,
+  { entry, response, content, record, unchanged }: Visit,
   { settings, credentials }: Turn,
 ): VisitChange | undefined {
   if (!response) return undefined;
@@ -14,7 +14,7 @@ export function packRecords(
   const requestHead = credentials?.maskRequest(response.requestHead) ?? response.requestHead;
   const head = credentials?.maskResponse(response.head) ?? response.head;
   const digest = digestOf(body);
-  const revisit = unchanged && earlier && { profile: unchanged, ...earlier.refersTo };
+  const revisit = unchanged && { profile: unchanged.profile, ...unchanged.earlier.refersTo };
   const exchange = { url: entry.url, date, address, protocol, requestHead, head, body, digest, truncated, revisit };
   return {
     warc: exchangeRecords(exchange, settings.compress === 'gzip'),
@@ -25,7 +25,7 @@ export function packRecords(
       digest,
       fetchedAt: date,
       ms,
-      ...(revisit && { original: earlier?.original }),
+      ...(unchanged && { original: unchanged.earlier.original }),
       ...(content && content !== body && { contentDigest: digestOf(content) }),
     },
   };

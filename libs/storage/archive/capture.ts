@@ -1,4 +1,4 @@
-import type { PageRecord } from '../../model/index.ts';
+import type { LoggedRecord } from '../../model/index.ts';
 import type { LogKind } from '../page-log/index.ts';
 import type { PackedRecord } from '../warc/index.ts';
 
@@ -6,7 +6,7 @@ import type { PackedRecord } from '../warc/index.ts';
 export interface Capture {
   readonly kind: LogKind;
   readonly key: string;
-  readonly record: PageRecord;
+  readonly record: LoggedRecord;
   /** Stored together and in this order. Empty where no response came. */
   readonly records: readonly PackedRecord[];
 }

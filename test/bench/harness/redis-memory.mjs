@@ -1,5 +1,5 @@
 // Fills a real Redis through the frontier's own scripts, and weighs it with the URLs waiting and with them only seen.
-import { crawlOn, redisProgram, termsOf } from '../../../dist/libs/control/index.js';
+import { crawlHandle, redisProgram, termsOf } from '../../../dist/libs/control/index.js';
 import { connectRedis, startPrivateRedis } from '../../../dist/libs/frontier/index.js';
 import { inScratch } from './processes.mjs';
 
@@ -39,11 +39,11 @@ async function fill(steering, count) {
 export const weighFrontier = (count) =>
   inScratch(async (folder) => {
     const server = await startPrivateRedis(redisProgram(), folder);
-    const redis = await connectRedis(server.url, false);
+    const redis = await connectRedis(server.url);
     try {
       await redis.config('SET', 'appendonly', 'no');
       const info = async (field) => new RegExp(`^${field}:(.*)`, 'm').exec(await redis.info())[1];
-      const { steering, scripts } = crawlOn(redis, { name: 'bench', id: 'bench' });
+      const { steering, scripts } = crawlHandle(redis, { name: 'bench', id: 'bench' });
       await steering.create();
       await steering.change({ terms: termsOf({}) });
       const [empty, emptyRss] = [await info('used_memory'), await info('used_memory_rss')];

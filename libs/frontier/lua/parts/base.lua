@@ -11,11 +11,18 @@ local function callWithAll(command, target, items)
   end
 end
 
+-- These fields of a hash, by name. A field that is not set is nil.
+local function fieldsOf(target, ...)
+  local names, values, fields = { ... }, call('HMGET', target, ...), {}
+  for at, name in ipairs(names) do fields[name] = values[at] or nil end
+  return fields
+end
+
 local function count(name, change)
   if change ~= 0 then call('HINCRBY', key.counts, name, change) end
 end
 
 -- cjson cannot tell an empty list from an empty object, so an empty one is left out of the reply.
-local function listed(items)
+local function unlessEmpty(items)
   if #items > 0 then return items end
 end

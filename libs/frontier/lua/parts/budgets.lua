@@ -1,6 +1,7 @@
 -- The page limit of each seed. A URL is queued only while its seed's pages and open URLs together are under the limit,
 -- which makes the limit exact. The rest count as refused and wait as spares, "fingerprint host entry", until an open
 -- URL turns out to be no page. What a sitemap lists is a last resort, for when the links have run out.
+-- uses: slots, seen
 local TIERS = { 'redirects', 'links', 'listed', 'sitemaps' }
 local LEAST_SPARES = 1000
 
@@ -41,9 +42,10 @@ local function refill(seed, budget, start)
       local fingerprint, host, entry = string.match(call('LPOP', sparesOf(seed, tier)) or '', '^(%S+) (%S+) (.*)')
       if not fingerprint then break end
       if admit(fingerprint) then
-        if tier == 'redirects' then pushFront(host, { entry }) else pushBack(host, { entry }) end
-        wakeIdleSlots(host, 1, start)
-        budget.open, room = budget.open + 1, room - 1
+        push(host, { entry }, tier == 'redirects' and 'urgent' or 'normal')
+        startIdleSlots(host, 1, start)
+        budget.open = budget.open + 1
+        room = room - 1
       end
     end
   end
@@ -56,7 +58,8 @@ local function settleBudgets(budgets, start)
   local added = 0
   for _, change in ipairs(budgets) do
     local budget = budgetOf(change.seed)
-    budget.pages, budget.open = budget.pages + change.pages, budget.open + change.open
+    budget.pages = budget.pages + change.pages
+    budget.open = budget.open + change.open
     for tier, spares in pairs(change.spares) do keepSpares(change.seed, tier, spares) end
     added = added + refill(change.seed, budget, start)
   end

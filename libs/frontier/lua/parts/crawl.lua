@@ -1,19 +1,11 @@
 -- The crawl's state. Nothing runs against a crawl that was deleted or started afresh.
-local stored = call('HMGET', key.crawl, 'id', 'state', 'revision', 'slots', 'maxPages', 'maxTimeMs', 'elapsedMs',
-  'ready', 'seats', 'perSeed', 'longestDelayMs')
-if stored[1] ~= id then return '"gone"' end
-local crawl = {
-  state = stored[2],
-  revision = tonumber(stored[3]),
-  slots = tonumber(stored[4]),
-  maxPages = tonumber(stored[5]),
-  maxTimeMs = tonumber(stored[6]),
-  elapsedMs = tonumber(stored[7]),
-  ready = stored[8],
-  seats = tonumber(stored[9]),
-  perSeed = tonumber(stored[10]),
-  longestDelayMs = tonumber(stored[11]) or 0,
-}
+local crawl = fieldsOf(key.crawl, 'id', 'state', 'ready', 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs',
+  'elapsedMs', 'perSeed', 'longestDelayMs')
+if crawl.id ~= id then return '"gone"' end
+for _, name in ipairs({ 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs', 'elapsedMs', 'perSeed' }) do
+  crawl[name] = tonumber(crawl[name])
+end
+crawl.longestDelayMs = tonumber(crawl.longestDelayMs or 0)
 
 local function timeIsUp()
   return crawl.maxTimeMs ~= nil and crawl.elapsedMs >= crawl.maxTimeMs
@@ -21,10 +13,10 @@ end
 
 -- How many more URLs may be leased. Leased ones are reserved against the page limit until they commit.
 local function room()
-  if crawl.state ~= 'running' or not crawl.ready or args.asleep or timeIsUp() then return 0 end
+  if crawl.state ~= 'running' or not crawl.ready or args.isAsleep or timeIsUp() then return 0 end
   if not crawl.maxPages then return math.huge end
-  local counts = call('HMGET', key.counts, 'fetched', 'active')
-  return math.max(0, crawl.maxPages - (counts[1] or 0) - (counts[2] or 0))
+  local counts = fieldsOf(key.counts, 'fetched', 'active')
+  return math.max(0, crawl.maxPages - (counts.fetched or 0) - (counts.active or 0))
 end
 
 local function setState(state)

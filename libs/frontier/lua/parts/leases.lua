@@ -1,5 +1,4 @@
 -- A lease is stored as a line "host slot count leasedAt", and then its entries, a line each.
-local LEASE_MS = 10000
 
 local function leaseOf(token)
   local text = call('HGET', key.leased, token)

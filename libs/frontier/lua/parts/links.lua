@@ -1,6 +1,7 @@
 -- Passes links through the seen set. Doing it twice queues nothing twice.
+-- uses: slots, seen, budgets
 
--- links: {areas, queues: {{host, urgent, keys, entries}}, budgets, refusals: {{reason, keys}}}. Returns how many it
+-- links: {areas, queues: {{host, priority, keys, entries}}, budgets, refusals: {{reason, keys}}}. Returns how many it
 -- queued.
 local function addLinks(links, start)
   callWithAll('SADD', key.scope, links.areas)
@@ -11,8 +12,8 @@ local function addLinks(links, start)
       if admit(fingerprint) then entries[#entries + 1] = queue.entries[at] end
     end
     if #entries > 0 then
-      if queue.urgent then pushFront(queue.host, entries) else pushBack(queue.host, entries) end
-      wakeIdleSlots(queue.host, #entries, start)
+      push(queue.host, entries, queue.priority)
+      startIdleSlots(queue.host, #entries, start)
       added = added + #entries
     end
   end

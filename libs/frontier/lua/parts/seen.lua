@@ -1,4 +1,5 @@
 -- The seen set and the refusals beside it. A URL is in one of them at most.
+-- uses: sets
 
 local function countSkipped(reason, change)
   count('skipped', change)

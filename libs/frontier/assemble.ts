@@ -1,0 +1,52 @@
+// Puts a Lua script together from lua/. Keys and constants are spelled in TypeScript alone.
+import { readFileSync } from 'node:fs';
+import { FATAL_STRIKES, SUSPECT_STRIKES } from './entry.ts';
+import { KEY_NAMES } from './keys.ts';
+import { LEASE_MS } from './lease.ts';
+import { FIRST_BACK_OFF_MS, MAX_BACK_OFF_MS, MAX_RETRY_AFTER_MS } from './pace.ts';
+
+export type ScriptName =
+  | 'add'
+  | 'commit'
+  | 'create'
+  | 'heartbeat'
+  | 'lease'
+  | 'login'
+  | 'retry'
+  | 'robots'
+  | 'seat'
+  | 'seed'
+  | 'slow'
+  | 'steer'
+  | 'sweep'
+  | 'tidy';
+
+const CONSTANTS = { FATAL_STRIKES, FIRST_BACK_OFF_MS, LEASE_MS, MAX_BACK_OFF_MS, MAX_RETRY_AFTER_MS, SUSPECT_STRIKES };
+
+const read = (file: string): string => readFileSync(new URL(`lua/${file}.lua`, import.meta.url), 'utf8');
+
+/** Adds the parts on the code's `uses` line to `parts`, each once and after those that it uses itself. */
+function collectParts(code: string, parts: Map<string, string>): Map<string, string> {
+  const names = /^-- uses: (.*)/m.exec(code)?.[1]?.split(', ') ?? [];
+  for (const name of names) {
+    if (parts.has(name)) continue;
+    const part = read(`parts/${name}`);
+    collectParts(part, parts).set(name, part);
+  }
+  return parts;
+}
+
+/** A script is its flags, the keys and constants that it mentions, the parts that it uses, and its body. */
+export function assemble(name: ScriptName): string {
+  const [flags, ...lines] = read(name).split('\n');
+  const body = lines.join('\n');
+  const code = [read('parts/base'), ...collectParts(body, new Map()).values(), body].join('\n');
+  const mentions = (word: string): boolean => new RegExp(`\\b${word}\\b`).test(code);
+  const keys = Object.entries(KEY_NAMES)
+    .filter(([key]) => mentions(`key\\.${key}`))
+    .map(([key, suffix]) => `${key} = KEYS[1] .. ':${suffix}'`);
+  const constants = Object.entries(CONSTANTS)
+    .filter(([constant]) => mentions(constant))
+    .map(([constant, value]) => `local ${constant} = ${value}`);
+  return [flags?.trim(), `local key = { ${keys.join(', ')} }`, ...constants, code].join('\n');
+}

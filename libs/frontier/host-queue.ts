@@ -1,0 +1,51 @@
+// Reads a host's queue, for people's questions. lua/parts/queue.lua is what changes it.
+import type { QueueEntry } from '../model/index.ts';
+import { decodeEntry } from './entry.ts';
+import type { Scripts } from './scripts.ts';
+
+const PAGE = 2000;
+
+type EntryTest = (entry: QueueEntry) => boolean;
+
+export class HostQueue {
+  private readonly scripts: Scripts;
+  private readonly host: string;
+
+  constructor(scripts: Scripts, host: string) {
+    this.scripts = scripts;
+    this.host = host;
+  }
+
+  /** How many URLs could be taken now. */
+  size(): Promise<number> {
+    return this.scripts.redis.llen(this.scripts.keys.queue + this.host);
+  }
+
+  /** An entry that could be taken now, and how many come before it. It reads from the back, as the head moves. */
+  async findQueued(isWanted: EntryTest): Promise<{ entry: QueueEntry; ahead: number } | undefined> {
+    const { redis, keys } = this.scripts;
+    for (let start = -PAGE; ; start -= PAGE) {
+      const [lines, size] = await Promise.all([
+        redis.lrange(keys.queue + this.host, start, start + PAGE - 1),
+        this.size(),
+      ]);
+      const entries = lines.map(decodeEntry);
+      const entry = entries.find(isWanted);
+      if (entry) return { entry, ahead: Math.max(0, size + start) + entries.indexOf(entry) };
+      if (lines.length < PAGE) return undefined;
+    }
+  }
+
+  /** An entry whose time has not come, and when it will by Redis's clock. */
+  async findDeferred(isWanted: EntryTest): Promise<{ entry: QueueEntry; until: number } | undefined> {
+    const { redis, keys } = this.scripts;
+    const match = `${this.host.replace(/[[\]*?\\]/g, '\\$&')}\t*`;
+    for await (const flat of redis.zscanStream(keys.later, { match, count: PAGE })) {
+      for (let at = 0; at < flat.length; at += 2) {
+        const entry = decodeEntry(flat[at].slice(this.host.length + 1));
+        if (isWanted(entry)) return { entry, until: Number(flat[at + 1]) };
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,64 @@
+// What a worker gets from the frontier, and what it gives back.
+import type { FailReason, QueueEntry } from '../model/index.ts';
+import type { FailedUrl } from './entry.ts';
+import type { Links } from './links.ts';
+import type { PaceReport, SlotPace, Trouble } from './pace.ts';
+
+/** How long a process, and each of its leases, counts as alive after a heartbeat. */
+export const LEASE_MS = 10_000;
+
+/** A job of the turns queue: this slot of this host is due. */
+export interface WakeUp {
+  readonly host: string;
+  readonly slot: number;
+  readonly generation: number;
+}
+
+export interface LeaseRequest {
+  readonly token: string;
+  readonly worker: string;
+  /** No other turn runs in the process, so a URL that is suspected of killing workers may be leased. */
+  readonly isAlone: boolean;
+  /** It is outside the crawl's --window. */
+  readonly isAsleep: boolean;
+}
+
+/** A batch of one host's URLs, which one worker holds until it commits or dies. */
+export interface Lease extends SlotPace {
+  readonly token: string;
+  readonly host: string;
+  readonly entries: readonly QueueEntry[];
+  /** Redis's clock, in microseconds. */
+  readonly leasedAt: number;
+  /** Of the crawl's options. */
+  readonly revision: number;
+  /** A seed allows this host a private address. */
+  readonly mayBePrivate: boolean;
+  /** Where the turn has its seat, if the host's address is known. */
+  readonly address?: string;
+  /** Other hosts wait for a seat there. */
+  readonly isAddressCrowded: boolean;
+  readonly givenUp: Trouble | undefined;
+  readonly cookies: Readonly<Record<string, string>>;
+}
+
+/** Why a wake-up gave no lease. Only `suspect` and `expelled` ask anything of the worker. */
+export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'crowded' | 'suspect' | 'expelled';
+
+export interface Retry {
+  readonly entry: QueueEntry;
+  readonly reason: FailReason;
+  readonly waitMs: number;
+}
+
+/** All that a turn changes. */
+export interface Commit {
+  /** The entries that the turn did not get to. */
+  readonly returned: readonly QueueEntry[];
+  readonly deferred: readonly Retry[];
+  readonly failed: readonly FailedUrl[];
+  readonly counts: Readonly<Record<string, number>>;
+  readonly links: Links;
+  readonly cookies: Readonly<Record<string, string | null>>;
+  readonly pace: PaceReport;
+}
