@@ -17,9 +17,7 @@ process.on('disconnect', () => process.exit(1));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort());
 if (!process.connected) process.exit(1);
 
-async function load(
-  role: string | undefined,
-): Promise<(service: Service, assignment: Assignment) => Promise<void>> {
+async function load(role: string | undefined): Promise<(service: Service, assignment: Assignment) => Promise<void>> {
   if (role === 'worker') {
     const { runWorker } = await import('../worker/worker.ts');
     return (service, { concurrency, outlastsCrawl }) => runWorker({ ...service, outlastsCrawl }, concurrency);

@@ -94,7 +94,7 @@ export class Runs {
     const { machine, log } = this.setup;
     const cleanups: Cleanups = [];
     try {
-      const request = { ...machine, given, log, exclusive: false, opens: mayOpenPrivateHost(this.setup) };
+      const request = { ...machine, given, log, isExclusive: false, opens: mayOpenPrivateHost(this.setup) };
       await (await startCrawl(request, cleanups)).seed(this.gently.signal);
     } finally {
       for (const cleanup of cleanups.reverse()) await cleanup();
@@ -116,7 +116,7 @@ export class Runs {
           opens: mayOpenPrivateHost(this.setup),
           // Signals of its own, so that a run's listeners end with it.
           stop: { gently: AbortSignal.any([this.gently.signal]), now: AbortSignal.any([this.now.signal]) },
-          watcher: { onStart: () => onStart() },
+          listener: { onStart: () => onStart() },
         });
         // It may have been set going again while its processes were leaving.
         if (ending?.status?.state === 'running' && !this.gently.signal.aborted) return run(await this.optionsOf(name));

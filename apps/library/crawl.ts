@@ -104,7 +104,7 @@ async function run(
     local: machine,
     log: pino({ level: machine.logLevel }, process.stderr),
     stop: { gently, now: now.signal },
-    watcher: {
+    listener: {
       onStart(started) {
         live = new LivePages(started);
         onLive(live);

@@ -1,5 +1,6 @@
 export { type CrawlHandle, crawlHandle, termsOf } from './crawl.ts';
 export * from './locate.ts';
+export { PRIVATE_DIRECTORY, privateUrl, redisProgram } from './private-redis.ts';
 export { dismiss, markAbandoned, recover } from './recover.ts';
 export * from './remove.ts';
 export { feedFrontier, feedsOf } from './seeding/feed.ts';
@@ -9,4 +10,3 @@ export { type HostStatus, hostStatus, readStatus, type Status } from './status.t
 export { addSeeds, changeOptions, retryFailures } from './steer.ts';
 export { announceStore, findFiles } from './store-address.ts';
 export { explain, type Why } from './why.ts';
-export { PRIVATE_DIRECTORY, privateUrl, redisProgram } from './private-redis.ts';

@@ -1,15 +1,8 @@
 // Finds the Redis that holds a crawl: the shared one that was given, or the private one in the crawl's folder.
 import type { Redis } from 'ioredis';
 import { messageOf, sleep, UsageError, UserError } from '../base/index.ts';
-import { type MachineSettings } from '../config/index.ts';
-import {
-  CrawlGone,
-  connectRedis,
-  describeRedis,
-  findCrawl,
-  listCrawls,
-  RedisUnreachable,
-} from '../frontier/index.ts';
+import type { MachineSettings } from '../config/index.ts';
+import { CrawlGone, connectRedis, describeRedis, findCrawl, listCrawls, RedisUnreachable } from '../frontier/index.ts';
 import { CrawlFolder, chooseName, listFolders, listStore, storeAccess } from '../storage/index.ts';
 import { type CrawlHandle, crawlHandle } from './crawl.ts';
 import { ownRedis, PRIVATE_DIRECTORY, privateUrl } from './private-redis.ts';

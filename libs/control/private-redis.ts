@@ -26,7 +26,9 @@ export function redisProgram(): string {
   if (program) return program;
   const usable = Object.entries(INSTALL_COMMANDS).find(([manager]) => findProgram(manager));
   const command = usable?.[1] ?? INSTALL_COMMANDS['apt-get'];
-  throw new UserError(`Neither redis-server nor valkey-server is on PATH. Give --redis URL, or install one: ${command}`);
+  throw new UserError(
+    `Neither redis-server nor valkey-server is on PATH. Give --redis URL, or install one: ${command}`,
+  );
 }
 
 /** Starts the folder's private Redis, unless another process runs it. */

@@ -3,11 +3,10 @@ import { sleep } from '../base/index.ts';
 import { findCrawl, removeCrawl } from '../frontier/index.ts';
 import { CrawlFolder, MANIFEST, tryLock } from '../storage/index.ts';
 import { crawlHandle } from './crawl.ts';
+import { type Backends, withRedis } from './locate.ts';
+import { privateUrl } from './private-redis.ts';
 import { dismiss } from './recover.ts';
 import { findFiles } from './store-address.ts';
-import { type Backends } from './locate.ts';
-import { privateUrl } from './private-redis.ts';
-import { withRedis } from './locate.ts';
 
 /** Takes both of the folder's locks, sending away a `weft crawl` that holds them. Returns their release. */
 async function vacate(folder: CrawlFolder): Promise<() => void> {

@@ -2,22 +2,24 @@ import { messageOf, UserError } from '../base/index.ts';
 import { CrawlGone } from '../frontier/index.ts';
 import type { QueueEntry } from '../model/index.ts';
 import { CHAIN_NAMES, type ChainName, type Chains, type Downloader, type Extension, type Step } from './extension.ts';
+import { TurnOver } from './request.ts';
+import type { RobotsCache } from './robots-cache.ts';
 import { endCheck, followRedirect, readPage, readSitemaps, readStylesheet } from './steps/extract.ts';
 import { download } from './steps/fetch.ts';
 import { refuseUnfollowed } from './steps/postprocess.ts';
 import { failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked, takeSeat } from './steps/prefetch.ts';
 import { packRecords } from './steps/write.ts';
-import { type Turn, TurnOver } from './turn.ts';
+import type { Turn } from './turn.ts';
 import { changed, newVisit, type Visit } from './visit.ts';
 
-export function chainsWith(extensions: readonly Extension[]): Chains {
+export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]): Chains {
   const added = (chain: ChainName): Step[] => extensions.flatMap((extension) => extension[chain] ?? []);
   const downloader = extensions.reduceRight<Downloader>(
     (inner, { wrapDownload }) => wrapDownload?.(inner) ?? inner,
     download,
   );
   return {
-    prefetch: [failIfFatal, skipIfBlocked, failIfGivenUp, takeSeat, obeyRobots, ...added('prefetch')],
+    prefetch: [failIfFatal, skipIfBlocked, failIfGivenUp, takeSeat, obeyRobots(robots), ...added('prefetch')],
     fetch: [...added('fetch'), downloader],
     extract: [followRedirect, endCheck, readSitemaps, readStylesheet, readPage, ...added('extract')],
     write: [packRecords, ...added('write')],

@@ -6,9 +6,10 @@ import { decodeBody } from '../http/index.ts';
 import type { Outcome, QueueEntry } from '../model/index.ts';
 import { isHttp, originOf } from '../model/index.ts';
 import { isOrdinaryLink, type ScopeRule } from '../scope/index.ts';
+import { type FetchResult, TurnOver } from './request.ts';
 import { packRecords } from './steps/write.ts';
 import { type Diagnosis, diagnose } from './trouble.ts';
-import { type FetchResult, type Turn, TurnOver } from './turn.ts';
+import type { Turn } from './turn.ts';
 import { changed, newVisit } from './visit.ts';
 
 const DAY_MS = 86_400_000;

@@ -1,9 +1,10 @@
 import type { Lease } from '../frontier/index.ts';
 import { sizeOfRecords } from '../storage/index.ts';
 import { runChains } from './chains.ts';
-import type { LeaseHandle, TurnContext } from './context.ts';
+import type { TurnContext } from './context.ts';
 import { tryNextSpelling } from './spellings.ts';
-import { Turn } from './turn.ts';
+import { type LeaseHandle, Turn } from './turn.ts';
+import { TurnResult } from './turn-result.ts';
 
 /** Roughly what a link costs in memory until the commit. */
 const LINK_BYTES = 300;
@@ -11,8 +12,8 @@ const LINK_BYTES = 300;
 /** Visits a lease's URLs, stores what came, and only then commits. Returns how many URLs it committed. */
 export async function takeTurn(lease: Lease, handle: LeaseHandle, context: TurnContext): Promise<number> {
   const { chains, admission, frontier } = context;
-  const turn = new Turn(lease, handle, context);
-  const { result } = turn;
+  const result = new TurnResult(admission);
+  const turn = new Turn(lease, handle, context, result);
   let visited = 0;
   for (const entry of lease.entries) {
     const tried = turn.isOver ? undefined : await runChains(chains, entry, turn);

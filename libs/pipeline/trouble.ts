@@ -1,5 +1,5 @@
 import type { Trouble } from '../frontier/index.ts';
-import type { FetchResult } from './turn.ts';
+import type { FetchResult } from './request.ts';
 
 export interface Diagnosis extends Trouble {
   /**

@@ -4,10 +4,10 @@ import { createFetcher } from '../http/fetch/index.ts';
 import { type Candidate, hostOf, type QueueEntry } from '../model/index.ts';
 import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../scope/index.ts';
 import { candidateOf } from './candidate.ts';
-import type { CrawlSetup, LeaseHandle, WorkerServices } from './context.ts';
-import { createTurnContext } from './create-context.ts';
+import { type CrawlSetup, createTurnContext, type WorkerServices } from './context.ts';
 import type { SharedRobots } from './robots-cache.ts';
 import { takeTurn } from './take-turn.ts';
+import type { LeaseHandle } from './turn.ts';
 import type { Visit } from './visit.ts';
 
 export interface TriedUrl {

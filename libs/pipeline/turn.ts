@@ -1,31 +1,46 @@
 import { sleep } from '../base/index.ts';
 import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
-import { isAddress, type Lease, Pacer, type Trouble } from '../frontier/index.ts';
+import { type Frontier, isAddress, type Lease, Pacer, type Trouble } from '../frontier/index.ts';
 import { type InitialCookies, Jar } from '../http/cookies/index.ts';
-import { type FetchFailure, type Response, retryAfterMs } from '../http/fetch/index.ts';
+import { type Fetcher, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf } from '../model/index.ts';
-import type { Credentials, LeaseHandle, TurnContext } from './context.ts';
-import type { RobotsCache } from './robots-cache.ts';
-import { TurnResult } from './turn-result.ts';
+import { type FetchResult, type RequestOptions, TurnOver } from './request.ts';
+import type { TurnResult } from './turn-result.ts';
 
-/** Thrown through a step when its URL must go back to the queue, untried. */
-export class TurnOver extends Error {}
+/** The worker's side of a lease. */
+export interface LeaseHandle {
+  /** No new request may start. */
+  readonly ending: AbortSignal;
+  /** The lease is gone: the request in flight is dropped. */
+  readonly lost: AbortSignal;
+  /** How long the turn may go on starting requests. */
+  readonly turnMs: number;
+  /** False once the lease may have run out, as after a freeze. */
+  isValid(): boolean;
+  /** Other hosts wait for this process. */
+  isCrowded(): boolean;
+  /** Counts bytes that stay in memory until the commit. False when the process holds enough, and the turn should end. */
+  retain(bytes: number): boolean;
+}
 
-export type FetchResult = Response | (FetchFailure & { readonly reason: Exclude<FetchFailure['reason'], 'aborted'> });
+/** What a crawl shows to be let in, and how that is kept out of its archive. */
+export interface Credentials {
+  headersFor(url: string): Readonly<Record<string, string>> | undefined;
+  /** A browser's cookies for this URL's site. */
+  cookiesOf(url: string): InitialCookies | undefined;
+  maskRequest(head: Buffer): Buffer;
+  maskResponse(head: Buffer): Buffer;
+}
 
-export interface RequestOptions {
-  /** By lower-case name. */
-  readonly headers?: Readonly<Record<string, string>>;
-  readonly maxBodySize?: number;
-  /** Sleeps out a gap of any length, for a request that cannot be handed to a later turn. */
-  readonly waitsOutGap?: boolean;
-  /** Goes out even though the turn was told to end, as long as the lease holds. */
-  readonly outlastsTurn?: boolean;
-  /** Makes it a POST. */
-  readonly body?: Buffer;
-  /** In place of the turn's. It takes cookies from every host. */
-  readonly jar?: Jar;
+/** What a turn needs in order to make requests. */
+export interface RequestContext {
+  readonly settings: Settings;
+  readonly credentials: Credentials | undefined;
+  readonly proxyFor: (url: string) => string | undefined;
+  readonly guard: (address: string) => boolean;
+  readonly fetcher: Fetcher;
+  readonly frontier: Pick<Frontier, 'mayBePrivate' | 'seat' | 'slow'>;
 }
 
 /** A host always sees the same user agent, from every worker. */
@@ -39,7 +54,6 @@ function agentFor(host: string, agents: readonly string[]): string {
 export class Turn {
   readonly lease: Lease;
   readonly settings: Settings;
-  readonly robots: RobotsCache;
   readonly credentials: Credentials | undefined;
   readonly pacer: Pacer;
   readonly result: TurnResult;
@@ -47,23 +61,22 @@ export class Turn {
   readonly agents: readonly string[];
   jar: Jar;
   private readonly handle: LeaseHandle;
-  private readonly context: TurnContext;
+  private readonly context: RequestContext;
   private readonly userAgent: string;
   private readonly endsAt: number;
   private hasRequested = false;
   private isSeated = false;
   private isEnded = false;
 
-  constructor(lease: Lease, handle: LeaseHandle, context: TurnContext) {
+  constructor(lease: Lease, handle: LeaseHandle, context: RequestContext, result: TurnResult) {
     const { settings, credentials } = context;
     this.lease = lease;
     this.handle = handle;
     this.context = context;
     this.settings = settings;
-    this.robots = context.robots;
     this.credentials = credentials;
     this.pacer = new Pacer(lease, settings);
-    this.result = new TurnResult(context.admission);
+    this.result = result;
     this.endsAt = performance.now() + handle.turnMs;
     this.jar = new Jar(lease.cookies, credentials?.cookiesOf(`http://${lease.host}/`));
     this.userAgent = agentFor(lease.host, settings.userAgent);

@@ -1,7 +1,7 @@
 import type { Response } from '../http/fetch/index.ts';
 import type { Candidate, LoggedRecord, Outcome, QueueEntry } from '../model/index.ts';
 import type { EarlierResponse, PackedRecord, Revisit } from '../storage/index.ts';
-import type { RequestOptions } from './turn.ts';
+import type { RequestOptions } from './request.ts';
 
 /** A URL that a page leads to. */
 export interface FoundLink extends Pick<Candidate, 'url' | 'refusal' | 'isInSitemap'> {

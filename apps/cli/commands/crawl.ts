@@ -15,7 +15,7 @@ import {
   readCrawlFile,
   settingsOf,
 } from '../../../libs/config/index.ts';
-import { type CrawlEnding, coordinate, type Watcher } from '../../../libs/control/coordinator/index.ts';
+import { type CrawlEnding, type CrawlListener, coordinate } from '../../../libs/control/coordinator/index.ts';
 import type { Status } from '../../../libs/control/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords } from '../../../libs/storage/index.ts';
@@ -41,7 +41,7 @@ async function givenCrawlOptions({ args, flags }: Start): Promise<CrawlOptions> 
   return given.config === undefined ? given : { ...(await readCrawlFile(String(given.config), process.env)), ...given };
 }
 
-function watcherFor({ machine, log }: Start): Watcher {
+function listenerFor({ machine, log }: Start): CrawlListener {
   let loggedAt = performance.now();
   let lastHoldUp = '';
   const show = (line: string, fields: object): void => {
@@ -52,11 +52,11 @@ function watcherFor({ machine, log }: Start): Watcher {
     }
   };
   return {
-    onStart({ crawl, folder, options, was, isPrivate, redisUrl }) {
-      if (was === 'finished') return;
+    onStart({ crawl, folder, options, earlierState, isPrivate, redisUrl }) {
+      if (earlierState === 'finished') return;
       log.info(
         { crawl: crawl.name, folder: folder.path },
-        `${was ? 'Resuming' : 'Crawling'} ${crawl.name} in ${folder.store ?? folder.path}`,
+        `${earlierState ? 'Resuming' : 'Crawling'} ${crawl.name} in ${folder.store ?? folder.path}`,
       );
       log.info(paceLine(settingsOf(options)));
       if (isPrivate) log.info(`Look inside with: redis-cli -s ${shellWord(redisUrl.slice('unix://'.length))}`);
@@ -101,7 +101,7 @@ function closingLines({ machine }: Start, role: string, { started, state, status
       `To resume, run the same command again, or: ${line(role, '--name', name)}`,
     ];
   }
-  const wasFinished = started.wasFinishedAt === status.fetched + status.failed + status.skipped;
+  const wasFinished = started.earlierOutcomes === status.fetched + status.failed + status.skipped;
   return [
     wasFinished
       ? `${name} is already ${stateWords(status)}. To crawl it afresh, add --fresh, or give another --name.`
@@ -135,7 +135,7 @@ async function run(
     fresh: options.fresh ? earlierCrawl : undefined,
     ...(role === 'crawl' && { local: machine }),
     stop,
-    watcher: watcherFor(context),
+    listener: listenerFor(context),
   });
   if (!ending) return EXIT_CODES.stoppedEarly;
   const { status, state, started } = ending;

@@ -10,7 +10,7 @@ import type { CommandAction, CommandContext } from '../command.ts';
 import { type HealthCheck, isWorkingOrIdle, reachesRedis, showHealth } from '../health.ts';
 import { stopOnSignals } from '../signals.ts';
 
-type Serve = (service: Omit<Service, 'serve'>, url: string) => Promise<unknown>;
+type Serve = (service: Service, url: string) => Promise<unknown>;
 
 /** With no shared Redis, a named crawl may be one that `weft crawl` runs in another terminal. */
 async function serve(
@@ -43,7 +43,7 @@ export const worker: CommandAction = (context) => {
       redis,
       data: service.data,
       name: service.name,
-      stay: false,
+      outlastsCrawl: false,
       concurrency,
       threads: 1,
       logLevel,

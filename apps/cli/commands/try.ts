@@ -1,8 +1,9 @@
 import { formatTable, jsonLine, plural, UsageError } from '../../../libs/base/index.ts';
 import { CRAWL_OPTIONS, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
+import { setUpCrawl } from '../../../libs/extensions/index.ts';
 import { RuleSet } from '../../../libs/extensions/rules/index.ts';
+import { type TriedUrl, tryUrl } from '../../../libs/pipeline/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
-import { type Trial, tryUrl } from '../../worker/trial.ts';
 import { type CommandAction, EXIT_CODES } from '../command.ts';
 import { print } from '../output.ts';
 
@@ -12,7 +13,7 @@ function urlOf(typed: string): string {
   return seed.url;
 }
 
-function reportOf({ visit, redirects, links }: Trial, book: RuleSet) {
+function reportOf({ visit, redirects, links }: TriedUrl, ruleSet: RuleSet) {
   const { entry, record, response, outcome } = visit;
   const problem = outcome && outcome.outcome !== 'fetched' ? outcome : undefined;
   return {
@@ -25,7 +26,7 @@ function reportOf({ visit, redirects, links }: Trial, book: RuleSet) {
     contentType: record.contentType ?? null,
     charset: record.charset ?? null,
     title: record.title ?? null,
-    rules: book.matches(entry.url).map(({ rule }) => rule.match.join(', ')),
+    rules: ruleSet.matches(entry.url).map(({ rule }) => rule.match.join(', ')),
     fields: record.fields ?? {},
     links: links.map(({ url, anchor, refusal }) => ({
       url,
@@ -70,10 +71,9 @@ export const tryPage: CommandAction = async ({ args: [typed = ''], flags, machin
     seeds.length > 0 ? given : { ...given, seeds: url, seedsFile: undefined },
   );
   const settings = settingsOf(options);
-  const report = reportOf(
-    await tryUrl(url, seeds, settings, (message) => log.warn(message)),
-    new RuleSet(settings.rules),
-  );
+  const surroundings = { variables: process.env, directory: process.cwd(), warn: log.warn.bind(log) };
+  const setup = await setUpCrawl({ ...settings, retries: 0 }, surroundings);
+  const report = reportOf(await tryUrl(url, seeds, setup), new RuleSet(settings.rules));
   await print(machine.json ? jsonLine(report) : textOf(report));
   return report.reason ? EXIT_CODES.couldNotRun : EXIT_CODES.done;
 };

@@ -1,7 +1,7 @@
 // Finds the main content: the densest prose, widened while that brings in more of the same, less the clutter inside.
 import { type Box, type MeasuredPage, measure } from './measure.ts';
+import type { PageElement } from './tags.ts';
 import { isHeading, oneOf } from './tags.ts';
-import type { PageElement } from './tree.ts';
 
 /** What prose counts for inside each piece of furniture, and outside a page's `<main>`. */
 const DISCOUNT = 0.2;

@@ -4,8 +4,9 @@ import { measure } from './measure.ts';
 import { languageOf, readMeta } from './metadata.ts';
 import { checkSelector, finderOf } from './select.ts';
 import { simplify } from './simplify.ts';
+import type { PageElement } from './tags.ts';
 import { textOf } from './text.ts';
-import { type PageElement, parseTree } from './tree.ts';
+import { parseTree } from './tree.ts';
 import { toMarkdown } from './turndown.ts';
 
 /** CSS selectors, for where the automatic choice is wrong. */

@@ -1,6 +1,6 @@
 import { type ElementRole, roleReader } from './roles.ts';
+import type { PageElement } from './tags.ts';
 import { isHeading } from './tags.ts';
-import type { PageElement } from './tree.ts';
 
 /** A run of text this long, in Latin letters, counts in full as prose. Shorter ones may be labels. */
 const SENTENCE = 80;

@@ -1,6 +1,7 @@
 // What a page says of itself: its language and its description.
+
+import type { PageElement } from './tags.ts';
 import { collapse } from './text.ts';
-import type { PageElement } from './tree.ts';
 
 const MAX_DESCRIPTION = 1000;
 const SAMPLE_LENGTH = 2000;

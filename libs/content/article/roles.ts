@@ -1,6 +1,7 @@
 // What an element's markup says that it is for. The words are the web's common ones, never one site's.
+
+import type { PageElement } from './tags.ts';
 import { isHeading, oneOf } from './tags.ts';
-import type { PageElement } from './tree.ts';
 
 /**
  * `unseen` is never text. `furniture` surrounds an article, unless the article turns out to lie inside it.

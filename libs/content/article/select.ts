@@ -2,8 +2,8 @@
 import { load } from 'cheerio/slim';
 import { escapeAttribute, escapeText } from 'entities/escape';
 import { messageOf, UsageError } from '../../base/index.ts';
+import type { PageElement } from './tags.ts';
 import { isVoid } from './tags.ts';
-import type { PageElement } from './tree.ts';
 
 /** Leads from a node that cheerio found back to the element that it was made from. */
 const INDEX_ATTRIBUTE = 'data-weft-element';

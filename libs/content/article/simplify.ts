@@ -1,8 +1,8 @@
 // Rewrites chosen content as the few elements that Markdown has, so that nothing else of the page gets through.
 import { escapeAttribute, escapeText } from 'entities/escape';
+import type { PageElement } from './tags.ts';
 import { isHeading, oneOf } from './tags.ts';
 import { collapse } from './text.ts';
-import type { PageElement } from './tree.ts';
 
 const MAX_SPAN = 20;
 /** Each level indents every line within it, so quotes and lists nest no deeper. */

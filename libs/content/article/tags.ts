@@ -1,5 +1,12 @@
 // What HTML says of its elements.
-import type { PageElement } from './tree.ts';
+
+export interface PageElement {
+  readonly tag: string;
+  readonly block: boolean;
+  readonly attributes: ReadonlyMap<string, string>;
+  readonly parent: PageElement | undefined;
+  readonly children: (PageElement | string)[];
+}
 
 export function oneOf(words: string): (word: string) => boolean {
   const set = new Set(words.trim().split(/\s+/));

@@ -1,4 +1,4 @@
-import type { PageElement } from './tree.ts';
+import type { PageElement } from './tags.ts';
 
 /** Runs of white space and of control characters, which have no place in text, unless the run is one plain space. */
 const GAPS = /[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu;

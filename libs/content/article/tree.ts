@@ -1,18 +1,10 @@
 // A small tree on htmlparser2's tokenizer. Its Parser takes quadratic time on deep nesting, and twice the CPU.
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
-import { endsWhenOpening, isBlock, isVoid } from './tags.ts';
+import { endsWhenOpening, isBlock, isVoid, type PageElement } from './tags.ts';
 
 /** Deeper elements become siblings, as in a browser. So whatever walks a tree may recurse. */
 const MAX_DEPTH = 160;
-
-export interface PageElement {
-  readonly tag: string;
-  readonly block: boolean;
-  readonly attributes: ReadonlyMap<string, string>;
-  readonly parent: PageElement | undefined;
-  readonly children: (PageElement | string)[];
-}
 
 const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
 const ignore = (): void => {};

@@ -2,8 +2,7 @@ import { availableParallelism, hostname } from 'node:os';
 import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
 import { type MachineSettings, settingsOf } from '../../config/index.ts';
 import { noteEnding } from '../../storage/index.ts';
-import { readStatus } from '../status.ts';
-import { type Status } from '../status.ts';
+import { readStatus, type Status } from '../status.ts';
 import { type IndexedPages, indexAlongside, reportIndexing } from './indexing.ts';
 import { Monitor } from './monitor.ts';
 import { type Cleanups, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
@@ -40,7 +39,12 @@ export interface CrawlEnding {
 /** One core is left to Redis, the monitor and the indexer. */
 const spareCores = (): number => Math.max(1, availableParallelism() - 1);
 
-async function runToEnd(run: CoordinatorOptions, started: StartedCrawl, monitor: Monitor, supervisor: Supervisor): Promise<CrawlEnding> {
+async function runToEnd(
+  run: CoordinatorOptions,
+  started: StartedCrawl,
+  monitor: Monitor,
+  supervisor: Supervisor,
+): Promise<CrawlEnding> {
   const { local, stop, listener, log, data } = run;
   const { crawl, folder } = started;
   const hasIndexer = local && !settingsOf(started.options).noIndex;
@@ -109,7 +113,10 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
     listener.onStart?.(started);
     const monitor = new Monitor(started.crawl, started.folder, (status) => listener.onProgress?.(status));
     try {
-      const ending = await unlessAborted(stop.now, Promise.race([runToEnd(run, started, monitor, supervisor), supervisor.failed]));
+      const ending = await unlessAborted(
+        stop.now,
+        Promise.race([runToEnd(run, started, monitor, supervisor), supervisor.failed]),
+      );
       return ending ?? (await endAtOnce(started, monitor, supervisor));
     } catch (error) {
       await endAtOnce(started, monitor, supervisor);

@@ -1,11 +1,10 @@
 import { Notifier, sleep } from '../../base/index.ts';
 import { type CrawlState, Frontier } from '../../frontier/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type CrawlHandle } from '../crawl.ts';
+import type { CrawlHandle } from '../crawl.ts';
 import { Heartbeat } from '../heartbeat.ts';
-import { readStatus } from '../status.ts';
 import { recover } from '../recover.ts';
-import { type Status } from '../status.ts';
+import { readStatus, type Status } from '../status.ts';
 
 const SWEEP_MS = 100;
 const REPORT_MS = 500;

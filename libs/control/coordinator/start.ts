@@ -22,21 +22,14 @@ import {
   storeSeeds,
   tryLock,
 } from '../../storage/index.ts';
-import { announceStore } from '../store-address.ts';
-import { type CrawlHandle } from '../crawl.ts';
-import { crawlHandle } from '../crawl.ts';
-import { feedFrontier } from '../seeding/feed.ts';
-import { feedsOf } from '../seeding/feed.ts';
+import { type CrawlHandle, crawlHandle, termsOf } from '../crawl.ts';
+import { type Backends, existingCrawl, withRedis } from '../locate.ts';
+import { ownRedis, PRIVATE_DIRECTORY, redisProgram } from '../private-redis.ts';
 import { markAbandoned } from '../recover.ts';
-import { termsOf } from '../crawl.ts';
-import { type Backends } from '../locate.ts';
-import { existingCrawl } from '../locate.ts';
-import { ownRedis } from '../private-redis.ts';
-import { PRIVATE_DIRECTORY } from '../private-redis.ts';
-import { redisProgram } from '../private-redis.ts';
-import { withRedis } from '../locate.ts';
 import { removeEverywhere } from '../remove.ts';
+import { feedFrontier, feedsOf } from '../seeding/feed.ts';
 import { type GivenSeeds, givenSeeds, type Opens } from '../seeding/given.ts';
+import { announceStore } from '../store-address.ts';
 import { openBaseline } from './baseline.ts';
 
 export interface StartRequest extends Backends {
@@ -172,11 +165,12 @@ export async function startCrawl(request: StartRequest, cleanups: Cleanups): Pro
   reportOutages(redis, log);
 
   const crawl = crawlHandle(redis, folder, log);
-  const was = (await findCrawl(redis, name))?.state;
+  const earlierState = (await findCrawl(redis, name))?.state;
   if (earlierState === 'deleted')
     throw new UserError(`The crawl ${name} was being deleted. Run weft delete again, or give --fresh.`);
   if (!earlierState && (await listLogs(folder)).length > 0) throw new CrawlGone(name);
-  if (!earlierState && !(await crawl.steering.create())) throw new UserError(`Another crawl has just taken the name ${name}.`);
+  if (!earlierState && !(await crawl.steering.create()))
+    throw new UserError(`Another crawl has just taken the name ${name}.`);
   await announceStore(crawl, folder);
   if (earlierState && !request.redis) await markAbandoned(crawl, folder);
   const { fetched = 0, failed = 0, skipped = 0 } = (await crawl.inspection.snapshot()).counts;

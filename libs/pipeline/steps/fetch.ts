@@ -5,8 +5,9 @@ import type { Response } from '../../http/fetch/index.ts';
 import { decodeBody } from '../../http/index.ts';
 import { isSitemapFile, type Outcome, type QueueEntry } from '../../model/index.ts';
 import type { Downloader } from '../extension.ts';
+import type { FetchResult } from '../request.ts';
 import { type Diagnosis, diagnose } from '../trouble.ts';
-import type { FetchResult, Turn } from '../turn.ts';
+import type { Turn } from '../turn.ts';
 import { changed, type Visit } from '../visit.ts';
 
 export const contentTypeOf = (response: Response): string | undefined =>

@@ -3,8 +3,9 @@ import { forbiddenBy, type Robots } from '../../content/index.ts';
 import { FATAL_STRIKES } from '../../frontier/index.ts';
 import { originOf, type QueueEntry } from '../../model/index.ts';
 import type { Step } from '../extension.ts';
-import { NO_RULES } from '../robots-cache.ts';
-import { type Turn, TurnOver } from '../turn.ts';
+import { TurnOver } from '../request.ts';
+import { NO_RULES, type RobotsCache } from '../robots-cache.ts';
+import type { Turn } from '../turn.ts';
 
 export const failIfFatal: Step = ({ entry }) =>
   (entry.strikes ?? 0) >= FATAL_STRIKES ? { outcome: { outcome: 'failed', reason: 'kills-worker' } } : undefined;
@@ -27,21 +28,23 @@ function offerSitemaps(origin: string, { sitemaps }: Robots, entry: QueueEntry, 
   result.addLinks({ ...entry, url: `${origin}/robots.txt` }, links);
 }
 
-export const obeyRobots: Step = async ({ entry }, turn) => {
-  const { settings, lease } = turn;
-  const origin = originOf(entry.url);
-  const robots = settings.ignoreRobots.includes(lease.host) ? NO_RULES : await turn.robots.consult(origin, entry, turn);
-  if ('outcome' in robots) return { outcome: robots };
-  if (robots.crawlDelayMs > settings.maxCrawlDelay) {
-    return {
-      outcome: { outcome: 'skipped', reason: 'crawl-delay', detail: `Crawl-delay: ${robots.crawlDelayMs / 1000}` },
-    };
-  }
-  if (robots.crawlDelayMs > lease.crawlDelayMs) {
-    await turn.reportCrawlDelay(robots.crawlDelayMs);
-    throw new TurnOver();
-  }
-  offerSitemaps(origin, robots, entry, turn);
-  const rule = forbiddenBy(robots, entry.url);
-  return rule === undefined ? undefined : { outcome: { outcome: 'skipped', reason: 'robots', detail: rule } };
-};
+export const obeyRobots =
+  (cache: RobotsCache): Step =>
+  async ({ entry }, turn) => {
+    const { settings, lease } = turn;
+    const origin = originOf(entry.url);
+    const robots = settings.ignoreRobots.includes(lease.host) ? NO_RULES : await cache.consult(origin, entry, turn);
+    if ('outcome' in robots) return { outcome: robots };
+    if (robots.crawlDelayMs > settings.maxCrawlDelay) {
+      return {
+        outcome: { outcome: 'skipped', reason: 'crawl-delay', detail: `Crawl-delay: ${robots.crawlDelayMs / 1000}` },
+      };
+    }
+    if (robots.crawlDelayMs > lease.crawlDelayMs) {
+      await turn.reportCrawlDelay(robots.crawlDelayMs);
+      throw new TurnOver();
+    }
+    offerSitemaps(origin, robots, entry, turn);
+    const rule = forbiddenBy(robots, entry.url);
+    return rule === undefined ? undefined : { outcome: { outcome: 'skipped', reason: 'robots', detail: rule } };
+  };

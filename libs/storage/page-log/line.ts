@@ -1,4 +1,4 @@
-import type { PageRecord } from '../../model/index.ts';
+import type { LoggedRecord } from '../../model/index.ts';
 
 /** A refusal is a link that was never queued. robots.txt and sitemaps are archived, but are not pages. */
 export type LogKind = 'page' | 'refusal' | 'robots' | 'sitemap';
@@ -10,7 +10,7 @@ export interface LeaseStamp {
 }
 
 /** A line of a page log. `key` is the URL's fingerprint. */
-export type LogLine = PageRecord & LeaseStamp & { readonly kind: LogKind; readonly key: string };
+export type LogLine = LoggedRecord & LeaseStamp & { readonly kind: LogKind; readonly key: string };
 
 /** The bytes of a page log from `start` up to `end`. */
 export interface LogSpan {
@@ -27,7 +27,7 @@ export interface PlacedLine extends LogSpan {
 export const sizeOfSpans = (spans: readonly LogSpan[]): number =>
   spans.reduce((sum, { start, end }) => sum + end - start, 0);
 
-export function recordOf({ kind, key, lease, leasedAt, ...record }: LogLine): PageRecord {
+export function recordOf({ kind, key, lease, leasedAt, carried, ...record }: LogLine): LoggedRecord {
   return record;
 }
 

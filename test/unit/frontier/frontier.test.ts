@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { crawlHandle, termsOf } from '../../../libs/control/index.ts';
-import { decodeEntry, encodeEntry } from '../../../libs/frontier/entry.ts';
+import { decodeEntry, decodeFailure, encodeEntry, encodeFailure } from '../../../libs/frontier/entry.ts';
 import { CrawlGone, Frontier } from '../../../libs/frontier/index.ts';
-import { fingerprint } from '../../../libs/model/index.ts';
+import { entryOf, fingerprint, loggedFieldsOf } from '../../../libs/model/index.ts';
 import { startRedis } from '../../support/redis.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'weft-test-'));
@@ -32,16 +32,16 @@ const pace = {
   gapMs: 0,
   batch: 16,
   streak: 0,
-  answered: true,
-  healthy: true,
-  troubled: false,
+  hasAnswered: true,
+  isHealthy: true,
+  hadIncident: false,
   responseMs: 1,
 };
 const nothing = { returned: [], deferred: [], failed: [], counts: {}, links: linksTo([]), cookies: {}, pace };
 
 let crawls = 0;
 
-/** A running crawl with these paths queued, and one worker on its roll. */
+/** A running crawl with these paths queued, and one worker that is alive. */
 async function crawlWith(paths, options = {}) {
   const { client } = server;
   const crawl = crawlHandle(client, { name: `c${crawls++}`, id: 'id' });
@@ -50,8 +50,8 @@ async function crawlWith(paths, options = {}) {
   await crawl.steering.create();
   await crawl.steering.change({ terms: termsOf(options), seedFiles: ['f'], state: 'running', from: ['stopped'] });
   await crawl.steering.seed(linksTo(paths), { done: 'f' });
-  const about = { role: 'worker', machine: 'm', pid: 1 };
-  await crawl.processes.beat('w', { about, joining: true, tokens: [], revision: 0 });
+  const info = { role: 'worker', machine: 'm', pid: 1 };
+  await crawl.processes.heartbeat('w', { info, isJoining: true, tokens: [], revision: 0 });
   await frontier.sweep(false);
   const { keys } = crawl.scripts;
   const wake = async (slot = 0) => ({
@@ -60,7 +60,7 @@ async function crawlWith(paths, options = {}) {
     generation: Number(await client.hget(`${keys.host}a.test`, `slot:${slot}`)),
   });
   const lease = async (token, job) =>
-    frontier.lease(job ?? (await wake()), { token, worker: 'w', alone: false, asleep: false });
+    frontier.lease(job ?? (await wake()), { token, worker: 'w', isAlone: false, isAsleep: false });
   const counts = async () => (await crawl.inspection.snapshot()).counts;
   return { ...crawl, client, frontier, keys, wake, lease, counts };
 }
@@ -79,7 +79,7 @@ test('a lease and a commit that are sent twice act once', async () => {
 });
 
 test('a lease that ran out cannot commit, and the crawl stays open until the folder lists it', async () => {
-  const { client, frontier, keys, lease, counts, processes: roll } = await crawlWith(['1']);
+  const { client, frontier, keys, lease, counts, processes } = await crawlWith(['1']);
   const stale = await lease('w.1');
   await client.zadd(keys.leases, 1, 'w.1');
   expect(await frontier.sweep(false)).toMatchObject({ state: 'running', void: ['w.1'] });
@@ -90,7 +90,7 @@ test('a lease that ran out cannot commit, and the crawl stays open until the fol
   expect(again.entries).toEqual([{ ...entry('1'), strikes: 1 }]);
   await frontier.commit(again, nothing);
   expect((await frontier.sweep(false)).state).toBe('running');
-  await roll.settle(['w.1'], []);
+  await processes.settle(['w.1'], []);
   expect((await frontier.sweep(false)).state).toBe('finished');
 });
 
@@ -161,4 +161,24 @@ test('an entry is one line that Redis can parse, whatever its anchor', () => {
     }),
     { seed: 1 },
   );
+});
+
+const carried = { kind: 'seed', isSchemeGuessed: true, chain: ['1'], paging: { match: '/a/*', parts: { id: '7' } } };
+const transient = { prior: [{ crawl: 'a', id: 'b', file: 'c', offset: 1, length: 2 }], isRefetch: true, attempts: 2 };
+
+test('an entry comes back whole from the queue, the failed set and the page log', () => {
+  const whole = { ...entry('1'), anchor: 'next', ...carried, ...transient };
+  expect(decodeEntry(encodeEntry(whole))).toEqual(whole);
+  const failure = { reason: 'timeout', detail: '', at: '', entry: whole };
+  expect(decodeFailure(encodeFailure(failure))).toEqual(failure);
+  expect(entryOf(JSON.parse(JSON.stringify(loggedFieldsOf(whole))))).toEqual({
+    ...entry('1'),
+    anchor: 'next',
+    ...carried,
+  });
+});
+
+test('the rare fields keep the names that stored crawls have for them', () => {
+  const line = 'http://a.test/\t0\t\t\t\t{"kind":"seed","bare":true,"again":true}';
+  expect(decodeEntry(line)).toMatchObject({ isSchemeGuessed: true, isRefetch: true });
 });

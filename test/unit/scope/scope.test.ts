@@ -46,16 +46,27 @@ test('a pattern that can match nothing is refused', () => {
 });
 
 const rules = scopeRules({ include: ['/in/*'], exclude: ['*.zip'], maxDepth: 3 });
-const reasonFor = (path, more) =>
-  judge(rules, { url: `https://a.example${path}`, depth: 1, via: '', covered: true, exempt: false, ...more })?.reason;
+const reasonFor = (path, { isCovered = true, ...more } = {}) =>
+  judge(rules, { url: `https://a.example${path}`, depth: 1, ...more }, isCovered)?.reason;
 
 test('exclude wins, include only narrows, and seeds are exempt', () => {
   expect(reasonFor('/in/a')).toBeUndefined();
   expect(reasonFor('/in/a.zip')).toBe('excluded');
   expect(reasonFor('/out')).toBe('not-included');
-  expect(reasonFor('/in/a', { covered: false })).toBe('out-of-scope');
+  expect(reasonFor('/in/a', { isCovered: false })).toBe('out-of-scope');
   expect(reasonFor('/in/a', { depth: 4 })).toBe('max-depth');
-  expect(reasonFor('/out.zip', { covered: false, exempt: true })).toBeUndefined();
+  expect(reasonFor('/out.zip', { isCovered: false, kind: 'seed' })).toBeUndefined();
+});
+
+test('an asset may be anywhere and a little deeper, but an exclude holds for it', () => {
+  expect(reasonFor('/out.css', { isCovered: false, kind: 'asset', depth: 5 })).toBeUndefined();
+  expect(reasonFor('/out.css', { kind: 'asset', depth: 50 })).toBe('max-depth');
+  expect(reasonFor('/out.zip', { kind: 'asset' })).toBe('excluded');
+});
+
+test("a step's refusal counts only where the URL itself gives no reason", () => {
+  const refusal = { reason: 'nofollow' };
+  expect([reasonFor('/in/a', { refusal }), reasonFor('/in/a.zip', { refusal })]).toEqual(['nofollow', 'excluded']);
 });
 
 test.each([
