@@ -4,6 +4,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
 import { messageOf, UsageError, UserError, unlessAborted } from '../../libs/base/index.ts';
+import { RedisUnreachable } from '../../libs/frontier/index.ts';
 import { HttpError } from './http-error.ts';
 import { scrape } from './metrics.ts';
 import { ownHostsOnly, sameSiteOnly, securityHeaders, tokenHoldersOnly } from './request-guards.ts';
@@ -38,9 +39,12 @@ const PAGE = {
 
 function httpErrorOf(error: unknown): HttpError | undefined {
   if (error instanceof HttpError) return error;
-  if (/^(Cannot reach Redis|Lost the connection|Connection is closed)/.test(messageOf(error)))
-    return new HttpError(503, error instanceof UserError ? error.message : 'Redis is away. Try again.');
-  return error instanceof UserError ? new HttpError(error instanceof UsageError ? 400 : 409, error.message) : undefined;
+  if (error instanceof RedisUnreachable) return new HttpError(503, error.message);
+  if (error instanceof UsageError) return new HttpError(400, error.message);
+  if (error instanceof UserError) return new HttpError(409, error.message);
+  // ioredis gives this error no code.
+  if (messageOf(error).startsWith('Connection is closed')) return new HttpError(503, 'Redis is away. Try again.');
+  return undefined;
 }
 
 async function checkHealth({ crawls }: ConsoleServices): Promise<void> {
