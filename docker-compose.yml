@@ -53,7 +53,7 @@ x-checks: &checks
 x-serving: &serving
   <<: *weft
   restart: unless-stopped
-  environment:
+  environment: &serving-environment
     <<: *environment
     WEFT_HEALTH_FILE: /tmp/weft-healthy
   healthcheck:
@@ -91,6 +91,10 @@ services:
     <<: *serving
     build: . # For all the services: two builds of one tag at once collide.
     command: [worker]
+    environment:
+      <<: *serving-environment
+      # Under 2 GB, V8 keeps the heap within twice what is alive.
+      NODE_OPTIONS: ${NODE_OPTIONS:---max-old-space-size=2000}
 
   indexer:
     <<: *serving

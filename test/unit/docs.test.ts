@@ -73,3 +73,10 @@ test.each(['README.md', ...pages])('the links of %s lead somewhere', (page) => {
 test('the README leads to every page of the manual', () => {
   expect(pages.filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
 });
+
+test('the architecture names only files that exist', () => {
+  const text = read('docs/architecture.md');
+  const paths = [...text.matchAll(/`((?!libs|scripts)[a-z]+\/[\w/-]+\.(?:ts|lua))`/g)].map(([, path]) => path);
+  expect(paths.length).toBeGreaterThan(10);
+  expect(paths.filter((path) => !existsSync(`libs/${path}`))).toEqual([]);
+});

@@ -9,7 +9,7 @@ const MAX_FAILED_STARTS = 3;
 
 /**
  * Under a limit of 2 GB, V8 lets the heap grow to twice what is alive, and above it to four times. That is 130 MB
- * of a worker with a thousand turns. A limit that the user has set comes later, and so wins.
+ * of a worker with a thousand turns. A limit on this process's command line comes later, and so wins.
  */
 const WORKER_HEAP_FLAG = '--max-old-space-size=2000';
 
