@@ -1,7 +1,9 @@
 import { defineConfig } from 'vitest/config';
+import { AWS_ISOLATION } from './test/support/aws-isolation.ts';
 
 export default defineConfig({
   test: {
+    env: AWS_ISOLATION,
     include: ['test/**/*.test.ts'],
     // Tests wait on conditions; these only bound a test that hangs.
     testTimeout: 120_000,

@@ -3,7 +3,7 @@ import type { Redis } from 'ioredis';
 import { messageOf, sleep, UsageError, UserError } from '../base/index.ts';
 import type { MachineSettings } from '../config/index.ts';
 import { CrawlGone, connectRedis, describeRedis, findCrawl, listCrawls, RedisUnreachable } from '../frontier/index.ts';
-import { CrawlFolder, chooseName, listFolders, listStore, storeAccess } from '../storage/index.ts';
+import { CrawlFolder, chooseName, hasStoreCredentials, listFolders, listStore } from '../storage/index.ts';
 import { type CrawlHandle, crawlHandle } from './crawl.ts';
 import { ownRedis, PRIVATE_DIRECTORY, privateUrl } from './private-redis.ts';
 import { markAbandoned } from './recover.ts';
@@ -81,6 +81,12 @@ async function withPrivate<T>(folder: CrawlFolder, use: (located: LocatedCrawl) 
   }
 }
 
+/** A machine with no credentials for the crawl's store can still do what needs only Redis. */
+async function findReadableFiles(crawl: CrawlHandle, data: string): Promise<CrawlFolder | undefined> {
+  const folder = await findFiles(crawl, data);
+  return folder?.store && !(await hasStoreCredentials()) ? undefined : folder;
+}
+
 /** Runs `use` on a crawl, wherever its state is. `use` may be run again if a private Redis ends beneath it. */
 export async function withCrawl<T>(
   place: Backends,
@@ -95,7 +101,7 @@ export async function withCrawl<T>(
     const found = await findCrawl(redis, name);
     if (!found) throw new CrawlGone(name);
     const crawl = crawlHandle(redis, found);
-    const files = folder?.id === found.id ? folder : storeAccess() && (await findFiles(crawl, place.data));
+    const files = folder?.id === found.id ? folder : await findReadableFiles(crawl, place.data);
     return use({ crawl, folder: files, isIdle: false });
   });
 }

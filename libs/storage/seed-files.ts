@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 import type { CrawlFolder } from './folder/index.ts';
 
+const CHUNK_LENGTH = 1 << 16;
+
 /** A line of a file in seeds/: one row of the user's input. */
 export interface StoredSeed {
   readonly typed: string;
@@ -24,7 +26,7 @@ export async function storeSeeds(folder: CrawlFolder, seeds: AsyncIterable<Store
     let lines = '';
     for await (const seed of seeds) {
       lines += `${JSON.stringify(seed)}\n`;
-      if (lines.length < 1 << 16) continue;
+      if (lines.length < CHUNK_LENGTH) continue;
       hash.update(lines);
       yield lines;
       lines = '';

@@ -2,8 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { S3Client } from '@bradenmacdonald/s3-lite-client';
+import { buffer } from 'node:stream/consumers';
+import { paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import { Redis } from 'ioredis';
+import { clientFor } from '../../libs/storage/store/client.ts';
 import { until } from '../support/until.ts';
 import { root } from '../support/world.ts';
 
@@ -56,13 +58,14 @@ export async function startSeaweed(world, host = '127.0.0.1') {
     ['server', ...Object.entries(flags).map(([flag, value]) => `-${flag}=${value}`)],
     dir,
   );
-  const endPoint = `http://${host}:${ports['s3.port']}`;
-  const client = new S3Client({ endPoint, region: 'us-east-1', bucket: 'pages', accessKey, secretKey });
+  const endpoint = `http://${host}:${ports['s3.port']}`;
+  const client = clientFor({ endpoint, keys: { accessKeyId: accessKey, secretAccessKey: secretKey } });
+  const put = (Key, Body) => client.putObject({ Bucket: 'pages', Key, Body });
   await until(
     async () => {
-      await client.makeBucket('pages').catch(() => {});
-      await client.putObject('ready', 'yes');
-      await client.deleteObject('ready');
+      await client.createBucket({ Bucket: 'pages' }).catch(() => {});
+      await put('ready', 'yes');
+      await client.deleteObject({ Bucket: 'pages', Key: 'ready' });
       return true;
     },
     { every: 200 },
@@ -71,15 +74,20 @@ export async function startSeaweed(world, host = '127.0.0.1') {
   });
   const keys = async (prefix) => {
     const found = [];
-    for await (const { key } of client.listObjects({ prefix })) found.push(key);
+    for await (const { Contents = [] } of paginateListObjectsV2({ client }, { Bucket: 'pages', Prefix: prefix })) {
+      found.push(...Contents.map(({ Key }) => Key));
+    }
     return found;
   };
   const objects = async (prefix) =>
     Promise.all(
-      (await keys(prefix)).map(async (key) => [key, Buffer.from(await (await client.getObject(key)).arrayBuffer())]),
+      (await keys(prefix)).map(async (key) => [
+        key,
+        await buffer((await client.getObject({ Bucket: 'pages', Key: key })).Body),
+      ]),
     );
-  const env = { AWS_ENDPOINT_URL: endPoint, AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey };
-  return Object.assign(server, { client, keys, objects, env });
+  const env = { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey };
+  return Object.assign(server, { put, keys, objects, env });
 }
 
 /** A server or a Sentinel with these lines of configuration. `client` is the test's own way in. */

@@ -131,7 +131,7 @@ test.concurrent('a crawl outlives its coordinator’s disk, and --fresh and dele
   Object.assign(world.env, weed.env);
   const [redis, site] = [await world.redis(), await world.site(tree(20))];
   const others = ['own/n-2/weft.json', 'own/n/notes.txt', 'own/n/warc/theirs.warc'];
-  for (const other of others) await weed.client.putObject(other, 'not this crawl’s');
+  for (const other of others) await weed.put(other, 'not this crawl’s');
   await world.crawl(`${site.url} --name n --store s3://pages/own --max-pages 5`);
   expect(JSON.stringify(await redis.client.hgetall(key('n', 'crawl'))) + world.read('crawls/n/weft.json')).not.toMatch(
     /weft-test-(key|secret)/,

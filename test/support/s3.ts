@@ -6,15 +6,17 @@ const failure = (status, code) => ({ status, body: `<Error><Code>${code}</Code><
 
 /**
  * As much of S3 as Weft uses, with the one bucket `pages`, for tests that count requests or break them. test/scale has
- * the tests against a real server. `s3.onRequest(request)` may give an error as `[status, code]`.
+ * the tests against a real server. `s3.onRequest(request)` may give an error as `[status, code]`,
+ * or `cut` for a body that breaks off.
  */
 export async function serveS3() {
   const objects = new Map();
   const list = (query) => {
-    const [prefix, most] = [query.get('prefix'), Number(query.get('max-keys'))];
+    const prefix = query.get('prefix');
+    const most = Number(query.get('max-keys'));
     const keys = [...objects.keys()].filter((key) => key.startsWith(prefix) && key > (query.get('start-after') ?? ''));
     const cut = (key) => (query.has('delimiter') && key.slice(0, key.indexOf('/', prefix.length) + 1)) || key;
-    const names = [...new Set(keys.sort().map(cut))];
+    const names = [...new Set(keys.sort().map(cut))].filter((name) => name > (query.get('continuation-token') ?? ''));
     const entries = names
       .slice(0, most)
       .map((name) =>
@@ -23,8 +25,9 @@ export async function serveS3() {
           : `<Contents><Key>${name}</Key><Size>${objects.get(name).length}</Size></Contents>`,
       );
     s3.listed += entries.length;
+    const next = names.length > most ? `<NextContinuationToken>${names[most - 1]}</NextContinuationToken>` : '';
     return {
-      body: `<ListBucketResult><IsTruncated>${names.length > most}</IsTruncated>${entries.join('')}</ListBucketResult>`,
+      body: `<ListBucketResult><IsTruncated>${names.length > most}</IsTruncated>${next}${entries.join('')}</ListBucketResult>`,
     };
   };
   const answer = ({ method, bucket, key, query, range, body }) => {
@@ -42,14 +45,16 @@ export async function serveS3() {
   const server = createServer(async (incoming, response) => {
     const { pathname, searchParams: query } = new URL(incoming.url, 'http://localhost');
     const [, bucket, ...path] = decodeURIComponent(pathname).split('/');
-    const [range, body] = [
-      incoming.headers.range?.match(/\d+/g).map(Number),
-      await buffer(incoming).catch(() => undefined),
-    ];
+    const range = incoming.headers.range?.match(/\d+/g).map(Number);
+    const body = await buffer(incoming).catch(() => undefined);
     if (!body) return;
-    const request = { method: incoming.method, bucket, key: path.join('/'), query, range, body };
+    const { method, headers } = incoming;
+    const [, keyId, region] = /Credential=(.*?)\/\d+\/(.*?)\//.exec(headers.authorization);
+    const request = { method, headers, signer: `${keyId} ${region}`, bucket, key: path.join('/'), query, range, body };
     s3.requests.push(request);
     const fault = s3.onRequest(request);
+    if (fault === 'cut')
+      return response.writeHead(200, { 'content-length': 9 }).write('half', () => response.destroy());
     const reply = fault ? failure(...fault) : answer(request);
     response.writeHead(reply.status ?? 200).end(reply.body);
   });

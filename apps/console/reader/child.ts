@@ -5,8 +5,13 @@ import { CrawlFolder, useAwsVariables } from '../../../libs/storage/index.ts';
 import { questions } from './questions.ts';
 import type { ReaderReply, ReaderRequest } from './reader.ts';
 
-/** A folder remembers what it has listed of its store. */
+/** Kept between requests, since a folder remembers what it has listed of its store. */
 let last: CrawlFolder | undefined;
+
+function statusFor(error: unknown): 400 | 409 | undefined {
+  if (error instanceof UsageError) return 400;
+  return error instanceof UserError ? 409 : undefined;
+}
 
 async function answer({ id, path, verb, query }: ReaderRequest): Promise<ReaderReply> {
   try {
@@ -15,8 +20,7 @@ async function answer({ id, path, verb, query }: ReaderRequest): Promise<ReaderR
     if (last?.id !== folder.id || last.path !== folder.path) last = folder;
     return { id, value: await questions[verb](last, query as never) };
   } catch (error) {
-    const status = error instanceof UsageError ? 400 : error instanceof UserError ? 409 : undefined;
-    return { id, error: { status, message: messageOf(error) } };
+    return { id, error: { status: statusFor(error), message: messageOf(error) } };
   }
 }
 

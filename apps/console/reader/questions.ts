@@ -22,25 +22,27 @@ import { recent, skips } from './logs.ts';
 import { past } from './past-rates.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */
-const RANKED = 10_000;
+const MAX_RANKS = 10_000;
 /** A slow answer is kept this many times as long as it took, which bounds the share of a core that it can cost. */
 const KEPT_FOR = 20;
+const SLOW_MS = 250;
 
 type OfUrl = Pagination & { readonly url: string };
 
 const slowAnswers = new LRUCache<string, object>({ max: 20, ttl: 1, ttlResolution: 0 });
 
-async function kept<T extends object>(folder: CrawlFolder, key: unknown, work: () => Promise<T>): Promise<T> {
-  const [id, startedAt] = [JSON.stringify([folder.id, key]), performance.now()];
+async function cachedIfSlow<T extends object>(folder: CrawlFolder, key: unknown, work: () => Promise<T>): Promise<T> {
+  const id = JSON.stringify([folder.id, key]);
+  const startedAt = performance.now();
   const known = slowAnswers.get(id);
   if (known) return known as T;
   const answer = await work();
   const tookMs = performance.now() - startedAt;
-  if (tookMs > 250) slowAnswers.set(id, answer, { ttl: Math.ceil(tookMs * KEPT_FOR) });
+  if (tookMs > SLOW_MS) slowAnswers.set(id, answer, { ttl: Math.ceil(tookMs * KEPT_FOR) });
   return answer;
 }
 
-async function read<T>(folder: CrawlFolder, use: (catalog: Catalog) => T | Promise<T>): Promise<T> {
+async function withCatalog<T>(folder: CrawlFolder, use: (catalog: Catalog) => T | Promise<T>): Promise<T> {
   const catalog = openCatalog(folder);
   try {
     return await use(catalog);
@@ -63,7 +65,7 @@ async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name
 
 /** From the index if it has the page, and else from the logs. */
 async function page(folder: CrawlFolder, { url }: { url: string }) {
-  const indexed = await read(folder, (catalog) => catalog.page(url)).catch(() => undefined);
+  const indexed = await withCatalog(folder, (catalog) => catalog.page(url)).catch(() => undefined);
   const line = indexed ? undefined : await findRecord(folder, fingerprint(url));
   const details = indexed ?? (line && (await unindexedPage(folder, recordOf(line))));
   return details && { ...details, indexed: Boolean(indexed), headers: await headersOf(folder, details.record) };
@@ -74,17 +76,19 @@ async function rankOfFields(folder: CrawlFolder): Promise<RankedNode[]> {
   const rules = await (await import('../../../libs/extensions/rules/index.ts')).StoredRules.of(folder);
   const pairs: [string, string][] = [];
   for await (const pair of rules.edges(readRecords(folder))) pairs.push(pair);
-  return rankPairs(pairs, RANKED);
+  return rankPairs(pairs, MAX_RANKS);
 }
 
 async function rank(folder: CrawlFolder, query: Required<Pagination> & { graph: 'pages' | 'hosts' | 'fields' }) {
   const { graph, limit, offset } = query;
-  const all = await kept(folder, graph, () =>
-    graph === 'fields' ? rankOfFields(folder) : read(folder, (catalog) => catalog.rank({ graph, top: RANKED })),
+  const all = await cachedIfSlow(folder, graph, () =>
+    graph === 'fields'
+      ? rankOfFields(folder)
+      : withCatalog(folder, (catalog) => catalog.rank({ graph, top: MAX_RANKS })),
   );
   const shown = all.slice(offset, offset + limit).map((node) => ({ ...node, title: null }));
   if (graph !== 'pages') return shown;
-  return read(folder, (catalog) =>
+  return withCatalog(folder, (catalog) =>
     Promise.all(shown.map(async (node) => ({ ...node, title: (await catalog.page(node.id))?.record.title ?? null }))),
   );
 }
@@ -94,17 +98,20 @@ export const questions = {
   rank,
   recent,
   past,
-  skips: (folder: CrawlFolder, query: Parameters<typeof skips>[1]) => kept(folder, query, () => skips(folder, query)),
+  skips: (folder: CrawlFolder, query: Parameters<typeof skips>[1]) =>
+    cachedIfSlow(folder, query, () => skips(folder, query)),
   lag: (folder: CrawlFolder, _: object) => indexLag(folder),
   search: (folder: CrawlFolder, { q, ...options }: SearchOptions & { q: string }) =>
-    read(folder, (catalog) => catalog.search(q, options)),
-  linksIn: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.linksIn(query.url, query)),
-  linksOut: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.linksOut(query.url, query)),
-  copies: (folder: CrawlFolder, query: OfUrl) => read(folder, (catalog) => catalog.copies(query.url, query)),
-  duplicates: (folder: CrawlFolder, paging: Pagination) => read(folder, (catalog) => catalog.duplicateGroups(paging)),
-  brokenLinks: (folder: CrawlFolder, paging: Pagination) => read(folder, (catalog) => catalog.brokenLinks(paging)),
+    withCatalog(folder, (catalog) => catalog.search(q, options)),
+  linksIn: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.linksIn(query.url, query)),
+  linksOut: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.linksOut(query.url, query)),
+  copies: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.copies(query.url, query)),
+  duplicates: (folder: CrawlFolder, paging: Pagination) =>
+    withCatalog(folder, (catalog) => catalog.duplicateGroups(paging)),
+  brokenLinks: (folder: CrawlFolder, paging: Pagination) =>
+    withCatalog(folder, (catalog) => catalog.brokenLinks(paging)),
   graph: (folder: CrawlFolder, query: { host?: string; limit: number }) =>
-    read(folder, (catalog) => catalog.linkGraph(query)),
+    withCatalog(folder, (catalog) => catalog.linkGraph(query)),
 };
 
 export type Questions = typeof questions;

@@ -29,10 +29,10 @@ class ReaderProcess {
   private readonly idle = setTimeout(() => (this.waiting.size > 0 ? this.idle.refresh() : this.close()), IDLE_MS);
   private child: ChildProcess | undefined;
   private asked = 0;
-  private readonly yields: boolean;
+  private readonly isLowPriority: boolean;
 
-  constructor({ yields }: { yields: boolean }) {
-    this.yields = yields;
+  constructor({ isLowPriority }: { isLowPriority: boolean }) {
+    this.isLowPriority = isLowPriority;
   }
 
   async ask(question: Omit<ReaderRequest, 'id'>): Promise<unknown> {
@@ -55,7 +55,7 @@ class ReaderProcess {
 
   private spawn(): ChildProcess {
     const child = fork(new URL('child.js', import.meta.url), { execArgv: [], stdio: ['ignore', 'ignore', 2, 'ipc'] });
-    if (this.yields) lowerPriority(child.pid);
+    if (this.isLowPriority) lowerPriority(child.pid);
     const onEnd = (): unknown => this.child === child && this.close();
     child.on('message', (answer: ReaderReply) => this.waiting.get(answer.id)?.(answer));
     return child.on('exit', onEnd).on('error', onEnd);
@@ -63,8 +63,8 @@ class ReaderProcess {
 }
 
 export class Reader {
-  private readonly quick = new ReaderProcess({ yields: false });
-  private readonly slow = new ReaderProcess({ yields: true });
+  private readonly quick = new ReaderProcess({ isLowPriority: false });
+  private readonly slow = new ReaderProcess({ isLowPriority: true });
 
   ask<Verb extends keyof Questions>(
     { path }: CrawlFolder,

@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/index.ts';
 import type { Article } from '../../content/article/index.ts';
 import { isHttp, isSuccess } from '../../model/index.ts';
-import { type CrawlFolder, type LogLine, readStoredContent, storeTroubleOf } from '../../storage/index.ts';
+import { type CrawlFolder, type LogLine, readStoredContent, StoreError } from '../../storage/index.ts';
 import { type Signature, signatureOf } from '../duplicates/index.ts';
 import { isJapanese, splitWords } from '../words/index.ts';
 
@@ -49,7 +49,7 @@ async function analyseBody(folder: CrawlFolder, line: LogLine): Promise<PageAnal
 /** A page that cannot be read is still a page. Only a store's trouble rejects, as that is no fault of the page. */
 const analysePage = (folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> =>
   analyseBody(folder, line).catch((error: unknown) => {
-    if (storeTroubleOf(error)) throw error;
+    if (error instanceof StoreError) throw error;
     return { links: [], error: messageOf(error) };
   });
 

@@ -1,6 +1,6 @@
 // What each thread of the AnalysisPool runs.
 import { basename, dirname } from 'node:path';
-import { CrawlFolder, type LogLine, storeTroubleOf } from '../../storage/index.ts';
+import { CrawlFolder, type LogLine, StoreError } from '../../storage/index.ts';
 import { analysePages, type PageAnalysis } from './analyse.ts';
 
 export interface AnalysisTask {
@@ -18,7 +18,7 @@ export default async function analyseTask({ folderPath, lines }: AnalysisTask): 
     if (!folder) throw new Error(`${folderPath} is gone`);
     return await analysePages(folder, lines);
   } catch (error) {
-    if (storeTroubleOf(error)) return undefined;
+    if (error instanceof StoreError) return undefined;
     throw error;
   }
 }

@@ -6,7 +6,7 @@ import { layOut, type Sink, type TurnCaptures, type WriterSettings, warcFileOf }
 
 /** A flush goes at once when it holds this much. A whole turn does, so one fast host is not held back. */
 const FULL = { records: 100, bytes: 8_000_000 } as const;
-/** Smaller ones go this far apart, but for a burst, which keeps a small crawl quick. */
+/** Smaller flushes go this far apart, after a first burst that keeps a small crawl quick. */
 const GAP_MS = 500;
 const BURST = 10;
 
@@ -32,11 +32,11 @@ export class ObjectSink implements Sink {
   async gather(batches: readonly TurnCaptures[]): Promise<void> {
     while (!isFull(batches)) {
       const now = performance.now();
-      if (now < this.dueAt) await this.growth.wait(this.dueAt - now);
-      else {
+      if (now >= this.dueAt) {
         this.dueAt = Math.max(this.dueAt, now - BURST * GAP_MS) + GAP_MS;
         return;
       }
+      await this.growth.wait(this.dueAt - now);
     }
   }
 

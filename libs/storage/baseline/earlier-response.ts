@@ -23,12 +23,14 @@ export async function readEarlier(
 ): Promise<EarlierResponse | undefined> {
   const read = async (pointer: EarlierPointer) => readResponse(await earlierFolder(folder, pointer), pointer);
   const responses = await Promise.all(pointers.map(read)).catch(() => []);
-  const [message, original] = [responses.at(-1), pointers.at(-1)];
+  const message = responses.at(-1);
+  const original = pointers.at(-1);
   if (!message || !original) return undefined;
   const latest = (name: string): string | undefined =>
     responses.flatMap(({ headers }) => headers.get(name) ?? []).find((value) => /^[ -~\x80-\xff]+$/.test(value));
   const field = (name: string): string | undefined => message.fields.get(name)?.[0];
-  const [etag, modified] = [latest('etag'), latest('last-modified')];
+  const etag = latest('etag');
+  const modified = latest('last-modified');
   return {
     message,
     original,

@@ -14,8 +14,9 @@ export async function listFolders(data: string): Promise<string[]> {
 
 /** The name that was given, or the only one there is. */
 export function chooseName(given: string | undefined, names: readonly string[], data: string): string {
-  const [only] = names;
-  if (given === undefined ? names.length === 1 && only : names.includes(given)) return given ?? only ?? '';
+  const [only, ...others] = names;
+  if (given === undefined && only && others.length === 0) return only;
+  if (given !== undefined && names.includes(given)) return given;
   if (names.length === 0)
     throw new UserError(`There is no crawl in ${data}. Start one with weft crawl URL, or give --data.`);
   const known = `${names.slice(0, 10).join(', ')}${names.length > 10 ? ', …' : ''}`;
@@ -27,8 +28,9 @@ export function chooseName(given: string | undefined, names: readonly string[], 
 export async function openFolder(data: string, given: string | undefined, store?: string): Promise<CrawlFolder> {
   const local = await listFolders(data);
   const isHere = given === undefined ? local.length > 0 : local.includes(given);
-  const names = store && !isHere ? [...new Set([...local, ...(await listStore(store))])].sort() : local;
-  const name = chooseName(given, names, store && !isHere ? `${data} or ${store}` : data);
+  const searchesStore = store && !isHere;
+  const names = searchesStore ? [...new Set([...local, ...(await listStore(store))])].sort() : local;
+  const name = chooseName(given, names, searchesStore ? `${data} or ${store}` : data);
   const folder = await CrawlFolder.find(data, name, store);
   if (!folder) throw new UserError(`The crawl ${name} has just been deleted.`);
   // An empty listing from the wrong service must not pass for an empty crawl.

@@ -10,6 +10,8 @@ import { FOLDER_FORMAT, type Manifest, manifestText, newManifest, parseManifest 
 /** What a store holds, if the crawl has one. The index, the locks and a private Redis are always local. */
 const IN_STORE = /^(warc|log|void|seeds|crawl\.yaml|baseline\.json|ended\.json)(\/|$)/;
 
+const NEWLINE = 0x0a;
+
 export interface StoredFile {
   /** Relative to the crawl's folder, with forward slashes. */
   readonly file: string;
@@ -17,7 +19,7 @@ export interface StoredFile {
   readonly modifiedAt: number;
 }
 
-/** The folder `DATA/NAME`: the one door to all that a crawl has stored, on this machine or in its store. */
+/** The folder `DATA/NAME`: all that a crawl has stored is read and written through it, here or in its store. */
 export class CrawlFolder {
   readonly path: string;
   readonly name: string;
@@ -67,7 +69,8 @@ export class CrawlFolder {
   static async create(data: string, name: string, store?: string): Promise<CrawlFolder> {
     const found = await CrawlFolder.find(data, name);
     if (found) return found;
-    const [manifest, home] = [newManifest(), store && `${store}/${name}`];
+    const manifest = newManifest();
+    const home = store && `${store}/${name}`;
     const folder = new CrawlFolder(resolve(data, name), { ...manifest, store: home });
     if (store) await CrawlFolder.checkVacant(store, name);
     // The store's copy names no store, so that the objects are a crawl's folder wherever they are copied to.
@@ -160,7 +163,7 @@ export class CrawlFolder {
       const bytes: Buffer = rest.length ? Buffer.concat([rest, chunk]) : chunk;
       const batch = [];
       let from = 0;
-      for (let at = bytes.indexOf(10); at !== -1; at = bytes.indexOf(10, from)) {
+      for (let at = bytes.indexOf(NEWLINE); at !== -1; at = bytes.indexOf(NEWLINE, from)) {
         batch.push({ text: bytes.toString('utf8', from, at), end: offset + at + 1 });
         from = at + 1;
       }
@@ -174,9 +177,9 @@ export class CrawlFolder {
   async put(file: string, content: string | Buffer): Promise<void> {
     const s3 = this.storeOf(file);
     await s3?.put(file, content);
-    // The options are also kept here, for the user to read.
-    if (!s3 || (!file.includes('/') && (await this.has(MANIFEST))))
-      await writeAtomically(this.pathOf(file), content, rename);
+    // A store's top-level files, such as the options, also get a copy here for the user to read.
+    const isKeptHere = !s3 || (!file.includes('/') && (await this.has(MANIFEST)));
+    if (isKeptHere) await writeAtomically(this.pathOf(file), content, rename);
   }
 
   /** Stores content of any length, under a name that is chosen once it has all been read. With no name it is dropped. */

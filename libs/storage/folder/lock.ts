@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../../base/index.ts';
+import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import type { CrawlFolder } from './folder.ts';
 
 /** `crawl` is held by a running `weft crawl`, and `redis` by whoever runs the folder's private Redis. */
@@ -16,7 +16,7 @@ export async function tryLock(folder: CrawlFolder, name: LockName): Promise<(() 
       database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     } catch (error) {
       database.close();
-      if (/locked|busy/i.test(messageOf(error))) return undefined;
+      if (/^SQLITE_(BUSY|LOCKED)/.test(codeOf(error) ?? '')) return undefined;
       throw error;
     }
     return () => {

@@ -1,15 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { Readable } from 'node:stream';
-import type { S3Client } from '@bradenmacdonald/s3-lite-client';
-import { codeOf, messageOf, sleep, unlessAborted } from '../../base/index.ts';
+import type { ListObjectsV2CommandInput, S3 } from '@aws-sdk/client-s3';
+import { onAbort, unlessAborted } from '../../base/index.ts';
 import { storeAccess } from './access.ts';
-import { CHECK_ENDPOINT, CHECK_KEYS, explain, StoreError, statusOf } from './errors.ts';
+import { CHECK_ENDPOINT, causeOf, explain, noCredentials, StoreError, statusOf } from './errors.ts';
 
-/** A request may take this long, and a millisecond more for each 100 bytes that it carries. */
+/** A request may take this long with its retries, and a millisecond more for each 100 bytes that it carries. */
 const DEADLINE_MS = 8000;
-/** S3 fails a request now and then, by design. */
-const RETRY_AFTER_MS = [100, 500];
 const PART_BYTES = 16 * 1024 * 1024;
 const REMOVALS_AT_ONCE = 32;
 export const MAX_KEYS = 1000;
@@ -24,21 +21,35 @@ export interface StoredObject {
 export interface ListingPage {
   readonly objects: readonly StoredObject[];
   readonly folders: readonly string[];
-  /** More follows the last of these. */
-  readonly isCut: boolean;
+  readonly hasMore: boolean;
+  readonly nextToken: string | undefined;
 }
 
+type Request<T> = (s3: S3, options: { abortSignal: AbortSignal }) => Promise<T>;
+
 const ifNoSuchKey = (error: unknown): undefined => {
-  if (codeOf(error) === 'NoSuchKey') return undefined;
+  if (causeOf(error) === 'NoSuchKey') return undefined;
   throw error;
 };
+
+/** Whether the variables, a profile or a role give this process credentials. */
+export async function hasStoreCredentials(): Promise<boolean> {
+  const access = storeAccess();
+  if (access.keys) return true;
+  const { clientFor } = await import('./client.ts');
+  try {
+    await clientFor(access).config.credentials();
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** The objects under `s3://BUCKET/PREFIX`. Every failure is a StoreError. */
 export class Bucket {
   readonly url: string;
-  private readonly name: string;
+  readonly name: string;
   private readonly prefix: string;
-  private client: Promise<S3Client> | undefined;
 
   constructor(url: string) {
     const [name = '', ...path] = url.slice('s3://'.length).split('/');
@@ -48,15 +59,19 @@ export class Bucket {
   }
 
   text(file: string): Promise<string | undefined> {
-    return this.ask(0, async (s3) => (await s3.getObject(this.prefix + file).catch(ifNoSuchKey))?.text());
+    return this.send(0, async (s3, options) => {
+      const object = await s3.getObject(this.locate(file), options).catch(ifNoSuchKey);
+      return object?.Body?.transformToString();
+    });
   }
 
   /** Short where the object ends, and undefined if there is none. */
   range(file: string, offset: number, length: number): Promise<Buffer | undefined> {
-    return this.ask(length, async (s3) => {
+    const input = { ...this.locate(file), Range: `bytes=${offset}-${offset + length - 1}` };
+    return this.send(length, async (s3, options) => {
       try {
-        const response = await s3.getPartialObject(this.prefix + file, { offset, length });
-        return Buffer.from(await response.arrayBuffer());
+        const { Body } = await s3.getObject(input, options);
+        return Buffer.from((await Body?.transformToByteArray()) ?? []);
       } catch (error) {
         return statusOf(error) === 416 ? Buffer.alloc(0) : ifNoSuchKey(error);
       }
@@ -65,105 +80,87 @@ export class Bucket {
 
   /** The object appears whole or not at all. The request's signature covers its bytes. */
   async put(file: string, content: string | Buffer, deadlineMs?: number): Promise<void> {
-    const payload = content as string | Uint8Array<ArrayBuffer>;
-    await this.ask(
-      content.length,
-      (s3) => s3.makeRequest({ method: 'PUT', objectName: this.prefix + file, payload }),
-      deadlineMs,
-    );
+    const input = { ...this.locate(file), Body: content };
+    await this.send(content.length, (s3, options) => s3.putObject(input, options), deadlineMs);
   }
 
   /** Sends a local file of any size, in parts. */
   async upload(file: string, path: string): Promise<void> {
     const { size } = await stat(path);
-    const stream = () => Readable.toWeb(createReadStream(path)) as ReadableStream<Uint8Array<ArrayBuffer>>;
-    await this.ask(size, (s3) => s3.putObject(this.prefix + file, stream(), { size, partSize: PART_BYTES }));
-  }
-
-  /** One page of what is in `folder`, which is empty or ends in a slash. With `shallow`, subfolders are only named. */
-  page(folder: string, { after = '', most = MAX_KEYS, shallow = false } = {}): Promise<ListingPage> {
-    const query = {
-      'list-type': '2',
-      prefix: this.prefix + folder,
-      'max-keys': String(most),
-      ...(after && { 'start-after': this.prefix + after }),
-      ...(shallow && { delimiter: '/' }),
-    };
-    // The client's own listing cannot start after a key.
-    return this.ask(0, async (s3) => {
-      const response = await s3.makeRequest({ method: 'GET', objectName: '', query, returnBody: true });
-      return this.pageOf(await response.text());
+    const { Upload } = await import('@aws-sdk/lib-storage');
+    await this.send(size, (client, { abortSignal }) => {
+      const params = { ...this.locate(file), Body: createReadStream(path) };
+      const upload = new Upload({ client, params, partSize: PART_BYTES });
+      onAbort(abortSignal, () => void upload.abort());
+      return upload.done();
     });
   }
 
-  async *pages(folder: string, shallow = false): AsyncGenerator<ListingPage> {
-    for (let after: string | undefined = ''; after !== undefined; ) {
-      const page: ListingPage = await this.page(folder, { after, shallow });
-      yield page;
-      // A folder's own name sorts before all that is in it, and a 0 right after its slash.
-      const ends = [page.objects.at(-1)?.file ?? '', page.folders.at(-1)?.replace(/\/$/, '0') ?? ''];
-      after = page.isCut ? ends.sort().at(-1) || undefined : undefined;
-    }
+  /** Up to `maxKeys` of the objects in `folder` that sort after the file `after`. */
+  page(folder: string, after: string, maxKeys: number): Promise<ListingPage> {
+    return this.list(folder, { MaxKeys: maxKeys, StartAfter: after ? this.prefix + after : undefined });
   }
 
+  /** All that is in `folder`, which is empty or ends in a slash. With `shallow`, subfolders are only named. */
+  async *pages(folder: string, { shallow = false } = {}): AsyncGenerator<ListingPage> {
+    let token: string | undefined;
+    do {
+      const page = await this.list(folder, { ContinuationToken: token, Delimiter: shallow ? '/' : undefined });
+      yield page;
+      token = page.hasMore ? page.nextToken : undefined;
+    } while (token);
+  }
+
+  /** One by one, since removing many in one request needs a checksum that not every service takes. */
   async remove(files: readonly string[]): Promise<void> {
-    const removeOne = (file: string) => this.ask(0, (s3) => s3.deleteObject(this.prefix + file).catch(ifNoSuchKey));
+    const removeOne = (file: string): Promise<unknown> =>
+      this.send(0, (s3, options) => s3.deleteObject(this.locate(file), options).catch(ifNoSuchKey));
     for (let from = 0; from < files.length; from += REMOVALS_AT_ONCE) {
       await Promise.all(files.slice(from, from + REMOVALS_AT_ONCE).map(removeOne));
     }
   }
 
-  private async pageOf(xml: string): Promise<ListingPage> {
-    const { parseDocument, DomUtils } = await import('htmlparser2');
-    const document = parseDocument(xml, { xmlMode: true });
-    const all = (tag: string, within: Parameters<typeof DomUtils.getElementsByTagName>[1] = document) =>
-      DomUtils.getElementsByTagName(tag, within);
-    const text: (...of: Parameters<typeof all>) => string = (...of) => DomUtils.textContent(all(...of));
-    if (all('ListBucketResult').length === 0) throw new StoreError(this.name, 'its answer is not S3', CHECK_ENDPOINT);
+  private locate(file: string): { Bucket: string; Key: string } {
+    return { Bucket: this.name, Key: this.prefix + file };
+  }
+
+  private async list(folder: string, query: Partial<ListObjectsV2CommandInput>): Promise<ListingPage> {
+    const input = { Bucket: this.name, Prefix: this.prefix + folder, MaxKeys: MAX_KEYS, ...query };
+    const listing = await this.send(0, (s3, options) => s3.listObjectsV2(input, options));
+    const { IsTruncated, Contents = [], CommonPrefixes = [] } = listing;
+    if (IsTruncated === undefined) throw new StoreError(this.name, 'its answer is not S3', CHECK_ENDPOINT);
     return {
-      objects: all('Contents').map((each) => ({
-        file: text('Key', each).slice(this.prefix.length),
-        size: Number(text('Size', each)),
-        modifiedAt: Date.parse(text('LastModified', each)),
+      objects: Contents.map(({ Key = '', Size = 0, LastModified }) => ({
+        file: Key.slice(this.prefix.length),
+        size: Size,
+        modifiedAt: Number(LastModified),
       })),
-      folders: all('CommonPrefixes').map((each) => text('Prefix', each).slice(this.prefix.length)),
-      isCut: text('IsTruncated') === 'true',
+      folders: CommonPrefixes.map(({ Prefix = '' }) => Prefix.slice(this.prefix.length)),
+      hasMore: IsTruncated,
+      nextToken: listing.NextContinuationToken,
     };
   }
 
-  private async connect(): Promise<S3Client> {
+  private async send<T>(bytes: number, request: Request<T>, deadlineMs = DEADLINE_MS): Promise<T> {
     const access = storeAccess();
-    if (!access) throw new StoreError(this.name, 'no credentials', CHECK_KEYS.replace('Check', 'Set'));
-    if (!/^https?:$/.test(URL.parse(access.endPoint)?.protocol ?? '')) {
+    if (access.endpoint && !/^https?:$/.test(URL.parse(access.endpoint)?.protocol ?? '')) {
       throw new StoreError(this.name, 'the endpoint is no URL', 'Write AWS_ENDPOINT_URL like http://localhost:8333');
     }
-    const { S3Client } = await import('@bradenmacdonald/s3-lite-client');
-    try {
-      return new S3Client({ ...access, bucket: this.name });
-    } catch (error) {
-      throw new StoreError(this.name, messageOf(error).replace(/\.$/, ''), 'Check the AWS_ variables');
-    }
-  }
-
-  private async ask<T>(bytes: number, request: (s3: S3Client) => Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
-    this.client ??= this.connect();
-    const s3 = await this.client;
+    const { clientFor } = await import('./client.ts');
+    const s3 = clientFor(access);
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), deadlineMs + bytes / 100);
+    const attempt = async (): Promise<{ result: T }> => {
+      // Asked first, so that a refusal of the profile or role is not taken for the store's.
+      await s3.config.credentials().catch((error: unknown) => Promise.reject(noCredentials(this.name, error)));
+      return { result: await request(s3, { abortSignal: deadline.signal }) };
+    };
     try {
-      for (let tries = 0; ; tries++) {
-        try {
-          const answer = await unlessAborted(deadline.signal, Promise.all([request(s3)]));
-          if (answer) return answer[0];
-          throw new Error('no answer');
-        } catch (error) {
-          const failure = explain(this.name, `${s3.protocol}//${s3.host}`, error);
-          const waitMs = RETRY_AFTER_MS[tries];
-          if (!failure.isAway || waitMs === undefined) throw failure;
-          await sleep(waitMs, deadline.signal);
-          if (deadline.signal.aborted) throw failure;
-        }
-      }
+      const answer = await unlessAborted(deadline.signal, attempt());
+      if (!answer) throw new Error('no answer');
+      return answer.result;
+    } catch (error) {
+      throw explain(this.name, access.endpoint, error);
     } finally {
       clearTimeout(timer);
     }

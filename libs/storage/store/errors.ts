@@ -11,35 +11,54 @@ export class StoreError extends UserError {
   }
 }
 
-/** The sentence of a StoreError, even from within another error or another thread. */
+/** The sentence to show, if it was a store that failed. */
 export const storeTroubleOf = (error: unknown): string | undefined =>
-  /The store s3:\/\/\S+ (is away|cannot be used) \(.*/.exec(messageOf(error))?.[0];
+  error instanceof StoreError ? error.message : undefined;
 
-export const statusOf = (error: unknown): number | undefined =>
-  error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : undefined;
+/** What the AWS SDK adds to an error when a response came. */
+interface ResponseError extends Error {
+  readonly $metadata?: { readonly httpStatusCode?: number };
+  /** Missing where the response was no error in S3's format. */
+  readonly Code?: string;
+}
 
-export const CHECK_KEYS = 'Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY';
+export const statusOf = (error: unknown): number | undefined => (error as ResponseError).$metadata?.httpStatusCode;
+
+/** S3's name for the error, such as `NoSuchKey`, or the system's, such as `ECONNREFUSED`. */
+export const causeOf = (error: unknown): string | undefined => (error as ResponseError).Code ?? codeOf(error);
+
+const CHECK_KEYS = 'Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the profile or role';
 export const CHECK_ENDPOINT = 'Check AWS_ENDPOINT_URL and AWS_REGION';
 
-const fixes: Readonly<Record<string, string>> = {
+const FIXES: Readonly<Record<string, string>> = {
   NoSuchBucket: 'Make the bucket, or correct --store',
   AccessDenied: `${CHECK_KEYS}, and that they may list, read, write and delete there`,
   ExpiredToken: 'Start again with a new AWS_SESSION_TOKEN',
   RequestTimeTooSkewed: "Set this machine's clock",
+  EPROTO: CHECK_ENDPOINT,
 };
 
-export function explain(bucket: string, endPoint: string, error: unknown): StoreError {
+/** Undefined where waiting may help. */
+function fixFor(cause: string, status: number | undefined): string | undefined {
+  if (FIXES[cause]) return FIXES[cause];
+  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(cause)) return "Name its authority's certificate in NODE_EXTRA_CA_CERTS";
+  if (cause.startsWith('ERR_SSL')) return CHECK_ENDPOINT;
+  if (!status || status >= 500 || status === 408 || status === 429 || cause === 'RequestTimeout') return undefined;
+  return status === 401 || status === 403 ? CHECK_KEYS : CHECK_ENDPOINT;
+}
+
+/** `endpoint` is undefined where the SDK chose it. */
+export function explain(bucket: string, endpoint: string | undefined, error: unknown): StoreError {
   if (error instanceof StoreError) return error;
   const status = statusOf(error);
-  const root = error instanceof Error && error.cause ? error.cause : error;
-  const code = codeOf(root) ?? messageOf(root);
-  const cause = `${/^(Unrecognized|Unexpected)/.test(code) && status ? `HTTP ${status}` : code} at ${new URL(endPoint).host}`;
-  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
-    return new StoreError(bucket, cause, "Name its authority's certificate in NODE_EXTRA_CA_CERTS");
-  }
-  if (/^ERR_SSL|^bad port/.test(code)) return new StoreError(bucket, cause, CHECK_ENDPOINT);
-  if (!status || status >= 500 || status === 408 || status === 429 || code === 'RequestTimeout') {
-    return new StoreError(bucket, cause);
-  }
-  return new StoreError(bucket, cause, fixes[code] ?? (status === 401 || status === 403 ? CHECK_KEYS : CHECK_ENDPOINT));
+  const cause = causeOf(error) ?? (status ? `HTTP ${status}` : firstLineOf(error));
+  const place = endpoint ? ` at ${new URL(endpoint).host}` : '';
+  return new StoreError(bucket, cause + place, fixFor(cause, status));
 }
+
+export function noCredentials(bucket: string, error: unknown): StoreError {
+  const fix = `Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE. The AWS SDK says: ${firstLineOf(error)}`;
+  return new StoreError(bucket, 'no credentials', fix);
+}
+
+const firstLineOf = (error: unknown): string => messageOf(error).replace(/\.?(\n.*)?$/s, '');

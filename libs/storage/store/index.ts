@@ -1,4 +1,5 @@
-export { storeAccess, useAwsVariables } from './access.ts';
+export { useAwsVariables } from './access.ts';
+export { hasStoreCredentials } from './bucket.ts';
 export { StoreError, storeTroubleOf } from './errors.ts';
 export { objectName } from './log-listing.ts';
 export { listStore, MANIFEST, manifestAt, S3Prefix } from './prefix.ts';

@@ -33,7 +33,8 @@ export class LogListing {
   /** The known objects that the same writer put next. */
   following(file: string, count: number): StoredObject[] {
     const objects = this.writers.get(writerOf(file)) ?? [];
-    let [low, high] = [0, objects.length];
+    let low = 0;
+    let high = objects.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((objects[middle]?.file ?? '') <= file) low = middle + 1;
@@ -44,13 +45,15 @@ export class LogListing {
 
   private async refresh(): Promise<StoredObject[]> {
     let after = '';
-    for (let most = this.writers.size > 0 ? FIRST_PAGE : MAX_KEYS; ; ) {
-      const { objects, isCut } = await this.bucket.page(this.folder, { after, most });
+    let maxKeys = this.writers.size > 0 ? FIRST_PAGE : MAX_KEYS;
+    for (;;) {
+      const { objects, hasMore } = await this.bucket.page(this.folder, after, maxKeys);
       for (const object of objects) this.add(object);
       const last = objects.at(-1)?.file;
-      if (!isCut || !last) break;
+      if (!hasMore || !last) break;
+      // Jumps over what is known of the writer at which the page ended.
       after = this.writers.get(writerOf(last))?.at(-1)?.file ?? last;
-      most = after === last ? Math.min(MAX_KEYS, most * 8) : FIRST_PAGE;
+      maxKeys = after === last ? Math.min(MAX_KEYS, maxKeys * 8) : FIRST_PAGE;
     }
     return [...this.writers.keys()].sort().flatMap((writer) => this.writers.get(writer) ?? []);
   }
@@ -58,6 +61,7 @@ export class LogListing {
   private add(object: StoredObject): void {
     const writer = writerOf(object.file);
     const known = this.writers.get(writer) ?? [];
-    if (object.file > (known.at(-1)?.file ?? '')) this.writers.set(writer, known).get(writer)?.push(object);
+    if (object.file > (known.at(-1)?.file ?? '')) known.push(object);
+    this.writers.set(writer, known);
   }
 }

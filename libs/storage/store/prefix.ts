@@ -11,8 +11,12 @@ const FIRST_WRITE_MS = 60_000;
 
 /** A WARC object and its page log differ in their folder and their ending. */
 const logOf = (file: string): string => file.replace(/^warc\/(.*)\.warc(\.gz)?$/, 'log/$1.jsonl');
-const likeOf = (file: string, log: string): string =>
-  file.startsWith('warc/') ? log.replace(/^log(.*)\.jsonl$/, `warc$1${/\.warc.*/.exec(file)?.[0]}`) : log;
+
+/** The object of `log`'s flush that is of the same kind as `file`: the log itself, or its WARC. */
+function counterpartOf(file: string, log: string): string {
+  const warcEnding = /\.warc(\.gz)?$/.exec(file)?.[0];
+  return warcEnding ? log.replace(/^log(.*)\.jsonl$/, `warc$1${warcEnding}`) : log;
+}
 
 /**
  * One crawl's objects, under `HOME/ID`. With the id in every key, a late write from an earlier crawl of the name cannot
@@ -22,6 +26,7 @@ export class S3Prefix {
   readonly url: string;
   /** Why the last write failed, until one works. */
   trouble: string | undefined;
+  /** `PREFIX/NAME`, which every crawl of that name shares. */
   private readonly home: Bucket;
   private readonly bucket: Bucket;
   private readonly id: string;
@@ -46,16 +51,16 @@ export class S3Prefix {
   async check(): Promise<void> {
     if (await this.bucket.text(MANIFEST)) return;
     const fix = 'It was deleted, or AWS_ENDPOINT_URL names another service than it was written to';
-    throw new StoreError(this.url.split('/')[2] ?? '', `${this.url} holds no crawl`, fix);
+    throw new StoreError(this.bucket.name, `${this.url} holds no crawl`, fix);
   }
 
   /** As `check`, and that it may be written to. */
   probe(): Promise<void> {
-    return this.writing(this.check().then(() => this.bucket.put(PROBE, 'A worker can write here.\n')));
+    return this.trackWrite(this.check().then(() => this.bucket.put(PROBE, 'A worker can write here.\n')));
   }
 
   put(file: string, content: string | Buffer): Promise<void> {
-    return this.writing(this.bucket.put(file, content));
+    return this.trackWrite(this.bucket.put(file, content));
   }
 
   upload(file: string, path: string): Promise<void> {
@@ -76,9 +81,10 @@ export class S3Prefix {
   /** The bytes from `start` up to `end`, of an object that never changes. */
   async *read(file: string, start: number, end: number): AsyncGenerator<Buffer> {
     const { BLOCK_BYTES, readBlock } = await import('./blocks.ts');
-    for (const next of this.ahead(file)) void readBlock(this.bucket, next, 0);
+    for (const next of this.readAheadOf(file)) void readBlock(this.bucket, next, 0);
     for (let index = Math.floor(start / BLOCK_BYTES); index * BLOCK_BYTES < end; index++) {
-      const [block, at] = [await readBlock(this.bucket, file, index), index * BLOCK_BYTES];
+      const block = await readBlock(this.bucket, file, index);
+      const at = index * BLOCK_BYTES;
       const isLast = block.length < BLOCK_BYTES;
       if (!isLast) void readBlock(this.bucket, file, index + 1);
       yield block.subarray(Math.max(0, start - at), end - at);
@@ -101,15 +107,15 @@ export class S3Prefix {
   }
 
   /** What to fetch early, so that a reader of many small objects does not wait for each in turn. */
-  private ahead(file: string): string[] {
+  private readAheadOf(file: string): string[] {
     const [directory = ''] = file.split('/');
-    const next = this.logs.following(logOf(file), READ_AHEAD).map((log) => likeOf(file, log.file));
+    const next = this.logs.following(logOf(file), READ_AHEAD).map((log) => counterpartOf(file, log.file));
     const isInOrder = this.expected.get(directory) === file;
     this.expected.set(directory, next[0]);
     return isInOrder ? next : [];
   }
 
-  private async writing(write: Promise<void>): Promise<void> {
+  private async trackWrite(write: Promise<void>): Promise<void> {
     try {
       await write;
       this.trouble = undefined;
@@ -126,7 +132,7 @@ export const manifestAt = (home: string): Promise<string | undefined> => new Buc
 /** The names of the crawls in a store. */
 export async function listStore(store: string): Promise<string[]> {
   const names: string[] = [];
-  for await (const { folders } of new Bucket(store).pages('', true)) {
+  for await (const { folders } of new Bucket(store).pages('', { shallow: true })) {
     for (const folder of folders) {
       const name = folder.slice(0, -1);
       if (await manifestAt(`${store}/${name}`)) names.push(name);

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { MACHINE_OPTIONS, parseOptions } from '../../../libs/config/index.ts';
 import { BLANK_RECORD } from '../../../libs/model/index.ts';
@@ -98,7 +99,7 @@ test('the indexer reads each object once, and never takes an absent store for an
   expect([...catalog.search('heron', { limit: 10 })]).toHaveLength(5);
 });
 
-test('a service that lacks the crawl is not taken for an empty crawl, and no credentials ask nobody', async () => {
+test('a service that lacks the crawl is not taken for an empty crawl, and with no credentials it is not asked', async () => {
   const { s3, folder } = await crawlInStore();
   s3.objects.clear();
   await expect(openFolder(folder.pathOf('..'), 'n')).rejects.toThrow(/holds no crawl/);
@@ -106,6 +107,25 @@ test('a service that lacks the crawl is not taken for an empty crawl, and no cre
   useAwsVariables({ ...s3.env, AWS_SECRET_ACCESS_KEY: ' ' });
   await expect(openFolder(folder.pathOf('..'), 'n')).rejects.toThrow(/no credentials\). Set AWS_ACCESS_KEY_ID/);
   expect(s3.requests).toEqual([]);
+});
+
+test('a body that breaks off is asked for again, and the signature covers what is put', async () => {
+  const { s3, folder } = await crawlInStore();
+  await folder.put('void/a.txt', 'whole');
+  expect(s3.requests[0].headers['x-amz-content-sha256']).toBe(hash('sha256', 'whole'));
+  s3.onRequest = () => s3.requests.length === 2 && 'cut';
+  expect(await folder.text('void/a.txt')).toBe('whole');
+  expect(s3.requests).toHaveLength(3);
+});
+
+test.each([
+  ['a web page', [200, '</Code></Error><html>'], /cannot be used \(.*Check AWS_ENDPOINT_URL/],
+  ['a missing bucket', [404, 'NoSuchBucket'], /NoSuchBucket at 127.*Make the bucket/],
+  ['a fault', [500, 'InternalError'], /is away \(InternalError at 127/],
+])('%s in place of a listing is named', async (_, fault, message) => {
+  const { s3, folder } = await crawlInStore();
+  s3.onRequest = () => fault;
+  await expect(listLogs(folder)).rejects.toThrow(message);
 });
 
 test.each(['pages', 's3://', 's3://key:secret@pages', 's3://pages/../other', 's3://pages/./a', 's3://pages//a'])(
