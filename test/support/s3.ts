@@ -7,7 +7,7 @@ const failure = (status, code) => ({ status, body: `<Error><Code>${code}</Code><
 /**
  * As much of S3 as Weft uses, with the one bucket `pages`, for tests that count requests or break them. test/scale has
  * the tests against a real server. `s3.onRequest(request)` may give an error as `[status, code]`,
- * or `cut` for a body that breaks off.
+ * a whole reply as `{ body }`, or `cut` for a body that breaks off.
  */
 export async function serveS3() {
   const objects = new Map();
@@ -55,7 +55,7 @@ export async function serveS3() {
     const fault = s3.onRequest(request);
     if (fault === 'cut')
       return response.writeHead(200, { 'content-length': 9 }).write('half', () => response.destroy());
-    const reply = fault ? failure(...fault) : answer(request);
+    const reply = Array.isArray(fault) ? failure(...fault) : fault || answer(request);
     response.writeHead(reply.status ?? 200).end(reply.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -25,7 +25,7 @@ interface ResponseError extends Error {
 export const statusOf = (error: unknown): number | undefined => (error as ResponseError).$metadata?.httpStatusCode;
 
 /** S3's name for the error, such as `NoSuchKey`, or the system's, such as `ECONNREFUSED`. */
-export const causeOf = (error: unknown): string | undefined => (error as ResponseError).Code ?? codeOf(error);
+export const causeOf = (error: unknown): string | undefined => (error as ResponseError).Code || codeOf(error);
 
 const CHECK_KEYS = 'Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the profile or role';
 export const CHECK_ENDPOINT = 'Check AWS_ENDPOINT_URL and AWS_REGION';

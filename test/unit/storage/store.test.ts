@@ -119,7 +119,8 @@ test('a body that breaks off is asked for again, and the signature covers what i
 });
 
 test.each([
-  ['a web page', [200, '</Code></Error><html>'], /cannot be used \(.*Check AWS_ENDPOINT_URL/],
+  ['a web page', { body: '<!doctype html><meta charset=utf-8><p>Hello' }, /cannot be used \(.*Check AWS_ENDPOINT_URL/],
+  ['other XML', { body: '<html></html>' }, /cannot be used \(.*Check AWS_ENDPOINT_URL/],
   ['a missing bucket', [404, 'NoSuchBucket'], /NoSuchBucket at 127.*Make the bucket/],
   ['a fault', [500, 'InternalError'], /is away \(InternalError at 127/],
 ])('%s in place of a listing is named', async (_, fault, message) => {
