@@ -18,6 +18,7 @@ export function clientFor(access: StoreAccess): S3 {
 
 function newClient({ endpoint, region, keys }: StoreAccess): S3 {
   // On Node 20 every process would print a paragraph about later releases of the SDK, and no option turns it off.
+  // biome-ignore lint/style/noProcessEnv: it reads no setting, and only sets the SDK's own switch
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const client = new S3({
     endpoint,
