@@ -16,13 +16,13 @@ export class Storage {
   private readonly folder: CrawlFolder;
   private readonly writer: ArchiveWriter;
   private readonly log: Logger;
-  private readonly grown = new Set<string>();
+  private readonly grownLogs = new Set<string>();
   private diskTrouble: string | undefined;
   private writeTrouble: string | undefined;
-  private waiting = 0;
+  private waitingWrites = 0;
   private probing: Promise<unknown> | undefined;
   private isProbed = false;
-  private saidOfStore: string | undefined;
+  private loggedStoreTrouble: string | undefined;
 
   constructor(folder: CrawlFolder, writer: string, { compress }: Settings, log: Logger) {
     this.folder = folder;
@@ -32,7 +32,7 @@ export class Storage {
 
   /** What the disk or the store needs, as a sentence. */
   get trouble(): string | undefined {
-    return this.diskTrouble ?? this.storeTrouble ?? (this.waiting > 0 ? this.writeTrouble : undefined);
+    return this.diskTrouble ?? this.storeTrouble ?? (this.waitingWrites > 0 ? this.writeTrouble : undefined);
   }
 
   private get storeTrouble(): string | undefined {
@@ -49,11 +49,11 @@ export class Storage {
       const error = await unlessAborted(AbortSignal.timeout(FIRST_PROBE_MS), this.probe());
       if (error instanceof StoreError && !error.isAway) throw error;
     } else if (s3.trouble && !this.probing) void this.probe();
-    if (s3.trouble !== this.saidOfStore) {
+    if (s3.trouble !== this.loggedStoreTrouble) {
       if (s3.trouble) this.log.warn(this.storeTrouble);
       else this.log.info('The store is back.');
     }
-    this.saidOfStore = s3.trouble;
+    this.loggedStoreTrouble = s3.trouble;
   }
 
   /** Resolves with the error, if there is one. */
@@ -83,7 +83,7 @@ export class Storage {
   readonly store = async (captures: readonly Capture[], stamp: LeaseStamp, handle: LeaseHandle): Promise<void> => {
     while (handle.isValid()) {
       try {
-        this.grown.add(await this.writer.write(captures, stamp));
+        this.grownLogs.add(await this.writer.write(captures, stamp));
         this.writeTrouble = undefined;
         return;
       } catch (error) {
@@ -95,17 +95,17 @@ export class Storage {
         const trouble = `Cannot write to ${this.folder.path} (${cause}). The crawl waits until it can.`;
         if (trouble !== this.writeTrouble) this.log.warn(trouble);
         this.writeTrouble = trouble;
-        this.waiting++;
+        this.waitingWrites++;
         await sleep(RETRY_MS, handle.lost);
-        this.waiting--;
+        this.waitingWrites--;
       }
     }
   };
 
   /** The page logs that have grown since the last call. */
   takeGrown(): string[] {
-    const files = [...this.grown];
-    this.grown.clear();
+    const files = [...this.grownLogs];
+    this.grownLogs.clear();
     return files;
   }
 
