@@ -1,12 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import type { ListObjectsV2CommandInput, S3 } from '@aws-sdk/client-s3';
-import { onAbort, unlessAborted } from '../../base/index.ts';
+import { unlessAborted } from '../../base/index.ts';
 import { storeAccess } from './access.ts';
-import { CHECK_ENDPOINT, causeOf, explain, noCredentials, StoreError, statusOf } from './errors.ts';
+import { CHECK_ENDPOINT, causeOf, explain, noCredentials, SILENCE_MS, StoreError, statusOf } from './errors.ts';
 
-/** A request may take this long with its retries, and a millisecond more for each 100 bytes that it carries. */
-const DEADLINE_MS = 8000;
 const PART_BYTES = 16 * 1024 * 1024;
 const REMOVALS_AT_ONCE = 32;
 export const MAX_KEYS = 1000;
@@ -25,7 +22,7 @@ export interface ListingPage {
   readonly nextToken: string | undefined;
 }
 
-type Request<T> = (s3: S3, options: { abortSignal: AbortSignal }) => Promise<T>;
+type ListingQuery = Partial<ListObjectsV2CommandInput>;
 
 const ifNoSuchKey = (error: unknown): undefined => {
   if (causeOf(error) === 'NoSuchKey') return undefined;
@@ -59,8 +56,8 @@ export class Bucket {
   }
 
   text(file: string): Promise<string | undefined> {
-    return this.send(0, async (s3, options) => {
-      const object = await s3.getObject(this.locate(file), options).catch(ifNoSuchKey);
+    return this.send(async (s3) => {
+      const object = await s3.getObject(this.locate(file)).catch(ifNoSuchKey);
       return object?.Body?.transformToString();
     });
   }
@@ -68,9 +65,9 @@ export class Bucket {
   /** Short where the object ends, and undefined if there is none. */
   range(file: string, offset: number, length: number): Promise<Buffer | undefined> {
     const input = { ...this.locate(file), Range: `bytes=${offset}-${offset + length - 1}` };
-    return this.send(length, async (s3, options) => {
+    return this.send(async (s3) => {
       try {
-        const { Body } = await s3.getObject(input, options);
+        const { Body } = await s3.getObject(input);
         return Buffer.from((await Body?.transformToByteArray()) ?? []);
       } catch (error) {
         return statusOf(error) === 416 ? Buffer.alloc(0) : ifNoSuchKey(error);
@@ -79,42 +76,39 @@ export class Bucket {
   }
 
   /** The object appears whole or not at all. The request's signature covers its bytes. */
-  async put(file: string, content: string | Buffer, deadlineMs?: number): Promise<void> {
+  async put(file: string, content: string | Buffer, silenceMs = SILENCE_MS): Promise<void> {
     const input = { ...this.locate(file), Body: content };
-    await this.send(content.length, (s3, options) => s3.putObject(input, options), deadlineMs);
+    await this.send((s3) => s3.putObject(input, { requestTimeout: silenceMs }));
   }
 
-  /** Sends a local file of any size, in parts. */
+  /** Sends a local file of any size, in parts. If one fails, the store is told to drop the others. */
   async upload(file: string, path: string): Promise<void> {
-    const { size } = await stat(path);
     const { Upload } = await import('@aws-sdk/lib-storage');
-    await this.send(size, (client, { abortSignal }) => {
+    await this.send((client) => {
       const params = { ...this.locate(file), Body: createReadStream(path) };
-      const upload = new Upload({ client, params, partSize: PART_BYTES });
-      onAbort(abortSignal, () => void upload.abort());
-      return upload.done();
+      return new Upload({ client, params, partSize: PART_BYTES }).done();
     });
   }
 
-  /** Up to `maxKeys` of the objects in `folder` that sort after the file `after`. */
-  page(folder: string, after: string, maxKeys: number): Promise<ListingPage> {
-    return this.list(folder, { MaxKeys: maxKeys, StartAfter: after ? this.prefix + after : undefined });
+  /** Up to `maxKeys` of the objects in `folder` that sort after the file `after`. It is empty only at the end. */
+  async page(folder: string, after: string, maxKeys: number): Promise<ListingPage> {
+    const query = { MaxKeys: maxKeys, StartAfter: after ? this.prefix + after : undefined };
+    for await (const page of this.listOn(folder, query)) {
+      const objects = page.objects.filter(({ file }) => file > after);
+      if (objects.length > 0) return { ...page, objects };
+    }
+    return { objects: [], folders: [], hasMore: false, nextToken: undefined };
   }
 
   /** All that is in `folder`, which is empty or ends in a slash. With `shallow`, subfolders are only named. */
-  async *pages(folder: string, { shallow = false } = {}): AsyncGenerator<ListingPage> {
-    let token: string | undefined;
-    do {
-      const page = await this.list(folder, { ContinuationToken: token, Delimiter: shallow ? '/' : undefined });
-      yield page;
-      token = page.hasMore ? page.nextToken : undefined;
-    } while (token);
+  pages(folder: string, { shallow = false } = {}): AsyncGenerator<ListingPage> {
+    return this.listOn(folder, { Delimiter: shallow ? '/' : undefined });
   }
 
   /** One by one, since removing many in one request needs a checksum that not every service takes. */
   async remove(files: readonly string[]): Promise<void> {
     const removeOne = (file: string): Promise<unknown> =>
-      this.send(0, (s3, options) => s3.deleteObject(this.locate(file), options).catch(ifNoSuchKey));
+      this.send((s3) => s3.deleteObject(this.locate(file)).catch(ifNoSuchKey));
     for (let from = 0; from < files.length; from += REMOVALS_AT_ONCE) {
       await Promise.all(files.slice(from, from + REMOVALS_AT_ONCE).map(removeOne));
     }
@@ -124,9 +118,25 @@ export class Bucket {
     return { Bucket: this.name, Key: this.prefix + file };
   }
 
-  private async list(folder: string, query: Partial<ListObjectsV2CommandInput>): Promise<ListingPage> {
+  /** Goes on while the listing is truncated, also past empty pages. One that cannot go on is never taken for whole. */
+  private async *listOn(folder: string, query: ListingQuery): AsyncGenerator<ListingPage> {
+    const asked = new Set<string>();
+    let place: ListingQuery = {};
+    for (;;) {
+      const page = await this.list(folder, { ...query, ...place });
+      yield page;
+      if (!page.hasMore) return;
+      const last = [...page.objects.map(({ file }) => file), ...page.folders].sort().at(-1);
+      const next = page.nextToken || last;
+      if (!next || asked.has(next)) throw new StoreError(this.name, 'its listing breaks off', CHECK_ENDPOINT);
+      asked.add(next);
+      place = page.nextToken ? { ContinuationToken: next } : { StartAfter: this.prefix + next };
+    }
+  }
+
+  private async list(folder: string, query: ListingQuery): Promise<ListingPage> {
     const input = { Bucket: this.name, Prefix: this.prefix + folder, MaxKeys: MAX_KEYS, ...query };
-    const listing = await this.send(0, (s3, options) => s3.listObjectsV2(input, options));
+    const listing = await this.send((s3) => s3.listObjectsV2(input));
     const { IsTruncated, Contents = [], CommonPrefixes = [] } = listing;
     if (IsTruncated === undefined) throw new StoreError(this.name, 'its answer is not S3', CHECK_ENDPOINT);
     return {
@@ -141,28 +151,20 @@ export class Bucket {
     };
   }
 
-  private async send<T>(bytes: number, request: Request<T>, deadlineMs = DEADLINE_MS): Promise<T> {
+  private async send<T>(request: (s3: S3) => Promise<T>): Promise<T> {
     const access = storeAccess();
     if (access.endpoint && !/^https?:$/.test(URL.parse(access.endpoint)?.protocol ?? '')) {
       throw new StoreError(this.name, 'the endpoint is no URL', 'Write AWS_ENDPOINT_URL like http://localhost:8333');
     }
     const { clientFor } = await import('./client.ts');
     const s3 = clientFor(access);
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), deadlineMs + bytes / 100);
-    const attempt = async (): Promise<{ result: T }> => {
-      // Asked first, so that a refusal of the profile or role is not taken for the store's.
-      await s3.config.credentials().catch((error: unknown) => Promise.reject(noCredentials(this.name, error)));
-      return { result: await request(s3, { abortSignal: deadline.signal }) };
-    };
     try {
-      const answer = await unlessAborted(deadline.signal, attempt());
-      if (!answer) throw new Error('no answer');
-      return answer.result;
+      // Asked first, so that a refusal of the profile or role is not taken for the store's.
+      const asking = s3.config.credentials().catch((error: unknown) => Promise.reject(noCredentials(this.name, error)));
+      if (!(await unlessAborted(AbortSignal.timeout(SILENCE_MS), asking))) throw new Error('no answer');
+      return await request(s3);
     } catch (error) {
       throw explain(this.name, access.endpoint, error);
-    } finally {
-      clearTimeout(timer);
     }
   }
 }

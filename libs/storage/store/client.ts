@@ -1,9 +1,9 @@
 // The AWS SDK takes a fifth of a second to load, so this file is imported only when a store is used.
-import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { S3 } from '@aws-sdk/client-s3';
 import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from '@smithy/core/config';
 import type { StoreAccess } from './access.ts';
+import { waitOutSlowDown } from './slow-down.ts';
+import { Transport } from './transport.ts';
 
 const DEFAULT_REGION = 'us-east-1';
 
@@ -23,6 +23,7 @@ function newClient({ endpoint, region, keys }: StoreAccess): S3 {
   const client = new S3({
     endpoint,
     credentials: keys,
+    requestHandler: new Transport(),
     // Left to itself, the SDK would ask the instance metadata service for a region, and then fail.
     region: loadConfig(
       { ...NODE_REGION_CONFIG_OPTIONS, environmentVariableSelector: () => region, default: DEFAULT_REGION },
@@ -34,15 +35,10 @@ function newClient({ endpoint, region, keys }: StoreAccess): S3 {
     responseChecksumValidation: 'WHEN_REQUIRED',
     expectContinueHeader: false,
   });
-  // The SDK retries a request only up to the response's head. With the body read here, one that breaks off counts too.
+  // Around the SDK's own few tries, and so around each part of an upload too.
   client.middlewareStack.add(
-    (next) => async (request) => {
-      const result = await next(request);
-      const response = result.response as { body: Readable };
-      response.body = Readable.from([await buffer(response.body)]);
-      return result;
-    },
-    { step: 'deserialize', priority: 'low' },
+    (next) => (args) => waitOutSlowDown((args.input as { Bucket: string }).Bucket, () => next(args)),
+    { step: 'build', priority: 'low' },
   );
   return client;
 }

@@ -1,5 +1,8 @@
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 
+/** A store that is silent for this long is away. */
+export const SILENCE_MS = 8000;
+
 /** A store did not do what it was asked. */
 export class StoreError extends UserError {
   /** It may be back without anyone's help. Otherwise it answered, and refused. */

@@ -1,10 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../base/index.ts';
 import { Bucket, type StoredObject } from './bucket.ts';
 import { StoreError } from './errors.ts';
 import { LogListing } from './log-listing.ts';
+import { isSlowedDown } from './slow-down.ts';
 
 export const MANIFEST = 'weft.json';
-const PROBE = '.probe';
 const READ_AHEAD = 6;
 /** A service that has just started can take this long to make room for its first objects. */
 const FIRST_WRITE_MS = 60_000;
@@ -25,7 +26,9 @@ function counterpartOf(file: string, log: string): string {
 export class S3Prefix {
   readonly url: string;
   /** Why the last write failed, until one works. */
-  trouble: string | undefined;
+  private writeFailure: string | undefined;
+  /** Its own, since services limit the writes to one key. */
+  private readonly probeFile = `.${randomBytes(6).toString('hex')}.probe`;
   /** `PREFIX/NAME`, which every crawl of that name shares. */
   private readonly home: Bucket;
   private readonly bucket: Bucket;
@@ -42,6 +45,12 @@ export class S3Prefix {
     this.logs = new LogListing(this.bucket, 'log/');
   }
 
+  /** Why the store takes no writes just now. */
+  get trouble(): string | undefined {
+    const { name } = this.bucket;
+    return isSlowedDown(name) ? new StoreError(name, 'SlowDown').message : this.writeFailure;
+  }
+
   /** Stores the manifest, and gives this crawl the name. */
   async claimName(manifest: string): Promise<void> {
     for (const bucket of [this.bucket, this.home]) await bucket.put(MANIFEST, manifest, FIRST_WRITE_MS);
@@ -56,7 +65,7 @@ export class S3Prefix {
 
   /** As `check`, and that it may be written to. */
   probe(): Promise<void> {
-    return this.trackWrite(this.check().then(() => this.bucket.put(PROBE, 'A worker can write here.\n')));
+    return this.trackWrite(this.check().then(() => this.bucket.put(this.probeFile, 'A worker can write here.\n')));
   }
 
   put(file: string, content: string | Buffer): Promise<void> {
@@ -118,9 +127,9 @@ export class S3Prefix {
   private async trackWrite(write: Promise<void>): Promise<void> {
     try {
       await write;
-      this.trouble = undefined;
+      this.writeFailure = undefined;
     } catch (error) {
-      this.trouble = messageOf(error);
+      this.writeFailure = messageOf(error);
       throw error;
     }
   }

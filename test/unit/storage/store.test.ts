@@ -85,8 +85,8 @@ test('the indexer reads each object once, and never takes an absent store for an
   await storePages(folder, pagesOf(3));
   await indexer.catchUp();
   await storePages(folder, pagesOf(2, 3));
-  s3.onRequest = (request) => isWarc(request) && [503, 'SlowDown'];
-  await expect(indexer.catchUp()).rejects.toThrow(/The store s3:\/\/pages is away \(SlowDown/);
+  s3.onRequest = (request) => isWarc(request) && [503, 'ServiceUnavailable'];
+  await expect(indexer.catchUp()).rejects.toThrow(/The store s3:\/\/pages is away \(ServiceUnavailable/);
   s3.onRequest = () => undefined;
   await indexer.catchUp();
   s3.requests.length = 0;
