@@ -1,10 +1,12 @@
 import { UsageError } from '../base/index.ts';
+import { loadMarkdown } from '../content/article/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { checkOutside, type ExportDestination, writeFile, writeFolder } from './destination.ts';
 import { recordSelector } from './filter.ts';
 import { FORMAT_OPTIONS, FORMATS, type FormatDefinition } from './formats.ts';
 import type { ExportJob, ExportOptions } from './job.ts';
 import { writeToStream } from './stream.ts';
+import type { ExportSummary } from './summary.ts';
 
 const FORMATS_BY_NAME = new Map<string, FormatDefinition>(Object.entries(FORMATS));
 
@@ -26,26 +28,65 @@ function formatOf(options: ExportOptions): FormatDefinition {
   return format;
 }
 
+/** Selectors choose what becomes Markdown, which a format of records has only on request. */
+async function checkSelectorsOf(options: ExportOptions, format: FormatDefinition): Promise<void> {
+  if (options.select === undefined && !options.remove?.length) return;
+  if (format.takes?.includes('markdown') && !options.markdown) {
+    throw new UsageError(`--select and --remove shape Markdown, which ${options.format} has only with --markdown.`);
+  }
+  (await loadMarkdown()).checkSelectors(options);
+}
+
+function jobOf(
+  folder: CrawlFolder,
+  options: ExportOptions,
+  path: string | undefined,
+  summary: ExportSummary,
+): ExportJob {
+  const leaveOut: ExportJob['leaveOut'] = (reason) => {
+    summary.leftOut[reason] = (summary.leftOut[reason] ?? 0) + 1;
+  };
+  const select = recordSelector(folder, options, leaveOut);
+  return {
+    folder,
+    options,
+    path,
+    records() {
+      // A format may read the records twice, and only its last pass counts.
+      summary.leftOut = {};
+      summary.incomplete = {};
+      return select();
+    },
+    count: () => void summary.count++,
+    leaveOut,
+    noteIncomplete(reason) {
+      summary.incomplete[reason] = (summary.incomplete[reason] ?? 0) + 1;
+    },
+  };
+}
+
 /**
- * Writes a crawl's records in a format, and counts the records, rows or files. Wrong options are refused before
+ * Writes a crawl's records in a format, and says what it wrote and left out. Wrong options are refused before
  * anything is written. A stream is left open, and its closing early ends the export without an error.
  */
 export async function exportCrawl(
   folder: CrawlFolder,
   options: ExportOptions,
   destination: ExportDestination,
-): Promise<{ count: number }> {
+): Promise<ExportSummary> {
   const format = formatOf(options);
   const path = 'path' in destination ? destination.path : undefined;
-  let count = 0;
-  const job: ExportJob = { folder, options, path, records: recordSelector(folder, options), count: () => void count++ };
+  const summary: ExportSummary = { count: 0, leftOut: {}, incomplete: {} };
+  const job = jobOf(folder, options, path, summary);
+  await checkSelectorsOf(options, format);
   if (path !== undefined) await checkOutside(path, folder.path);
   if ('stream' in format) {
     const chunks = (await format.stream()).write(job);
-    await ('path' in destination ? writeFile(chunks, destination) : writeToStream(chunks, destination.stream));
+    if ('path' in destination) await writeFile(chunks, destination);
+    else if (!(await writeToStream(chunks, destination.stream))) summary.hasReaderLeft = true;
   } else {
     if (!('path' in destination)) throw new UsageError(`${options.format} is a folder of files. Name it with --out.`);
     await writeFolder((await format.folder()).write(job), destination);
   }
-  return { count };
+  return summary;
 }

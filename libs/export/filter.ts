@@ -3,7 +3,7 @@ import { FAIL_REASONS, hostOf, isSuccess, originOf, type PageRecord, SKIP_REASON
 import { compilePattern } from '../scope/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { readRecords, recordOf } from '../storage/index.ts';
-import type { ExportOptions } from './job.ts';
+import type { ExportOptions, LeftOutReason } from './job.ts';
 import { StringCounter } from './string-counter.ts';
 
 type Test = (record: PageRecord) => boolean;
@@ -48,7 +48,7 @@ function reasonTest(value: string): Test {
   return ({ reason }) => reason === value;
 }
 
-function includeTest(pattern: string): Test {
+function patternTest(pattern: string): Test {
   const matches = compilePattern(pattern);
   return ({ url }) => matches(url);
 }
@@ -56,17 +56,34 @@ function includeTest(pattern: string): Test {
 const split = (values: readonly string[] = []): string[] =>
   values.flatMap((value) => value.split(',')).map((value) => value.trim());
 
+/** What a search engine may list: a page that answered 2xx and does not say `noindex`. */
+const isIndexable: Test = (record) => isSuccess(record) && !record.noindex && !record.asset && !record.external;
+
+/** The filters that were given, each under the reason of the records that it drops. */
+function filtersOf(options: ExportOptions): [LeftOutReason, Test][] {
+  const anyOf = (tests: readonly Test[] = []): Test | undefined =>
+    tests.length > 0 ? (record) => tests.some((test) => test(record)) : undefined;
+  const isExcluded = anyOf(options.exclude?.map(patternTest));
+  const filters: [LeftOutReason, Test | undefined][] = [
+    ['status', anyOf(split(options.status).map(statusTest))],
+    ['type', anyOf(split(options.type).map(typeTest))],
+    ['host', anyOf(split(options.host).map(hostTest))],
+    ['reason', anyOf(split(options.reason).map(reasonTest))],
+    ['include', anyOf(options.include?.map(patternTest))],
+    ['exclude', isExcluded && ((record) => !isExcluded(record))],
+    ['not-indexable', options.indexable ? isIndexable : undefined],
+  ];
+  return filters.filter((filter): filter is [LeftOutReason, Test] => filter[1] !== undefined);
+}
+
 /** Checks the filters at once, and gives a function that reads the records that pass them. */
-export function recordSelector(folder: CrawlFolder, options: ExportOptions): () => AsyncGenerator<PageRecord> {
-  const reasons = split(options.reason);
-  const filters = [
-    split(options.status).map(statusTest),
-    split(options.type).map(typeTest),
-    split(options.host).map(hostTest),
-    reasons.map(reasonTest),
-    options.include?.map(includeTest) ?? [],
-  ].filter((tests) => tests.length > 0);
-  const withSkipped = options.skipped || reasons.some((reason) => Object.hasOwn(SKIP_REASONS, reason));
+export function recordSelector(
+  folder: CrawlFolder,
+  options: ExportOptions,
+  leaveOut: (reason: LeftOutReason) => void,
+): () => AsyncGenerator<PageRecord> {
+  const filters = filtersOf(options);
+  const withSkipped = options.skipped || split(options.reason).some((reason) => Object.hasOwn(SKIP_REASONS, reason));
 
   return async function* () {
     const digests = new StringCounter();
@@ -75,11 +92,17 @@ export function recordSelector(folder: CrawlFolder, options: ExportOptions): () 
       const digest = isSuccess(record) && (record.contentDigest ?? record.digest);
       return options.isCopy?.(record.url) || (!!digest && digests.add(digest) > 1);
     };
+    function reasonToDrop(record: PageRecord): LeftOutReason | undefined {
+      if (record.outcome === 'skipped' && !withSkipped) return 'skipped';
+      const failed = filters.find(([, passes]) => !passes(record));
+      if (failed) return failed[0];
+      return options.unique && isRepeat(record) ? 'copy' : undefined;
+    }
     for await (const line of readRecords(folder, { refusals: withSkipped })) {
       options.signal?.throwIfAborted();
-      if (line.outcome === 'skipped' && !withSkipped) continue;
-      if (!filters.every((tests) => tests.some((test) => test(line)))) continue;
-      if (!(options.unique && isRepeat(line))) yield recordOf(line);
+      const reason = reasonToDrop(line);
+      if (reason) leaveOut(reason);
+      else yield recordOf(line);
     }
   };
 }

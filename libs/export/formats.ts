@@ -2,11 +2,13 @@ import type { StoredRules } from '../extensions/rules/index.ts';
 import type { Chunks, ExportedFile, ExportJob } from './job.ts';
 
 /** The options that only some formats have a use for. */
-export const FORMAT_OPTIONS = ['skipped', 'text', 'names', 'select', 'remove'] as const;
+export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'names', 'select', 'remove'] as const;
 
 /** A format's `write` checks its options when it is called, and reads nothing until it is iterated. */
 export type FormatDefinition = {
   readonly description: string;
+  /** What the format counts. `record` unless given. */
+  readonly unit?: 'record' | 'row' | 'file' | 'chunk';
   readonly takes?: readonly (typeof FORMAT_OPTIONS)[number][];
 } & (
   | { readonly stream: () => Promise<{ write(job: ExportJob): Chunks }> }
@@ -33,24 +35,40 @@ const withFields = (load: () => Promise<{ write(job: ExportJob): Chunks }>) =>
 export const FORMATS = {
   jsonl: {
     description: 'A line of JSON for each URL.',
-    takes: ['skipped', 'text'],
+    takes: ['skipped', 'text', 'markdown', 'select', 'remove'],
     stream: withFields(() => import('./jsonl.ts')),
   },
   csv: {
     description: 'A spreadsheet row for each URL.',
+    unit: 'row',
     takes: ['skipped', 'text'],
     stream: withFields(() => import('./csv.ts')),
   },
-  links: { description: 'A spreadsheet row for each link.', stream: () => import('./links.ts') },
+  links: { description: 'A spreadsheet row for each link.', unit: 'row', stream: () => import('./links.ts') },
   edges: {
     description: "A spreadsheet row for each edge of the rules' graph.",
+    unit: 'row',
     stream: withRules(async () => (await import('./edges.ts')).write),
   },
-  'broken-links': { description: 'A spreadsheet row for each broken link.', stream: () => import('./broken-links.ts') },
-  seeds: { description: 'A spreadsheet row for each row of the input.', stream: () => import('./seeds.ts') },
-  files: { description: 'A folder with each page as it came.', takes: ['names'], folder: () => import('./files.ts') },
+  'broken-links': {
+    description: 'A spreadsheet row for each broken link.',
+    unit: 'row',
+    stream: () => import('./broken-links.ts'),
+  },
+  seeds: {
+    description: 'A spreadsheet row for each row of the input.',
+    unit: 'row',
+    stream: () => import('./seeds.ts'),
+  },
+  files: {
+    description: 'A folder with each page as it came.',
+    unit: 'file',
+    takes: ['names'],
+    folder: () => import('./files.ts'),
+  },
   markdown: {
     description: "A folder with each page's main content as Markdown.",
+    unit: 'file',
     takes: ['select', 'remove'],
     folder: () => import('./markdown.ts'),
   },

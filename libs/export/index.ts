@@ -2,3 +2,4 @@ export type { ExportDestination } from './destination.ts';
 export { exportCrawl } from './export.ts';
 export { EXPORT_FORMATS, type ExportFormat, isFolderFormat } from './formats.ts';
 export type { ExportOptions } from './job.ts';
+export { describeExport, type ExportSummary } from './summary.ts';

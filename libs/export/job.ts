@@ -1,4 +1,4 @@
-import type { PageRecord } from '../model/index.ts';
+import type { PageRecord, UnreadableReason } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 
 /** A record must pass every filter that is given, and passes one by matching any of its values. */
@@ -12,11 +12,15 @@ export interface ExportOptions {
   readonly host?: readonly string[];
   readonly reason?: readonly string[];
   readonly include?: readonly string[];
+  /** Drops a record that matches any of these patterns. */
+  readonly exclude?: readonly string[];
+  readonly indexable?: boolean;
   readonly unique?: boolean;
   /** With `unique`: further URLs to drop, such as near-duplicates. */
   readonly isCopy?: (url: string) => boolean;
   readonly skipped?: boolean;
   readonly text?: boolean;
+  readonly markdown?: boolean;
   readonly names?: 'title' | 'url';
   readonly select?: string;
   readonly remove?: readonly string[];
@@ -24,16 +28,38 @@ export interface ExportOptions {
   readonly signal?: AbortSignal;
 }
 
+/** Why nothing of a URL is in an export. The first ones are the filters that it did not pass. */
+export type LeftOutReason =
+  | 'status'
+  | 'type'
+  | 'host'
+  | 'reason'
+  | 'include'
+  | 'exclude'
+  | 'not-indexable'
+  | 'copy'
+  | 'skipped'
+  | 'no-response'
+  | 'redirect'
+  | 'http-error'
+  | 'other-type'
+  | 'empty'
+  | UnreadableReason;
+
 /** What a format is given. */
 export interface ExportJob {
   readonly folder: CrawlFolder;
   readonly options: ExportOptions;
   /** Undefined for a stream. */
   readonly path: string | undefined;
-  /** The records that pass the filters, each URL once. Each call reads the logs anew. */
+  /** The records that pass the filters, each URL once. Each call reads the logs, and counts reasons, anew. */
   records(): AsyncIterable<PageRecord>;
   /** To be called for each record, row or file that is written. */
   count(): void;
+  /** To be called for each record of which nothing is written. */
+  leaveOut(reason: LeftOutReason): void;
+  /** To be called for each record that is written without all of the text that was asked for. */
+  noteIncomplete(reason: UnreadableReason): void;
 }
 
 export type Chunks = AsyncIterable<string | Buffer>;

@@ -1,20 +1,38 @@
-import type { PageRecord } from '../model/index.ts';
-import { readStoredContent } from '../storage/index.ts';
-import type { ExportJob } from './job.ts';
+import type { PageContent } from '../content/readers/index.ts';
+import { isSuccess, type PageRecord } from '../model/index.ts';
+import type { ExportJob, ExportOptions } from './job.ts';
+import { contentOfRecord } from './pages.ts';
 
 export const TEXT_KEYS = ['lang', 'description', 'text'] as const;
 
-export type ExportedRecord = PageRecord & { readonly [key in (typeof TEXT_KEYS)[number]]?: string | null };
+/** What a record gains from its body. A key that was asked for is always there, and null where the page lacks it. */
+type ContentKeys = { [key in (typeof TEXT_KEYS)[number] | 'markdown']?: string | null };
 
-/** The job's records, with the main text where `text` asks for it. */
+export type ExportedRecord = PageRecord & Readonly<ContentKeys>;
+
+async function contentKeys(content: PageContent | undefined, options: ExportOptions): Promise<ContentKeys> {
+  const keys: ContentKeys = {};
+  if (options.text) Object.assign(keys, { lang: null, description: null, text: null }, content?.article());
+  if (options.markdown) keys.markdown = (await content?.markdown(options))?.markdown ?? null;
+  return keys;
+}
+
+/** The job's records, with what its options ask of their bodies. */
 export async function* exportedRecords(job: ExportJob): AsyncGenerator<ExportedRecord> {
+  const { options } = job;
+  const needsBodies = options.text || options.markdown;
   for await (const record of job.records()) {
     job.count();
-    if (job.options.text) {
-      const content = await readStoredContent(job.folder, record, { needs: 'article' });
-      yield { ...record, lang: null, description: null, text: null, ...content?.article() };
-    } else {
+    if (!needsBodies) {
       yield record;
+      continue;
     }
+    const content = await contentOfRecord(job, record);
+    yield {
+      ...record,
+      title: isSuccess(record) && content ? content.title : record.title,
+      ...(content?.unreadable && { unreadable: content.unreadable }),
+      ...(await contentKeys(content, options)),
+    };
   }
 }

@@ -21,8 +21,8 @@ export async function* batched(chunks: Chunks): AsyncGenerator<Buffer> {
   if (size > 0) yield Buffer.concat(parts);
 }
 
-/** Writes no faster than the stream takes, and stops without an error when its reader leaves. */
-export async function writeToStream(chunks: Chunks, stream: Writable): Promise<void> {
+/** Writes no faster than the stream takes, and stops without an error when its reader leaves: then it gives false. */
+export async function writeToStream(chunks: Chunks, stream: Writable): Promise<boolean> {
   let closed = stream.destroyed;
   let failure: unknown;
   let wake = (): void => {};
@@ -46,4 +46,5 @@ export async function writeToStream(chunks: Chunks, stream: Writable): Promise<v
     if (!closed) stream.off('error', onEnd);
   }
   if (failure && !READER_LEFT.includes(codeOf(failure) ?? '')) throw failure;
+  return !closed;
 }

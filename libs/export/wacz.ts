@@ -8,11 +8,12 @@ import { type PassThrough, Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
 import { hasContentPart } from '../content/readers/index.ts';
 import { isSuccess, type PageRecord, type WarcPointer } from '../model/index.ts';
-import { digestOf, readStoredContent } from '../storage/index.ts';
+import { digestOf } from '../storage/index.ts';
 import { cdxjLine } from './cdxj.ts';
 import type { Chunks, ExportJob } from './job.ts';
 import { jsonOf } from './jsonl.ts';
 import { LineSorter } from './line-sorter.ts';
+import { contentOfRecord } from './pages.ts';
 import { batched } from './stream.ts';
 import { EXPORTING_SOFTWARE, warcFile } from './warc.ts';
 
@@ -37,7 +38,7 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
     await index.add(cdxjLine(record, place));
     if (!isSuccess(record) || !hasContentPart(record.contentType, 'article')) return;
     if (!mainPage || record.depth < mainPage.depth) mainPage = record;
-    const content = job.options.text ? await readStoredContent(job.folder, record, { needs: 'article' }) : undefined;
+    const content = job.options.text ? await contentOfRecord(job, record) : undefined;
     const text = content?.article()?.text;
     await pages.add(jsonOf({ url: record.url, ts: record.fetchedAt, title: record.title ?? undefined, text }));
   }

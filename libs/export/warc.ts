@@ -21,7 +21,10 @@ export async function* warcFile(
   yield info;
   let offset = info.length;
   for await (const record of job.records()) {
-    if (!record.warc) continue;
+    if (!record.warc) {
+      job.leaveOut('no-response');
+      continue;
+    }
     const home = await locateBody(job.folder, { ...record, warc: record.warc });
     const { request, response } = await readExchange(home.folder, home.warc, compress);
     await onPlaced?.(record, { file, offset: offset + request.length, length: response.length });

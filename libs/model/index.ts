@@ -1,4 +1,5 @@
 export * from './entry.ts';
 export * from './outcome.ts';
 export * from './record.ts';
+export * from './unreadable.ts';
 export * from './url/index.ts';

@@ -1,4 +1,5 @@
 import type { FailReason, SkipReason } from './outcome.ts';
+import type { UnreadableReason } from './unreadable.ts';
 
 export interface WarcPointer {
   /** Relative to the crawl's folder. */
@@ -46,6 +47,8 @@ export interface PageRecord {
   readonly nofollow?: true;
   /** The page has more links than the limit, and the rest were not followed. */
   readonly linksCut?: true;
+  /** Why a document gives no text. */
+  readonly unreadable?: UnreadableReason;
   /** Something that a page needs to display. */
   readonly asset?: true;
   /** The page has not changed since a baseline: `warc` is a revisit record, and the body is here. */

@@ -1,6 +1,6 @@
-import { formatCount, UsageError } from '../../../libs/base/index.ts';
+import { UsageError } from '../../../libs/base/index.ts';
 import type { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
-import { type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
+import { describeExport, type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
 import { openFolder } from '../../../libs/storage/index.ts';
 import { type CommandAction, EXIT_CODES } from '../command.ts';
 
@@ -21,12 +21,16 @@ export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: 
   const interrupt = new AbortController();
   if (toFile) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
   try {
-    const { count } = await exportCrawl(
+    const summary = await exportCrawl(
       folder,
       { ...given, format: options.format, signal: interrupt.signal, ...(catalog && { isCopy: catalog.isCopy }) },
       toFile ? { path: out, overwrite } : { stream: process.stdout },
     );
-    if (toFile) log.info({ count }, `Exported ${formatCount(count)} to ${out}.`);
+    // A reader that left early, as `head` does, has seen all that it wants.
+    if (summary.hasReaderLeft) return EXIT_CODES.done;
+    const [written, ...reasons] = describeExport(summary, options.format, toFile ? out : undefined);
+    log.info(summary, written);
+    for (const line of reasons) log.info(line);
     return EXIT_CODES.done;
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT_CODES.stoppedEarly;

@@ -1,4 +1,4 @@
-import type { PageRecord } from '../../model/index.ts';
+import type { PageRecord, UnreadableReason } from '../../model/index.ts';
 import type { Article, MarkdownPage, Selectors } from '../article/index.ts';
 import type { Document } from '../document/index.ts';
 import type { PageLink } from '../parse/index.ts';
@@ -14,6 +14,8 @@ export interface ContentSource {
 /** What a page says. No part is computed before it is asked for, and a part that its media type lacks is empty. */
 export interface PageContent {
   readonly title: string | null;
+  /** Set for a document that could not be read. All its parts are then empty. */
+  readonly unreadable?: UnreadableReason;
   /** The main text, with its language and description. */
   article(): Article | undefined;
   /** Distinct by URL, in the page's order, of any scheme. With `assets`, also what the page needs to display. */
@@ -23,7 +25,7 @@ export interface PageContent {
   document(): Promise<Document | undefined>;
 }
 
-export type ContentPart = Exclude<keyof PageContent, 'title'>;
+export type ContentPart = Exclude<keyof PageContent, 'title' | 'unreadable'>;
 
 /** Opens a page of one media type and gives the parts that it has. It may wait, as for work on another thread. */
 export type ContentReader = (source: ContentSource) => Partial<PageContent> | Promise<Partial<PageContent>>;

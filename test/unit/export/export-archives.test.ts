@@ -24,7 +24,10 @@ async function exported(name, options, compress) {
   });
   await storePages(folder, pages, compress);
   const path = join(await scratchFolder(), name);
-  expect(await exportCrawl(folder, options, { path, overwrite: false })).toEqual({ count: pages.length });
+  expect(await exportCrawl(folder, options, { path, overwrite: false })).toMatchObject({
+    count: pages.length,
+    incomplete: {},
+  });
   return readFile(path);
 }
 
