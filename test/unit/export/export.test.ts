@@ -174,7 +174,11 @@ describe('destinations', () => {
     await writeFile(path, 'mine');
     await expect(exportCrawl(folder, { format: 'jsonl' }, { path, overwrite: false })).rejects.toThrow(/--overwrite/);
     expect(await readFile(path, 'utf8')).toBe('mine');
-    expect(await exportCrawl(folder, { format: 'jsonl' }, { path, overwrite: true })).toEqual({ count: 7 });
+    expect(await exportCrawl(folder, { format: 'jsonl' }, { path, overwrite: true })).toEqual({
+      count: 7,
+      leftOut: { skipped: 1 },
+      incomplete: {},
+    });
     expect(await readFile(path, 'utf8')).toBe((await exported(folder, {})).text);
     expect(await readdir(out)).toEqual(['pages.jsonl']);
   });
