@@ -3,7 +3,7 @@ import { isCidr, parseNameServer, parseProxy } from '../http/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import { checkName } from './name.ts';
 import { type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
-import { parseBasicAuth, parseHeader } from './secrets.ts';
+import { isSecretHeader, parseBasicAuth, parseHeader } from './secrets.ts';
 import { login, rules, steers } from './sections.ts';
 import * as values from './values.ts';
 import { hasVariable } from './variables.ts';
@@ -178,6 +178,11 @@ export const CRAWL_OPTIONS = {
     help: '"Name: value", sent only to the seeds\' origin, or to one that is written before it.',
   },
   cookies: { type: text, value: 'FILE', help: "A browser's cookies.txt. Each worker reads it at this path." },
+  followActions: {
+    type: values.yesOrNo,
+    default: false,
+    help: 'Also follow links that could change something, such as Delete.',
+  },
   plugins: { type: listOf(text), value: 'MODULE', repeatable: true, help: 'A plug-in: a file, or a package.' },
   unmatched: {
     type: choice('skip', 'follow'),
@@ -215,6 +220,10 @@ export const seatsOf = ({ ipConcurrency, hostConcurrency }: Settings): number =>
 
 /** Whether the crawl goes only where its rules send it. */
 export const isSteered = ({ rules, unmatched }: Settings): boolean => unmatched === 'skip' && rules.some(steers);
+
+/** Whether sites may take the crawl for one of their users. A plain header such as Accept-Language does not do that. */
+export const hasCredentials = ({ login, cookies, basicAuth, header }: Settings): boolean =>
+  Boolean(login || cookies) || basicAuth.length > 0 || header.some(({ name }) => isSecretHeader(name));
 
 /** Whether the sitemaps that robots.txt names are read. */
 export function readsSitemaps(settings: Settings): boolean {

@@ -2,6 +2,7 @@ export {
   CRAWL_OPTIONS,
   type CrawlOptions,
   FILE_OPTIONS,
+  hasCredentials,
   isSteered,
   readsSitemaps,
   type Settings,

@@ -15,6 +15,7 @@ export const SKIP_REASONS = {
   'not-in-sitemap': 'It is a link, and --sitemaps only follows none.',
   unmatched: 'No rule leads to it; see --unmatched.',
   logout: 'It could end the session: a logout link, or the login page.',
+  action: 'Following it could change something on the site; see --follow-actions.',
   plugin: 'A plug-in turned it down.',
   'seed-limit': 'Its seed has all the pages that --max-pages-per-seed allows.',
   'next-spelling': 'A bare domain did not answer this way, and was tried in another.',

@@ -8,6 +8,7 @@ import { looksLikeLogout } from './places.ts';
 import type { SessionKeeper } from './session.ts';
 import { memorySessionStore, type SessionStore } from './store.ts';
 
+export { looksLikeLogout } from './places.ts';
 export type { SessionStore } from './store.ts';
 
 /** Fills in the login's variables, and loads cheerio. */
