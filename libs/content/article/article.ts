@@ -1,4 +1,5 @@
 import { chooseContent } from './choose.ts';
+import { rewriteIdioms } from './idioms/index.ts';
 import { descriptionOf, languageOf, readMeta } from './metadata.ts';
 import { textOf } from './text.ts';
 import { parseTree } from './tree.ts';
@@ -14,6 +15,7 @@ export interface Article {
 /** An HTML page's main text, a paragraph a line, in time linear in the page's size. Any string is a valid page. */
 export function readArticle(html: string): Article {
   const page = parseTree(html);
+  rewriteIdioms(page);
   const { root, dropped } = chooseContent(page);
   const text = textOf(root, dropped);
   const meta = readMeta(page);

@@ -1,13 +1,14 @@
 import { resolveLink } from '../../model/index.ts';
 import { chooseContent } from './choose.ts';
+import { type MarkdownHeading, writeMarkdown } from './commonmark/write.ts';
+import { holds } from './elements.ts';
+import { rewriteIdioms } from './idioms/index.ts';
 import { measure } from './measure.ts';
 import { languageOf, readMeta } from './metadata.ts';
 import { checkSelector, finderOf } from './select.ts';
-import { simplify } from './simplify.ts';
 import type { PageElement } from './tags.ts';
 import { textOf } from './text.ts';
 import { parseTree } from './tree.ts';
-import { toMarkdown } from './turndown.ts';
 
 /** CSS selectors, for where the automatic choice is wrong. */
 export interface Selectors {
@@ -17,16 +18,22 @@ export interface Selectors {
   readonly remove?: readonly string[];
 }
 
+export interface MarkdownOptions extends Selectors {
+  /** Gives what to write for the absolute URL of a link or an image. */
+  readonly rewriteUrl?: (url: string) => string;
+}
+
 export interface MarkdownPage {
   readonly markdown: string;
+  /** In order, with those inside quotes and lists. */
+  readonly headings: readonly MarkdownHeading[];
   /** The language of what was chosen, which selectors may make another than the article's. */
   readonly lang: string | null;
 }
 
-interface MarkdownOptions {
+interface MarkdownSource {
   readonly url: string;
   readonly charset?: string;
-  readonly selectors?: Selectors;
 }
 
 const LINKED_SCHEME = /^(?:https?|ftp|mailto|tel):/;
@@ -39,8 +46,7 @@ function resolverOf(page: PageElement, url: string, charset?: string): (href: st
   return (href) => {
     const target = resolveLink(href, base, charset);
     if (!target || !LINKED_SCHEME.test(target)) return undefined;
-    const link = target + (URL.parse(href, base)?.hash ?? '');
-    return link.replace(/[()\\ ]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+    return target + (URL.parse(href, base)?.hash ?? '');
   };
 }
 
@@ -48,8 +54,7 @@ function isWithin({ parent }: PageElement, others: ReadonlySet<PageElement>): bo
   return parent !== undefined && (others.has(parent) || isWithin(parent, others));
 }
 
-const holdsTitle = (element: PageElement | string): boolean =>
-  typeof element !== 'string' && (element.tag === 'h1' || element.children.some(holdsTitle));
+const isTitle = ({ tag }: PageElement): boolean => tag === 'h1';
 
 function choose(
   page: PageElement,
@@ -60,13 +65,14 @@ function choose(
   // Emptied before the choice, so that what is removed cannot be taken for the article.
   for (const element of removed) element.children.length = 0;
   const selected = new Set(select === undefined ? [] : find(select));
+  rewriteIdioms(page);
   if (selected.size > 0) {
     const roots = [...selected].filter((element) => !isWithin(element, selected) && !isWithin(element, removed));
     return { roots, dropped: new Set([...removed, ...measure(page).unseen]) };
   }
   const { root, dropped, headline } = chooseContent(page);
   return {
-    roots: headline && !holdsTitle(root) ? [headline, root] : [root],
+    roots: headline && !isTitle(root) && !holds(root, isTitle) ? [headline, root] : [root],
     dropped: new Set([...removed, ...dropped]),
   };
 }
@@ -78,15 +84,23 @@ export function checkSelectors({ select, remove = [] }: Selectors): void {
 }
 
 /** A page's main content as Markdown with absolute links. */
-export function readMarkdown(html: string, { url, charset, selectors = {} }: MarkdownOptions): MarkdownPage {
+export function readMarkdown(
+  html: string,
+  { url, charset }: MarkdownSource,
+  options: MarkdownOptions = {},
+): MarkdownPage {
   const page = parseTree(html);
   // Both are read first, since `choose` empties the elements that are to be removed.
-  const resolve = resolverOf(page, url, charset);
+  const absolute = resolverOf(page, url, charset);
   const meta = readMeta(page);
-  const { roots, dropped } = choose(page, selectors);
+  const { roots, dropped } = choose(page, options);
   const content = roots.at(-1) ?? page;
+  const resolve = (href: string): string | undefined => {
+    const target = absolute(href);
+    return target && (options.rewriteUrl?.(target) ?? target);
+  };
   return {
-    markdown: toMarkdown(roots.map((root) => `<div>${simplify(root, { dropped, resolve })}</div>`).join('')),
+    ...writeMarkdown(roots, { dropped, resolve }),
     lang: languageOf(content, meta, textOf(content, dropped)),
   };
 }

@@ -1,11 +1,11 @@
 // What HTML says of its elements.
 
 export interface PageElement {
-  readonly tag: string;
-  readonly block: boolean;
-  readonly attributes: ReadonlyMap<string, string>;
-  readonly parent: PageElement | undefined;
-  readonly children: (PageElement | string)[];
+  tag: string;
+  block: boolean;
+  attributes: ReadonlyMap<string, string>;
+  parent: PageElement | undefined;
+  children: (PageElement | string)[];
 }
 
 export function oneOf(words: string): (word: string) => boolean {

@@ -21,7 +21,9 @@ export function textOf(root: PageElement, dropped?: ReadonlySet<PageElement>): s
         const breaks = (child.block && !isCell) || child.tag === 'br';
         if (breaks) endLine();
         if (isCell) line += ' ';
-        if (!dropped?.has(child)) walk(child, preformatted || child.tag === 'pre');
+        const isShown = !dropped?.has(child);
+        if (isShown && child.tag === 'math') line += `$${rawTextOf(child)}$`;
+        else if (isShown) walk(child, preformatted || child.tag === 'pre');
         if (breaks) endLine();
       } else if (preformatted && child.includes('\n')) {
         for (const [index, part] of child.split('\n').entries()) {
@@ -34,4 +36,22 @@ export function textOf(root: PageElement, dropped?: ReadonlySet<PageElement>): s
   walk(root, root.tag === 'pre');
   endLine();
   return lines.join('\n');
+}
+
+/** An element's text with its white space as it is, and a line feed for each break and block. */
+export function rawTextOf(root: PageElement, dropped?: ReadonlySet<PageElement>): string {
+  const pieces: string[] = [];
+  function walk({ children }: PageElement): void {
+    for (const child of children) {
+      if (typeof child === 'string') pieces.push(child);
+      else if (!dropped?.has(child)) {
+        const start = pieces.length;
+        walk(child);
+        const endsLine = pieces.length > start && pieces.at(-1)?.endsWith('\n');
+        if (child.tag === 'br' || (child.block && !endsLine)) pieces.push('\n');
+      }
+    }
+  }
+  walk(root);
+  return pieces.join('');
 }

@@ -1,12 +1,12 @@
 // A small tree on htmlparser2's tokenizer. Its Parser takes quadratic time on deep nesting, and twice the CPU.
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
+import { createElement, NO_ATTRIBUTES } from './elements.ts';
 import { endsWhenOpening, isBlock, isVoid, type PageElement } from './tags.ts';
 
 /** Deeper elements become siblings, as in a browser. So whatever walks a tree may recurse. */
 const MAX_DEPTH = 160;
 
-const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
 const ignore = (): void => {};
 
 class TreeBuilder {
@@ -63,8 +63,14 @@ class TreeBuilder {
   }
 
   text(source: string): void {
-    const { tag, children } = this.current;
+    const { tag, attributes, children } = this.current;
     if (tag !== 'script' && tag !== 'style') children.push(source.includes('&') ? decodeHTML(source) : source);
+    else if (attributes.get('type')?.startsWith('math/tex')) children.push(source);
+  }
+
+  /** React ends the stand-in for a streamed block with a comment, which is kept as an empty `template`. */
+  comment(source: string): void {
+    if (source === '/$') this.current.children.push(createElement('template', this.current, []));
   }
 
   private closeThrough(element: PageElement | undefined): void {
@@ -112,7 +118,7 @@ export function parseTree(html: string): PageElement {
       onattribentity: ignore,
       ontextentity: ignore,
       oncdata: ignore,
-      oncomment: ignore,
+      oncomment: (start, end, closing) => tree.comment(html.slice(start, end - closing)),
       ondeclaration: ignore,
       onprocessinginstruction: ignore,
       onend: ignore,

@@ -1,5 +1,5 @@
 import type { PageRecord, UnreadableReason } from '../../model/index.ts';
-import type { Article, MarkdownPage, Selectors } from '../article/index.ts';
+import type { Article, MarkdownOptions, MarkdownPage } from '../article/index.ts';
 import type { Document } from '../document/index.ts';
 import type { PageLink } from '../parse/index.ts';
 
@@ -20,7 +20,7 @@ export interface PageContent {
   article(): Article | undefined;
   /** Distinct by URL, in the page's order, of any scheme. With `assets`, also what the page needs to display. */
   links(options?: { readonly assets?: boolean }): readonly PageLink[];
-  markdown(selectors?: Selectors): Promise<MarkdownPage | undefined>;
+  markdown(options?: MarkdownOptions): Promise<MarkdownPage | undefined>;
   /** The tree that CSS selectors search. */
   document(): Promise<Document | undefined>;
 }

@@ -14,9 +14,9 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
     ...openMarkup(source),
     article: lazy(() => readArticle(html())),
     links: ({ assets } = {}) => readHtml(body, { url, contentType, encoding: encoding(), agents: [], assets }).links,
-    async markdown(selectors) {
+    async markdown(options) {
       const { readMarkdown } = await loadMarkdown();
-      return readMarkdown(html(), { url, charset: encoding().charset, selectors });
+      return readMarkdown(html(), { url, charset: encoding().charset }, options);
     },
   };
 }

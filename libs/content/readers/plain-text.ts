@@ -17,7 +17,7 @@ export function openPlainText(source: ContentSource): Pick<PageContent, 'article
     async markdown() {
       const { text, lang } = article();
       // In a code block the layout survives, and nothing in the text can become markup.
-      return { markdown: text && codeBlock(text, 'text'), lang };
+      return { markdown: text && codeBlock(text, 'text'), headings: [], lang };
     },
   };
 }

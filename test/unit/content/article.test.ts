@@ -91,7 +91,7 @@ test('the description comes from the markup', () => {
 });
 
 describe('Markdown', () => {
-  const markdownOf = (html, selectors) => readMarkdown(html, { url: 'http://a.test/d/page', selectors }).markdown;
+  const markdownOf = (html, selectors) => readMarkdown(html, { url: 'http://a.test/d/page' }, selectors).markdown;
 
   test.each([
     ['<h2>A<br>b</h2><p><b>c</b> <i>d</i> <s>e</s> <code>f_<b>g</b></code>', '## A b\n\n**c** *d* ~~e~~ `f_g`'],
@@ -123,14 +123,15 @@ describe('Markdown', () => {
 });
 
 describe('hostile pages', () => {
-  const options = { url: 'http://a.test/', selectors: { remove: ['.x'] } };
+  const options = { remove: ['.x'] };
+  const source = { url: 'http://a.test/' };
 
   test.each(['<div>', '<b>', '<ul><li>', '<table><tr><td>', '<blockquote>', '<span></i>'])(
     '%s nested 5,000 deep',
     (tag) => {
       const html = `${tag.repeat(5000)}<script>no</script>deep`;
       expect(textOf(html)).toBe('deep');
-      expect(readMarkdown(html, options).markdown).toMatch(/deep/);
+      expect(readMarkdown(html, source, options).markdown).toMatch(/deep/);
     },
   );
 
@@ -150,7 +151,7 @@ describe('hostile pages', () => {
     fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom(...pieces), maxLength: 60, size: 'max' }), (html) => {
         expect(textOf(html)).not.toMatch(/^\s|\s$|\s\s|[^\P{Cc}\n]/u);
-        expect(readMarkdown(html, options).markdown).not.toMatch(/[^\P{Cc}\n\t]/u);
+        expect(readMarkdown(html, source, options).markdown).not.toMatch(/[^\P{Cc}\n\t]/u);
       }),
     );
   });

@@ -21,7 +21,11 @@ test('HTML gives every part, in the one encoding that repeated headers leave', a
   expect(content.article()).toEqual({ text: 'да а', lang: 'ru', description: null });
   expect(content.links()).toEqual([{ url: `${URL}?q=%E4`, anchor: 'а', kind: 'link' }]);
   expect(content.links({ assets: true }).map(({ kind }) => kind)).toEqual(['link', 'asset']);
-  expect(await content.markdown({ remove: ['img'] })).toEqual({ markdown: `да [а](${URL}?q=%E4)`, lang: 'ru' });
+  expect(await content.markdown({ remove: ['img'] })).toEqual({
+    headings: [],
+    markdown: `да [а](${URL}?q=%E4)`,
+    lang: 'ru',
+  });
   expect((await content.document()).find('a').text()).toBe('а');
 });
 

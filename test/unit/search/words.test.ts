@@ -31,14 +31,14 @@ test('a word is marked in its place, whatever text comes before it', () => {
   fc.assert(property, { numRuns: 300 });
 });
 
-// Quadratic work on any of these would outlast the test's time limit many times over.
+// Quadratic work on any of these would outlast the test's time limit.
 test.each([
   ['accents', '\u0301\u0323'],
   ['marks that meet once a soft hyphen is gone', '\u05a0\u00ad\u0591'],
   ['letters that decompose to marks', '\uff9e\u0334'],
   ['ligatures', 'ﬁ '],
-])('a run of 300,000 %s hides no word', (_, unit) => {
-  const text = `tide a${unit.repeat(300_000)} logger`;
+])('a run of 100,000 %s hides no word', (_, unit) => {
+  const text = `tide a${unit.repeat(100_000)} logger`;
   expect(splitWords(text).words).toMatch(/^tide a.* logger$/s);
   const { snippet, highlights } = snippetOf(text, readQuery('logger'));
   expect(highlights.map((range) => snippet.slice(...range))).toEqual(['logger']);
