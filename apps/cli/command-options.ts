@@ -1,5 +1,12 @@
 // The options that belong to one command alone.
-import { CRAWL_OPTIONS, type OptionTable, repeatable, toggle, values } from '../../libs/config/index.ts';
+import {
+  CRAWL_OPTIONS,
+  moduleContinues,
+  type OptionTable,
+  repeatable,
+  toggle,
+  values,
+} from '../../libs/config/index.ts';
 
 const { choice, parsedBy, text, wholeNumber } = values;
 
@@ -28,7 +35,7 @@ export const CONSOLE_OPTIONS = {
   },
   allowHost: repeatable('NAME', 'Another name by which the console is reached.'),
   allowPrivate: { ...CRAWL_OPTIONS.allowPrivate, help: 'Private addresses that its crawls may fetch.' },
-  allowPlugin: repeatable('PLUGIN', 'A plug-in that its crawls may load.'),
+  allowPlugin: { ...repeatable('PLUGIN', 'A plug-in that its crawls may load.'), continues: moduleContinues },
   allowVariable: repeatable('NAME', 'A variable that its crawl files may read.'),
   allowOption: repeatable('KEY', 'A crawl option that it would refuse, such as seedsFile, with any value.'),
 } as const satisfies OptionTable;

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { isCidr, parseNameServer, parseProxy } from '../http/index.ts';
 import { compilePattern } from '../scope/index.ts';
+import { moduleContinues, patternContinues, seedContinues, toEndOfLine } from './lists.ts';
 import { checkName } from './name.ts';
 import { type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
 import { isSecretHeader, parseBasicAuth, parseHeader } from './secrets.ts';
@@ -20,7 +21,13 @@ const duration = (least: string, most: string) => parsedBy(inRange(parseDuration
 const hosts = listOf(parsedBy(values.parseHost));
 
 export const CRAWL_OPTIONS = {
-  seeds: { type: listOf(text), value: 'URL', repeatable: true, help: 'Where the crawl starts.' },
+  seeds: {
+    type: listOf(text),
+    value: 'URL',
+    repeatable: true,
+    continues: seedContinues,
+    help: 'Where the crawl starts.',
+  },
   seedsFile: { type: text, value: 'FILE', help: 'A list of seeds, plain or CSV; - is standard input.' },
   seedsColumn: { type: text, value: 'COLUMN', help: "The seeds' column in a CSV, by name or number." },
   config: { type: text, value: 'FILE', help: 'The crawl file, YAML or JSON.' },
@@ -35,8 +42,20 @@ export const CRAWL_OPTIONS = {
     default: 'host',
     help: 'What a seed covers: prefix, host (with its www. twin), domain or all.',
   },
-  include: { type: patterns, value: 'PATTERN', repeatable: true, help: 'Follow only links that match.' },
-  exclude: { type: patterns, value: 'PATTERN', repeatable: true, help: 'Follow no link that matches.' },
+  include: {
+    type: patterns,
+    value: 'PATTERN',
+    repeatable: true,
+    continues: patternContinues,
+    help: 'Follow only links that match.',
+  },
+  exclude: {
+    type: patterns,
+    value: 'PATTERN',
+    repeatable: true,
+    continues: patternContinues,
+    help: 'Follow no link that matches.',
+  },
   maxDepth: {
     type: parsedBy(wholeNumber(0)),
     value: 'N',
@@ -139,6 +158,7 @@ export const CRAWL_OPTIONS = {
     type: listOf(textThat((agent) => /^[ -~]+$/.test(agent), 'a line of plain ASCII')),
     value: 'TEXT',
     repeatable: true,
+    continues: toEndOfLine,
     help: 'The User-Agent, by default weft/VERSION. Of several, a host always sees the same one.',
   },
   allowPrivate: {
@@ -183,7 +203,13 @@ export const CRAWL_OPTIONS = {
     default: false,
     help: 'Also follow links that could change something, such as Delete.',
   },
-  plugins: { type: listOf(text), value: 'MODULE', repeatable: true, help: 'A plug-in: a file, or a package.' },
+  plugins: {
+    type: listOf(text),
+    value: 'MODULE',
+    repeatable: true,
+    continues: moduleContinues,
+    help: 'A plug-in: a file, or a package.',
+  },
   unmatched: {
     type: choice('skip', 'follow'),
     value: 'MODE',

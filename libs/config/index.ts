@@ -19,6 +19,7 @@ export {
   storeOptions,
 } from './crawl-file.ts';
 export { EXPORT_OPTIONS } from './export.ts';
+export { moduleContinues } from './lists.ts';
 export { MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';

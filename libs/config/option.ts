@@ -1,6 +1,7 @@
 // Flags, WEFT_* variables and the crawl file are three spellings of one table of options.
 import type { z } from 'zod';
 import { UsageError } from '../base/index.ts';
+import { type Continues, splitList } from './lists.ts';
 import { listOf, text, yesOrNo } from './values.ts';
 
 export interface Option<T = unknown> {
@@ -10,6 +11,8 @@ export interface Option<T = unknown> {
   /** As a user would write it. */
   readonly default?: string | number | boolean;
   readonly repeatable?: true;
+  /** Set if an item of the list can hold spaces. */
+  readonly continues?: Continues;
   /** Given in a WEFT_* variable, it is kept as a reference to that variable. */
   readonly secret?: true;
   readonly help: string;
@@ -46,9 +49,9 @@ function parseValue(option: Option, value: unknown, source: string): unknown {
 }
 
 /** A list in a variable is a JSON array, or is split at white space. */
-function listIn(variable: string, value: string, { secret }: Option): unknown {
+function listIn(variable: string, value: string, { secret, continues }: Option): unknown {
   // A secret is never split: a header has spaces of its own.
-  if (!/^\[\s*["'\]]/.test(value)) return secret ? value : value.split(/\s+/);
+  if (!/^\[\s*["'\]]/.test(value)) return secret ? value : splitList(value, continues);
   try {
     return JSON.parse(value);
   } catch {

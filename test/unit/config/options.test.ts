@@ -7,6 +7,7 @@ import {
   resumeOptions,
   settingsOf,
 } from '../../../libs/config/index.ts';
+import { variableOf } from '../../../libs/config/option.ts';
 
 test.each([
   [{ delay: '250ms' }, { delay: 250 }],
@@ -38,6 +39,21 @@ test('a list in a variable is split at white space or is JSON, and an empty vari
   const env = { WEFT_SEEDS: ' a.example\n[::1]:80 ', WEFT_EXCLUDE: '["/my docs/*"]', WEFT_MAX_PAGES: ' ' };
   expect(givenOptions(CRAWL_OPTIONS, {}, env)).toEqual({ seeds: ['a.example', '[::1]:80'], exclude: ['/my docs/*'] });
   expect(() => givenOptions(CRAWL_OPTIONS, {}, { WEFT_RETRIES: 'many' })).toThrow('WEFT_RETRIES: "many"');
+});
+
+const AGENT = 'Mozilla/5.0 (compatible; TideBot/1.0)';
+
+test.each([
+  ['userAgent', AGENT, [AGENT]],
+  ['userAgent', `${AGENT}\r\n\r\n  other/2.0 (x)`, [AGENT, 'other/2.0 (x)']],
+  ['userAgent', JSON.stringify([AGENT, 'other']), [AGENT, 'other']],
+  ['exclude', '/a/* *.pdf re:b$ https://c.example/*', ['/a/*', '*.pdf', 're:b$', 'https://c.example/*']],
+  ['include', '/my docs/* *annual report* re:a  b', ['/my docs/*', '*annual report*', 're:a  b']],
+  ['plugins', './a.js b.mjs weft-c @d/e ./f /g', ['./a.js', 'b.mjs', 'weft-c', '@d/e', './f', '/g']],
+  ['plugins', '/home/My Plug Ins/a.js weft-b', ['/home/My Plug Ins/a.js', 'weft-b']],
+  ['seeds', 'http://a.example/my docs/ b.example/c intranet', ['http://a.example/my docs/', 'b.example/c', 'intranet']],
+])('the variable for %s, set to %j, keeps the spaces inside an item', (key, value, items) => {
+  expect(givenOptions(CRAWL_OPTIONS, {}, { [variableOf(key)]: value })).toEqual({ [key]: items });
 });
 
 test('a resume keeps omitted options, takes a new pace, and refuses another scope', () => {
