@@ -1,8 +1,8 @@
 // A crawl's status, in words.
 
 import { formatCount, formatDuration, formatSize, formatTable, plural } from '../../libs/base/index.ts';
-import type { Settings } from '../../libs/config/index.ts';
-import type { Status } from '../../libs/control/index.ts';
+import { hasCredentials, type Settings } from '../../libs/config/index.ts';
+import type { SkippedAction, Status } from '../../libs/control/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';
 
 const MEANINGS: Readonly<Record<string, string>> = { ...SKIP_REASONS, ...FAIL_REASONS };
@@ -13,6 +13,25 @@ export function paceLine({ delay, hostConcurrency }: Settings): string {
   const gap = delay === 'auto' ? 'twice its response time (250 ms to 10 s)' : formatDuration(delay);
   const pause = delay === 0 ? 'no pause' : `a pause of ${gap} after each`;
   return `Each host sees ${plural(hostConcurrency, 'request')} at a time, with ${pause}. --delay and --host-concurrency change that.`;
+}
+
+/** What a crawl with a credential is told as it starts. */
+export function accountAdvice(settings: Settings): string | undefined {
+  if (!hasCredentials(settings)) return undefined;
+  const risk = settings.followActions
+    ? 'With --follow-actions it also follows links that delete or change things.'
+    : 'Links that look like actions are skipped, but not every one can be recognised.';
+  return `This crawl can do whatever its account can, so use a read-only account. ${risk}`;
+}
+
+const ACTIONS_SHOWN = 10;
+
+/** The links that were left alone, of `total` in all. */
+export function actionsTable(actions: readonly SkippedAction[], total: number, exportCommand: string): string {
+  if (actions.length === 0) return '';
+  const rows = actions.slice(0, ACTIONS_SHOWN).map(({ url, detail = '' }) => [`${url} (${detail})`]);
+  if (total > rows.length) rows.push([`List all ${formatCount(total)} with: ${exportCommand}`]);
+  return `Left alone, as they could change something:\n${formatTable(rows, '  ')}`;
 }
 
 /** For this long, having no worker is not worth a note. */

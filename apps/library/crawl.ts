@@ -71,6 +71,8 @@ export interface CrawlSummary {
   readonly failed: number;
   readonly skipped: number;
   readonly queued: number;
+  /** Once it has finished: the first 100 links that were left alone, as they could change something. */
+  readonly actions: readonly Pick<PageRecord, 'url' | 'via' | 'anchor' | 'detail'>[];
 }
 
 /** Its pages, those of earlier runs first. Leaving the loop stops the crawl. */
@@ -123,6 +125,7 @@ async function run(
     failed,
     skipped,
     queued,
+    actions: ending.actions ?? [],
   };
 }
 

@@ -1,3 +1,4 @@
+export type { SkippedAction } from './actions.ts';
 export { type CrawlHandle, crawlHandle, termsOf } from './crawl.ts';
 export * from './locate.ts';
 export { PRIVATE_DIRECTORY, privateUrl, redisProgram } from './private-redis.ts';

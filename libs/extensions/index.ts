@@ -2,7 +2,8 @@
 import { fillVariables, type Settings, type Variables } from '../config/index.ts';
 import { createProxyChooser, parseProxy } from '../http/index.ts';
 import type { CrawlSetup, Credentials, Extension } from '../pipeline/index.ts';
-import type { SessionStore } from './login/index.ts';
+import { guardedAgainstActions } from './actions/index.ts';
+import { loginExtension, type SessionStore } from './login/index.ts';
 
 /** What the process gives to the extensions. */
 export interface Surroundings {
@@ -29,9 +30,8 @@ const loadPlugins: Loader = async ({ plugins }, { variables, directory, warn }) 
   return pluginExtensions(modules, directory, warn);
 };
 
-const loadLogin: Loader = async ({ login, cookies, header }, { variables, sessions, warn }) => {
-  if (!login && !cookies && header.length === 0) return [];
-  const { loginExtension } = await import('./login/index.ts');
+const loadLogin: Loader = async ({ login, cookies, header, basicAuth }, { variables, sessions, warn }) => {
+  if (!login && !cookies && header.length + basicAuth.length === 0) return [];
   return [await loginExtension(login, variables, sessions, warn)];
 };
 
@@ -55,5 +55,10 @@ export async function setUpCrawl(written: Settings, surroundings: Surroundings):
   const extensions: Extension[] = [];
   for (const load of loaders) extensions.push(...(await load(settings, surroundings)));
   const proxies = settings.proxy.map((url) => parseProxy(fillVariables(url, variables, '--proxy')));
-  return { settings, extensions, credentials, proxyFor: createProxyChooser(proxies, variables) };
+  return {
+    settings,
+    extensions: guardedAgainstActions(extensions, settings),
+    credentials,
+    proxyFor: createProxyChooser(proxies, variables),
+  };
 }

@@ -1,4 +1,4 @@
-import type { SkipReason } from '../model/index.ts';
+import type { Refusal } from '../model/index.ts';
 import { type Candidate, hostOf, keyOf, type QueueEntry } from '../model/index.ts';
 import { encodeEntry } from './entry.ts';
 
@@ -10,7 +10,7 @@ export interface Links {
   /** New areas of the scope. */
   readonly areas: readonly string[];
   readonly admitted: readonly Candidate[];
-  readonly refused: readonly { readonly key: string; readonly reason: SkipReason }[];
+  readonly refused: readonly (Pick<Refusal, 'reason' | 'isFinal'> & { readonly key: string })[];
   /** Under a page limit for each seed: the URLs that Redis queues only as far as their seed has room. */
   readonly spares?: readonly Candidate[];
   readonly spent?: Spent;
@@ -97,5 +97,6 @@ export function chunksOf({ areas, admitted, refused, spares = [], spent }: Links
     queues: pushesOf(part(admitted, at)),
     budgets: budgetsOf(part(spares, at), at === length - 1 ? spent : undefined),
     refusals: refusalsOf(part(refused, at)),
+    barred: part(refused, at).flatMap(({ key, isFinal }) => (isFinal ? key : [])),
   }));
 }

@@ -53,6 +53,8 @@ export type FailReason = keyof typeof FAIL_REASONS;
 export interface Refusal {
   readonly reason: SkipReason;
   readonly detail?: string;
+  /** No other link to the same URL gets it queued later. */
+  readonly isFinal?: true | undefined;
 }
 
 export type Outcome =

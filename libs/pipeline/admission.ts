@@ -19,7 +19,7 @@ import type { FoundLink } from './visit.ts';
 /** The scope's verdicts on a turn's links, with a log record for each refusal. */
 export interface Verdicts extends Links {
   readonly refusals: readonly Capture[];
-  /** The names of the admitted links. Once committed, they need not be judged again. */
+  /** The names of the admitted links, and of those refused for good. Once committed, they need not be judged again. */
   readonly admittedNames: readonly string[];
 }
 
@@ -78,10 +78,11 @@ export class Admission implements LinkFilter {
       if (!refusal) {
         admitted.push(candidate);
         admittedNames.push(name);
-      } else if (!this.refused.has(candidate.url)) {
+      } else if (refusal.isFinal || !this.refused.has(candidate.url)) {
         const capture = captureOfRefusal(candidate, refusal);
         refusals.push(capture);
-        refused.push({ key: capture.key, reason: refusal.reason });
+        refused.push({ key: capture.key, reason: refusal.reason, isFinal: refusal.isFinal });
+        if (refusal.isFinal) admittedNames.push(name);
       }
     }
     if (this.settings.maxPagesPerSeed === null) return { areas, admitted, refused, refusals, admittedNames };

@@ -18,7 +18,8 @@ export function outranks(later: Candidate, earlier: Candidate): boolean {
   if (later.isRefetch) return true;
   // A logout link stays one, whatever another page calls it.
   if (later.refusal?.reason === 'logout') return true;
-  if (earlier.refusal?.reason === 'logout') return false;
+  if (earlier.refusal?.reason === 'logout' || earlier.refusal?.isFinal) return false;
+  if (later.refusal?.isFinal) return true;
   if (later.refusal || earlier.chain) return false;
   return (
     earlier.refusal !== undefined ||

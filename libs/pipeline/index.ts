@@ -1,6 +1,7 @@
 export { baselineExtension } from './baseline.ts';
 export { type CrawlSetup, createTurnContext, type TurnContext } from './context.ts';
 export { CHAIN_NAMES, type ChainName, type Downloader, type Extension, type Step } from './extension.ts';
+export { RecentSet } from './recent-set.ts';
 export { type RequestOptions, TurnOver } from './request.ts';
 export { takeTurn } from './take-turn.ts';
 export { diagnose } from './trouble.ts';

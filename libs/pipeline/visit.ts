@@ -1,3 +1,4 @@
+import type { Caution } from '../content/index.ts';
 import type { Response } from '../http/fetch/index.ts';
 import type { Candidate, LoggedRecord, Outcome, QueueEntry } from '../model/index.ts';
 import type { EarlierResponse, PackedRecord, Revisit } from '../storage/index.ts';
@@ -6,6 +7,7 @@ import type { RequestOptions } from './request.ts';
 /** A URL that a page leads to. */
 export interface FoundLink extends Pick<Candidate, 'url' | 'refusal' | 'isInSitemap'> {
   readonly anchor?: string | null;
+  readonly caution?: Caution | undefined;
   /** Set for all but the plain links of a page: where its entry differs from one that lies a level below the page. */
   readonly carries?: Partial<QueueEntry>;
 }

@@ -16,14 +16,13 @@ import {
   settingsOf,
 } from '../../../libs/config/index.ts';
 import { type CrawlEnding, type CrawlListener, coordinate } from '../../../libs/control/coordinator/index.ts';
-import type { Status } from '../../../libs/control/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords } from '../../../libs/storage/index.ts';
 import { type CommandAction, type CommandContext, EXIT_CODES } from '../command.ts';
 import type { CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
 import { commandLine, print } from '../output.ts';
-import { countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
+import { accountAdvice, actionsTable, countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
 
@@ -58,7 +57,10 @@ function listenerFor({ machine, log }: Start): CrawlListener {
         { crawl: crawl.name, folder: folder.path },
         `${earlierState ? 'Resuming' : 'Crawling'} ${crawl.name} in ${folder.store ?? folder.path}`,
       );
-      log.info(paceLine(settingsOf(options)));
+      const settings = settingsOf(options);
+      log.info(paceLine(settings));
+      const advice = accountAdvice(settings);
+      if (advice) log.warn(advice);
       if (isPrivate) log.info(`Look inside with: redis-cli -s ${shellWord(redisUrl.slice('unix://'.length))}`);
     },
     onProgress(status) {
@@ -112,12 +114,14 @@ function closingLines({ machine }: Start, role: string, { started, state, status
   ];
 }
 
-function summarise({ machine, log }: Start, [headline, ...advice]: string[], status: Status | undefined): void {
+function summarise({ machine, log }: Start, [headline, ...advice]: string[], ending: CrawlEnding): void {
+  const { status, started, actions = [] } = ending;
   screen.progress('');
   if (!log.isLevelEnabled('info')) return;
-  if (isText(machine))
-    screen.print(`${headline}\n${status ? countsTable(status) : ''}${advice.map((line) => `${line}\n`).join('')}`);
-  else log.info({ ...status, hosts: undefined, processes: undefined }, [headline, ...advice].join(' '));
+  const listAll = commandLine(machine, 'export', started.folder.name, '--reason', 'action');
+  const tables = status ? countsTable(status) + actionsTable(actions, status.reasons.skipped.action ?? 0, listAll) : '';
+  if (isText(machine)) screen.print(`${headline}\n${tables}${advice.map((line) => `${line}\n`).join('')}`);
+  else log.info({ ...status, actions, hosts: undefined, processes: undefined }, [headline, ...advice].join(' '));
 }
 
 async function run(
@@ -139,8 +143,8 @@ async function run(
   });
   if (!ending) return EXIT_CODES.stoppedEarly;
   const { status, state, started } = ending;
-  summarise(context, closingLines(context, role, ending, performance.now()), status);
-  if (machine.json && status) await print(jsonLine(status));
+  summarise(context, closingLines(context, role, ending, performance.now()), ending);
+  if (machine.json && status) await print(jsonLine({ ...status, actions: ending.actions ?? [] }));
   if (state !== 'finished') return EXIT_CODES.stoppedEarly;
   if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
   if (!status || settingsOf(started.options).failOn.length === 0) return EXIT_CODES.done;

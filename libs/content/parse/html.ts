@@ -1,5 +1,6 @@
 import { resolveLink } from '../../model/index.ts';
 import { assetHrefs, isAssetRel } from './assets.ts';
+import { CAUTION_HINT, cautionOf } from './caution.ts';
 import { cssHrefs } from './css.ts';
 import { type RobotsDirectives, refreshHref, robotsDirectives } from './directives.ts';
 import { BLOCK, RAW_TEXT, RAW_TEXTS, TABLE_PART, traitsOf } from './elements.ts';
@@ -179,7 +180,12 @@ class PageScan {
   }
 
   private addLink(href: string | undefined): Reference | undefined {
-    return href === undefined ? undefined : this.links.add(href, 'link');
+    const link = href === undefined ? undefined : this.links.add(href, 'link');
+    // A link to `#` is only a button, and says nothing of the page that it resolves to.
+    if (link && this.tags.hasAttributesLike(CAUTION_HINT) && !/^\s*(?:#|$)/.test(link.href)) {
+      link.caution = cautionOf(this.tags.attributes());
+    }
+    return link;
   }
 
   private addAssets(hrefs: Iterable<string>): void {

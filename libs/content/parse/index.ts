@@ -1,4 +1,6 @@
 // Reads fetched bytes as a browser does. Pure, synchronous, and linear in the size of any input.
+
+export type { Caution } from './caution.ts';
 export { readCss } from './css.ts';
 export { type RobotsDirectives, refreshTarget, robotsDirectives } from './directives.ts';
 export { decodeText, type Encoding, sniffEncoding } from './encoding.ts';

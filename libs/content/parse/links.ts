@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { linkResolver } from '../../model/index.ts';
+import { type Caution, jointCaution } from './caution.ts';
 import { detach, tidy } from './source.ts';
 
 export interface PageLink {
@@ -8,6 +9,7 @@ export interface PageLink {
   readonly anchor: string;
   /** An asset is something that the page needs in order to display. */
   readonly kind: 'link' | 'asset';
+  readonly caution?: Caution | undefined;
 }
 
 /** A link as the page wrote it, which cannot be resolved until the base is known. */
@@ -16,6 +18,7 @@ export interface Reference {
   readonly kind: PageLink['kind'];
   text: string;
   alt: string;
+  caution: Caution | undefined;
 }
 
 export const MAX_ANCHOR = 200;
@@ -38,7 +41,7 @@ export class LinkCollector {
     if (kind === 'asset' && /^\s*(?:$|#|data:)/i.test(href)) return undefined;
     this.isCut ||= this.references.length === MAX_REFERENCES;
     if (this.isCut) return undefined;
-    const reference = { href, kind, text: '', alt: '' };
+    const reference = { href, kind, text: '', alt: '', caution: undefined };
     this.references.push(reference);
     return reference;
   }
@@ -59,8 +62,11 @@ export class LinkCollector {
       if (earlier) {
         earlier.anchor ||= anchorOf(reference);
         if (reference.kind === 'asset') earlier.kind = 'asset';
+        if (earlier.caution || reference.caution) earlier.caution = jointCaution(earlier.caution, reference.caution);
       } else if (byUrl.size < MAX_LINKS) {
-        byUrl.set(key, { url, anchor: anchorOf(reference), kind: reference.kind });
+        const { kind, caution } = reference;
+        const anchor = anchorOf(reference);
+        byUrl.set(key, caution ? { url, anchor, kind, caution } : { url, anchor, kind });
       } else {
         return result(true);
       }

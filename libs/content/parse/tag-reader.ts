@@ -111,6 +111,19 @@ export class TagReader {
     return undefined;
   }
 
+  /** Whether the current tag has several attributes, and its text matches. */
+  hasAttributesLike(pattern: RegExp): boolean {
+    return this.spanCount > 4 && pattern.test(this.html.slice(this.tokenStart, this.at));
+  }
+
+  /** The current tag's attributes, with their names in lower case. */
+  *attributes(): Generator<[name: string, value: string]> {
+    const { html, spans } = this;
+    for (let span = 0; span < this.spanCount; span += 4) {
+      yield [html.slice(spans[span], spans[span + 1]).toLowerCase(), html.slice(spans[span + 2], spans[span + 3])];
+    }
+  }
+
   /** Takes the content of the element that was just started as text, up to its end tag. */
   readRawText(): string {
     const start = this.at;

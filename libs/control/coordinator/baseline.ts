@@ -21,7 +21,8 @@ export async function openBaseline({
   const { baseline, name } = settingsOf(given);
   if (baseline === undefined) return undefined;
   const folder = await openFolder(data, baseline, store);
-  const { revisit, ...options } = (await storedOptions(folder)) ?? {};
+  // Leave to change a site is given for one crawl, and is not handed on.
+  const { revisit, followActions, ...options } = (await storedOptions(folder)) ?? {};
   return {
     folder,
     options,

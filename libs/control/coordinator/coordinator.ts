@@ -2,6 +2,7 @@ import { availableParallelism, hostname } from 'node:os';
 import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
 import { type MachineSettings, settingsOf } from '../../config/index.ts';
 import { noteEnding } from '../../storage/index.ts';
+import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
 import { type IndexedPages, indexAlongside, reportIndexing } from './indexing.ts';
 import { Monitor } from './monitor.ts';
@@ -34,6 +35,8 @@ export interface CrawlEnding {
   readonly state: 'finished' | 'stopped' | 'deleted';
   /** Undefined if Redis was away at the end. */
   readonly status: Status | undefined;
+  /** The first of the links that were skipped as `action`. Only a finished crawl lists them. */
+  readonly actions?: readonly SkippedAction[];
 }
 
 /** One core is left to Redis, the monitor and the indexer. */
@@ -83,7 +86,9 @@ async function runToEnd(
   await monitor.leave();
   if (fault) throw new UserError(fault);
   if (state === 'deleted') return { started, state, status };
-  return { started, status, state: state === 'finished' && !stop.gently.aborted ? 'finished' : 'stopped' };
+  if (state !== 'finished' || stop.gently.aborted) return { started, status, state: 'stopped' };
+  const actions = status.reasons.skipped.action ? await skippedActions(folder) : [];
+  return { started, status, state, actions };
 }
 
 /** Kills the children and hands their leases back, so that the folder is whole and a resume need not wait. */

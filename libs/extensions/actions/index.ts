@@ -5,6 +5,8 @@ import { compilePattern } from '../../scope/index.ts';
 import { looksLikeLogout } from '../login/index.ts';
 import { actionIn } from './url-test.ts';
 
+export { guardedAgainstActions } from './extension.ts';
+
 /** Why the crawl must not request this URL, which no link led to: one that a page's script asks for, say. */
 export function harmOf(url: string, settings: Settings): Refusal | undefined {
   const isKnownToSite = hasCredentials(settings);

@@ -1,8 +1,8 @@
 -- Passes links through the seen set. Doing it twice queues nothing twice.
 -- uses: slots, seen, budgets
 
--- links: {areas, queues: {{host, priority, keys, entries}}, budgets, refusals: {{reason, keys}}}. Returns how many it
--- queued.
+-- links: {areas, queues: {{host, priority, keys, entries}}, budgets, refusals: {{reason, keys}}, barred}. Returns how
+-- many it queued.
 local function addLinks(links, start)
   callWithAll('SADD', key.scope, links.areas)
   local added = 0
@@ -25,6 +25,7 @@ local function addLinks(links, start)
     end
     countSkipped(refusal.reason, new)
   end
+  for _, fingerprint in ipairs(links.barred) do bar(fingerprint) end
   saveSets()
   return added
 end

@@ -1,4 +1,4 @@
--- The seen set and the refusals beside it. A URL is in one of them at most.
+-- The seen set and the refusals beside it. A URL is in one of them at most, unless it is barred.
 -- uses: sets
 
 local function countSkipped(reason, change)
@@ -23,4 +23,9 @@ local function refuse(fingerprint, reason)
     if has(set, fingerprint, spread) then return false end
   end
   return insert(setNamed(reason), fingerprint, spread)
+end
+
+-- Makes a refusal final: the URL counts as seen, so nothing admits it.
+local function bar(fingerprint)
+  insert(seen, fingerprint, spreadOf(fingerprint))
 end
