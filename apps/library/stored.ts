@@ -10,12 +10,15 @@ import {
   useAwsVariables,
 } from '../../libs/storage/index.ts';
 
+/** The greatest that --max-body-size can be. */
+const MAX_BODY_BYTES = 500 * 1024 * 1024;
+
 export interface StoredCrawl {
   readonly name: string;
   readonly folder: string;
   /** Each URL that was fetched or failed, once. */
   pages(): AsyncIterable<PageRecord>;
-  /** The body, decompressed. Undefined where no response came. */
+  /** The body, decompressed. Undefined where no response came. Rejects if its content coding cannot be undone. */
   body(page: PageRecord): Promise<Uint8Array | undefined>;
 }
 
@@ -32,6 +35,6 @@ export async function openCrawl(name?: string, options: { readonly data?: string
     name: folder.name,
     folder: folder.path,
     pages: () => rules.current(storedPages(folder)),
-    body: async (page) => (await readStoredResponse(folder, page))?.content,
+    body: async (page) => (await readStoredResponse(folder, page, MAX_BODY_BYTES))?.content,
   };
 }

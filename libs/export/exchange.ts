@@ -1,16 +1,22 @@
 // Copies a fetch out of the crawl's WARC files, with the bytes of its records unchanged.
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { type Bytes, chunksOf, inMemory, MAX_BUFFERED_BYTES } from '../base/bytes/index.ts';
 import { messageOf, UserError } from '../base/index.ts';
 import type { WarcPointer } from '../model/index.ts';
-import type { CrawlFolder } from '../storage/index.ts';
-import { parseRecord } from '../storage/index.ts';
+import {
+  type CrawlFolder,
+  gunzipChunks,
+  gzipChunks,
+  isGzipMember,
+  openRecord,
+  parseRecord,
+  storedBytes,
+} from '../storage/index.ts';
 
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
 const RECORD_START = Buffer.from('WARC/1.1\r\n');
 /** How far back to look for a request: most are short, but cookies can make one long. */
 const LOOK_BACK_BYTES = [2048, 1 << 16, 1 << 21];
-
-const isGzip = (stored: Buffer): boolean => stored[0] === GZIP_START[0];
 
 function isRequestOf(candidate: Buffer, id: string | undefined): boolean {
   try {
@@ -21,33 +27,76 @@ function isRequestOf(candidate: Buffer, id: string | undefined): boolean {
 }
 
 /** The log points only at the response. Its request is the record that ends where the response starts. */
-function findRequest(before: Buffer, response: Buffer): Buffer | undefined {
-  const id = parseRecord(response).fields.get('warc-record-id')?.[0];
-  const start = isGzip(response) ? GZIP_START : RECORD_START;
+function findRequest(before: Buffer, id: string | undefined, isPacked: boolean): Buffer | undefined {
+  const start = isPacked ? GZIP_START : RECORD_START;
   for (let at = before.lastIndexOf(start); at >= 0; at = at === 0 ? -1 : before.lastIndexOf(start, at - 1)) {
     if (isRequestOf(before.subarray(at), id)) return before.subarray(at);
   }
   return undefined;
 }
 
+/** Small records come in one read with what lies before them. */
+async function readWithBefore(
+  folder: CrawlFolder,
+  pointer: WarcPointer,
+  reach: number,
+): Promise<{ before: Buffer; stored: Bytes }> {
+  const { file, offset, length } = pointer;
+  const isSmall = length <= MAX_BUFFERED_BYTES;
+  const bytes = await folder.slice(file, offset - reach, isSmall ? reach + length : reach);
+  return {
+    before: bytes.subarray(0, reach),
+    stored: isSmall ? bytes.subarray(reach) : await storedBytes(folder, pointer),
+  };
+}
+
+/** The same bytes, each checked to be there. */
+async function* whole(stored: Bytes): AsyncGenerator<Buffer> {
+  let missing = stored.length;
+  for await (const chunk of chunksOf(stored)) {
+    missing -= chunk.length;
+    yield chunk;
+  }
+  if (missing > 0) throw new Error('it is not a whole WARC record');
+}
+
+async function* recode(stored: Bytes, isPacked: boolean, compress: boolean): AsyncGenerator<Buffer> {
+  if (isPacked === compress) yield* whole(stored);
+  else if (isPacked) yield* gunzipChunks(whole(stored));
+  else if (Buffer.isBuffer(stored)) yield gzipSync(stored);
+  else yield* gzipChunks({ length: stored.length, chunks: () => whole(stored) });
+}
+
 export async function readExchange(
   folder: CrawlFolder,
-  { file, offset, length }: WarcPointer,
+  pointer: WarcPointer,
   compress: boolean,
-): Promise<{ request: Buffer; response: Buffer }> {
-  function recode(stored: Buffer): Buffer {
-    if (isGzip(stored) === compress) return stored;
-    return compress ? gzipSync(stored) : gunzipSync(stored);
+): Promise<{ request: Buffer; response: AsyncIterable<Buffer> }> {
+  const { file, offset } = pointer;
+  const cannotCopy = (error: unknown): UserError =>
+    new UserError(`Cannot copy the record at byte ${offset} of ${file}: ${messageOf(error)}`);
+  async function* explained(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    try {
+      yield* chunks;
+    } catch (error) {
+      throw cannotCopy(error);
+    }
   }
   try {
     for (const reach of LOOK_BACK_BYTES.map((each) => Math.min(each, offset))) {
-      const bytes = await folder.slice(file, offset - reach, reach + length);
-      const response = bytes.subarray(reach);
-      const request = findRequest(bytes.subarray(0, reach), response);
-      if (request) return { request: recode(request), response: recode(response) };
+      const { before, stored } = await readWithBefore(folder, pointer, reach);
+      const isPacked = isGzipMember(await inMemory(stored, 1));
+      const { fields } = await openRecord(stored, MAX_BUFFERED_BYTES);
+      const found = findRequest(before, fields.get('warc-record-id')?.[0], isPacked);
+      if (!found) continue;
+      const convert = compress ? gzipSync : gunzipSync;
+      return {
+        request: isPacked === compress ? found : convert(found),
+        response: explained(recode(stored, isPacked, compress)),
+      };
     }
     throw new Error('its request is missing');
   } catch (error) {
-    throw new UserError(`Cannot copy the record at byte ${offset} of ${file}: ${messageOf(error)}`);
+    throw cannotCopy(error);
   }
 }

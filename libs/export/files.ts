@@ -1,7 +1,7 @@
 import { UsageError } from '../base/index.ts';
 import { isHtml } from '../content/index.ts';
 import type { PageRecord } from '../model/index.ts';
-import { readStoredResponse } from '../storage/index.ts';
+import { readStoredMessage, streamContent, UndecodableBody } from '../storage/index.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
 import { FileNamer, pathPartsOf, safeName } from './names.ts';
 import { pageRecords } from './pages.ts';
@@ -25,8 +25,13 @@ function extensionOf(record: PageRecord, leaf: string, mirrorsUrls: boolean): st
 async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<ExportedFile> {
   const namer = new FileNamer();
   for await (const record of pageRecords(job)) {
-    const response = await readStoredResponse(job.folder, record);
+    const response = await readStoredMessage(job.folder, record);
     if (!response) continue;
+    const content = await streamContent(response).catch((error: unknown) => {
+      if (!(error instanceof UndecodableBody)) throw error;
+      job.leaveOut('undecodable');
+    });
+    if (!content) continue;
     const { folders, leaf, query } = pathPartsOf(record.url);
     const extension = extensionOf(record, leaf, mirrorsUrls);
     const ending = isHtml(record.contentType) ? HTML_EXTENSION : ANY_EXTENSION;
@@ -35,7 +40,7 @@ async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<Expo
       ? namer.claimUrl(record.url, extension, ending)
       : namer.claim([], safeName(record.title ?? '') || fromUrl, extension);
     job.count();
-    yield { name, content: response.content };
+    yield { name, content };
   }
 }
 

@@ -67,5 +67,5 @@ export type Chunks = AsyncIterable<string | Buffer>;
 export interface ExportedFile {
   /** Relative to the destination, safe on every system and unlike every other. */
   readonly name: string;
-  readonly content: string | Buffer;
+  readonly content: string | Buffer | AsyncIterable<Buffer>;
 }

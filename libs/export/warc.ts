@@ -27,11 +27,15 @@ export async function* warcFile(
     }
     const home = await locateBody(job.folder, { ...record, warc: record.warc });
     const { request, response } = await readExchange(home.folder, home.warc, compress);
-    await onPlaced?.(record, { file, offset: offset + request.length, length: response.length });
-    offset += request.length + response.length;
-    job.count();
     yield request;
-    yield response;
+    offset += request.length;
+    const start = offset;
+    for await (const chunk of response) {
+      yield chunk;
+      offset += chunk.length;
+    }
+    await onPlaced?.(record, { file, offset: start, length: offset - start });
+    job.count();
   }
 }
 

@@ -35,6 +35,7 @@ export const FAIL_REASONS = {
   'bad-certificate': 'The TLS certificate is not trusted; see --insecure.',
   'tls-error': 'The TLS handshake failed.',
   'bad-response': 'What came back is not HTTP, or its headers are too large.',
+  undecodable: 'The body is compressed in a way that cannot be undone. It is stored as it came.',
   'proxy-failed': 'Its proxy stayed dead, or refused its password. The site was not reached.',
   throttled: 'The server kept answering 429.',
   'server-error': 'The server kept answering 5xx.',

@@ -1,19 +1,24 @@
-import { type CrawlFolder, type EarlierResponse, readEarlier } from '../storage/index.ts';
+import { Allowance, chunksOf } from '../base/bytes/index.ts';
+import { type CrawlFolder, digestOfChunks, type EarlierResponse, readEarlier } from '../storage/index.ts';
 import type { Extension } from './extension.ts';
-import { withResponse } from './steps/fetch.ts';
+import { withResponse } from './steps/decode.ts';
 import type { Turn } from './turn.ts';
 import { changed, type Visit } from './visit.ts';
 
+/** Earlier responses that are being opened. */
+const opening = new Allowance(32);
+
 /** An unchanged page goes on with its earlier response, so that every later step reads it as if it had come again. */
-function recallIfUnchanged(visit: Visit, earlier: EarlierResponse, turn: Turn): Visit {
+async function recallIfUnchanged(visit: Visit, earlier: EarlierResponse, turn: Turn): Promise<Visit> {
   const { response, outcome } = visit;
   if (!response || outcome) return visit;
   const { status, headers, body } = earlier.message;
   if (response.status === 304) {
-    const recalled = withResponse(visit, { ...response, status, headers, body }, turn);
+    const recalled = await withResponse(visit, { ...response, status, headers, body }, turn);
     return changed(recalled, { unchanged: { earlier, profile: 'server-not-modified' } });
   }
-  const isSame = response.status === status && !response.truncated && response.body.equals(body);
+  const mayBeSame = response.status === status && !response.truncated && response.body.length === body.length;
+  const isSame = mayBeSame && (await digestOfChunks(chunksOf(response.body))) === earlier.digest;
   return isSame ? changed(visit, { unchanged: { earlier, profile: 'identical-payload-digest' } }) : visit;
 }
 
@@ -21,7 +26,8 @@ function recallIfUnchanged(visit: Visit, earlier: EarlierResponse, turn: Turn): 
 export const baselineExtension = (folder: CrawlFolder): Extension => ({
   wrapDownload: (download) => async (visit, turn) => {
     const { entry, request } = visit;
-    const earlier = entry.prior && (await readEarlier(folder, entry.prior));
+    const { prior } = entry;
+    const earlier = prior && (await opening.run(() => readEarlier(folder, prior)));
     if (!earlier) return download(visit, turn);
     const conditional = { ...request, headers: { ...earlier.conditions, ...request.headers } };
     return recallIfUnchanged(await download(changed(visit, { request: conditional }), turn), earlier, turn);

@@ -1,3 +1,4 @@
+import { SpoolError } from '../base/bytes/index.ts';
 import { messageOf, UserError } from '../base/index.ts';
 import { CrawlGone } from '../frontier/index.ts';
 import type { QueueEntry } from '../model/index.ts';
@@ -44,7 +45,7 @@ export async function runChains(chains: Chains, entry: QueueEntry, turn: Turn): 
         visit = changed(visit, change instanceof Promise ? await change : change);
       }
     } catch (error) {
-      if (error instanceof TurnOver) return undefined;
+      if (error instanceof TurnOver || error instanceof SpoolError) return undefined;
       if (error instanceof CrawlGone || (error instanceof UserError && name === 'prefetch')) throw error;
       const detail = `${name}: ${messageOf(error)}`;
       visit = changed(visit, { links: [], outcome: { outcome: 'failed', reason: 'step-error', detail } });

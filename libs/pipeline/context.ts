@@ -19,6 +19,8 @@ export interface CrawlSetup extends Pick<RequestContext, 'settings' | 'credentia
 export interface WorkerServices {
   readonly frontier: Pick<Frontier, 'commit' | 'inScope' | 'mayBePrivate' | 'seat' | 'slow'>;
   readonly fetcher: Fetcher;
+  /** Where large bodies lie until they are stored. */
+  readonly spoolPlace?: RequestContext['spoolPlace'];
   /** Resolves once the captures are durable, or the lease is lost. */
   store(captures: readonly Capture[], stamp: LeaseStamp, handle: LeaseHandle): Promise<void>;
   onVisit(visit: Visit): void;

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../content/index.ts';
 import { backOffMs, type RobotsStore, type Trouble } from '../frontier/index.ts';
 import { locationOf } from '../http/fetch/index.ts';
-import { decodeBody } from '../http/index.ts';
+import { readDecoded } from '../http/index.ts';
 import type { Outcome, QueueEntry } from '../model/index.ts';
 import { isHttp, originOf } from '../model/index.ts';
 import { isOrdinaryLink, type ScopeRule } from '../scope/index.ts';
@@ -11,6 +11,7 @@ import { packRecords } from './steps/write.ts';
 import { type Diagnosis, diagnose } from './trouble.ts';
 import type { Turn } from './turn.ts';
 import { changed, newVisit } from './visit.ts';
+import { streaming } from './visit-memory.ts';
 
 const DAY_MS = 86_400_000;
 const STALE_COPY_MS = 3_600_000;
@@ -49,7 +50,7 @@ async function fetchRobots(origin: string, seed: string, turn: Turn): Promise<Fe
     if (response.kind === 'failure') return response;
     const entry = { url, depth: 0, via: null, anchor: null, seed };
     const visit = changed(newVisit(entry), { kind: 'robots', response });
-    turn.result.addCapture(changed(visit, packRecords(visit, turn)));
+    turn.result.addCapture(changed(visit, await packRecords(visit, turn)));
     const location = locationOf(response, url);
     if (!location || !isHttp(location) || hop === MAX_HOPS) return response;
     url = location;
@@ -109,7 +110,7 @@ async function readRobots(
     };
   }
   if (answer.status >= 300) return { record: { robots: NO_RULES }, freshMs: DAY_MS };
-  const { bytes } = decodeBody(answer.body, answer.headers.get('content-encoding'), MAX_ROBOTS_BYTES + 1);
+  const { bytes } = await streaming.run(() => readDecoded(answer.body, answer.headers, MAX_ROBOTS_BYTES + 1));
   return { record: { robots: parseRobots(bytes, `${origin}/robots.txt`, turn.agents) }, freshMs: DAY_MS };
 }
 

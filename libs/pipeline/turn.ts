@@ -1,3 +1,4 @@
+import { Spooler, type SpoolPlace } from '../base/bytes/index.ts';
 import { sleep } from '../base/index.ts';
 import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
@@ -7,6 +8,7 @@ import { type Fetcher, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf } from '../model/index.ts';
 import { type FetchResult, type RequestOptions, TurnOver } from './request.ts';
 import type { TurnResult } from './turn-result.ts';
+import { VisitMemory } from './visit-memory.ts';
 
 /** The worker's side of a lease. */
 export interface LeaseHandle {
@@ -40,6 +42,7 @@ export interface RequestContext {
   readonly proxyFor: (url: string) => string | undefined;
   readonly guard: (address: string) => boolean;
   readonly fetcher: Fetcher;
+  readonly spoolPlace?: SpoolPlace;
   readonly frontier: Pick<Frontier, 'mayBePrivate' | 'seat' | 'slow'>;
 }
 
@@ -59,6 +62,10 @@ export class Turn {
   readonly result: TurnResult;
   /** The names that we answer to in robots.txt and robots tags. */
   readonly agents: readonly string[];
+  /** Keeps the turn's WARC records until they are stored. */
+  readonly spooler: Spooler;
+  /** Of the visit in hand. The bodies that `request` gives can be read until that ends. */
+  memory: VisitMemory;
   jar: Jar;
   private readonly handle: LeaseHandle;
   private readonly context: RequestContext;
@@ -77,6 +84,8 @@ export class Turn {
     this.credentials = credentials;
     this.pacer = new Pacer(lease, settings);
     this.result = result;
+    this.spooler = new Spooler(context.spoolPlace);
+    this.memory = new VisitMemory(context.spoolPlace);
     this.endsAt = performance.now() + handle.turnMs;
     this.jar = new Jar(lease.cookies, credentials?.cookiesOf(`http://${lease.host}/`));
     this.userAgent = agentFor(lease.host, settings.userAgent);
@@ -91,6 +100,18 @@ export class Turn {
   end(restMs = 0): void {
     this.isEnded = true;
     this.pacer.restAtLeast(restMs);
+  }
+
+  /** Frees what the last visit held. */
+  endVisit(): void {
+    this.memory.close();
+    this.memory = new VisitMemory(this.context.spoolPlace);
+  }
+
+  /** Frees all that the turn holds. */
+  close(): void {
+    this.memory.close();
+    this.spooler.close();
   }
 
   /** Goes on with a login's cookies. */
@@ -113,6 +134,7 @@ export class Turn {
       ...(body && { method: 'POST', body }),
       timeoutMs: settings.timeout,
       maxBodySize: maxBodySize ?? settings.maxBodySize,
+      spooler: this.memory.spooler,
       insecure: settings.insecure.includes(host),
       allows: mayBePrivate ? () => true : context.guard,
       signal: handle.lost,

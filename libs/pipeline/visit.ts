@@ -1,3 +1,4 @@
+import type { SpoolFile } from '../base/bytes/index.ts';
 import type { Caution } from '../content/index.ts';
 import type { Response } from '../http/fetch/index.ts';
 import type { Candidate, LoggedRecord, Outcome, QueueEntry } from '../model/index.ts';
@@ -19,8 +20,10 @@ export interface Visit {
   readonly kind: 'page' | 'sitemap' | 'robots';
   readonly request: RequestOptions;
   readonly response: Response | undefined;
-  /** The body, decompressed. */
+  /** The body, decompressed. Of more than 50 MiB, only the start. */
   readonly content: Buffer | undefined;
+  /** All of the content, where it is so large that it lies on disk. */
+  readonly wholeContent: SpoolFile | undefined;
   readonly links: readonly FoundLink[];
   /** What the page's record will say. */
   readonly record: Partial<LoggedRecord>;
@@ -40,6 +43,7 @@ export const newVisit = (entry: QueueEntry): Visit => ({
   request: {},
   response: undefined,
   content: undefined,
+  wholeContent: undefined,
   links: [],
   record: {},
   unchanged: undefined,

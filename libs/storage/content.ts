@@ -1,6 +1,12 @@
-import { type ContentPart, hasContentPart, openContent, type PageContent } from '../content/readers/index.ts';
+import {
+  type ContentPart,
+  emptyContent,
+  hasContentPart,
+  openContent,
+  type PageContent,
+} from '../content/readers/index.ts';
 import type { PageRecord } from '../model/index.ts';
-import { readStoredResponse } from './archive/index.ts';
+import { readStoredResponse, UndecodableBody } from './archive/index.ts';
 import type { CrawlFolder } from './folder/index.ts';
 
 /**
@@ -13,6 +19,11 @@ export async function readStoredContent(
   { needs, maxBytes }: { readonly needs: ContentPart; readonly maxBytes?: number },
 ): Promise<PageContent | undefined> {
   if (!hasContentPart(record.contentType, needs)) return undefined;
-  const response = await readStoredResponse(folder, record, maxBytes);
-  return response && openContent({ record, headers: response.headers, body: response.content });
+  try {
+    const response = await readStoredResponse(folder, record, maxBytes);
+    return response && (await openContent({ record, headers: response.headers, body: response.content }));
+  } catch (error) {
+    if (!(error instanceof UndecodableBody)) throw error;
+    return { ...emptyContent(null), unreadable: 'undecodable' };
+  }
 }

@@ -15,7 +15,7 @@ import {
   findRecord,
   readRecords,
   readStoredContent,
-  readStoredResponse,
+  readStoredMessage,
   recordOf,
 } from '../../../libs/storage/index.ts';
 import { recent, skips } from './logs.ts';
@@ -59,7 +59,7 @@ async function unindexedPage(folder: CrawlFolder, record: PageRecord): Promise<P
 }
 
 async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name: string, value: string][]> {
-  const { headers = [] } = (await readStoredResponse(folder, record, 1)) ?? {};
+  const { headers = [] } = (await readStoredMessage(folder, record)) ?? {};
   return [...headers].flatMap(([name, values]) => values.map((value): [string, string] => [name, value]));
 }
 

@@ -1,5 +1,6 @@
+import { Readable } from 'node:stream';
 import * as z from 'zod';
-import { readStoredResponse } from '../../../libs/storage/index.ts';
+import { readStoredMessage, streamContent } from '../../../libs/storage/index.ts';
 import { HttpError } from '../http-error.ts';
 import type { Questions } from '../reader/questions.ts';
 import * as schemas from '../schemas.ts';
@@ -52,12 +53,10 @@ export const EXPLORE_ROUTES = [
     summary: "A page's stored body, decompressed, as a file that no browser will run.",
     input: ofUrl,
     async handle(asked, services) {
-      const stored = await readStoredResponse(
-        await services.crawls.folder(asked.name),
-        (await pageOf(asked, services)).record,
-      );
-      if (!stored) throw new HttpError(404, `No response came for ${asked.input.url}.`);
-      return attachment('body', stored.content);
+      const folder = await services.crawls.folder(asked.name);
+      const message = await readStoredMessage(folder, (await pageOf(asked, services)).record);
+      if (!message) throw new HttpError(404, `No response came for ${asked.input.url}.`);
+      return attachment('body', Readable.from(await streamContent(message), { objectMode: false }));
     },
   }),
   route({

@@ -4,6 +4,7 @@ import { isHtml } from '../parse/media-type.ts';
 import { type ContentPart, type ContentReader, type ContentSource, lazy, type PageContent } from './content.ts';
 
 export type { ContentPart, ContentSource, PageContent } from './content.ts';
+export { lazy } from './content.ts';
 
 interface ReaderEntry {
   readonly accepts: (mediaType: string) => boolean;
@@ -38,15 +39,16 @@ const readerFor = (mediaType: string | null): ReaderEntry | undefined =>
 export const hasContentPart = (mediaType: string | null, part: ContentPart): boolean =>
   readerFor(mediaType)?.parts.includes(part) ?? false;
 
+export const emptyContent = (title: string | null): PageContent => ({
+  title,
+  article: () => undefined,
+  links: () => [],
+  markdown: async () => undefined,
+  document: async () => undefined,
+});
+
 /** A page whose media type has no reader has only its record's title. */
 export async function openContent(source: ContentSource): Promise<PageContent> {
   const open = await readerFor(source.record.contentType)?.load();
-  return {
-    title: source.record.title,
-    article: () => undefined,
-    links: () => [],
-    markdown: async () => undefined,
-    document: async () => undefined,
-    ...(await open?.(source)),
-  };
+  return { ...emptyContent(source.record.title), ...(await open?.(source)) };
 }

@@ -173,7 +173,13 @@ class WorkerSession {
     const { frontier, fetcher, storage, visits } = this;
     const setup = await setUp(settings, this.options);
     const extensions = settings.baseline ? [...setup.extensions, baselineExtension(folder)] : setup.extensions;
-    const services = { frontier, fetcher, store: storage.store, onVisit: visits.onVisit };
+    const services = {
+      frontier,
+      fetcher,
+      spoolPlace: storage.spoolPlace,
+      store: storage.store,
+      onVisit: visits.onVisit,
+    };
     return createTurnContext({ ...setup, extensions }, services, new RobotsStore(crawl.scripts));
   }
 

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { checkSpoolRoom, MAX_BUFFERED_BYTES, type SpoolError, type SpoolPlace } from '../../base/bytes/index.ts';
 import { codeOf, formatSize, messageOf, sleep, unlessAborted } from '../../base/index.ts';
 import { type Settings, SOFTWARE } from '../../config/index.ts';
 import type { LeaseHandle } from '../../pipeline/index.ts';
@@ -11,14 +12,19 @@ const RETRY_MS = 1000;
 /** A session waits this long for its first word from the store. Its heartbeat must not wait much longer. */
 const FIRST_PROBE_MS = 3000;
 
+/** A large body lies on disk as it came, as a WARC record, and at last in the archive. */
+const roomFor = (bytes: number): number => Math.max(3 * bytes, MAX_BUFFERED_BYTES);
+
 /** A worker's files. When they cannot be written, turns keep their pages and wait, and no new ones start. */
 export class Storage {
+  readonly spoolPlace: SpoolPlace;
   private readonly folder: CrawlFolder;
   private readonly writer: ArchiveWriter;
   private readonly log: Logger;
   private readonly grownLogs = new Set<string>();
   private diskTrouble: string | undefined;
   private writeTrouble: string | undefined;
+  private spoolError: SpoolError | undefined;
   private waitingWrites = 0;
   private probing: Promise<unknown> | undefined;
   private isProbed = false;
@@ -27,12 +33,38 @@ export class Storage {
   constructor(folder: CrawlFolder, writer: string, { compress }: Settings, log: Logger) {
     this.folder = folder;
     this.log = log;
+    this.spoolPlace = { directory: folder.path, onError: (error) => this.noteSpoolError(error) };
     this.writer = new ArchiveWriter(folder, { writer, compress: compress === 'gzip', software: SOFTWARE });
   }
 
   /** What the disk or the store needs, as a sentence. */
   get trouble(): string | undefined {
-    return this.diskTrouble ?? this.storeTrouble ?? (this.waitingWrites > 0 ? this.writeTrouble : undefined);
+    const writeTrouble = this.waitingWrites > 0 ? this.writeTrouble : undefined;
+    return this.diskTrouble ?? this.spoolTrouble ?? this.storeTrouble ?? writeTrouble;
+  }
+
+  private get spoolTrouble(): string | undefined {
+    if (!this.spoolError) return undefined;
+    const { directory, message, bytes } = this.spoolError;
+    const room = formatSize(roomFor(bytes));
+    return `Cannot keep a download in ${directory} (${message}). The crawl waits until it can write ${room} there.`;
+  }
+
+  /** The URL has gone back to its queue, untried. */
+  private noteSpoolError(error: SpoolError): void {
+    if (this.spoolError) return;
+    this.spoolError = error;
+    this.log.warn(this.spoolTrouble);
+  }
+
+  private checkSpool(): void {
+    if (!this.spoolError) return;
+    try {
+      checkSpoolRoom(this.spoolError.directory, roomFor(this.spoolError.bytes));
+      this.spoolError = undefined;
+    } catch {
+      // The next heartbeat looks again.
+    }
   }
 
   private get storeTrouble(): string | undefined {
@@ -69,6 +101,7 @@ export class Storage {
 
   async checkDisk(): Promise<void> {
     await this.checkStore();
+    this.checkSpool();
     // With a store, the disk matters only where the index or a private Redis is.
     if (this.folder.store && !(await this.folder.has('.'))) return;
     const { free, total } = await this.folder.disk();

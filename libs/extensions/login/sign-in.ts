@@ -6,7 +6,7 @@ import { Document, withinTime } from '../../content/document/index.ts';
 import { refreshTarget } from '../../content/index.ts';
 import { Jar, type StoredCookies } from '../../http/cookies/index.ts';
 import { locationOf } from '../../http/fetch/index.ts';
-import { decodeBody } from '../../http/index.ts';
+import { readDecoded } from '../../http/index.ts';
 import { hostOf, isHttp, originOf, siteOf } from '../../model/index.ts';
 import { diagnose, type RequestOptions, type Turn, TurnOver } from '../../pipeline/index.ts';
 import { findForm, type Submission, submissionOf } from './form.ts';
@@ -70,7 +70,8 @@ export async function browse(
     if (diagnosis?.kind === 'busy') await turn.reportIncident(diagnosis, answer);
     if (diagnosis) throw new SiteTrouble(`${withoutQuery(url)}: ${diagnosis.reason} (${diagnosis.detail})`);
     if (answer.kind === 'failure') throw new UserError(`${hostOf(url)} has a private address. Give --allow-private`);
-    const { bytes } = decodeBody(answer.body, answer.headers.get('content-encoding'), turn.settings.maxBodySize);
+    const { bytes, fault } = await readDecoded(answer.body, answer.headers, turn.settings.maxBodySize);
+    if (fault) throw new SiteTrouble(`${withoutQuery(url)}: ${fault}`);
     const document = new Document(url, bytes, answer.headers);
     const next =
       locationOf(answer, url) ??

@@ -1,16 +1,25 @@
 // Between the worker's visit and the page that a plug-in sees. What a plug-in gives is checked here, where a mistake
 // can still fail its page alone.
+
 import { STATUS_CODES, validateHeaderName, validateHeaderValue } from 'node:http';
 import { documentOf } from '../../content/document/index.ts';
+import { lazy } from '../../content/readers/index.ts';
 import type { Response } from '../../http/fetch/index.ts';
 import { hostOf, pathOf, resolveLink } from '../../model/index.ts';
 import type { FoundLink, RequestOptions, Visit, VisitChange } from '../../pipeline/index.ts';
 import type { Page, PageChange } from './contract.ts';
 
-export function pageOf({ entry, response, content = Buffer.alloc(0), record, links }: Visit): Page {
+/** Content that is too large for Weft's own steps is read only for a plug-in that asks for it. */
+function contentOf({ content = Buffer.alloc(0), wholeContent }: Visit): Buffer {
+  return content.length > 0 && wholeContent && wholeContent.length > content.length ? wholeContent.read() : content;
+}
+
+export function pageOf(visit: Visit): Page {
+  const { entry, response, record, links } = visit;
   const { url, depth, seed, via } = entry;
   const headers = response?.headers ?? new Map<string, string[]>();
-  const document = documentOf(url, content, headers);
+  const content = lazy(() => contentOf(visit));
+  const document = lazy(() => documentOf(url, content(), headers));
   return {
     url,
     depth,
@@ -19,12 +28,14 @@ export function pageOf({ entry, response, content = Buffer.alloc(0), record, lin
     status: response?.status ?? null,
     headers: Object.fromEntries([...headers].map(([name, values]) => [name, values.join(', ')])),
     contentType: record.contentType ?? null,
-    bytes: content,
+    get bytes() {
+      return content();
+    },
     get text() {
-      return document.text;
+      return document().text;
     },
     get $() {
-      return document.$;
+      return document().$;
     },
     fields: structuredClone(record.fields ?? {}),
     get links() {

@@ -1,6 +1,7 @@
 import { errors } from 'undici';
+import { Spool, type SpoolFile } from '../../base/bytes/index.ts';
+import { messageOf } from '../../base/index.ts';
 import { ACCEPT_ENCODING } from '../coding/index.ts';
-import { BodyCollector } from './body-collector.ts';
 import type { OpenSocket } from './connector.ts';
 import { Http1Transport } from './http1.ts';
 import { Http2Transport } from './http2.ts';
@@ -14,7 +15,8 @@ export type SendResult = Omit<Response, 'startedAt' | 'ms'> | FetchError;
 
 interface PendingResponse {
   readonly resolve: (result: SendResult) => void;
-  readonly collector: BodyCollector;
+  readonly body: Spool;
+  readonly maxBodySize: number;
   head?: ReceivedHead | undefined;
 }
 
@@ -42,7 +44,7 @@ export class Connection {
   send(url: URL, request: Request): Promise<SendResult> {
     return new Promise((resolve) => {
       const { transport } = this;
-      const pending: PendingResponse = { resolve, collector: new BodyCollector(request.maxBodySize) };
+      const pending: PendingResponse = { resolve, body: new Spool(request.spooler), maxBodySize: request.maxBodySize };
       this.pending = pending;
       const outgoing = transport.begin(outgoingRequest(url, request));
       transport.client.dispatch(outgoing, {
@@ -52,9 +54,9 @@ export class Connection {
           pending.head = transport.receiveHead(outgoing, status, headers);
         },
         onResponseData: (_controller, chunk) => {
-          if (this.pending === pending && !pending.collector.add(chunk)) this.finish('length');
+          if (this.pending === pending) this.receive(pending, chunk);
         },
-        onResponseEnd: () => this.finish(transport.wasCutOff(pending.collector.length) ? 'disconnect' : null),
+        onResponseEnd: () => this.finish(transport.wasCutOff(pending.body.length) ? 'disconnect' : null),
         onResponseError: (_controller, error) => this.finish('disconnect', this.toFetchError(error)),
       });
     });
@@ -67,6 +69,18 @@ export class Connection {
 
   close(): void {
     this.transport.close();
+  }
+
+  private receive(pending: PendingResponse, chunk: Buffer): void {
+    const room = pending.maxBodySize - pending.body.length;
+    try {
+      pending.body.add(chunk.length > room ? chunk.subarray(0, room) : chunk);
+      if (chunk.length > room) this.finish('length');
+    } catch (error) {
+      // A body that this machine cannot keep is no fault of the site.
+      pending.head = undefined;
+      this.finish('length', new FetchError('aborted', messageOf(error)));
+    }
   }
 
   private toFetchError(error: Error): FetchError {
@@ -83,16 +97,16 @@ export class Connection {
     const { pending, transport } = this;
     if (!pending) return;
     this.pending = undefined;
-    const { head, collector, resolve } = pending;
+    const { head, body, resolve } = pending;
     const isLost = truncated === 'disconnect' && error?.reason !== 'connection-failed';
     this.seemsStale = head?.status === 408 || (isLost && !transport.hasResponseBegun);
     if (truncated || this.seemsStale) this.close();
     transport.end();
-    if (head) resolve(this.opened.forwardProxy?.errorIn(head) ?? this.response(head, collector.body(), truncated));
+    if (head) resolve(this.opened.forwardProxy?.errorIn(head) ?? this.response(head, body.bytes(), truncated));
     else resolve(error ?? new FetchError('bad-response', 'the answer is not HTTP'));
   }
 
-  private response(received: ReceivedHead, body: Buffer, truncated: Response['truncated']): SendResult {
+  private response(received: ReceivedHead, body: Buffer | SpoolFile, truncated: Response['truncated']): SendResult {
     const { status, headers, requestHead, lines, protocol } = received;
     const head = headForArchive(lines, body.length);
     const { address } = this.opened;

@@ -1,3 +1,4 @@
+import type { Bytes, Spooler } from '../../base/bytes/index.ts';
 import { codeOf, messageOf } from '../../base/index.ts';
 import type { FailReason } from '../../model/index.ts';
 
@@ -12,6 +13,8 @@ export interface Request {
   /** A deadline for all of it: DNS, connecting, TLS, head and body. */
   readonly timeoutMs: number;
   readonly maxBodySize: number;
+  /** Keeps the response's body, on disk if it is large. With none, the body is a Buffer. */
+  readonly spooler?: Spooler;
   /** Accepts a bad certificate and obsolete TLS. */
   readonly insecure: boolean;
   /** The guard. It judges every address before a connection to it is made or reused. */
@@ -34,8 +37,8 @@ export interface Response {
   readonly requestHead: Buffer;
   /** The status line and headers, with the blank line: well-formed, and true of `body`. */
   readonly head: Buffer;
-  /** De-chunked, with its content codings kept. */
-  readonly body: Buffer;
+  /** De-chunked, with its content codings kept. It can be read until the request's spooler is closed. */
+  readonly body: Bytes;
   /** Set if it came over HTTP/2. Both heads are then written out in the syntax of HTTP/1.1. */
   readonly protocol?: 'h2' | undefined;
   /** Why the body is not whole, as WARC-Truncated names it. */

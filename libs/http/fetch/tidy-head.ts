@@ -1,6 +1,6 @@
 /** Rewrites a response head that a browser would accept into one that undici's strict parser accepts too. */
 
-import { ByteBuffer } from './byte-buffer.ts';
+import { ByteBuffer } from '../../base/bytes/index.ts';
 import { FetchError } from './messages.ts';
 
 /** The lines of a well-formed head, as latin1 and without line ends. Lines that needed no repair are as they came. */

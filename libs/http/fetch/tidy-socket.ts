@@ -1,10 +1,13 @@
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { ByteBuffer } from './byte-buffer.ts';
+import { ByteBuffer } from '../../base/bytes/index.ts';
 import type { ForwardProxy } from './connector.ts';
 import { describeError, FetchError } from './messages.ts';
 import { ChunkTidier } from './tidy-chunks.ts';
 import { type HeadLines, HeadTidier, headForUndici } from './tidy-head.ts';
+
+/** A socket gives way after this much, so that many fast downloads cannot hold up the event loop. */
+const BYTES_AT_A_GO = 256 * 1024;
 
 /** One request and its response, as they cross the socket. */
 export interface Transcript {
@@ -27,6 +30,7 @@ export class TidySocket extends Duplex {
   private readonly socket: Socket;
   private readonly forwardProxy: ForwardProxy | undefined;
   private hasEnded = false;
+  private bytesSincePause = 0;
   /** What is ready for undici of the piece in hand. Tiny chunks would be slow to push one by one. */
   private tidied = new ByteBuffer();
 
@@ -83,7 +87,15 @@ export class TidySocket extends Duplex {
     } catch (error) {
       this.stop(error instanceof FetchError ? error : new FetchError('bad-response', describeError(error)));
     }
+    this.bytesSincePause += piece.length;
+    if (this.bytesSincePause >= BYTES_AT_A_GO) this.giveWay();
   };
+
+  private giveWay(): void {
+    this.bytesSincePause = 0;
+    this.socket.pause();
+    setImmediate(() => this.socket.resume());
+  }
 
   private readonly onError = (error: Error): void =>
     this.stop(new FetchError('connection-lost', `the connection broke (${describeError(error)})`));

@@ -13,7 +13,7 @@ import { locationOf } from '../../http/fetch/index.ts';
 import { hostOf, keyOf } from '../../model/index.ts';
 import type { Step } from '../extension.ts';
 import type { FoundLink, Visit, VisitChange } from '../visit.ts';
-import { contentTypeOf } from './fetch.ts';
+import { contentTypeOf } from './decode.ts';
 
 const MAX_HOPS = 20;
 const MAX_REFETCHES = 2;

@@ -1,32 +1,82 @@
-import { digestOf, exchangeRecords } from '../../storage/index.ts';
+import { type Bytes, chunksOf } from '../../base/bytes/index.ts';
+import type { Response } from '../../http/fetch/index.ts';
+import { digestOf, digestOfChunks, type Exchange, exchangeRecords, spoolExchange } from '../../storage/index.ts';
+import type { Step } from '../extension.ts';
 import type { Turn } from '../turn.ts';
 import type { Visit, VisitChange } from '../visit.ts';
+import { streaming } from '../visit-memory.ts';
 
-/** Makes the WARC records. They reach storage with the rest of the turn's, in one batch. */
-export function packRecords(
-  { entry, response, content, record, unchanged }: Visit,
-  { settings, credentials }: Turn,
-): VisitChange | undefined {
-  if (!response) return undefined;
-  const { status, address, protocol, body, truncated, ms } = response;
-  const date = new Date(response.startedAt).toISOString();
-  if (entry.kind === 'check') return { record: { status, fetchedAt: date, ms, truncated: false } };
+const dateOf = ({ startedAt }: Response): string => new Date(startedAt).toISOString();
+
+function exchangeOf(
+  { entry, unchanged }: Visit,
+  response: Response,
+  digest: string,
+  { credentials }: Turn,
+): Exchange<Bytes> {
+  const { address, protocol, body, truncated } = response;
   const requestHead = credentials?.maskRequest(response.requestHead) ?? response.requestHead;
   const head = credentials?.maskResponse(response.head) ?? response.head;
-  const digest = digestOf(body);
   const revisit = unchanged && { profile: unchanged.profile, ...unchanged.earlier.refersTo };
-  const exchange = { url: entry.url, date, address, protocol, requestHead, head, body, digest, truncated, revisit };
   return {
-    warc: exchangeRecords(exchange, settings.compress === 'gzip'),
-    record: {
-      status,
-      bytes: body.length,
-      truncated: truncated !== null || record.truncated === true,
-      digest,
-      fetchedAt: date,
-      ms,
-      ...(unchanged && { original: unchanged.earlier.original }),
-      ...(content && content !== body && { contentDigest: digestOf(content) }),
-    },
+    url: entry.url,
+    date: dateOf(response),
+    address,
+    protocol,
+    requestHead,
+    head,
+    body,
+    digest,
+    truncated,
+    revisit,
   };
 }
+
+function recordOf(
+  { record, unchanged }: Visit,
+  { status, ms }: Response,
+  { body, truncated, digest, date }: Exchange<Bytes>,
+  contentDigest: string | undefined,
+): Visit['record'] {
+  return {
+    status,
+    bytes: body.length,
+    truncated: truncated !== null || record.truncated === true,
+    digest,
+    fetchedAt: date,
+    ms,
+    ...(unchanged && { original: unchanged.earlier.original }),
+    ...(contentDigest && contentDigest !== digest && { contentDigest }),
+  };
+}
+
+function packSmall(visit: Visit, response: Response, body: Buffer, turn: Turn): VisitChange {
+  const { content } = visit;
+  const exchange = { ...exchangeOf(visit, response, digestOf(body), turn), body };
+  const records = exchangeRecords(exchange, turn.settings.compress === 'gzip');
+  return {
+    warc: records.map(({ type, bytes }) => ({ type, bytes: turn.spooler.keep(bytes) })),
+    record: recordOf(visit, response, exchange, content && content !== body ? digestOf(content) : undefined),
+  };
+}
+
+async function packLarge(visit: Visit, response: Response, turn: Turn): Promise<VisitChange> {
+  const { body } = response;
+  const content = visit.content && (visit.wholeContent ?? visit.content);
+  const exchange = exchangeOf(visit, response, await digestOfChunks(chunksOf(body)), turn);
+  const contentDigest = content && content !== body ? await digestOfChunks(chunksOf(content)) : undefined;
+  return {
+    warc: await spoolExchange(exchange, turn.settings.compress === 'gzip', turn.spooler),
+    record: recordOf(visit, response, exchange, contentDigest),
+  };
+}
+
+/** Makes the WARC records. They reach storage with the rest of the turn's, in one batch. */
+export const packRecords: Step = (visit, turn) => {
+  const { entry, response } = visit;
+  if (!response) return undefined;
+  const { status, body, ms } = response;
+  if (entry.kind === 'check') return { record: { status, fetchedAt: dateOf(response), ms, truncated: false } };
+  if (Buffer.isBuffer(body) && !visit.wholeContent) return packSmall(visit, response, body, turn);
+  return streaming.run(() => packLarge(visit, response, turn));
+};

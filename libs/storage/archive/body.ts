@@ -1,17 +1,28 @@
 import { dirname, join } from 'node:path';
+import { type Bytes, chunksOf, MAX_BUFFERED_BYTES } from '../../base/bytes/index.ts';
 import { messageOf, UserError } from '../../base/index.ts';
-import { decodeBody } from '../../http/index.ts';
+import { DecodedStream, decodeIfSmall, readDecoded } from '../../http/index.ts';
 import type { PageRecord, WarcPointer } from '../../model/index.ts';
 import { CrawlFolder } from '../folder/index.ts';
-import { type HttpMessage, parseHttpResponse, parseRecord, type WarcRecord } from '../warc/index.ts';
+import { type HttpMessage, openRecord, parseHttpResponse, type WarcRecord } from '../warc/index.ts';
 
-/** Bounds what a stored decompression bomb can cost a reader. */
-const MAX_CONTENT = 128 * 1024 * 1024;
+/** Bounds what a stored decompression bomb can cost a reader that holds the content, and one that streams it. */
+const MAX_CONTENT = 50 * 1024 * 1024;
+const MAX_STREAMED_CONTENT = 500 * 1024 * 1024;
 
 export interface StoredResponse extends HttpMessage {
   /** The body, decompressed. */
   readonly content: Buffer;
 }
+
+/** A stored body whose content coding cannot be undone. Its bytes are not what its media type says. */
+export class UndecodableBody extends UserError {
+  constructor(fault: string) {
+    super(`The body cannot be read, as ${fault}.`);
+  }
+}
+
+type BodyPointers = Pick<PageRecord, 'warc' | 'original'>;
 
 const earlierFolders = new WeakMap<CrawlFolder, Map<string, CrawlFolder>>();
 
@@ -47,29 +58,71 @@ export async function locateBody(
   return original ? { folder: await earlierFolder(folder, original), warc: original } : { folder, warc };
 }
 
-export async function readResponse(
+/** A record as it lies in its file: in memory if it has at most `maxBytes`. */
+export async function storedBytes(
   folder: CrawlFolder,
-  { file, offset, length }: WarcPointer,
-): Promise<HttpMessage & Pick<WarcRecord, 'fields'>> {
-  const stored = await folder.slice(file, offset, length).catch((error: unknown) => {
+  pointer: WarcPointer,
+  maxBytes = MAX_BUFFERED_BYTES,
+): Promise<Bytes> {
+  const { file, offset, length } = pointer;
+  if (length > maxBytes) return { length, chunks: () => folder.chunks(file, offset, offset + length) };
+  return folder.slice(file, offset, length).catch((error: unknown) => {
     throw error instanceof UserError ? error : new UserError(`Cannot read ${file}: ${messageOf(error)}`);
   });
-  try {
-    const { fields, block } = parseRecord(stored);
-    return { ...parseHttpResponse(block), fields };
-  } catch (error) {
-    throw new UserError(`Cannot read the record at byte ${offset} of ${file}: ${messageOf(error)}`);
-  }
 }
 
-/** The response behind a record, or undefined where none came. */
-export async function readStoredResponse(
+/** A body of more than `maxBytes` is left where it is, and read each time it is asked for. */
+export async function readResponse(
   folder: CrawlFolder,
-  { warc, original }: Pick<PageRecord, 'warc' | 'original'>,
-  limit = MAX_CONTENT,
-): Promise<StoredResponse | undefined> {
+  pointer: WarcPointer,
+  maxBytes = MAX_BUFFERED_BYTES,
+): Promise<HttpMessage & Pick<WarcRecord, 'fields'>> {
+  function explain(error: unknown): never {
+    if (error instanceof UserError) throw error;
+    throw new UserError(`Cannot read the record at byte ${pointer.offset} of ${pointer.file}: ${messageOf(error)}`);
+  }
+  const { fields, block } = await openRecord(await storedBytes(folder, pointer, maxBytes), maxBytes).catch(explain);
+  const message = await parseHttpResponse(block).catch(explain);
+  const { body } = message;
+  if (Buffer.isBuffer(body)) return { ...message, fields };
+  const chunks = async function* (): AsyncGenerator<Buffer> {
+    try {
+      yield* chunksOf(body);
+    } catch (error) {
+      explain(error);
+    }
+  };
+  return { ...message, fields, body: { length: body.length, chunks } };
+}
+
+/** The response behind a record, with its body as it came. Undefined where none came. */
+export async function readStoredMessage(
+  folder: CrawlFolder,
+  { warc, original }: BodyPointers,
+): Promise<HttpMessage | undefined> {
   if (!warc) return undefined;
   const home = await locateBody(folder, { warc, original });
-  const { status, headers, body } = await readResponse(home.folder, home.warc);
-  return { status, headers, body, content: decodeBody(body, headers.get('content-encoding'), limit).bytes };
+  return readResponse(home.folder, home.warc);
+}
+
+/** The response behind a record, with up to `limit` bytes of its content in memory. It may throw UndecodableBody. */
+export async function readStoredResponse(
+  folder: CrawlFolder,
+  record: BodyPointers,
+  limit = MAX_CONTENT,
+): Promise<StoredResponse | undefined> {
+  const message = await readStoredMessage(folder, record);
+  if (!message) return undefined;
+  const { status, headers, body } = message;
+  const { bytes, fault } = await readDecoded(body, headers, limit);
+  if (fault) throw new UndecodableBody(fault);
+  return { status, headers, body, content: bytes };
+}
+
+/** All of a response's content, a piece at a time. It may throw UndecodableBody. */
+export async function streamContent({ body, headers }: HttpMessage): Promise<AsyncIterable<Buffer>> {
+  const small = Buffer.isBuffer(body) && decodeIfSmall(body, headers, MAX_STREAMED_CONTENT);
+  const decoded = small || (await DecodedStream.open(body, headers, MAX_STREAMED_CONTENT));
+  if (decoded.fault) throw new UndecodableBody(decoded.fault);
+  return decoded instanceof DecodedStream ? decoded.chunks() : chunksOf(decoded.bytes);
 }

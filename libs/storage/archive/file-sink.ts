@@ -1,5 +1,6 @@
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { Bytes } from '../../base/bytes/index.ts';
 import { codeOf } from '../../base/index.ts';
 import { type CrawlFolder, syncDirectory } from '../folder/index.ts';
 import { mendSegment } from './mend.ts';
@@ -28,7 +29,17 @@ class AppendFile {
     return new AppendFile(file, handle);
   }
 
-  async append(parts: Buffer[]): Promise<void> {
+  /** Parts in memory go out together, and the others a chunk at a time. */
+  async append(parts: readonly Bytes[]): Promise<void> {
+    const run: Buffer[] = [];
+    for (const part of parts) {
+      if (Buffer.isBuffer(part)) run.push(part);
+      else for await (const chunk of part.chunks()) await this.write([...run.splice(0), chunk]);
+    }
+    await this.write(run);
+  }
+
+  private async write(parts: Buffer[]): Promise<void> {
     const length = parts.reduce((sum, part) => sum + part.length, 0);
     const written = length && (await this.handle.writev(parts)).bytesWritten;
     // A short write means a full disk; writing the rest either works or names the error.

@@ -1,4 +1,14 @@
-export { earlierFolder, locateBody, readResponse, readStoredResponse, type StoredResponse } from './body.ts';
+export {
+  earlierFolder,
+  locateBody,
+  readResponse,
+  readStoredMessage,
+  readStoredResponse,
+  type StoredResponse,
+  storedBytes,
+  streamContent,
+  UndecodableBody,
+} from './body.ts';
 export type { Capture } from './capture.ts';
 export { mendFiles } from './mend.ts';
 export { ArchiveWriter } from './writer.ts';

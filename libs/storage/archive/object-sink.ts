@@ -1,3 +1,4 @@
+import { joinBytes } from '../../base/bytes/index.ts';
 import { Notifier } from '../../base/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { objectName } from '../store/index.ts';
@@ -51,7 +52,7 @@ export class ObjectSink implements Sink {
     const file = warcFileOf(name, settings);
     const { parts, lines } = layOut(batches, { file, size: 0 }, settings, folder.name);
     // The WARC goes first, so that whoever reads a log line finds its record.
-    if (parts.length > 1) await folder.put(file, Buffer.concat(parts));
+    if (parts.length > 1) await folder.s3?.upload(file, joinBytes(parts));
     await folder.put(`log/${name}.jsonl`, lines);
     // One name for all of a writer's objects, so that wake-ups do not pile up while no indexer runs.
     return `log/${settings.writer}`;

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { Bytes } from '../../base/bytes/index.ts';
 import type { LeaseStamp } from '../page-log/index.ts';
 import { warcinfoRecord } from '../warc/index.ts';
 import type { Capture } from './capture.ts';
@@ -37,8 +38,9 @@ export function layOut(
   warc: { readonly file: string; readonly size: number },
   { compress, software }: WriterSettings,
   crawl: string,
-): { parts: Buffer[]; lines: string } {
-  const parts = warc.size === 0 ? [warcinfoRecord(basename(warc.file), { software, isPartOf: crawl }, compress)] : [];
+): { parts: Bytes[]; lines: string } {
+  const parts: Bytes[] =
+    warc.size === 0 ? [warcinfoRecord(basename(warc.file), { software, isPartOf: crawl }, compress)] : [];
   let offset = warc.size + (parts[0]?.length ?? 0);
   let lines = '';
   for (const { captures, stamp } of batches) {

@@ -3,9 +3,14 @@ import { earlierFolder, readResponse } from '../archive/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import type { HttpMessage, Revisit } from '../warc/index.ts';
 
+/** A worker holds an earlier response for as long as it waits for the new one, and may wait for thousands. */
+const MAX_HELD_BYTES = 48 * 1024;
+
 /** A URL's response in a baseline. */
 export interface EarlierResponse {
   readonly message: HttpMessage;
+  /** Of its body. */
+  readonly digest: string | undefined;
   /** Where its body is. */
   readonly original: EarlierPointer;
   readonly refersTo: Omit<Revisit, 'profile'>;
@@ -21,7 +26,8 @@ export async function readEarlier(
   folder: CrawlFolder,
   pointers: readonly EarlierPointer[],
 ): Promise<EarlierResponse | undefined> {
-  const read = async (pointer: EarlierPointer) => readResponse(await earlierFolder(folder, pointer), pointer);
+  const read = async (pointer: EarlierPointer) =>
+    readResponse(await earlierFolder(folder, pointer), pointer, MAX_HELD_BYTES);
   const responses = await Promise.all(pointers.map(read)).catch(() => []);
   const message = responses.at(-1);
   const original = pointers.at(-1);
@@ -33,6 +39,7 @@ export async function readEarlier(
   const modified = latest('last-modified');
   return {
     message,
+    digest: field('warc-payload-digest'),
     original,
     refersTo: { id: field('warc-record-id'), url: field('warc-target-uri'), date: field('warc-date') },
     conditions: { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) },

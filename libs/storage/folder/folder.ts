@@ -151,15 +151,20 @@ export class CrawlFolder {
     return buffer.subarray(0, bytesRead);
   }
 
+  /** The bytes from `start` up to `end`, a piece at a time. */
+  chunks(file: string, start: number, end: number): AsyncIterable<Buffer> {
+    return (
+      this.storeOf(file)?.read(file, start, end) ??
+      createReadStream(this.pathOf(file), { start, end: end - 1, highWaterMark: 1 << 18 })
+    );
+  }
+
   /** Whole lines in batches, each line with the offset just past it. A torn last line is left out. */
   async *lines(file: string, start = 0, end = Infinity): AsyncGenerator<{ text: string; end: number }[]> {
     if (start >= end) return;
     let rest: Buffer = Buffer.alloc(0);
     let offset = start;
-    const chunks =
-      this.storeOf(file)?.read(file, start, end) ??
-      createReadStream(this.pathOf(file), { start, end: end - 1, highWaterMark: 1 << 18 });
-    for await (const chunk of chunks) {
+    for await (const chunk of this.chunks(file, start, end)) {
       const bytes: Buffer = rest.length ? Buffer.concat([rest, chunk]) : chunk;
       const batch = [];
       let from = 0;
@@ -191,7 +196,8 @@ export class CrawlFolder {
       const file = await name();
       if (!file) return;
       const s3 = this.storeOf(file);
-      if (s3) return await s3.upload(file, draft);
+      const { size } = await stat(draft);
+      if (s3) return await s3.upload(file, { length: size, chunks: () => createReadStream(draft) });
       await mkdir(dirname(this.pathOf(file)), { recursive: true });
       await rename(draft, this.pathOf(file));
       await Promise.all([syncDirectory(dirname(this.pathOf(file))), syncDirectory(this.path)]);

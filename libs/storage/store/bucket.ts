@@ -1,10 +1,13 @@
-import { createReadStream } from 'node:fs';
+import { Readable } from 'node:stream';
 import type { ListObjectsV2CommandInput, S3 } from '@aws-sdk/client-s3';
+import { type ByteSource, inMemory } from '../../base/bytes/index.ts';
 import { unlessAborted } from '../../base/index.ts';
 import { storeAccess } from './access.ts';
 import { CHECK_ENDPOINT, causeOf, explain, noCredentials, SILENCE_MS, StoreError, statusOf } from './errors.ts';
 
-const PART_BYTES = 16 * 1024 * 1024;
+const PART_BYTES = 8 * 1024 * 1024;
+const PARTS_AT_ONCE = 2;
+const MAX_PARTS = 10_000;
 const REMOVALS_AT_ONCE = 32;
 export const MAX_KEYS = 1000;
 
@@ -81,12 +84,14 @@ export class Bucket {
     await this.send((s3) => s3.putObject(input, { requestTimeout: silenceMs }));
   }
 
-  /** Sends a local file of any size, in parts. If one fails, the store is told to drop the others. */
-  async upload(file: string, path: string): Promise<void> {
+  /** Sends bytes of any length, in parts if they are many. If one fails, the store is told to drop the others. */
+  async upload(file: string, source: ByteSource): Promise<void> {
+    if (source.length <= PART_BYTES) return this.put(file, await inMemory(source));
     const { Upload } = await import('@aws-sdk/lib-storage');
+    const partSize = Math.max(PART_BYTES, Math.ceil(source.length / MAX_PARTS));
     await this.send((client) => {
-      const params = { ...this.locate(file), Body: createReadStream(path) };
-      return new Upload({ client, params, partSize: PART_BYTES }).done();
+      const params = { ...this.locate(file), Body: Readable.from(source.chunks(), { objectMode: false }) };
+      return new Upload({ client, params, partSize, queueSize: PARTS_AT_ONCE }).done();
     });
   }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { ByteSource } from '../../base/bytes/index.ts';
 import { messageOf } from '../../base/index.ts';
 import { Bucket, type StoredObject } from './bucket.ts';
 import { StoreError } from './errors.ts';
@@ -72,8 +73,8 @@ export class S3Prefix {
     return this.trackWrite(this.bucket.put(file, content));
   }
 
-  upload(file: string, path: string): Promise<void> {
-    return this.bucket.upload(file, path);
+  upload(file: string, source: ByteSource): Promise<void> {
+    return this.trackWrite(this.bucket.upload(file, source));
   }
 
   text(file: string): Promise<string | undefined> {

@@ -1,6 +1,8 @@
-export { type HttpMessage, parseHttpResponse, parseRecord, type WarcRecord } from './read.ts';
+export { gunzipChunks, gzipChunks } from './gzip-stream.ts';
+export { type HttpMessage, isGzipMember, openRecord, parseHttpResponse, parseRecord, type WarcRecord } from './read.ts';
 export {
   digestOf,
+  digestOfChunks,
   type Exchange,
   exchangeRecords,
   type PackedRecord,
@@ -8,6 +10,8 @@ export {
   type RecordType,
   type Revisit,
   sizeOfRecords,
+  spoolExchange,
+  spoolRecord,
   type WarcFields,
   warcinfoRecord,
 } from './write.ts';

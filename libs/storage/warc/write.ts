@@ -1,6 +1,8 @@
 // WARC 1.1 records, by hand: warcio takes ten times the CPU and rewrites header bytes.
-import { hash, randomUUID } from 'node:crypto';
+import { createHash, hash, randomUUID } from 'node:crypto';
+import { type Bytes, chunksOf, joinBytes, Spool, type Spooler } from '../../base/bytes/index.ts';
 import { gzipMember } from './gzip.ts';
+import { gzipChunks } from './gzip-stream.ts';
 
 export type WarcFields = Readonly<Record<string, string | null | undefined>>;
 
@@ -9,7 +11,7 @@ export type RecordType = 'request' | 'response' | 'revisit';
 /** One WARC record, as it will lie in its file. */
 export interface PackedRecord {
   readonly type: RecordType;
-  readonly bytes: Buffer;
+  readonly bytes: Bytes;
 }
 
 export const sizeOfRecords = (records: readonly PackedRecord[]): number =>
@@ -19,6 +21,12 @@ const END = Buffer.from('\r\n\r\n');
 
 export const digestOf = (bytes: Buffer): string => `sha256:${hash('sha256', bytes)}`;
 
+export async function digestOfChunks(chunks: AsyncIterable<Buffer>): Promise<string> {
+  const digest = createHash('sha256');
+  for await (const chunk of chunks) digest.update(chunk);
+  return `sha256:${digest.digest('hex')}`;
+}
+
 const newId = (): string => `<urn:uuid:${randomUUID()}>`;
 
 function fieldLines(fields: WarcFields): string {
@@ -27,12 +35,28 @@ function fieldLines(fields: WarcFields): string {
   return lines;
 }
 
+function recordHead(fields: WarcFields, block: readonly Bytes[]): Buffer {
+  const length = block.reduce((sum, part) => sum + part.length, 0);
+  return Buffer.from(`WARC/1.1\r\n${fieldLines(fields)}Content-Length: ${length}\r\n\r\n`);
+}
+
 /** One record, as a gzip member of its own if `compress`. Field values must hold no line break. */
 export function packRecord(fields: WarcFields, block: readonly Buffer[], compress: boolean): Buffer {
-  const length = block.reduce((sum, part) => sum + part.length, 0);
-  const head = Buffer.from(`WARC/1.1\r\n${fieldLines(fields)}Content-Length: ${length}\r\n\r\n`);
-  const record = Buffer.concat([head, ...block, END]);
+  const record = Buffer.concat([recordHead(fields, block), ...block, END]);
   return compress ? gzipMember(record) : record;
+}
+
+/** As `packRecord`, for a block of any size. It never holds up the event loop. */
+export async function spoolRecord(
+  fields: WarcFields,
+  block: readonly Bytes[],
+  compress: boolean,
+  spooler: Spooler,
+): Promise<Bytes> {
+  const record = joinBytes([recordHead(fields, block), ...block, END]);
+  const spool = new Spool(spooler);
+  for await (const chunk of compress ? gzipChunks(record) : chunksOf(record)) spool.add(chunk);
+  return spool.bytes();
 }
 
 export function warcinfoRecord(filename: string, info: WarcFields, compress: boolean): Buffer {
@@ -48,7 +72,7 @@ export function warcinfoRecord(filename: string, info: WarcFields, compress: boo
   return packRecord(fields, [Buffer.from(block)], compress);
 }
 
-export interface Exchange {
+export interface Exchange<Body extends Bytes = Buffer> {
   readonly url: string;
   readonly date: string;
   readonly address: string;
@@ -56,7 +80,7 @@ export interface Exchange {
   readonly protocol?: string | undefined;
   readonly requestHead: Buffer;
   readonly head: Buffer;
-  readonly body: Buffer;
+  readonly body: Body;
   readonly digest: string;
   readonly truncated: string | null;
   /** Makes the response a revisit record, which has no body. */
@@ -71,8 +95,7 @@ export interface Revisit {
   readonly date: string | undefined;
 }
 
-/** The request and response records of one fetch. */
-export function exchangeRecords(exchange: Exchange, compress: boolean): PackedRecord[] {
+function fieldsOf(exchange: Exchange<Bytes>): { type: RecordType; request: WarcFields; response: WarcFields } {
   const { revisit } = exchange;
   const type = revisit ? 'revisit' : 'response';
   const id = newId();
@@ -99,9 +122,30 @@ export function exchangeRecords(exchange: Exchange, compress: boolean): PackedRe
     'WARC-Concurrent-To': id,
     'Content-Type': 'application/http; msgtype=request',
   };
-  const block = revisit ? [exchange.head] : [exchange.head, exchange.body];
+  return { type, request, response };
+}
+
+const blockOf = <Body extends Bytes>({ revisit, head, body }: Exchange<Body>): (Buffer | Body)[] =>
+  revisit ? [head] : [head, body];
+
+/** As `exchangeRecords`, for a body of any size. */
+export async function spoolExchange(
+  exchange: Exchange<Bytes>,
+  compress: boolean,
+  spooler: Spooler,
+): Promise<PackedRecord[]> {
+  const { type, request, response } = fieldsOf(exchange);
   return [
     { type: 'request', bytes: packRecord(request, [exchange.requestHead], compress) },
-    { type, bytes: packRecord(response, block, compress) },
+    { type, bytes: await spoolRecord(response, blockOf(exchange), compress, spooler) },
+  ];
+}
+
+/** The request and response records of one fetch. */
+export function exchangeRecords(exchange: Exchange, compress: boolean): (PackedRecord & { readonly bytes: Buffer })[] {
+  const { type, request, response } = fieldsOf(exchange);
+  return [
+    { type: 'request', bytes: packRecord(request, [exchange.requestHead], compress) },
+    { type, bytes: packRecord(response, blockOf(exchange), compress) },
   ];
 }
