@@ -143,7 +143,7 @@ const cases = {
     },
     paths: ['/feed', '/post'],
   }),
-  'a body over the limit, or cut short, is kept and its links are followed': () => ({
+  'a body over the limit, or cut short at every try, is kept and its links are followed': () => ({
     routes: {
       '/': links('/long', '/bomb', '/cut'),
       '/long': links('/1') + ' '.repeat(300_000),
@@ -153,7 +153,7 @@ const cases = {
         response.write(links('/3'), () => response.socket.end());
       },
     },
-    paths: ['/', '/long', '/bomb', '/cut', '/1', '/2', '/3'],
+    paths: ['/', '/long', '/bomb', '/cut', '/cut', '/1', '/2', '/3'],
     records: {
       '/long': { truncated: true, bytes: 200_000 },
       '/bomb': { truncated: true },

@@ -30,8 +30,16 @@ export async function serveS3() {
       body: `<ListBucketResult><IsTruncated>${names.length > most}</IsTruncated>${next}${entries.join('')}</ListBucketResult>`,
     };
   };
+  const parts = new Map();
+  const multipart = ({ method, key, query, body }) => {
+    if (query.has('uploads')) parts.set(key, []);
+    else if (method === 'PUT') parts.get(key)[query.get('partNumber') - 1] = body;
+    else if (method === 'POST') objects.set(key, Buffer.concat(parts.get(key)));
+    return { headers: { etag: '"part"' }, body: '<Result><UploadId>1</UploadId></Result>' };
+  };
   const answer = ({ method, bucket, key, query, range, body }) => {
     if (bucket !== 'pages') return failure(404, 'NoSuchBucket');
+    if (query.has('uploads') || query.has('uploadId')) return multipart({ method, key, query, body });
     if (method === 'PUT') return objects.set(key, body) && {};
     if (method === 'DELETE') return { status: 204, found: objects.delete(key) };
     if (!key) return list(query);
@@ -56,7 +64,7 @@ export async function serveS3() {
     if (fault === 'cut')
       return response.writeHead(200, { 'content-length': 9 }).write('half', () => response.destroy());
     const reply = Array.isArray(fault) ? failure(...fault) : fault || answer(request);
-    response.writeHead(reply.status ?? 200).end(reply.body);
+    response.writeHead(reply.status ?? 200, reply.headers).end(reply.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const s3 = {
