@@ -72,3 +72,11 @@ export const RANK_OPTIONS = {
   },
   top: top(20),
 } as const satisfies OptionTable;
+
+export const TRY_OPTIONS = {
+  post: {
+    type: values.text,
+    value: 'BODY',
+    help: 'Send a POST with this body: JSON, or a form such as q=lamp&page=2.',
+  },
+} as const satisfies OptionTable;

@@ -13,7 +13,7 @@ const HARMLESS_OPTIONS = new Set([
   ...['maxDepth', 'maxPages', 'maxPagesPerSeed', 'maxTime', 'maxBodySize', 'window'],
   ...['delay', 'hostConcurrency', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
   ...['userAgent', 'insecure', 'ignoreRobots', 'compress', 'noIndex'],
-  ...['login', 'rules', 'unmatched', 'basicAuth', 'header', 'followActions'],
+  ...['login', 'rules', 'locale', 'unmatched', 'basicAuth', 'header', 'followActions'],
   ...['assets', 'external', 'failOn', 'baseline', 'revisit', 'ipConcurrency'],
 ]);
 

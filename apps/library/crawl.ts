@@ -4,12 +4,14 @@ import { onAbort, UsageError } from '../../libs/base/index.ts';
 import {
   type CRAWL_OPTIONS,
   checkCrawlFile,
+  type FieldType,
   givenOptions,
   MACHINE_OPTIONS,
   parseOptions,
+  type RequestTemplate,
   readCrawlFile,
 } from '../../libs/config/index.ts';
-import { StoredRules } from '../../libs/extensions/rules/index.ts';
+import { type RuleReport, StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 import { LivePages } from './live-pages.ts';
@@ -29,14 +31,19 @@ interface FieldOptions {
     | string
     | {
         select?: string;
+        path?: string;
         attr?: string;
         html?: boolean;
         absolute?: boolean;
         pattern?: string;
+        type?: FieldType;
+        locale?: string;
         all?: boolean;
         fields?: FieldOptions;
       };
 }
+
+type LinkOptions = string | { select: string } | { path: string };
 
 type MachineKey = 'data' | 'redis' | 'workers' | 'concurrency' | 'grace' | 'logLevel';
 
@@ -49,12 +56,14 @@ export interface CrawlOptions extends Flags<typeof CRAWL_OPTIONS>, Flags<Pick<ty
     success: string;
     logout?: OneOrMore<string>;
   };
+  readonly locale?: string;
   readonly rules?: readonly {
     match: OneOrMore<string>;
+    locale?: string;
     fields?: FieldOptions;
-    next?: OneOrMore<string>;
-    follow?: OneOrMore<string>;
-    enqueue?: OneOrMore<string>;
+    next?: OneOrMore<LinkOptions | { header: 'Link' } | RequestTemplate>;
+    follow?: OneOrMore<LinkOptions>;
+    enqueue?: OneOrMore<string | RequestTemplate>;
     edges?: OneOrMore<{ from: string; to: string }>;
   }[];
   /** Starts over. What the crawl had stored is kept aside. */
@@ -73,6 +82,8 @@ export interface CrawlSummary {
   readonly queued: number;
   /** Once it has finished: the first 100 links that were left alone, as they could change something. */
   readonly actions: readonly Pick<PageRecord, 'url' | 'via' | 'anchor' | 'detail'>[];
+  /** What the rules failed to find or to read, once a crawl that has some is finished. */
+  readonly rules?: RuleReport;
 }
 
 /** Its pages, those of earlier runs first. Leaving the loop stops the crawl. */
@@ -115,6 +126,7 @@ async function run(
     },
   });
   if (!ending) throw gently.reason;
+  const rules = ending.state === 'finished' ? await (await StoredRules.of(ending.started.folder)).report() : undefined;
   const { name, path } = ending.started.folder;
   const { fetched = 0, failed = 0, skipped = 0, queued = 0 } = ending.status ?? {};
   return {
@@ -126,6 +138,7 @@ async function run(
     skipped,
     queued,
     actions: ending.actions ?? [],
+    ...(rules && { rules }),
   };
 }
 

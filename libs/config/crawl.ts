@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
 import { isCidr, parseNameServer, parseProxy } from '../http/index.ts';
 import { compilePattern } from '../scope/index.ts';
+import { locale } from './fields.ts';
 import { moduleContinues, patternContinues, seedContinues, toEndOfLine } from './lists.ts';
+import { login } from './login.ts';
 import { checkName } from './name.ts';
 import { type OptionTable, type Parsed, parseOptions, type Written } from './option.ts';
+import { rules, steers, withLocales } from './rules.ts';
 import { isSecretHeader, parseBasicAuth, parseHeader } from './secrets.ts';
-import { login, rules, steers } from './sections.ts';
 import * as values from './values.ts';
 import { hasVariable } from './variables.ts';
 import { SOFTWARE } from './version.ts';
@@ -222,6 +224,7 @@ export const CRAWL_OPTIONS = {
 
 const SECTION_OPTIONS = {
   login: { type: login, help: 'A form to log in with.' },
+  locale: { type: locale, help: 'How the site writes numbers and dates, such as de-DE, for fields with a type.' },
   rules: { type: rules, repeatable: true, help: 'What to pick out of pages, and where to go from them.' },
 } as const satisfies OptionTable;
 
@@ -236,7 +239,8 @@ export type CrawlOptions = Written;
 export type Settings = Parsed<typeof ALL_OPTIONS>;
 
 export function settingsOf(options: CrawlOptions): Settings {
-  const settings = parseOptions(ALL_OPTIONS, options);
+  const parsed = parseOptions(ALL_OPTIONS, options);
+  const settings = { ...parsed, rules: withLocales(parsed.rules, parsed.locale) };
   return settings.userAgent.length > 0 ? settings : { ...settings, userAgent: [SOFTWARE] };
 }
 

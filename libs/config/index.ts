@@ -19,7 +19,9 @@ export {
   storeOptions,
 } from './crawl-file.ts';
 export { EXPORT_OPTIONS } from './export.ts';
+export { type Field, type Fields, type FieldType, wholePath } from './fields.ts';
 export { moduleContinues } from './lists.ts';
+export type { Login } from './login.ts';
 export { MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';
@@ -36,6 +38,7 @@ export {
 } from './option.ts';
 export { keyText } from './problems.ts';
 export { resumeOptions } from './resume.ts';
+export { isTemplate, type LinkSource, type Rule, sendsPosts } from './rules.ts';
 export { crawlFileSchema } from './schema.ts';
 export {
   type Credential,
@@ -46,7 +49,7 @@ export {
   parseHeader,
   splitOrigin,
 } from './secrets.ts';
-export { type Field, type Fields, type Login, PLACEHOLDER, type Rule } from './sections.ts';
+export { BODY_PLACEHOLDER, PLACEHOLDER, placeholdersOf, type RequestTemplate } from './templates.ts';
 export * as values from './values.ts';
 export { fillVariables, type Variables } from './variables.ts';
 export { PACKAGE_ROOT, SOFTWARE, VERSION } from './version.ts';

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { messageOf } from '../base/index.ts';
 import { isUndecodable, NOT_UTF8 } from '../base/text-file/index.ts';
 import { FILE_OPTIONS } from './crawl.ts';
+import { isPathShorthand, wholePath } from './fields.ts';
 import { nearest } from './nearest.ts';
 import { type OptionTable, variableOf, type Written } from './option.ts';
 import { hasVariable } from './variables.ts';
@@ -17,7 +18,9 @@ export interface OptionProblem {
 }
 
 const SELECTOR_KEY =
-  /^(login\.(form|success)|rules(\.\d+)?\.((next|follow)(\.\d+)?|(fields\.[^.]+\.)*fields\.[^.]+(\.select)?))$/;
+  /^(login\.(form|success)|rules(\.\d+)?\.((next|follow)(\.\d+)?(\.select)?|(fields\.[^.]+\.)*fields\.[^.]+(\.select)?))$/;
+
+const PATH_KEY = /^rules(\.\d+)?\.((next|follow)(\.\d+)?|(fields\.[^.]+\.)*fields\.[^.]+)\.path$/;
 
 /** Such as `rules[0].fields.fans`. */
 export function keyText(path: KeyPath): string {
@@ -25,12 +28,13 @@ export function keyText(path: KeyPath): string {
   return steps.join('').replace(/^\./, '');
 }
 
-/** The path as the user wrote it, where one value stood for a list of one, and the value there. */
+/** The path as the user wrote it, where one value stood for a list of one or text for a map, and the value there. */
 function writtenPathOf(options: unknown, path: readonly PropertyKey[]): [KeyPath, unknown] {
   const written: (string | number)[] = [];
   let value = options;
   for (const key of path) {
     if (typeof key === 'symbol' || (typeof key === 'number' && !Array.isArray(value))) continue;
+    if (typeof value === 'string') break;
     written.push(key);
     value = value instanceof Object ? Reflect.get(value, key) : undefined;
   }
@@ -87,11 +91,24 @@ export const checkEncoding = (options: Written): OptionProblem[] =>
     .filter(([path, value]) => isUndecodable(keyText(path)) || isUndecodable(String(value)))
     .map(([path]) => ({ path, message: NOT_UTF8 }));
 
-/** Apart from the rest, since it loads cheerio. */
-export async function checkFileSelectors({ login, rules }: Written): Promise<OptionProblem[]> {
-  const selectors = [...leavesOf({ login, rules }, [])].filter(
-    (leaf): leaf is [KeyPath, string] => typeof leaf[1] === 'string' && SELECTOR_KEY.test(leaf[0].join('.')),
-  );
+type TextLeaf = [KeyPath, string];
+
+async function checkJsonPaths(paths: readonly TextLeaf[]): Promise<OptionProblem[]> {
+  if (paths.length === 0) return [];
+  const { compile } = await import('json-p3');
+  return paths.flatMap(([path, written]) => {
+    try {
+      compile(wholePath(written.trim()));
+      return [];
+    } catch (error) {
+      return [
+        { path, message: `${keyText(path)}: ${JSON.stringify(written)} is not a JSON path (${messageOf(error)})` },
+      ];
+    }
+  });
+}
+
+async function checkCssSelectors(selectors: readonly TextLeaf[]): Promise<OptionProblem[]> {
   if (selectors.length === 0) return [];
   const page = (await import('cheerio/slim')).load('<p></p>').root();
   return selectors.flatMap(([path, selector]) => {
@@ -104,4 +121,14 @@ export async function checkFileSelectors({ login, rules }: Written): Promise<Opt
       return [{ path, message: `${keyText(path)}: ${JSON.stringify(selector)} is not a CSS selector (${cause})` }];
     }
   });
+}
+
+/** CSS selectors and JSON paths. Apart from the rest, since it loads their parsers. */
+export async function checkFileSelectors({ login, rules }: Written): Promise<OptionProblem[]> {
+  const texts = [...leavesOf({ login, rules }, [])].filter((leaf): leaf is TextLeaf => typeof leaf[1] === 'string');
+  const isPath = ([path, written]: TextLeaf): boolean =>
+    PATH_KEY.test(path.join('.')) ||
+    (path[0] === 'rules' && SELECTOR_KEY.test(path.join('.')) && isPathShorthand(written));
+  const selectors = texts.filter((leaf) => SELECTOR_KEY.test(leaf[0].join('.')) && !isPath(leaf));
+  return [...(await checkCssSelectors(selectors)), ...(await checkJsonPaths(texts.filter(isPath)))];
 }

@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/index.ts';
 import { CRAWL_OPTIONS, type CrawlOptions, isSteered, type Settings, settingsOf, withPathsFrom } from './crawl.ts';
 import { defaultsOf, flagOf } from './option.ts';
+import { linkFollowingOf } from './rules.ts';
 import { bindCredentials, missingSecret } from './secrets.ts';
-import { linkFollowingOf } from './sections.ts';
 import { withZone } from './window.ts';
 
 /**

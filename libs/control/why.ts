@@ -1,12 +1,22 @@
-import { settingsOf } from '../config/index.ts';
-import { BLANK_RECORD, fingerprint, hostOf, type PageRecord } from '../model/index.ts';
+import { sendsPosts, settingsOf } from '../config/index.ts';
+import { BLANK_RECORD, fingerprint, hostOf, type PageRecord, type Post } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
-import { findInBaselines, findRecord, recordOf } from '../storage/index.ts';
+import { findInBaselines, findPosts, findRecord, recordOf } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 import { hostStatus, readStatus } from './status.ts';
 
-/** What became of a URL. */
-export type Why =
+const POSTS_SHOWN = 20;
+
+/** What became of the POSTs to a URL. */
+interface Posts {
+  readonly count: number;
+  readonly first: readonly PageRecord[];
+}
+
+/** What became of a URL. Where only POSTs went to it, this is the first of them. */
+export type Why = Fate & { readonly posts?: Posts };
+
+type Fate =
   | PageRecord
   | { readonly url: string; readonly outcome: 'never-met' }
   | {
@@ -14,6 +24,7 @@ export type Why =
       readonly outcome: 'waiting';
       readonly depth: number;
       readonly via: string | null;
+      readonly post?: Post;
       readonly attempts: number;
       /** URLs of its host that come first. */
       readonly ahead: number;
@@ -39,12 +50,13 @@ async function waitingIn(crawl: CrawlHandle, url: string): Promise<Why | undefin
     retry: `It will be tried again${host.retryReason ? `, after ${host.retryReason}` : ''}.`,
     queue: `Its host: ${hostStatus(host, now).detail}.`,
   };
-  const { depth, via, attempts = 0 } = waiting.entry;
+  const { depth, via, post, attempts = 0 } = waiting.entry;
   return {
     url: waiting.entry.url,
     outcome: 'waiting',
     depth,
     via,
+    ...(post && { post }),
     attempts,
     ahead,
     until: standing ? null : new Date(until).toISOString(),
@@ -52,14 +64,25 @@ async function waitingIn(crawl: CrawlHandle, url: string): Promise<Why | undefin
   };
 }
 
+async function postsTo(folder: CrawlFolder, url: string): Promise<Posts | undefined> {
+  const first: PageRecord[] = [];
+  let count = 0;
+  for await (const line of findPosts(folder, url)) {
+    count++;
+    if (first.length < POSTS_SHOWN) first.push(recordOf(line));
+  }
+  return count > 0 ? { count, first } : undefined;
+}
+
 /** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
 export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why> {
   const waiting = await waitingIn(crawl, url);
-  if (waiting) return waiting;
+  const { revisit, rules } = settingsOf((await crawl.inspection.snapshot()).options);
+  const posts = sendsPosts(rules) ? await postsTo(folder, url) : undefined;
   const key = fingerprint(url);
-  const line = await findRecord(folder, key);
-  if (line) return recordOf(line);
-  const { revisit } = settingsOf((await crawl.inspection.snapshot()).options);
+  const line = waiting ? undefined : await findRecord(folder, key);
+  const fate = waiting ?? (line ? recordOf(line) : posts?.first[0]);
+  if (fate) return { ...fate, ...(posts && { posts }) };
   const detail = revisit === 'seeds' && (await findInBaselines(folder, key));
   return detail ? { ...BLANK_RECORD, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
 }

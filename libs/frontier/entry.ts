@@ -12,7 +12,7 @@ export const SUSPECT_STRIKES = 2;
 /** After so many, three of them with nothing else in hand, it is failed. */
 export const FATAL_STRIKES = 5;
 
-type RareField = Exclude<keyof Carried | keyof Transient, 'strikes'>;
+type RareField = Exclude<keyof Carried | keyof Transient | 'post', 'strikes'>;
 
 /** Each rare field's name in Redis. The type holds the list complete, so that no field is lost on its way through. */
 const STORED_NAMES: Readonly<Record<RareField, string>> = {
@@ -20,6 +20,7 @@ const STORED_NAMES: Readonly<Record<RareField, string>> = {
   isSchemeGuessed: 'bare',
   chain: 'chain',
   paging: 'paging',
+  post: 'post',
   prior: 'prior',
   isRefetch: 'again',
   attempts: 'attempts',

@@ -1,5 +1,5 @@
 import { isIPv4 } from 'node:net';
-import { hostOf, siteOf } from '../model/index.ts';
+import { hostOf, requestName, siteOf } from '../model/index.ts';
 import { decodeEntry, encodeEntry, encodeFailure } from './entry.ts';
 import type { Commit, Lease, LeaseRequest, NoLease, WakeUp } from './lease.ts';
 import { chunksOf } from './links.ts';
@@ -79,7 +79,7 @@ export class Frontier {
         waitMs: Math.ceil(waitMs),
         reason,
       })),
-      failed: commit.failed.map((failure) => ({ url: failure.entry.url, failure: encodeFailure(failure) })),
+      failed: commit.failed.map((failure) => ({ name: requestName(failure.entry), failure: encodeFailure(failure) })),
       counts: commit.counts,
       cookies: commit.cookies,
       pace: commit.pace,

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { UserError } from '../base/index.ts';
-import { hostOf } from '../model/index.ts';
+import { hostOf, requestName } from '../model/index.ts';
 import { countersOf } from './counters.ts';
 import { decodeFailure, encodeEntry, type FailedUrl } from './entry.ts';
 import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT } from './keys.ts';
@@ -126,9 +126,9 @@ export class Steering {
     let queued = 0;
     for await (const batch of this.failures()) {
       const failures = batch
-        .filter((failure) => wanted(failure) && !taken.has(failure.entry.url))
+        .filter((failure) => wanted(failure) && !taken.has(requestName(failure.entry)))
         .map(({ entry: { attempts, strikes, isRefetch, ...entry }, reason }) => ({
-          url: entry.url,
+          name: requestName(entry),
           host: hostOf(entry.url),
           entry: encodeEntry(entry),
           seed: isBudgeted(entry) ? entry.seed : undefined,
@@ -137,7 +137,7 @@ export class Steering {
       if (failures.length === 0) continue;
       if (taken.size === 0) await this.change({ revise: true });
       queued += (await this.scripts.run<{ queued: number }>('retry', { failures })).queued;
-      for (const { url } of failures) taken.add(url);
+      for (const { name } of failures) taken.add(name);
     }
     return queued;
   }

@@ -1,6 +1,6 @@
 import type { Refusal } from './outcome.ts';
 import type { EarlierPointer, PageRecord } from './record.ts';
-import { fingerprint } from './url/index.ts';
+import { fingerprint, normalForm } from './url/index.ts';
 
 /** A page that a rule's `next` led to is read by that rule, even if it does not match. */
 export interface Paging {
@@ -10,8 +10,8 @@ export interface Paging {
   readonly parts: Readonly<Record<string, string>>;
 }
 
-/** How a URL was reached. A page record begins with the same fields. */
-export type Provenance = Pick<PageRecord, 'url' | 'depth' | 'via' | 'anchor' | 'seed'>;
+/** How a URL was reached and is asked for. A page record begins with the same fields. */
+export type Provenance = Pick<PageRecord, 'url' | 'depth' | 'via' | 'anchor' | 'seed' | 'post'>;
 
 /** What only some entries carry. It is logged with the outcome, so that an entry can be queued again as it was. */
 export interface Carried {
@@ -54,10 +54,10 @@ export interface LoggedRecord extends PageRecord {
 
 /** What a log line keeps of an entry. `entryOf` reverses it. */
 export function loggedFieldsOf(entry: QueueEntry): Provenance & Pick<LoggedRecord, 'carried'> {
-  const { url, depth, seed, via, anchor, kind, isSchemeGuessed, chain, paging } = entry;
+  const { url, depth, seed, via, anchor, post, kind, isSchemeGuessed, chain, paging } = entry;
   const carried: Record<keyof Carried, unknown> & Carried = { kind, isSchemeGuessed, chain, paging };
   const carries = Object.values(carried).some((value) => value !== undefined);
-  return carries ? { url, depth, seed, via, anchor, carried } : { url, depth, seed, via, anchor };
+  return { url, depth, seed, via, anchor, ...(post && { post }), ...(carries && { carried }) };
 }
 
 /** Lines from before `carried` was logged show the kind only in these ways. */
@@ -69,13 +69,18 @@ function kindOf({ asset, external, reason, detail }: LoggedRecord): Carried['kin
 
 /** The entry that a logged record came from. */
 export function entryOf(record: LoggedRecord): QueueEntry {
-  const { url, depth, via, anchor, seed, carried, ruled } = record;
-  return { url, depth, via, anchor, seed, ...(carried ?? { kind: kindOf(record), paging: ruled?.paging }) };
+  const { url, depth, via, anchor, seed, post, carried, ruled } = record;
+  const rest = carried ?? { kind: kindOf(record), paging: ruled?.paging };
+  return { url, depth, via, anchor, seed, ...(post && { post }), ...rest };
 }
 
 /** Whether a URL names a file that can only be meant as a sitemap or feed. */
 export const isSitemapFile = (url: string): boolean => /\.(xml|gz|txt|rss|atom)(\?|$)/i.test(url);
 
+/** What tells one request from another: its URL, and for a POST its body too. */
+export const requestName = ({ url, post }: Pick<QueueEntry, 'url' | 'post'>): string =>
+  post ? `POST ${normalForm(url)} ${post.contentType} ${post.body}` : url;
+
 /** An entry's fingerprint. A sitemap that turns out to be a page must not use up that page's place in the seen set. */
-export const keyOf = ({ url, kind }: Pick<QueueEntry, 'url' | 'kind'>): string =>
-  fingerprint(kind === 'sitemap' && !isSitemapFile(url) ? `sitemap:${url}` : url);
+export const keyOf = ({ url, kind, post }: Pick<QueueEntry, 'url' | 'kind' | 'post'>): string =>
+  fingerprint(kind === 'sitemap' && !isSitemapFile(url) ? `sitemap:${url}` : requestName({ url, post }));

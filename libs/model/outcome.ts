@@ -6,6 +6,7 @@ export const SKIP_REASONS = {
   excluded: 'It matches an --exclude pattern.',
   'not-included': 'It matches no --include pattern.',
   'url-too-long': 'A trap: the URL is too long.',
+  'body-too-long': 'The body of the POST that a rule built is over 16 KiB.',
   'too-many-segments': 'A trap: the path has too many segments.',
   'too-many-parameters': 'A trap: the query has too many parameters.',
   'repeating-segments': 'A trap: the path repeats itself.',

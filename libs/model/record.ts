@@ -14,6 +14,22 @@ export interface EarlierPointer extends WarcPointer {
   readonly id: string;
 }
 
+/** The body of a POST that a rule queued. */
+export interface Post {
+  readonly contentType: 'application/json' | 'application/x-www-form-urlencoded';
+  readonly body: string;
+}
+
+/** The values of one field on one page that its `type` could not read, and that are null. */
+export interface UnreadValues {
+  /** Dotted, as in `products.price`. */
+  readonly field: string;
+  readonly reason: 'ambiguous' | 'unreadable';
+  readonly count: number;
+  /** The start of the first. */
+  readonly example: string;
+}
+
 /** What became of one URL: a line of the JSONL export. */
 export interface PageRecord {
   readonly url: string;
@@ -55,7 +71,10 @@ export interface PageRecord {
   readonly original?: EarlierPointer;
   /** A link that leaves the scope, and was only checked. */
   readonly external?: true;
+  /** Set where the request was a POST. A URL has a record for each body that was sent to it. */
+  readonly post?: Post | undefined;
   readonly fields?: Readonly<Record<string, unknown>>;
+  readonly unreadValues?: readonly UnreadValues[];
 }
 
 export const BLANK_RECORD: PageRecord = {

@@ -8,9 +8,18 @@ import {
   loggedFieldsOf,
   type QueueEntry,
   type Refusal,
+  requestName,
   shortDetail,
 } from '../model/index.ts';
-import { coveringAreas, judge, landingArea, type ScopeRule, seedArea, URL_LIMITS } from '../scope/index.ts';
+import {
+  coveringAreas,
+  judge,
+  landingArea,
+  MAX_POST_BYTES,
+  type ScopeRule,
+  seedArea,
+  URL_LIMITS,
+} from '../scope/index.ts';
 import type { Capture } from '../storage/index.ts';
 import { RecentSet } from './recent-set.ts';
 import type { LinkFilter, TurnResult } from './turn-result.ts';
@@ -29,6 +38,7 @@ function captureOfRefusal(entry: QueueEntry, { reason, detail }: Refusal): Captu
     ...loggedFieldsOf(entry),
     // A data: URL can be the whole page.
     url: entry.url.slice(0, reason === 'scheme' ? 256 : 2 * URL_LIMITS.length),
+    ...(entry.post && { post: { ...entry.post, body: entry.post.body.slice(0, MAX_POST_BYTES) } }),
     anchor: shortAnchor(entry.anchor) || null,
     reason,
     ...(detail && { detail: shortDetail(detail) }),
@@ -78,7 +88,7 @@ export class Admission implements LinkFilter {
       if (!refusal) {
         admitted.push(candidate);
         admittedNames.push(name);
-      } else if (refusal.isFinal || !this.refused.has(candidate.url)) {
+      } else if (refusal.isFinal || !this.refused.has(requestName(candidate))) {
         const capture = captureOfRefusal(candidate, refusal);
         refusals.push(capture);
         refused.push({ key: capture.key, reason: refusal.reason, isFinal: refusal.isFinal });
@@ -94,13 +104,15 @@ export class Admission implements LinkFilter {
   /** Call it only once Redis has committed these. */
   remember({ admittedNames, refusals }: Verdicts): void {
     for (const name of admittedNames) this.queued.add(name);
-    for (const { record } of refusals) this.refused.add(record.url);
+    for (const { record } of refusals) this.refused.add(requestName(record));
   }
 
   /** Under a limit for each seed, the same URL may get in by one way and not by another, so the way is part of its name. */
   private nameOf(from: QueueEntry, { url, carries, isInSitemap }: FoundLink): string {
     if (carries?.kind === 'sitemap') return `sitemap ${url}`;
-    return this.settings.maxPagesPerSeed === null ? url : `${from.seed} ${isInSitemap ?? carries?.kind ?? ''} ${url}`;
+    const name = requestName({ url, post: carries?.post });
+    if (this.settings.maxPagesPerSeed === null) return name;
+    return `${from.seed} ${isInSitemap ?? carries?.kind ?? ''} ${name}`;
   }
 
   /** Under a limit for each seed, a seed keeps to its own area or the one that it landed in, and spends no other's pages. */
@@ -112,10 +124,10 @@ export class Admission implements LinkFilter {
     return isInArea(url) || (via !== null && !isInArea(via) && seedArea(url, whole) === seedArea(via, whole));
   }
 
-  /** With --external check, a link is a page inside the scope and a check outside it, wherever it redirects from. */
+  /** With --external check, a link is a page inside the scope and a check outside it, wherever it redirects from. No POST is a check. */
   private asPageOrCheck(candidate: Candidate, isCovered: boolean): Candidate {
-    const { kind, isInSitemap } = candidate;
-    if (this.settings.external === 'skip' || isInSitemap || (kind && kind !== 'check')) return candidate;
+    const { kind, isInSitemap, post } = candidate;
+    if (this.settings.external === 'skip' || isInSitemap || post || (kind && kind !== 'check')) return candidate;
     return { ...candidate, kind: isCovered ? undefined : 'check' };
   }
 

@@ -29,7 +29,8 @@ export const baselineExtension = (folder: CrawlFolder): Extension => ({
     const { prior } = entry;
     const earlier = prior && (await opening.run(() => readEarlier(folder, prior)));
     if (!earlier) return download(visit, turn);
-    const conditional = { ...request, headers: { ...earlier.conditions, ...request.headers } };
+    // A server answers a conditional POST with 412 where it would answer a GET with 304.
+    const conditional = entry.post ? request : { ...request, headers: { ...earlier.conditions, ...request.headers } };
     return recallIfUnchanged(await download(changed(visit, { request: conditional }), turn), earlier, turn);
   },
 });

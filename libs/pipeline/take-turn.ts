@@ -37,7 +37,8 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
     context.onVisit(visit);
     turn.endVisit();
     const newLinks = result.candidates.size - linksBefore;
-    if (!handle.retain(sizeOfRecords(visit.warc) + newLinks * LINK_BYTES)) break;
+    const postBytes = visit.links.reduce((sum, { carries }) => sum + (carries?.post?.body.length ?? 0), 0);
+    if (!handle.retain(sizeOfRecords(visit.warc) + newLinks * LINK_BYTES + postBytes)) break;
   }
   return visited;
 }

@@ -1,7 +1,7 @@
 // One page through a worker's own turns, with no Redis and no folder: a cluster of one, in memory.
 import type { Commit, Frontier, Lease } from '../frontier/index.ts';
 import { createFetcher } from '../http/fetch/index.ts';
-import { type Candidate, hostOf, type QueueEntry } from '../model/index.ts';
+import { type Candidate, hostOf, type Post, type QueueEntry, requestName } from '../model/index.ts';
 import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../scope/index.ts';
 import { candidateOf } from './candidate.ts';
 import { type CrawlSetup, createTurnContext, type WorkerServices } from './context.ts';
@@ -90,14 +90,14 @@ class MemoryFrontier implements Pick<Frontier, 'commit' | 'inScope' | 'mayBePriv
   }
 }
 
-function firstOfEachUrl(links: readonly Candidate[]): Candidate[] {
-  const byUrl = new Map<string, Candidate>();
-  for (const link of links) if (!byUrl.has(link.url)) byUrl.set(link.url, link);
-  return [...byUrl.values()];
+function firstOfEachRequest(links: readonly Candidate[]): Candidate[] {
+  const byName = new Map<string, Candidate>();
+  for (const link of links) if (!byName.has(requestName(link))) byName.set(requestName(link), link);
+  return [...byName.values()];
 }
 
 /** Fetches a URL and follows its redirects. `seeds` make the scope; the URL itself does, if there are none. */
-export async function tryUrl(url: string, seeds: readonly string[], setup: CrawlSetup): Promise<TriedUrl> {
+export async function tryUrl(url: string, seeds: readonly string[], setup: CrawlSetup, post?: Post): Promise<TriedUrl> {
   const { settings } = setup;
   const areas = new Set((seeds.length > 0 ? seeds : [url]).map((seed) => seedArea(seed, settings.scope)));
   const rules = scopeRules(settings);
@@ -111,7 +111,7 @@ export async function tryUrl(url: string, seeds: readonly string[], setup: Crawl
   };
   const context = createTurnContext(setup, services, unsharedRobots);
   const redirects: string[] = [];
-  let entry: QueueEntry = { url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed' };
+  let entry: QueueEntry = { url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed', post };
   try {
     for (;;) {
       await takeTurn(frontier.lease(entry), endlessHandle, context);
@@ -124,7 +124,7 @@ export async function tryUrl(url: string, seeds: readonly string[], setup: Crawl
       });
       const [target] = links;
       if (!visit.record.location || !target || target.refusal)
-        return { redirects, visit, links: firstOfEachUrl(links) };
+        return { redirects, visit, links: firstOfEachRequest(links) };
       redirects.push(entry.url);
       entry = target;
     }

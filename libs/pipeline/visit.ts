@@ -37,10 +37,13 @@ export interface Visit {
 /** What a step changes. Its `record` adds to the visit's; all else replaces. */
 export type VisitChange = Partial<Omit<Visit, 'entry'>>;
 
+const requestOf = ({ post }: QueueEntry): RequestOptions =>
+  post ? { headers: { 'content-type': post.contentType }, body: Buffer.from(post.body) } : {};
+
 export const newVisit = (entry: QueueEntry): Visit => ({
   entry,
   kind: entry.kind === 'sitemap' ? 'sitemap' : 'page',
-  request: {},
+  request: requestOf(entry),
   response: undefined,
   content: undefined,
   wholeContent: undefined,

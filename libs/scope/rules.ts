@@ -6,6 +6,9 @@ export type ScopeRule = (candidate: Candidate, isCovered: boolean) => Refusal | 
 
 export const URL_LIMITS = { length: 4096, segments: 32, parameters: 40, repeats: 3, occurrences: 6 } as const;
 
+/** A POST waits in Redis with its body. */
+export const MAX_POST_BYTES = 16 * 1024;
+
 /** How far below the deepest page its stylesheets may go on importing. */
 const IMPORT_DEPTH = 8;
 
@@ -72,6 +75,7 @@ export function scopeRules({ include, exclude, maxDepth }: ScopeSettings): Scope
     ...excluded,
     refuseIf('not-included', (link) => isOrdinaryLink(link) && !isIncluded(link.url)),
     refuseOverLimits,
+    refuseIf('body-too-long', ({ post }) => post !== undefined && Buffer.byteLength(post.body) > MAX_POST_BYTES),
     refuseIf('max-depth', (link) => !isStartingPoint(link) && link.depth > depthLimitOf(link)),
     ({ refusal }) => refusal,
   ];

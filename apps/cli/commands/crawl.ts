@@ -16,6 +16,7 @@ import {
   settingsOf,
 } from '../../../libs/config/index.ts';
 import { type CrawlEnding, type CrawlListener, coordinate } from '../../../libs/control/coordinator/index.ts';
+import { describeRules, StoredRules } from '../../../libs/extensions/rules/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords } from '../../../libs/storage/index.ts';
 import { type CommandAction, type CommandContext, EXIT_CODES } from '../command.ts';
@@ -143,8 +144,10 @@ async function run(
   });
   if (!ending) return EXIT_CODES.stoppedEarly;
   const { status, state, started } = ending;
-  summarise(context, closingLines(context, role, ending, performance.now()), ending);
-  if (machine.json && status) await print(jsonLine({ ...status, actions: ending.actions ?? [] }));
+  const lines = closingLines(context, role, ending, performance.now());
+  const rules = state === 'finished' ? await (await StoredRules.of(started.folder)).report() : undefined;
+  summarise(context, [...lines, ...(rules ? describeRules(rules) : [])], ending);
+  if (machine.json && status) await print(jsonLine({ ...status, actions: ending.actions ?? [], rules }));
   if (state !== 'finished') return EXIT_CODES.stoppedEarly;
   if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
   if (!status || settingsOf(started.options).failOn.length === 0) return EXIT_CODES.done;

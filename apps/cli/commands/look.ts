@@ -26,6 +26,7 @@ function rowsOf(answer: Why): Row[] {
     const behind = ahead > 0 && `${formatCount(ahead)} of its host's URLs`;
     return [
       ['waiting', detail],
+      ['POST', answer.post?.body],
       ['behind', behind],
       ['until', until && `${until} or later`],
       ['tries so far', attempts > 0 && String(attempts)],
@@ -36,12 +37,22 @@ function rowsOf(answer: Why): Row[] {
   const response = status !== null && [`HTTP ${status}`, contentType, formatSize(bytes)].filter(Boolean).join(', ');
   return [
     [outcome, reason ? `${reason}: ${meaningOf(reason)}` : response],
+    ['POST', answer.post?.body],
     ['detail', detail],
     ['title', answer.title],
     ['leads to', answer.location],
     ['when', answer.fetchedAt],
     from,
     ['stored', warc && `${warc.file}, ${formatCount(warc.length)} bytes at ${warc.offset}`],
+  ];
+}
+
+function postRows({ posts }: Why): Row[] {
+  if (!posts) return [];
+  const { count, first } = posts;
+  return [
+    ['POSTs to it', formatCount(count) + (count > first.length ? `, of which the first ${first.length}` : '')],
+    ...first.map(({ reason, status, post }): Row => ['', `${reason ?? `HTTP ${status}`}: ${post?.body}`]),
   ];
 }
 
@@ -65,6 +76,6 @@ export const explainUrl: CommandAction = async ({ args: [name, typed = ''], mach
   );
   const answer = answers.find(({ outcome }) => outcome !== 'never-met') ?? { url, outcome: 'never-met' };
   if (machine.json) return print(jsonLine(answer));
-  const rows = rowsOf(answer).flatMap(([label, value]) => (value ? [[label, value]] : []));
+  const rows = [...rowsOf(answer), ...postRows(answer)].flatMap(([label, value]) => (value ? [[label, value]] : []));
   return print(formatTable([[answer.url]]) + formatTable(rows, '  '));
 };

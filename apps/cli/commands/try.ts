@@ -1,10 +1,12 @@
 import { formatTable, jsonLine, plural, UsageError } from '../../../libs/base/index.ts';
 import { CRAWL_OPTIONS, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
 import { setUpCrawl } from '../../../libs/extensions/index.ts';
-import { RuleSet } from '../../../libs/extensions/rules/index.ts';
+import { describeUnread, RuleSet } from '../../../libs/extensions/rules/index.ts';
+import type { Post } from '../../../libs/model/index.ts';
 import { type TriedUrl, tryUrl } from '../../../libs/pipeline/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import { type CommandAction, EXIT_CODES } from '../command.ts';
+import type { TRY_OPTIONS } from '../command-options.ts';
 import { print } from '../output.ts';
 
 function urlOf(typed: string): string {
@@ -12,6 +14,11 @@ function urlOf(typed: string): string {
   if ('problem' in seed) throw new UsageError(seed.problem);
   return seed.url;
 }
+
+const postOf = (body: string): Post => ({
+  contentType: /^\s*[{[]/.test(body) ? 'application/json' : 'application/x-www-form-urlencoded',
+  body,
+});
 
 function reportOf({ visit, redirects, links }: TriedUrl, ruleSet: RuleSet) {
   const { entry, record, response, outcome } = visit;
@@ -28,8 +35,10 @@ function reportOf({ visit, redirects, links }: TriedUrl, ruleSet: RuleSet) {
     title: record.title ?? null,
     rules: ruleSet.matches(entry.url).map(({ rule }) => rule.match.join(', ')),
     fields: record.fields ?? {},
-    links: links.map(({ url, anchor, refusal }) => ({
+    unreadValues: record.unreadValues ?? [],
+    links: links.map(({ url, post, anchor, refusal }) => ({
       url,
+      post,
       anchor,
       reason: refusal?.reason ?? null,
       detail: refusal?.detail,
@@ -51,16 +60,26 @@ function textOf(report: ReturnType<typeof reportOf>): string {
   ];
   if (reason) return formatTable(head);
   const values = Object.entries(fields).map(([name, value]) => [name, JSON.stringify(value)]);
-  const verdicts = links.map((link) => [link.reason ? noted(link.reason, link.detail) : 'follow', link.url]);
+  const verdicts = links.map((link) => [
+    link.reason ? noted(link.reason, link.detail) : 'follow',
+    link.post ? `POST ${link.url} ${link.post.body}` : link.url,
+  ]);
+  const unread = report.unreadValues.map((each) => [describeUnread(each)]);
   const followed = links.filter((link) => !link.reason).length;
   return [
     formatTable(head),
-    `${plural(values.length, 'field')}\n${formatTable(values, '  ')}`,
+    `${plural(values.length, 'field')}\n${formatTable(values, '  ')}${formatTable(unread)}`,
     `${plural(links.length, 'link')}, ${followed} to follow\n${formatTable(verdicts, '  ')}`,
   ].join('\n');
 }
 
-export const tryPage: CommandAction = async ({ args: [typed = ''], flags, machine, log }) => {
+export const tryPage: CommandAction<typeof TRY_OPTIONS> = async ({
+  args: [typed = ''],
+  flags,
+  options: own,
+  machine,
+  log,
+}) => {
   const url = urlOf(typed);
   const flagged = givenOptions(CRAWL_OPTIONS, flags, process.env);
   const given = { ...(flagged.config ? await readCrawlFile(String(flagged.config), process.env) : {}), ...flagged };
@@ -73,7 +92,8 @@ export const tryPage: CommandAction = async ({ args: [typed = ''], flags, machin
   const settings = settingsOf(options);
   const surroundings = { variables: process.env, directory: process.cwd(), warn: log.warn.bind(log) };
   const setup = await setUpCrawl({ ...settings, retries: 0 }, surroundings);
-  const report = reportOf(await tryUrl(url, seeds, setup), new RuleSet(settings.rules));
+  const post = own.post === undefined ? undefined : postOf(own.post);
+  const report = reportOf(await tryUrl(url, seeds, setup, post), new RuleSet(settings.rules));
   await print(machine.json ? jsonLine(report) : textOf(report));
   return report.reason ? EXIT_CODES.couldNotRun : EXIT_CODES.done;
 };

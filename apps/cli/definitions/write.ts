@@ -1,5 +1,5 @@
 import { type Command, command } from '../command.ts';
-import { INIT_OPTIONS } from '../command-options.ts';
+import { INIT_OPTIONS, TRY_OPTIONS } from '../command-options.ts';
 
 const GROUP = 'Write a crawl file:';
 
@@ -17,6 +17,7 @@ export const WRITE_COMMANDS: readonly Command[] = [
     group: GROUP,
     summary: "Fetch one page, and show its encoding, its fields and the scope's verdict on each link.",
     examples: ['weft try https://site.example/', 'weft try https://site.example/u/ada/followers --config crawl.yaml'],
+    options: TRY_OPTIONS,
     takesCrawlOptions: true,
     machine: ['json'],
     load: async () => (await import('../commands/try.ts')).tryPage,

@@ -12,7 +12,9 @@ import { indexLag } from '../../../libs/search/indexing/index.ts';
 import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import {
+  findPosts,
   findRecord,
+  type LogLine,
   readRecords,
   readStoredContent,
   readStoredMessage,
@@ -63,10 +65,18 @@ async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name
   return [...headers].flatMap(([name, values]) => values.map((value): [string, string] => [name, value]));
 }
 
+/** The URL's own line, or else that of the first POST to it. */
+async function lineOf(folder: CrawlFolder, url: string): Promise<LogLine | undefined> {
+  const line = await findRecord(folder, fingerprint(url));
+  if (line) return line;
+  for await (const post of findPosts(folder, url)) return post;
+  return undefined;
+}
+
 /** From the index if it has the page, and else from the logs. */
 async function page(folder: CrawlFolder, { url }: { url: string }) {
   const indexed = await withCatalog(folder, (catalog) => catalog.page(url)).catch(() => undefined);
-  const line = indexed ? undefined : await findRecord(folder, fingerprint(url));
+  const line = indexed ? undefined : await lineOf(folder, url);
   const details = indexed ?? (line && (await unindexedPage(folder, recordOf(line))));
   return details && { ...details, indexed: Boolean(indexed), headers: await headersOf(folder, details.record) };
 }

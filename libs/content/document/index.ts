@@ -25,6 +25,8 @@ export class Document {
   }
 
   get charset(): string {
+    // JSON is UTF-8, whatever a `<meta>` in one of its strings says.
+    if (/^[^;]*[/+]json\s*$/i.test(this.contentType ?? '')) return 'utf-8';
     this.sniffedCharset ??= sniffEncoding(this.body, this.contentType).charset;
     return this.sniffedCharset;
   }

@@ -1,6 +1,6 @@
 // What a new crawl takes over from its baselines' page logs.
 
-import type { Settings } from '../../config/index.ts';
+import { type Settings, sendsPosts } from '../../config/index.ts';
 import { entryOf, type QueueEntry } from '../../model/index.ts';
 import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
@@ -27,12 +27,14 @@ async function areasOf(earlier: CrawlFolder, seeds: ReadonlySet<string>, { scope
 /** The entry as it was, but for two things: the new crawl has its own seeds, and follows its own redirects. */
 function entryInNewCrawl(line: LogLine, seeds: ReadonlySet<string>): QueueEntry {
   const { chain, ...entry } = entryOf(line);
-  const isSeed = seeds.has(entry.url) || (entry.depth === 0 && seeds.has(entry.seed) && entry.kind !== 'asset');
+  const isSeed =
+    (seeds.has(entry.url) && !entry.post) || (entry.depth === 0 && seeds.has(entry.seed) && entry.kind !== 'asset');
   if (isSeed && entry.kind !== 'check') return { ...entry, kind: 'seed' };
   return entry.kind === 'seed' ? { ...entry, kind: undefined } : entry;
 }
 
-function isAskedFor({ kind }: QueueEntry, { revisit, assets }: Settings): boolean {
+function isAskedFor({ kind, post }: QueueEntry, { revisit, assets, rules }: Settings): boolean {
+  if (post && !sendsPosts(rules)) return false;
   if (revisit === 'seeds') return kind === 'seed';
   return kind === 'asset' ? assets : kind !== 'check';
 }

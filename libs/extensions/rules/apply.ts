@@ -1,57 +1,36 @@
-import { type Document, documentOf, type Selection, withinTime } from '../../content/document/index.ts';
-import { resolveLink } from '../../model/index.ts';
+import { type Document, documentOf, withinTime } from '../../content/document/index.ts';
+import { type PageRecord, requestName } from '../../model/index.ts';
 import type { FoundLink, Step } from '../../pipeline/index.ts';
-import { pickFields, tidyText } from './fields.ts';
-import { type FieldValues, fillTemplate, holdsMarkup, type RuleMatch, type RuleSet, stampOf } from './rule-set.ts';
+import { FieldPicker } from './fields.ts';
+import { LinkFinder } from './links.ts';
+import { RulePage } from './page.ts';
+import { type FieldValues, isMarkup, type RuleMatch, type RuleSet, readersOf, stampOf } from './rule-set.ts';
 
-/** Where two rules name one field, the earlier rule's counts. The values are copied, so they keep no page in memory. */
+/** What rules add to a page's record. */
+export type Picked = Pick<PageRecord, 'fields' | 'unreadValues'>;
+
+/** Where two rules name one field, the earlier rule's counts. */
 function merge(each: readonly FieldValues[]): FieldValues {
   const all = new Map<string, unknown>();
   for (const [name, value] of each.flatMap(Object.entries)) if (!all.has(name)) all.set(name, value);
-  return structuredClone(Object.fromEntries(all));
+  return Object.fromEntries(all);
 }
 
-const valuesOf = ({ rule, parts }: RuleMatch, document: Document): FieldValues => ({
-  ...parts,
-  ...pickFields(rule.fields ?? {}, document),
-});
-
-export const fieldsOf = (matches: readonly RuleMatch[], document: Document): FieldValues =>
-  withinTime(() => merge(matches.map((match) => valuesOf(match, document))));
-
-/** A selector may name links, or what holds them. */
-function linksAt(selectors: readonly string[], document: Document): { url: string; anchor: string }[] {
-  const linkOf = (element: Selection) => {
-    const url = document.resolve(element.attr('href') ?? '');
-    return url ? [{ url, anchor: structuredClone(tidyText(element).slice(0, 200)) }] : [];
+/** Each rule's own values, and what they come to in the record. That is a copy, so it keeps no page in memory. */
+function pick(matches: readonly RuleMatch[], page: RulePage): { values: FieldValues[]; picked: Picked } {
+  const picker = new FieldPicker(page);
+  const values = matches.map(({ rule, parts }) => ({ ...parts, ...picker.pick(rule.fields ?? {}) }));
+  const fields = merge(values);
+  const { unreadValues } = picker;
+  const picked = {
+    ...(Object.keys(fields).length > 0 && { fields }),
+    ...(unreadValues.length > 0 && { unreadValues }),
   };
-  return selectors
-    .flatMap((selector) => document.find(selector).toArray())
-    .flatMap((node) => (node.attribs.href === undefined ? document.$(node).find('a[href]').toArray() : node))
-    .flatMap((node) => linkOf(document.$(node)));
+  return { values, picked: structuredClone(picked) };
 }
 
-/** The links that a rule names. Each has `carries`, if only `{}`, by which later steps tell it from an ordinary link. */
-function linksOf(
-  { rule, parts }: RuleMatch,
-  values: FieldValues,
-  document: Document,
-  depth: number,
-  ruleSet: RuleSet,
-): FoundLink[] {
-  const paging = { match: rule.match[0] ?? '', parts };
-  const next = linksAt(rule.next, document).map((link) => {
-    const matchesItself = ruleSet.matches(link.url).some((match) => match.rule === rule);
-    return { ...link, carries: matchesItself ? { depth } : { depth, paging } };
-  });
-  const built = rule.enqueue
-    .flatMap((template) => fillTemplate(template, values))
-    .flatMap((href) => resolveLink(href, document.url) ?? []);
-  return [
-    ...next,
-    ...[...linksAt(rule.follow, document), ...built.map((url) => ({ url }))].map((link) => ({ ...link, carries: {} })),
-  ];
-}
+export const pickFrom = (matches: readonly RuleMatch[], document: Document, mediaType: string | null): Picked =>
+  withinTime(() => pick(matches, new RulePage(document, isMarkup(mediaType))).picked);
 
 /** Picks a page's fields and its rules' links. In a crawl that rules steer, its other links are refused. */
 export function applyRules(ruleSet: RuleSet, isSteered: boolean, warn: (message: string) => void): Step {
@@ -60,8 +39,8 @@ export function applyRules(ruleSet: RuleSet, isSteered: boolean, warn: (message:
     if (!response || !content) return undefined;
     const { url, depth, paging, kind } = entry;
     const others = (taken: readonly FoundLink[]): FoundLink[] => {
-      const urls = new Set(taken.map((link) => link.url));
-      const rest = links.filter((link) => !urls.has(link.url));
+      const names = new Set(taken.map((link) => requestName({ url: link.url, post: link.carries?.post })));
+      const rest = links.filter((link) => !names.has(link.url));
       return isSteered
         ? rest.map((link) => (link.carries?.kind === 'asset' ? link : { ...link, refusal: { reason: 'unmatched' } }))
         : rest;
@@ -71,16 +50,18 @@ export function applyRules(ruleSet: RuleSet, isSteered: boolean, warn: (message:
       hasWarned = true;
       warn(`No rule matches the seed ${url}, so it leads nowhere. Add a rule for it, or give --unmatched follow.`);
     }
-    if (matches.length === 0 || !holdsMarkup(response.status, record.contentType)) return { links: others([]) };
-    const document = documentOf(url, content, response.headers);
+    const { contentType = null } = record;
+    const readers = readersOf(matches, { status: response.status, contentType });
+    if (readers.length === 0) return { links: others([]) };
+    const page = new RulePage(documentOf(url, content, response.headers), isMarkup(contentType));
     return withinTime(() => {
-      const values = matches.map((match) => valuesOf(match, document));
-      const taken = matches.flatMap((match, at) => linksOf(match, values[at] ?? {}, document, depth, ruleSet));
-      const fields = merge(values);
-      const ruled = { stamp: stampOf(matches), ...(paging && { paging }) };
+      const { values, picked } = pick(readers, page);
+      const finder = new LinkFinder(page, response.headers.get('link'));
+      const taken = readers.flatMap((match, at) => finder.linksOf(match, values[at] ?? {}, depth, ruleSet));
+      const ruled = { stamp: stampOf(readers), ...(paging && { paging }) };
       return {
         links: [...taken, ...others(taken)],
-        record: { ruled, ...(Object.keys(fields).length > 0 && { fields }) },
+        record: { ruled, ...picked, ...(finder.isCut && { linksCut: true }) },
       };
     });
   };

@@ -5,6 +5,7 @@ import { RuleSet } from './rule-set.ts';
 
 export { RuleSet } from './rule-set.ts';
 export { StoredRules } from './stored.ts';
+export { describeRules, describeUnread, type RuleReport } from './tally.ts';
 
 export async function rulesStep(settings: Settings, warn: (message: string) => void): Promise<Step> {
   const { applyRules } = await import('./apply.ts');

@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
-import { PLACEHOLDER, type Rule } from '../../config/index.ts';
-import { hasContentPart } from '../../content/readers/index.ts';
-import { isSuccess, type Paging } from '../../model/index.ts';
+import type { Rule } from '../../config/index.ts';
+import { isSuccess, type PageRecord, type Paging } from '../../model/index.ts';
 import { compileRoute, type Parts, type Route } from '../../scope/index.ts';
 
 export type FieldValues = Readonly<Record<string, unknown>>;
@@ -37,14 +36,17 @@ export class RuleSet {
 export const stampOf = (matches: readonly RuleMatch[]): string =>
   hash('sha256', JSON.stringify(matches.map(({ rule, parts }) => [rule.fields, parts]))).slice(0, 8);
 
+/** A value for each of some dotted names. */
+export type Combination = ReadonlyMap<string, string | number | boolean>;
+
 /** Each way to give the dotted names one value. Names within one list of items take theirs from the same item. */
-export function combinations(values: unknown, names: readonly string[]): Map<string, string>[] {
+export function combinations(values: unknown, names: readonly string[]): Combination[] {
   if (Array.isArray(values)) return values.flatMap((item) => combinations(item, names)).slice(0, MAX_COMBINATIONS);
   if (names.includes('')) {
-    const isText = (typeof values === 'string' && values !== '') || typeof values === 'number';
-    return isText ? [new Map([['', String(values)]])] : [];
+    const isScalar = typeof values === 'string' || typeof values === 'number' || typeof values === 'boolean';
+    return isScalar && values !== '' ? [new Map([['', values]])] : [];
   }
-  let found = [new Map<string, string>()];
+  let found: Combination[] = [new Map()];
   for (const head of new Set(names.map((name) => name.split('.', 1)[0] ?? ''))) {
     const rests = names.filter((name) => `${name}.`.startsWith(`${head}.`)).map((name) => name.slice(head.length + 1));
     const inner = combinations(values instanceof Object ? Reflect.get(values, head) : undefined, rests);
@@ -57,32 +59,28 @@ export function combinations(values: unknown, names: readonly string[]): Map<str
   return found;
 }
 
-/** Leaves `@`, `,` and `:` as sites write them. The pass through a Buffer mends lone surrogates, which would throw. */
-const escapeValue = (text: string): string =>
-  encodeURIComponent(Buffer.from(text).toString()).replace(/%(40|2C|3A)/g, decodeURIComponent);
-
-const isDotSegment = (value: string): boolean => value === '.' || value === '..';
-
-/** A value that starts the template is a URL. Anywhere else it is text, and cannot add a segment or a parameter. */
-export function fillTemplate(template: string, values: FieldValues): string[] {
-  const names = [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
-  const fill = (chosen: ReadonlyMap<string, string>): string =>
-    template.replace(PLACEHOLDER, (_, name: string, at: number) => {
-      const value = chosen.get(name) ?? '';
-      return at === 0 ? value : escapeValue(value);
-    });
-  return combinations(values, names)
-    .filter((chosen) => ![...chosen.values()].some(isDotSegment))
-    .map(fill);
-}
-
 export const edgesOf = (matches: readonly RuleMatch[], values: FieldValues): [from: string, to: string][] =>
   matches
     .flatMap(({ rule }) => rule.edges)
     .flatMap(({ from, to }) =>
-      combinations(values, [from, to]).map((each): [string, string] => [each.get(from) ?? '', each.get(to) ?? '']),
+      combinations(values, [from, to]).map((each): [string, string] => [String(each.get(from)), String(each.get(to))]),
     );
 
-/** Rules read only HTML and XML, and no error page. */
-export const holdsMarkup = (status: number | null, mediaType: string | null | undefined): boolean =>
-  isSuccess({ status }) && hasContentPart(mediaType ?? null, 'document');
+export const isMarkup = (mediaType: string | null): boolean => /[/+](html|xml)$/.test(mediaType ?? '');
+
+/** Servers label JSON as plain text or a script too. */
+const MAY_BE_JSON = /[/+](json|plain|javascript)$/;
+
+const readsJson = ({ fields = {}, next, follow }: Rule): boolean =>
+  Object.values(fields).some(({ path, select }) => path && !select) ||
+  [...next, ...follow].some(({ path, header }) => path ?? header);
+
+/** The matches whose rules can read this response: HTML and XML, or JSON for a rule with paths, and no error page. */
+export function readersOf(
+  matches: readonly RuleMatch[],
+  response: Pick<PageRecord, 'status' | 'contentType'>,
+): readonly RuleMatch[] {
+  if (!isSuccess(response)) return [];
+  if (isMarkup(response.contentType)) return matches;
+  return MAY_BE_JSON.test(response.contentType ?? '') ? matches.filter(({ rule }) => readsJson(rule)) : [];
+}

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Commits a turn: all of it, or nothing if the lease is gone. Sent again, it finds the lease gone and changes nothing.
--- args: token, site, returned, refetched {{host, entry}}, deferred {{entry, waitMs, reason}}, failed {{url, failure}},
+-- args: token, site, returned, refetched {{host, entry}}, deferred {{entry, waitMs, reason}}, failed {{name, failure}},
 --   counts, links, cookies, pace (a PaceReport)
 -- uses: slots, leases, links
 
@@ -15,7 +15,7 @@ for _, retry in ipairs(args.deferred) do
   push(host, { retry.entry }, 'normal', now + retry.waitMs)
   call('HSET', key.host .. host, 'waitsFor', retry.reason)
 end
-for _, failed in ipairs(args.failed) do call('HSET', key.failed, failed.url, failed.failure) end
+for _, failed in ipairs(args.failed) do call('HSET', key.failed, failed.name, failed.failure) end
 for name, change in pairs(args.counts) do count(name, change) end
 for field, cookie in pairs(args.cookies) do
   if cookie == cjson.null then

@@ -25,12 +25,14 @@ export const followRedirect: Step = ({ entry, response }) => {
   if (!location) return undefined;
   const { depth, kind, anchor, paging } = entry;
   const chain = [...(entry.chain ?? []), keyOf(entry)];
-  const target = keyOf({ url: location, kind });
+  // As in a browser, only 307 and 308 repeat a POST. The others lead to a GET.
+  const post = response.status === 307 || response.status === 308 ? entry.post : undefined;
+  const target = keyOf({ url: location, kind, post });
   const visits = chain.filter((key) => key === target).length;
   const record = { location };
   if (visits > MAX_REFETCHES) return { record, outcome: { outcome: 'failed', reason: 'redirect-loop' } };
   if (chain.length > MAX_HOPS) return { record, outcome: { outcome: 'failed', reason: 'too-many-redirects' } };
-  const carries = { depth, kind, chain, paging, isRefetch: visits > 0 || undefined };
+  const carries = { depth, kind, chain, paging, post, isRefetch: visits > 0 || undefined };
   return { record, links: [{ url: location, anchor, carries }], outcome: { outcome: 'fetched' } };
 };
 

@@ -9,7 +9,7 @@ import { streaming } from '../visit-memory.ts';
 const dateOf = ({ startedAt }: Response): string => new Date(startedAt).toISOString();
 
 function exchangeOf(
-  { entry, unchanged }: Visit,
+  { entry, request, unchanged }: Visit,
   response: Response,
   digest: string,
   { credentials }: Turn,
@@ -24,6 +24,7 @@ function exchangeOf(
     address,
     protocol,
     requestHead,
+    requestBody: request.body,
     head,
     body,
     digest,

@@ -1,4 +1,5 @@
 // The record that counts for each URL, for readers that keep no checkpoint of their own.
+import { fingerprint } from '../../model/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { LogFollower } from './follower.ts';
 import type { LogKind, LogLine } from './line.ts';
@@ -47,6 +48,15 @@ export async function* findRecords(
   for await (const batch of view.read({ kinds: OUTCOME_KINDS, containing, signal })) {
     const lines = batch.lines.filter(({ line }) => keys.has(line.key));
     for (const { placed } of follower.advance({ ...batch, lines })) yield placed.line;
+  }
+}
+
+/** The line that counts for each POST to a URL. */
+export async function* findPosts(folder: CrawlFolder, url: string): AsyncGenerator<LogLine> {
+  const key = fingerprint(url);
+  const filter = { kinds: OUTCOME_KINDS, containing: '"post":{' };
+  for await (const line of latestLines(await LogView.of(folder), filter, new MemoryCheckpoint())) {
+    if (line.post && fingerprint(line.url) === key) yield line;
   }
 }
 

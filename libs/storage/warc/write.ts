@@ -79,6 +79,7 @@ export interface Exchange<Body extends Bytes = Buffer> {
   /** Set if the heads did not cross the wire as HTTP/1. */
   readonly protocol?: string | undefined;
   readonly requestHead: Buffer;
+  readonly requestBody?: Buffer | undefined;
   readonly head: Buffer;
   readonly body: Body;
   readonly digest: string;
@@ -125,6 +126,9 @@ function fieldsOf(exchange: Exchange<Bytes>): { type: RecordType; request: WarcF
   return { type, request, response };
 }
 
+const requestBlockOf = ({ requestHead, requestBody }: Exchange<Bytes>): Buffer[] =>
+  requestBody ? [requestHead, requestBody] : [requestHead];
+
 const blockOf = <Body extends Bytes>({ revisit, head, body }: Exchange<Body>): (Buffer | Body)[] =>
   revisit ? [head] : [head, body];
 
@@ -136,7 +140,7 @@ export async function spoolExchange(
 ): Promise<PackedRecord[]> {
   const { type, request, response } = fieldsOf(exchange);
   return [
-    { type: 'request', bytes: packRecord(request, [exchange.requestHead], compress) },
+    { type: 'request', bytes: packRecord(request, requestBlockOf(exchange), compress) },
     { type, bytes: await spoolRecord(response, blockOf(exchange), compress, spooler) },
   ];
 }
@@ -145,7 +149,7 @@ export async function spoolExchange(
 export function exchangeRecords(exchange: Exchange, compress: boolean): (PackedRecord & { readonly bytes: Buffer })[] {
   const { type, request, response } = fieldsOf(exchange);
   return [
-    { type: 'request', bytes: packRecord(request, [exchange.requestHead], compress) },
+    { type: 'request', bytes: packRecord(request, requestBlockOf(exchange), compress) },
     { type, bytes: packRecord(response, blockOf(exchange), compress) },
   ];
 }

@@ -5,8 +5,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { checkCrawlFile, crawlFileSchema, maskSecrets, readCrawlFile } from '../../../libs/config/index.ts';
 import { Document } from '../../../libs/content/document/index.ts';
 import { findForm, submissionOf } from '../../../libs/extensions/login/form.ts';
-import { pickFields } from '../../../libs/extensions/rules/fields.ts';
-import { fillTemplate } from '../../../libs/extensions/rules/rule-set.ts';
+import { FieldPicker } from '../../../libs/extensions/rules/fields.ts';
+import { RulePage } from '../../../libs/extensions/rules/page.ts';
+import { fillTemplate } from '../../../libs/extensions/rules/templates.ts';
 import { Jar, parseCookieFile, storedForm } from '../../../libs/http/cookies/index.ts';
 import { compileRoute } from '../../../libs/scope/index.ts';
 
@@ -61,9 +62,11 @@ test.each([
 
 test('items keep their fields together, and their values stay text in a URL', () => {
   const fields = { id: { attr: 'id' }, name: {}, html: { html: true } };
-  const values = pickFields({ rows: { select: 'li', all: true, fields } }, pageOf('<li id=1>a<br>b<li id=2>c/d?'));
+  const picker = new FieldPicker(new RulePage(pageOf('<li id=1>a<br>b<li id=2>c/d?'), true));
+  const values = picker.pick({ rows: { select: 'li', all: true, fields } });
   expect(values.rows[0]).toEqual({ id: '1', name: 'a b', html: 'a<br>b' });
-  expect(fillTemplate('/{rows.id}/{rows.name}', values)).toEqual(['/1/a%20b', '/2/c%2Fd%3F']);
+  const requests = [...fillTemplate({ url: '/{rows.id}/{rows.name}' }, values)];
+  expect(requests.map(({ href }) => href)).toEqual(['/1/a%20b', '/2/c%2Fd%3F']);
 });
 
 test('a form is sent as a browser sends it', () => {
