@@ -52,17 +52,17 @@ test('no way into the queue leads to an action, and the summary, try and why say
 
 test('--follow-actions follows them, and a crawl that builds on that one does not', async ({ world }) => {
   const site = await world.site({
-    '/': links('/orders/1/cancel', '/x?sesskey=abc123', '/logout') + asking('/asked'),
+    '/': links('/orders/1/cancel', '/x?sesskey=abc123', '/logout') + asking('/asked') + posting('/posted'),
     '*': 'page',
   });
   const quiet = ['--delay', '0', '--no-index', '--workers', '1', ...CREDENTIAL];
   const first = await world.ok(['crawl', site.url, '--name', 'first', '--follow-actions', ...quiet]);
   expect(first.stderr).toContain('read-only account');
-  expect(site.paths()).toEqual(['/', '/asked', '/orders/1/cancel', '/x?sesskey=abc123']);
+  expect(site.paths()).toEqual(['/', '/asked', '/orders/1/cancel', '/posted', '/x?sesskey=abc123']);
 
   site.log.length = 0;
   const flags = [site.url, '--name', 'second', '--baseline', 'first', ...CREDENTIAL];
-  expect((await world.crawl(flags)).reasons.skipped.action).toBe(3);
+  expect((await world.crawl(flags)).reasons.skipped.action).toBe(4);
   expect(site.paths()).toEqual(['/']);
 });
 

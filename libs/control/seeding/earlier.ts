@@ -5,6 +5,7 @@ import { entryOf, type QueueEntry } from '../../model/index.ts';
 import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { baselinesOf, type LogLine, readRecords } from '../../storage/index.ts';
+import { cautionedKeys } from './cautioned.ts';
 
 function priorOf(
   { name: crawl, id }: CrawlFolder,
@@ -50,7 +51,9 @@ export async function askedAgain(
   const rules = scopeRules(settings);
   async function* entries(): AsyncGenerator<QueueEntry> {
     if (!earlier) return;
+    const cautioned = await cautionedKeys(earlier, settings);
     for await (const line of readRecords(earlier)) {
+      if (cautioned.has(line.key) && !seeds.has(line.url)) continue;
       const entry = entryInNewCrawl(line, seeds);
       if (!isAskedFor(entry, settings) || judge(rules, entry, isCoveredBy(areas, entry.url, settings.scope))) continue;
       yield { ...entry, prior: priorOf(earlier, line) };

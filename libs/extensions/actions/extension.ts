@@ -18,7 +18,7 @@ class ActionGuard {
   private readonly hasCredentials: boolean;
   /** Each page's cautions by URL, since rules and plug-ins make links anew from bare URLs. */
   private readonly cautions = new WeakMap<QueueEntry, ReadonlyMap<string, Caution>>();
-  /** The URLs that a page asked about. One may be queued already, by a plain link, a sitemap or a baseline. */
+  /** The URLs that a page asked about. One may be queued already, by a plain link or a sitemap. */
   private readonly askedAbout = new RecentSet(15);
 
   constructor(settings: Settings) {
