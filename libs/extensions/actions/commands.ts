@@ -4,12 +4,14 @@ import { isThing, type Phrase, phraseOf, verbKindOf, wordSet, wordsOf } from './
 
 /** Below these, a path only talks about things. */
 const MANUALS = wordSet(`help docs doc documentation manual manuals handbook guide guides faq faqs kb knowledgebase hc
-  reference tutorial tutorials howto learn man glossary dictionary hilfe aide ayuda ajuda aiuto`);
+  ref reference tutorial tutorials howto learn man glossary dictionary hilfe aide ayuda ajuda aiuto`);
 /** Straight after these comes a name that an author chose. */
 const COLLECTIONS = wordSet(`wiki blog blogs news article articles story stories question questions t topic topics tag
   tags tagged category categories search support policy policies legal about package packages`);
 /** After these come the folders and files of a repository. */
 const SOURCE_VIEWS = wordSet('blob tree raw blame');
+/** Verbs that are also the names of people, goods and lists, as in `/users/mark`. */
+const NAME_LIKE_VERBS = wordSet('mark pin lock flag spam trash drop kick ban clone');
 /** Parameters whose value says what the script is to do. */
 const DISPATCHERS = wordSet(`action action2 act do op operation cmd command task mode method func function fn a sa
   event exec subaction veaction fuseaction submit aktion accion acao azione`);
@@ -17,12 +19,14 @@ const DISPATCHERS = wordSet(`action action2 act do op operation cmd command task
 const ROUTERS = wordSet('q r route controller');
 const READING_VERBS = wordSet('view show read display list index get print search browse history download');
 
+const POSITION = /^(?:p|page|start|offset|from)$|id$/i;
 const SCRIPT = /\.(?:php\d?|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|json)$/i;
 const PAGE = /\.[sx]?html?$/i;
-const FILE = /\.[a-z][a-z\d]{1,4}$/i;
+/** A file, or a title with its number. */
+const FILE = /\.(?:[a-z][a-z\d]{1,4}|\d+)$/i;
 const ASSET = /\.(?:css|m?js|map|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf)$/i;
-/** Opening an editor takes a lock or makes a draft. */
-const EDITOR = /^(?:post-new|press-this|site-editor|customize)\.php$/;
+/** Opening an editor takes a lock, makes a draft or is noted in the settings. */
+const EDITOR = /^(?:post-new|press-this|(?:site|theme|plugin)-editor|customize)\.php$/;
 
 const isId = (text = ''): boolean => /^(?:\d+|(?=\D*\d)[\da-f-]{12,}|[A-Z]{1,10}-?\d+)$/.test(text);
 const isYear = (text = ''): boolean => /^(?:19|20)\d\d$/.test(text);
@@ -44,7 +48,8 @@ interface Setting {
 function sectionOf(before: readonly string[], isLast: boolean): Setting['section'] {
   if (before.some((segment) => MANUALS.has(segment) || SOURCE_VIEWS.has(segment))) return 'manual';
   const isDated = before.slice(-3).some(isYear) && !before.some(isThing);
-  if (isDated || (isLast && COLLECTIONS.has(before.at(-1) ?? ''))) return 'title';
+  const isItem = isLast && COLLECTIONS.has(before.at(-1) ?? '') && !isThing(before.at(-2));
+  if (isDated || isItem) return 'title';
   return before.some((segment) => COLLECTIONS.has(segment)) ? 'collection' : undefined;
 }
 
@@ -55,7 +60,7 @@ function settingOf({ segments, parameters }: RequestTarget, at: number): Setting
   return {
     followsId: isId(segments[at - 1]) && section !== 'title',
     precedesId: isLast ? parameters.some(namesRecord) : isId(segments[at + 1]),
-    followsThing: before.slice(-2).some(isThing),
+    followsThing: before.slice(-3, NAME_LIKE_VERBS.has(segments[at] ?? '') ? -1 : undefined).some(isThing),
     isLast,
     section,
   };
@@ -80,9 +85,11 @@ function isPhraseAnOrder({ kind, object }: Phrase, setting: Setting, name: strin
   const takesRecord = isLast && precedesId;
   if (section) return takesRecord && kind !== 'noun-like' && object === 'thing';
   if (kind === 'plain') return object === 'thing' || takesRecord || !name.includes('-');
-  if (kind === 'noun-like' || object === 'other') return false;
+  if (object === 'other') return false;
+  if (kind === 'noun-like') return followsId && isLast;
   // `edit-comments` is a list, and `edit-comment?id=7` an editor.
-  return followsId || precedesId || !/^edit/i.test(name);
+  if (/^edit/i.test(name)) return !name.endsWith('s') && (followsId || precedesId);
+  return true;
 }
 
 function commandInPath(target: RequestTarget, text: Phrase | undefined): string | undefined {
@@ -93,6 +100,7 @@ function commandInPath(target: RequestTarget, text: Phrase | undefined): string 
     const phrase = FILE.test(name) ? undefined : phraseOf(name);
     if (!phrase) return false;
     const setting = settingOf(target, at);
+    if (segment === 'edit' && !setting.section) return true;
     const isOnRecord = setting.precedesId || (setting.followsId && setting.section !== 'manual');
     if (PAGE.test(segment) && !isOnRecord) return false;
     if (phrase.object !== 'none') return isPhraseAnOrder(phrase, setting, name);
@@ -100,26 +108,43 @@ function commandInPath(target: RequestTarget, text: Phrase | undefined): string 
   });
 }
 
-function isOrder({ name, value }: Parameter, target: RequestTarget, text: Phrase | undefined): boolean {
-  // DokuWiki and PHP forms write `do[save]`.
+/** The value of a parameter such as `action` or `mode`. */
+function isValueAnOrder({ name, value }: Parameter, target: RequestTarget, text: Phrase | undefined): boolean {
+  const words = wordsOf(value);
+  if (words.some((word) => READING_VERBS.has(word)) && !words.includes('mark')) return false;
+  if (words.some((word) => verbKindOf(word) === 'plain')) return true;
+  const kind = phraseOf(value)?.kind;
+  if (kind === 'noun-like') return /action|do|cmd|task|op/.test(name) || target.parameters.some(namesRecord);
+  return kind !== undefined || (text?.kind === 'plain' && value !== '');
+}
+
+/** A parameter such as `delete=7`. */
+function isNameAnOrder({ name, value }: Parameter, target: RequestTarget, text: Phrase | undefined): boolean {
+  if (/^(?:0|false|no|off)$/i.test(value)) {
+    // "Dismiss" on `?welcome=0` switches something off.
+    return text?.kind === 'plain' && target.parameters.length === 1 && !POSITION.test(name);
+  }
+  const phrase = phraseOf(name);
+  if (!phrase || phrase.kind === 'noun-like' || phrase.object === 'other') return false;
+  if (phrase.kind === 'plain') return true;
+  // `hide_read=1` and `spam=1` filter a list.
+  if (value === '1') return text?.verb === phrase.verb && phrase.verb !== 'hide';
+  return isId(value) || phrase.verb === 'mark';
+}
+
+function isOrder(parameter: Parameter, target: RequestTarget, text: Phrase | undefined): boolean {
+  const { name, value } = parameter;
+  // Forms write `do[save]` and `issue[state_event]`.
   const [key = '', index = ''] = name.toLowerCase().split(/[[\]]/);
   if (key === '_method') return !/^(?:get|head|)$/i.test(value);
   if (ROUTERS.has(key) && value.includes('/')) {
     return commandInPath({ ...target, segments: segmentsOf(value) }, text) !== undefined;
   }
-  if (DISPATCHERS.has(key) || /[_-](?:action|do)$/.test(key)) {
-    const words = wordsOf(index || value);
-    if (words.some((word) => READING_VERBS.has(word)) && !words.includes('mark')) return false;
-    if (words.some((word) => verbKindOf(word) === 'plain')) return true;
-    const kind = phraseOf(index || value)?.kind;
-    if (kind === 'noun-like') return /action|do|cmd|task|op/.test(key) || target.parameters.some(namesRecord);
-    return kind !== undefined || (text?.kind === 'plain' && value !== '');
-  }
-  const phrase = /^(?:0|false|no|off)$/i.test(value) ? undefined : phraseOf(name);
-  if (!phrase || phrase.kind === 'noun-like' || phrase.object === 'other') return false;
-  if (phrase.kind === 'plain') return true;
-  // `hide_read=1` and `spam=1` filter a list.
-  return value === '1' ? text?.verb === phrase.verb && phrase.verb !== 'hide' : isId(value) || phrase.verb === 'mark';
+  if (key === 'page' && verbKindOf(value) === 'plain') return target.parameters.some(namesRecord);
+  if (index.endsWith('_event')) return isValueAnOrder(parameter, target, text);
+  const isDispatcher = DISPATCHERS.has(key) || /[_-](?:action|do)$/.test(key);
+  if (isDispatcher) return isValueAnOrder({ name: key, value: index || value }, target, text);
+  return isNameAnOrder(parameter, target, text);
 }
 
 /** The part of the URL that gives an order. `text` is what the link says, which only settles a doubt. */

@@ -35,7 +35,7 @@ const TRANSITIVE_VERBS = wordSet(`edit trash spam lock close publish subscribe f
 
 /** As often the name of a page: `/archive/7` and `/watch?id=7` only show something. */
 const NOUN_LIKE_VERBS = wordSet(`archive watch star favorite favourite bookmark block run build deploy start resume
-  install update upgrade sync send copy create set switch complete checkout pay patrol protect`);
+  install update upgrade sync send copy create set switch complete checkout pay patrol protect make`);
 
 export type VerbKind = 'plain' | 'transitive' | 'noun-like';
 
@@ -49,7 +49,8 @@ const THINGS = wordSet(`account user member profile avatar password session key 
   post page article comment reply topic thread forum message notification entry entries item record row node draft
   revision file folder attachment image photo media order cart basket wishlist product invoice payment subscription
   booking reservation address project issue ticket task job repo branch plugin theme module extension cache log data
-  database queue server service site cron course event tag category trash spam read unread selected
+  database queue server service site cron course event tag category trash spam read unread selected done seen
+  solved patrolled invite invitation admin
   konto benutzer beitrag kommentar eintrag datei bestellung compte utilisateur commentaire commande fichier
   cuenta usuario comentario pedido archivo conta ordine utente`);
 

@@ -72,6 +72,14 @@ const COMMANDS = linksIn(`/orders/7/cancel
   /comment.php?action=deletecomment&c=4
   /wp-admin/post.php?post=4&action=edit
   /wp-admin/post-new.php
+  /wp-admin/?welcome=0 Dismiss
+  /tasks/4/mark-done
+  /users/4/make_admin
+  /job/site/lastBuild/stop
+  /pages/about/edit
+  /bin/edit/Main/WebHome
+  /issues/4?issue%5Bstate_event%5D=close
+  /index.php?page=delete&id=4
   /course/edit.php?id=2
   /list?delete=4
   /posts/4?_method=DELETE
@@ -95,6 +103,9 @@ const DOCUMENTS = linksIn(`/help/how-to-delete-a-file How to delete a file
   /2024/05/restore Restore
   /questions/123/delete-file Delete file
   /t/remove-user/123 Remove user
+  /threads/delete-account.123/ Delete account
+  /users/mark Mark
+  /products/lock Lock
   /tags/delete delete
   /ada/site/blob/main/src/delete
   /search?q=delete
@@ -108,7 +119,8 @@ const DOCUMENTS = linksIn(`/help/how-to-delete-a-file How to delete a file
   /static/delete/icon.svg
   /mail/trash Trash
   /wp-admin/edit.php?post_status=trash&post_type=post Trash
-  /wp-admin/edit-comments.php
+  /wp-admin/edit-comments.php?user_id=1
+  /list?start=0 Cancel
   /index.php?title=Delete&action=history Delete
   /index.php?title=Talk:A&action=view
   /doku.php?id=start&do=revisions
