@@ -87,8 +87,12 @@ async function readRobots(
   turn: Turn,
 ): Promise<Reading> {
   const answer = await fetchRobots(origin, seed, turn);
+  const hasFile = answer.kind === 'response' && answer.status < 300;
+  const file = hasFile
+    ? await streaming.run(() => readDecoded(answer.body, answer.headers, MAX_ROBOTS_BYTES + 1))
+    : undefined;
   // Half a file may allow what the rest forbids.
-  const isCut = answer.kind === 'response' && answer.status < 300 && answer.truncated && answer.truncated !== 'length';
+  const isCut = hasFile && answer.truncated !== 'length' && (answer.truncated || file?.endsEarly);
   const diagnosis: Diagnosis | undefined = isCut
     ? { kind: 'unclear', reason: 'robots-unreachable', detail: 'the file was cut short' }
     : diagnose(answer, turn.pacer.hasAnswered);
@@ -109,9 +113,8 @@ async function readRobots(
       freshMs: DAY_MS,
     };
   }
-  if (answer.status >= 300) return { record: { robots: NO_RULES }, freshMs: DAY_MS };
-  const { bytes } = await streaming.run(() => readDecoded(answer.body, answer.headers, MAX_ROBOTS_BYTES + 1));
-  return { record: { robots: parseRobots(bytes, `${origin}/robots.txt`, turn.agents) }, freshMs: DAY_MS };
+  if (!file) return { record: { robots: NO_RULES }, freshMs: DAY_MS };
+  return { record: { robots: parseRobots(file.bytes, `${origin}/robots.txt`, turn.agents) }, freshMs: DAY_MS };
 }
 
 /** A worker's access to robots.txt, which one lease fetches for the whole cluster. */

@@ -114,7 +114,8 @@ export async function tryUrl(url: string, seeds: readonly string[], setup: Crawl
   let entry: QueueEntry = { url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed', post };
   try {
     for (;;) {
-      await takeTurn(frontier.lease(entry), endlessHandle, context);
+      // There is one try, so it is the last.
+      await takeTurn(frontier.lease({ ...entry, attempts: settings.retries }), endlessHandle, context);
       const visit = visits.pop();
       if (!visit) continue;
       if (entry.chain && !visit.record.location) areas.add(landingArea(entry.url, settings.scope));

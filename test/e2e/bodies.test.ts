@@ -51,7 +51,7 @@ beforeAll(async () => {
   const plugin = 'export const extract = (page) => ({ fields: { size: page.bytes.length } });';
   world.write('size.mjs', plugin);
   await Promise.all([
-    world.crawl(`${site.url} --name first --plugin ./size.mjs`),
+    world.crawl(`${site.url} --name first --plugins ./size.mjs`),
     world.crawl(`${troubled.url} --name cut --timeout 3s`),
   ]);
   pages = await world.pages('first');
@@ -82,7 +82,7 @@ test('the exports have them byte for byte', async () => {
 });
 
 test('a baseline knows them to be unchanged, by a 304 or by their bytes', async () => {
-  await world.crawl(`${site.url} --name second --baseline first --plugin ./size.mjs`);
+  await world.crawl(`${site.url} --name second --baseline first --plugins ./size.mjs`);
   const again = await world.pages('second');
   for (const path of ['/file.zip', '/same.zip']) {
     expect(recordOf(path, again)).toMatchObject({

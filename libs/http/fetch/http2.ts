@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
-import type { Socket } from 'node:net';
 import type { Client } from 'undici';
 import type { OpenSocket } from './connector.ts';
+import { FrameWatcher } from './frame-watcher.ts';
 import { joinHead } from './tidy-head.ts';
 import type { OutgoingRequest, ReceivedHead, Transport } from './transport.ts';
 import { clientOver, headerMap, IDLE_MS, type ParsedHeaders } from './undici-client.ts';
@@ -14,15 +14,14 @@ export class Http2Transport implements Transport {
   readonly client: Client;
   readonly failure = undefined;
   hasResponseBegun = false;
-  private readonly socket: Socket;
+  private readonly socket: FrameWatcher;
   private promisedLength = 0;
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor({ socket }: OpenSocket, onClose: () => void) {
-    this.socket = socket.on('close', onClose).on('close', () => clearTimeout(this.idleTimer));
-    // undici throws an uncaught TypeError if the socket of an HTTP/2 session closes without an error.
-    socket.prependListener('close', () => socket.emit('error', new Error('the connection is closed')));
-    this.client = clientOver(socket, 'https:');
+    this.socket = new FrameWatcher(socket);
+    this.socket.on('close', onClose).on('close', () => clearTimeout(this.idleTimer));
+    this.client = clientOver(this.socket, 'https:');
   }
 
   get isOpen(): boolean {
@@ -31,6 +30,7 @@ export class Http2Transport implements Transport {
 
   begin(request: OutgoingRequest): OutgoingRequest {
     clearTimeout(this.idleTimer);
+    this.socket.hasStreamEnded = false;
     const allowed = Object.entries(request.headers).filter(([name]) => !CONNECTION_HEADERS.has(name));
     return { ...request, headers: Object.fromEntries(allowed) };
   }
@@ -45,9 +45,8 @@ export class Http2Transport implements Transport {
     return { status, headers, requestHead: requestHeadOf(request), lines, protocol: 'h2' };
   }
 
-  /** undici reports a stream that the server cancelled as complete. */
   wasCutOff(bodyLength: number): boolean {
-    return this.socket.destroyed || bodyLength < this.promisedLength;
+    return !this.socket.hasStreamEnded || bodyLength < this.promisedLength;
   }
 
   /** undici closes idle connections only in HTTP/1. */

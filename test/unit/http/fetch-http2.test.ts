@@ -114,6 +114,19 @@ test.each(
   });
 });
 
+test('a cancelled stream is known to be cut though it promised no length', async () => {
+  const site = await http2Site((_request, response) => {
+    const cancel = new AbortController();
+    cancel.abort();
+    // Node sends CANCEL, and no END_STREAM before it, for a stream that is destroyed by an abort.
+    response.write('hello', () => response.stream.session.ping(() => response.stream.destroy(cancel.signal.reason)));
+  });
+  expect(await testFetcher().get(site.url, { insecure })).toMatchObject({
+    body: Buffer.from('hello'),
+    truncated: 'disconnect',
+  });
+});
+
 test('a kept connection that the server sends away is replaced', async () => {
   let requests = 0;
   const site = await http2Site((request, response) =>
