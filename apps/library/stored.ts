@@ -10,9 +10,6 @@ import {
   useAwsVariables,
 } from '../../libs/storage/index.ts';
 
-/** The greatest that --max-body-size can be. */
-const MAX_BODY_BYTES = 500 * 1024 * 1024;
-
 export interface StoredCrawl {
   readonly name: string;
   readonly folder: string;
@@ -35,6 +32,6 @@ export async function openCrawl(name?: string, options: { readonly data?: string
     name: folder.name,
     folder: folder.path,
     pages: () => rules.current(storedPages(folder)),
-    body: async (page) => (await readStoredResponse(folder, page, MAX_BODY_BYTES))?.content,
+    body: async (page) => (await readStoredResponse(folder, page, Infinity))?.content,
   };
 }

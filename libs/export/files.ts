@@ -27,7 +27,7 @@ async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<Expo
   for await (const record of pageRecords(job)) {
     const response = await readStoredMessage(job.folder, record);
     if (!response) continue;
-    const content = await streamContent(response).catch((error: unknown) => {
+    const content = await streamContent(record, response).catch((error: unknown) => {
       if (!(error instanceof UndecodableBody)) throw error;
       job.leaveOut('undecodable');
     });

@@ -57,6 +57,8 @@ export interface PageRecord {
   readonly detail?: string;
   /** Of the decompressed body, where it came compressed. */
   readonly contentDigest?: string;
+  /** Where the limit cut the decompressed body. Readers stop there too. */
+  readonly contentCutAt?: number;
   /** Set where the bytes were plainly not the declared encoding. */
   readonly declaredCharset?: string;
   readonly noindex?: true;

@@ -78,9 +78,13 @@ async function run(name, flags, cwd) {
   const peaks = [`crawl ${await peakWhile([...crawl.split(' '), '--max-body-size', limit, ...flags], cwd)}`];
   for (const { server } of sites) server.close().closeAllConnections();
   for (const format of ['files', 'wacz']) {
-    peaks.push(`${format} ${await peakWhile(['export', name, '--format', format, '--out', format], cwd)}`);
+    peaks.push(
+      `${format} ${await peakWhile(['export', name, '--format', format, '--out', format, '--log-level', 'warn'], cwd)}`,
+    );
   }
-  const lines = execFileSync(WEFT[0], [WEFT[1], 'export', name], { cwd, encoding: 'utf8' }).trim().split('\n');
+  const lines = execFileSync(WEFT[0], [WEFT[1], 'export', name, '--log-level', 'warn'], { cwd, encoding: 'utf8' })
+    .trim()
+    .split('\n');
   const fetched = lines.filter((line) => JSON.parse(line).outcome === 'fetched').length;
   console.log(`${name}: ${fetched} of ${sites.length} fetched; ${peaks.join(', ')}`);
 }

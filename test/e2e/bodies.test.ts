@@ -38,11 +38,12 @@ beforeAll(async () => {
   Object.assign(world.env, s3.env);
   const download = { headers: { 'content-type': 'application/zip' }, body: file };
   site = await world.site({
-    '/': links('/file.zip', '/same.zip', '/long', '/noise'),
+    '/': links('/file.zip', '/same.zip', '/long', '/noise', '/bomb'),
     '/file.zip': ({ headers }) =>
       headers['if-none-match'] ? { status: 304 } : { ...download, headers: { ...download.headers, etag: '"1"' } },
     '/same.zip': download,
     '/long': { headers: zipped, body: gzipSync(longPage) },
+    '/bomb': { headers: zipped, body: gzipSync(Buffer.alloc(3e7, ' ')) },
     '/noise': { headers: { 'content-encoding': 'compress' }, body: file.subarray(0, 5000) },
     '*': links(),
   });
@@ -77,6 +78,8 @@ test('the exports have them byte for byte', async () => {
   const [host] = readdirSync(world.path('files'));
   expect(readFileSync(world.path('files', host, 'file.zip')).equals(file)).toBe(true);
   expect(readFileSync(world.path('files', host, 'long.html')).equals(longPage)).toBe(true);
+  expect(readFileSync(world.path('files', host, 'bomb.html')).length).toBe(recordOf('/bomb').contentCutAt);
+  expect(recordOf('/bomb').contentCutAt).toBe(1e7);
   expect(readFileSync(world.path('plain.warc')).includes(file)).toBe(true);
   expect(gunzipSync(readFileSync(world.path('packed.warc.gz'))).includes(file)).toBe(true);
 });

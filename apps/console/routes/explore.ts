@@ -54,9 +54,10 @@ export const EXPLORE_ROUTES = [
     input: ofUrl,
     async handle(asked, services) {
       const folder = await services.crawls.folder(asked.name);
-      const message = await readStoredMessage(folder, (await pageOf(asked, services)).record);
+      const { record } = await pageOf(asked, services);
+      const message = await readStoredMessage(folder, record);
       if (!message) throw new HttpError(404, `No response came for ${asked.input.url}.`);
-      return attachment('body', Readable.from(await streamContent(message), { objectMode: false }));
+      return attachment('body', Readable.from(await streamContent(record, message), { objectMode: false }));
     },
   }),
   route({

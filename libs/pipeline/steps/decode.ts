@@ -79,7 +79,9 @@ export async function withResponse(visit: Visit, response: Response, { settings,
   const room = memory.waitForRoom();
   if (room) await room;
   memory.holdContent(length);
-  const read = withContent(visit, response, await inMemory(bytes, length), verdict);
+  const sized =
+    verdict.truncated && visit.entry.kind !== 'check' ? changed(visit, { record: { contentCutAt: limit } }) : visit;
+  const read = withContent(sized, response, await inMemory(bytes, length), verdict);
   if (!(bytes instanceof SpoolFile) || !read.content) return read;
   const isPageCut = !isWhole && isHtml(read.record.contentType ?? null);
   return changed(read, { wholeContent: bytes, record: isPageCut ? { linksCut: true } : {} });

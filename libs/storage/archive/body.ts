@@ -6,9 +6,10 @@ import type { PageRecord, WarcPointer } from '../../model/index.ts';
 import { CrawlFolder } from '../folder/index.ts';
 import { type HttpMessage, openRecord, parseHttpResponse, type WarcRecord } from '../warc/index.ts';
 
-/** Bounds what a stored decompression bomb can cost a reader that holds the content, and one that streams it. */
-const MAX_CONTENT = 50 * 1024 * 1024;
-const MAX_STREAMED_CONTENT = 500 * 1024 * 1024;
+/** What a reader holds of a page's content, unless it asks for more. */
+const MAX_HELD_BYTES = 50 * 1024 * 1024;
+/** For a cut body whose record does not say where its content ends, as in a crawl by 0.1.0. */
+const MAX_INFLATED_BYTES = 128 * 1024 * 1024;
 
 export interface StoredResponse extends HttpMessage {
   /** The body, decompressed. */
@@ -23,6 +24,11 @@ export class UndecodableBody extends UserError {
 }
 
 type BodyPointers = Pick<PageRecord, 'warc' | 'original'>;
+type BodyRecord = BodyPointers & Pick<PageRecord, 'truncated' | 'contentCutAt'>;
+
+/** Content ends where the crawl cut it, so a stored decompression bomb costs a reader no more than it did the worker. */
+const contentLimit = ({ truncated, contentCutAt }: BodyRecord, body: Bytes): number =>
+  contentCutAt ?? (truncated ? Math.max(body.length, MAX_INFLATED_BYTES) : Infinity);
 
 const earlierFolders = new WeakMap<CrawlFolder, Map<string, CrawlFolder>>();
 
@@ -108,21 +114,25 @@ export async function readStoredMessage(
 /** The response behind a record, with up to `limit` bytes of its content in memory. It may throw UndecodableBody. */
 export async function readStoredResponse(
   folder: CrawlFolder,
-  record: BodyPointers,
-  limit = MAX_CONTENT,
+  record: BodyRecord,
+  limit = MAX_HELD_BYTES,
 ): Promise<StoredResponse | undefined> {
   const message = await readStoredMessage(folder, record);
   if (!message) return undefined;
   const { status, headers, body } = message;
-  const { bytes, fault } = await readDecoded(body, headers, limit);
+  const { bytes, fault } = await readDecoded(body, headers, Math.min(limit, contentLimit(record, body)));
   if (fault) throw new UndecodableBody(fault);
   return { status, headers, body, content: bytes };
 }
 
 /** All of a response's content, a piece at a time. It may throw UndecodableBody. */
-export async function streamContent({ body, headers }: HttpMessage): Promise<AsyncIterable<Buffer>> {
-  const small = Buffer.isBuffer(body) && decodeIfSmall(body, headers, MAX_STREAMED_CONTENT);
-  const decoded = small || (await DecodedStream.open(body, headers, MAX_STREAMED_CONTENT));
+export async function streamContent(
+  record: BodyRecord,
+  { body, headers }: HttpMessage,
+): Promise<AsyncIterable<Buffer>> {
+  const limit = contentLimit(record, body);
+  const small = Buffer.isBuffer(body) && decodeIfSmall(body, headers, limit);
+  const decoded = small || (await DecodedStream.open(body, headers, limit));
   if (decoded.fault) throw new UndecodableBody(decoded.fault);
   return decoded instanceof DecodedStream ? decoded.chunks() : chunksOf(decoded.bytes);
 }
