@@ -1,4 +1,4 @@
 export { coveringAreas, isCoveredBy, landingArea, type ScopeKind, seedArea } from './area.ts';
-export { compilePattern } from './pattern.ts';
+export { compilePattern, compilePatterns } from './pattern.ts';
 export { compileRoute, type Parts, percentDecoded, type Route } from './route.ts';
 export { isOrdinaryLink, judge, MAX_POST_BYTES, type ScopeRule, scopeRules, URL_LIMITS } from './rules.ts';

@@ -1,5 +1,6 @@
 import { messageOf, UsageError } from '../base/index.ts';
 import { pathOf } from '../model/index.ts';
+import { hostSpellings, withFoldedHost } from './unicode-host.ts';
 
 /** The named parts of a URL, percent-decoded. */
 export type Parts = Readonly<Record<string, string>>;
@@ -23,9 +24,9 @@ function sourceOf(pattern: string): string {
     if (token.startsWith('*')) return '.*';
     const isQuery = tokens.lastIndexOf('?', at) !== -1;
     if (/^:./.test(token)) return `(?<${token.slice(1)}>[^${isQuery ? '&' : '/?'}]+)`;
-    // People write `/café`; URLs travel percent-encoded, in either case.
+    // People write `/café`; a path travels percent-encoded, in either case, and a host does not.
     const anyCase = (letter: string): string => `[${letter}${letter.toLowerCase()}]`;
-    if (/[^!-~]/.test(token)) return encodeURIComponent(token).replace(/[A-F]/g, anyCase);
+    if (/[^!-~]/.test(token)) return `(?:${token}|${encodeURIComponent(token).replace(/[A-F]/g, anyCase)})`;
     return token.replace(/[\\^$.+?()[\]{}|]/, '\\$&');
   });
   return `^${sources.join('')}${pattern.includes('?') ? '(?:&.*)?' : '/?'}$`;
@@ -42,16 +43,18 @@ export function compileRoute(pattern: string): Route {
   }
   let expression: RegExp;
   try {
-    expression = new RegExp(isExpression ? pattern.slice(3) : sourceOf(pattern));
+    expression = new RegExp(isExpression ? pattern.slice(3) : sourceOf(withFoldedHost(pattern)));
   } catch (error) {
     throw new UsageError(`"${pattern}" is not a pattern (${messageOf(error).replace(/^.*: /, '')})`);
   }
-  const [hasOrigin, hasQuery] = [pattern.includes('://'), isExpression || pattern.includes('?')];
+  const hasOrigin = pattern.includes('://');
+  const hasQuery = isExpression || pattern.includes('?');
+  const search = (target: string): RegExpExecArray | null =>
+    expression.exec(hasQuery ? target : (target.split('?', 1)[0] ?? ''));
   return {
     names: Object.keys(new RegExp(`${expression.source}|`).exec('')?.groups ?? {}),
     match(url) {
-      const target = hasOrigin ? url : pathOf(url);
-      const found = expression.exec(hasQuery ? target : (target.split('?', 1)[0] ?? ''));
+      const found = hasOrigin ? hostSpellings(url).map(search).find(Boolean) : search(pathOf(url));
       const parts = Object.entries(found?.groups ?? {}).filter(([, value]) => value !== undefined);
       return found ? Object.fromEntries(parts.map(([name, value]) => [name, percentDecoded(value)])) : undefined;
     },

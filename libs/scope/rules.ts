@@ -1,5 +1,5 @@
 import { type Candidate, isHttp, pathOf, type Refusal, type SkipReason } from '../model/index.ts';
-import { compilePattern } from './pattern.ts';
+import { compilePatterns } from './pattern.ts';
 
 /** Gives a reason to refuse a link, or nothing. `isCovered` says whether it lies in a seed's area. */
 export type ScopeRule = (candidate: Candidate, isCovered: boolean) => Refusal | undefined;
@@ -61,18 +61,18 @@ interface ScopeSettings {
 
 /** The rules that depend on the URL alone come first, so that a URL's reason does not depend on who links to it. */
 export function scopeRules({ include, exclude, maxDepth }: ScopeSettings): ScopeRule[] {
-  const included = include.map(compilePattern);
-  const isIncluded = (url: string): boolean => included.length === 0 || included.some((matches) => matches(url));
-  const excluded = exclude.map((pattern): ScopeRule => {
-    const matches = compilePattern(pattern);
-    return (link) =>
-      !isStartingPoint(link) && matches(link.url) ? { reason: 'excluded', detail: pattern } : undefined;
-  });
+  const firstIncluding = compilePatterns(include);
+  const firstExcluding = compilePatterns(exclude);
+  const isIncluded = (url: string): boolean => include.length === 0 || firstIncluding(url) !== undefined;
+  const refuseExcluded: ScopeRule = (link) => {
+    const detail = isStartingPoint(link) ? undefined : firstExcluding(link.url);
+    return detail === undefined ? undefined : { reason: 'excluded', detail };
+  };
   const depthLimitOf = (link: Candidate): number => maxDepth + (isRequisite(link) ? IMPORT_DEPTH : 0);
   return [
     refuseIf('scheme', ({ url }) => !isHttp(url)),
     refuseIf('out-of-scope', (link, isCovered) => isOrdinaryLink(link) && !isCovered),
-    ...excluded,
+    refuseExcluded,
     refuseIf('not-included', (link) => isOrdinaryLink(link) && !isIncluded(link.url)),
     refuseOverLimits,
     refuseIf('body-too-long', ({ post }) => post !== undefined && Buffer.byteLength(post.body) > MAX_POST_BYTES),
