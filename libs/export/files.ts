@@ -2,6 +2,7 @@ import { UsageError } from '../base/index.ts';
 import { isHtml } from '../content/index.ts';
 import type { PageRecord } from '../model/index.ts';
 import { readStoredMessage, streamContent, UndecodableBody } from '../storage/index.ts';
+import { downloadName } from './download-name.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
 import { FileNamer, pathPartsOf, safeName } from './names.ts';
 import { pageRecords } from './pages.ts';
@@ -14,7 +15,7 @@ const PROGRAM_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|cgi|do|action)$/i;
 /** The subtypes that are not their own usual extension. */
 const EXTENSIONS = new Map(Object.entries({ plain: 'txt', jpeg: 'jpg', javascript: 'js', markdown: 'md', gzip: 'gz' }));
 
-/** HTML always opens as HTML. Anything else keeps its URL's extension, or gets one from its media type. */
+/** HTML always opens as HTML. Anything else keeps the extension of its name, or gets one from its media type. */
 function extensionOf(record: PageRecord, leaf: string, mirrorsUrls: boolean): string {
   if (isHtml(record.contentType)) return (mirrorsUrls && leaf.match(HTML_EXTENSION)?.[0]) || '.html';
   const own = PROGRAM_EXTENSION.test(leaf) ? undefined : leaf.match(ANY_EXTENSION)?.[0];
@@ -33,12 +34,12 @@ async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<Expo
     });
     if (!content) continue;
     const { folders, leaf, query } = pathPartsOf(record.url);
-    const extension = extensionOf(record, leaf, mirrorsUrls);
+    const given = mirrorsUrls ? undefined : downloadName(response.headers);
+    const extension = extensionOf(record, given && ANY_EXTENSION.test(given) ? given : leaf, mirrorsUrls);
     const ending = isHtml(record.contentType) ? HTML_EXTENSION : ANY_EXTENSION;
     const fromUrl = (leaf === 'index' && !query && folders.at(-1)) || leaf.replace(ending, '');
-    const name = mirrorsUrls
-      ? namer.claimUrl(record.url, extension, ending)
-      : namer.claim([], safeName(record.title ?? '') || fromUrl, extension);
+    const stem = safeName(given?.replace(ending, '') ?? '') || safeName(record.title ?? '') || fromUrl;
+    const name = mirrorsUrls ? namer.claimUrl(record.url, extension, ending) : namer.claim([], stem, extension);
     job.count();
     yield { name, content };
   }

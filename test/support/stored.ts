@@ -25,12 +25,14 @@ export interface PageToStore extends Partial<PageRecord> {
   readonly gzip?: boolean;
   /** Further header lines of the request, each with its CRLF. */
   readonly sent?: string;
+  /** The same, of the response. */
+  readonly received?: string;
 }
 
 const DATE = '2026-01-02T03:04:05.678Z';
 
 function captureOf(page: PageToStore, compress: boolean): Capture {
-  const { body: given, kind = 'page', type = 'text/html', gzip, sent = '', ...known } = page;
+  const { body: given, kind = 'page', type = 'text/html', gzip, sent = '', received = '', ...known } = page;
   const { url, status = 200 } = known;
   const key = String(fingerprint(url));
   if (given === undefined) return { kind, key, record: { ...BLANK_RECORD, seed: url, ...known }, records: [] };
@@ -48,7 +50,7 @@ function captureOf(page: PageToStore, compress: boolean): Capture {
   };
   const headers = `Content-Type: ${type}\r\nContent-Length: ${body.length}\r\n${gzip ? 'Content-Encoding: gzip\r\n' : ''}`;
   const requestHead = Buffer.from(`GET ${pathOf(url)} HTTP/1.1\r\nHost: ${new URL(url).host}\r\n${sent}\r\n`);
-  const head = Buffer.from(`HTTP/1.1 ${status} Status\r\n${headers}\r\n`);
+  const head = Buffer.from(`HTTP/1.1 ${status} Status\r\n${headers}${received}\r\n`);
   const exchange = { url, date: DATE, address: '192.0.2.1', requestHead, head, body, digest, truncated: null };
   return { kind, key, record, records: exchangeRecords(exchange, compress) };
 }

@@ -55,6 +55,21 @@ test('files that are not HTML are named after their URL and type', () =>
     { url: 'http://a.test/', body: 'a.test.html' },
   ]));
 
+test('a download is named as its server says, safely', () =>
+  expectNames(
+    [
+      ['Tides 2026.xlsx', 'Tides 2026.xlsx'],
+      ['tides 2026.xlsx', 'tides 2026 (2).xlsx'],
+      ['../con.a:b.txt', '_con.a_b.txt'],
+      ['plain', 'plain.pdf'],
+    ].map(([name, body], n) => ({
+      url: `http://a.test/get.php?id=${n}`,
+      type: 'application/pdf',
+      received: `Content-Disposition: attachment; filename="${name}"\r\n`,
+      body,
+    })),
+  ));
+
 test('files can mirror URLs', () =>
   expectNames(
     [
