@@ -60,5 +60,6 @@ export async function setUpCrawl(written: Settings, surroundings: Surroundings):
     extensions: guardedAgainstActions(extensions, settings),
     credentials,
     proxyFor: createProxyChooser(proxies, variables),
+    extraRootsFile: variables.NODE_EXTRA_CA_CERTS,
   };
 }

@@ -11,7 +11,7 @@ import type { LeaseHandle, RequestContext } from './turn.ts';
 import type { Visit } from './visit.ts';
 
 /** What a crawl's options come to in one process, with that process's variables and files. */
-export interface CrawlSetup extends Pick<RequestContext, 'settings' | 'credentials' | 'proxyFor'> {
+export interface CrawlSetup extends Pick<RequestContext, 'settings' | 'credentials' | 'proxyFor' | 'extraRootsFile'> {
   readonly extensions: readonly Extension[];
 }
 

@@ -40,6 +40,7 @@ export interface RequestContext {
   readonly settings: Settings;
   readonly credentials: Credentials | undefined;
   readonly proxyFor: (url: string) => string | undefined;
+  readonly extraRootsFile?: string | undefined;
   readonly guard: (address: string) => boolean;
   readonly fetcher: Fetcher;
   readonly spoolPlace?: SpoolPlace;
@@ -141,6 +142,11 @@ export class Turn {
       isWanted: () => handle.isValid(),
       gapMs: this.pacer.gapMs,
       proxy: context.proxyFor(url),
+      extraRootsFile: context.extraRootsFile,
+      accessTo: async (other) => ({
+        allows: (await context.frontier.mayBePrivate(hostOf(other))) ? () => true : context.guard,
+        proxy: context.proxyFor(other),
+      }),
     });
     if (answer.kind === 'failure') {
       // The guard sent nothing, so there is nothing to keep a gap from.

@@ -3,7 +3,7 @@
 import { connect as connectTcp, type Socket } from 'node:net';
 import type { DnsResolver } from './dns.ts';
 import { describeError, FetchError, type Request, type Response } from './messages.ts';
-import { startTls } from './tls.ts';
+import { startTls, type TlsOptions } from './tls.ts';
 
 export interface OpenSocket {
   readonly socket: Socket;
@@ -35,19 +35,19 @@ export type Route = (destination: Destination, signal: AbortSignal) => Promise<O
 const HEAD_START_MS = 250;
 const MAX_ADDRESSES = 8;
 
-export interface ConnectOptions extends Pick<Request, 'allows' | 'insecure'> {
+export interface ConnectOptions extends Pick<Request, 'allows' | 'insecure'>, Pick<TlsOptions, 'context'> {
   readonly offersHttp2: boolean;
   readonly signal: AbortSignal;
 }
 
 export async function connect(route: Route, url: URL, options: ConnectOptions): Promise<OpenSocket> {
-  const { allows, insecure, offersHttp2, signal } = options;
+  const { allows, insecure, offersHttp2, context, signal } = options;
   const isHttps = url.protocol === 'https:';
   const host = withoutBrackets(url.hostname);
   const port = Number(url.port || (isHttps ? 443 : 80));
   const opened = await route({ host, port, allows }, signal);
   if (!isHttps) return opened;
-  const socket = await startTls(opened.socket, { host, insecure, offersHttp2 }, signal);
+  const socket = await startTls(opened.socket, { host, insecure, offersHttp2, context }, signal);
   return { ...opened, socket, alpnProtocol: socket.alpnProtocol ?? false };
 }
 

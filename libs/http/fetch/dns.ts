@@ -70,8 +70,9 @@ export class DnsResolver {
   private async search(host: string): Promise<DnsRecords> {
     const isSingleLabel = !host.includes('.');
     const qualified = host.endsWith('.') ? [] : this.local.searchDomains.map((domain) => `${host}.${domain}`);
+    const dots = host.split('.').length - 1;
     let failure: FetchError | undefined;
-    for (const name of isSingleLabel ? [...qualified, host] : [host, ...qualified]) {
+    for (const name of dots < this.local.ndots ? [...qualified, host] : [host, ...qualified]) {
       if (this.closed) break;
       try {
         const found = await this.query(name);

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LRUCache } from 'lru-cache';
+import type { ChainCompleter } from './chain-completer.ts';
 import { Connection, type SendResult } from './connection.ts';
 import { connect, directRoute, type OpenSocket } from './connector.ts';
 import type { DnsResolver } from './dns.ts';
@@ -21,6 +22,7 @@ import { ProtocolRefusedError } from './tls.ts';
 export interface FetcherState {
   readonly resolver: DnsResolver;
   readonly pool: ConnectionPool;
+  readonly chains: ChainCompleter;
   /** Origins that were found to speak only HTTP/2. */
   readonly http2Origins: LRUCache<string, true>;
 }
@@ -118,10 +120,12 @@ export class FetchTask {
   }
 
   private open(url: URL, offersHttp2: boolean, signal: AbortSignal): Promise<OpenSocket> {
-    const { resolver } = this.state;
+    const { resolver, chains } = this.state;
     const { allows, insecure } = this.request;
     const route = this.proxy ? proxyRoute(resolver, this.proxy, this.request) : directRoute(resolver);
-    return connect(route, url, { allows, insecure, offersHttp2, signal });
+    return chains.connect(this.request, signal, (context) =>
+      connect(route, url, { allows, insecure, offersHttp2, context, signal }),
+    );
   }
 
   private async send(connection: Connection, url: URL): Promise<SendResult> {

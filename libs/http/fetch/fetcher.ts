@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { ChainCompleter } from './chain-completer.ts';
 import { withoutBrackets } from './connector.ts';
 import { DnsResolver } from './dns.ts';
 import { type FetcherState, FetchTask } from './fetch-task.ts';
@@ -25,10 +26,11 @@ const MAX_HTTP2_ORIGINS = 1000;
 export function createFetcher({ dns = [], maxIdleSockets = 1024 }: FetcherSettings = {}): Fetcher {
   const resolver = new DnsResolver(dns);
   const pool = new ConnectionPool(maxIdleSockets);
-  const state: FetcherState = { resolver, pool, http2Origins: new LRUCache({ max: MAX_HTTP2_ORIGINS }) };
+  const chains = new ChainCompleter((request) => fetcher.fetch(request));
+  const state: FetcherState = { resolver, pool, chains, http2Origins: new LRUCache({ max: MAX_HTTP2_ORIGINS }) };
   const inFlight = new Set<FetchTask>();
   let closed = false;
-  return {
+  const fetcher: Fetcher = {
     async fetch(request) {
       if (closed || request.signal?.aborted) return { kind: 'failure', reason: 'aborted', detail: 'aborted', ms: 0 };
       const task = new FetchTask(request, state);
@@ -48,4 +50,5 @@ export function createFetcher({ dns = [], maxIdleSockets = 1024 }: FetcherSettin
       resolver.close();
     },
   };
+  return fetcher;
 }

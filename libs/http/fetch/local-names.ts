@@ -6,6 +6,8 @@ import { isIP } from 'node:net';
 export interface LocalNames {
   readonly hosts: ReadonlyMap<string, readonly string[]>;
   readonly searchDomains: readonly string[];
+  /** A name with fewer dots is looked for in the search domains first. */
+  readonly ndots: number;
 }
 
 export function readLocalNames(hostsFile = '/etc/hosts', resolverFile = '/etc/resolv.conf'): LocalNames {
@@ -14,8 +16,11 @@ export function readLocalNames(hostsFile = '/etc/hosts', resolverFile = '/etc/re
     if (!isIP(address)) continue;
     for (const name of names) hosts.set(name, [...(hosts.get(name) ?? []), address]);
   }
-  const search = rowsOf(resolverFile).findLast(([key]) => key === 'search' || key === 'domain') ?? [];
-  return { hosts, searchDomains: search.slice(1).filter((domain) => domain !== '.') };
+  const settings = rowsOf(resolverFile);
+  const search = settings.findLast(([key]) => key === 'search' || key === 'domain') ?? [];
+  const options = settings.filter(([key]) => key === 'options').flat();
+  const ndots = options.findLast((option) => /^ndots:\d+$/.test(option))?.slice('ndots:'.length) ?? 1;
+  return { hosts, searchDomains: search.slice(1).filter((domain) => domain !== '.'), ndots: Number(ndots) };
 }
 
 function rowsOf(file: string): string[][] {

@@ -21,6 +21,10 @@ export interface Request {
   readonly allows: (address: string) => boolean;
   /** As `parseProxy` gives it. The guard judges the site, and not the proxy. */
   readonly proxy?: string | undefined;
+  /** The guard and proxy for an address that the site's certificate names. Without it, no missing issuer is fetched. */
+  readonly accessTo?: (url: string) => Promise<Pick<Request, 'allows' | 'proxy'>>;
+  /** NODE_EXTRA_CA_CERTS, the same for all requests. Node 20 trusts that file, but does not tell what is in it. */
+  readonly extraRootsFile?: string | undefined;
   readonly signal?: AbortSignal;
   /** Asked last thing before the request is written, as connecting may have taken any time. */
   readonly isWanted?: () => boolean;

@@ -1,4 +1,4 @@
-import { constants } from 'node:crypto';
+import { constants, X509Certificate } from 'node:crypto';
 import { isIP, type Socket } from 'node:net';
 import tls from 'node:tls';
 import { codeOf } from '../../base/index.ts';
@@ -12,10 +12,43 @@ export interface TlsOptions {
   readonly insecure: boolean;
   /** Offers HTTP/2 beside HTTP/1.1, which is otherwise offered alone. */
   readonly offersHttp2?: boolean;
+  /** In place of the one that trusts Node's roots. */
+  readonly context?: tls.SecureContext | undefined;
 }
 
 /** The server ended the handshake because it speaks none of the protocols offered. */
 export class ProtocolRefusedError extends FetchError {}
+
+/** The server's certificates lead to no trusted root, and may do so once their issuers are known. */
+export class MissingIssuerError extends FetchError {
+  /** The server's own first. */
+  readonly certificates: readonly X509Certificate[];
+
+  constructor(detail: string, certificates: readonly X509Certificate[]) {
+    super('bad-certificate', detail);
+    this.certificates = certificates;
+  }
+}
+
+const MISSING_ISSUER_CODES = new Set([
+  'UNABLE_TO_VERIFY_LEAF_SIGNATURE',
+  'UNABLE_TO_GET_ISSUER_CERT',
+  'UNABLE_TO_GET_ISSUER_CERT_LOCALLY',
+]);
+
+function certificateError(socket: tls.TLSSocket): FetchError {
+  const code = String(socket.authorizationError);
+  const detail = `the certificate is not trusted (${code})`;
+  if (!MISSING_ISSUER_CODES.has(code)) return new FetchError('bad-certificate', detail);
+  const chain = new Set<tls.DetailedPeerCertificate>();
+  for (let link = socket.getPeerCertificate(true); link?.raw && !chain.has(link); link = link.issuerCertificate) {
+    chain.add(link);
+  }
+  return new MissingIssuerError(
+    detail,
+    [...chain].map(({ raw }) => new X509Certificate(raw)),
+  );
+}
 
 /** Shakes hands over `socket`, or closes it and throws a FetchError. */
 export function startTls(socket: Socket, options: TlsOptions, signal: AbortSignal): Promise<tls.TLSSocket> {
@@ -26,7 +59,7 @@ export function startTls(socket: Socket, options: TlsOptions, signal: AbortSigna
       socket,
       host: name,
       servername: isIP(name) ? undefined : name,
-      secureContext: contextFor(insecure),
+      secureContext: options.context ?? contextFor(insecure),
       ALPNProtocols: offersHttp2 ? ['h2', 'http/1.1'] : ['http/1.1'],
       // Checked below, before a byte is sent, where a bad certificate can be told from a failed handshake.
       rejectUnauthorized: false,
@@ -43,7 +76,7 @@ export function startTls(socket: Socket, options: TlsOptions, signal: AbortSigna
     secured.on('error', onError).once('secureConnect', () => {
       signal.removeEventListener('abort', onAbort);
       if (insecure || secured.authorized) resolve(secured);
-      else fail(new FetchError('bad-certificate', `the certificate is not trusted (${secured.authorizationError})`));
+      else fail(certificateError(secured));
     });
     if (signal.aborted) onAbort();
     else signal.addEventListener('abort', onAbort);
@@ -57,15 +90,19 @@ function handshakeError(error: Error): FetchError {
     : new FetchError('tls-error', detail);
 }
 
+/** With `ca`, it trusts those certificates and no others. */
+export function createContext(insecure: boolean, ca?: string[]): tls.SecureContext {
+  return tls.createSecureContext({
+    ca,
+    minVersion: insecure ? 'TLSv1' : 'TLSv1.2',
+    // Like browsers, offer no finite-field Diffie-Hellman: old servers would pick it, with keys too weak to accept.
+    ciphers: `${tls.DEFAULT_CIPHERS}:!kDHE:@SECLEVEL=${insecure ? 0 : 1}`,
+    secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+  });
+}
+
 function contextFor(insecure: boolean): tls.SecureContext {
-  const context =
-    contexts.get(insecure) ??
-    tls.createSecureContext({
-      minVersion: insecure ? 'TLSv1' : 'TLSv1.2',
-      // Like browsers, offer no finite-field Diffie-Hellman: old servers would pick it, with keys too weak to accept.
-      ciphers: `${tls.DEFAULT_CIPHERS}:!kDHE:@SECLEVEL=${insecure ? 0 : 1}`,
-      secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
-    });
+  const context = contexts.get(insecure) ?? createContext(insecure);
   contexts.set(insecure, context);
   return context;
 }

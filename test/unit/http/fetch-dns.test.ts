@@ -9,10 +9,11 @@ import { readLocalNames } from '../../../libs/http/fetch/local-names.ts';
 import { parseNameServer } from '../../../libs/http/index.ts';
 import { nameServer } from '../../support/dns.ts';
 import { ok, rawServer, testFetcher } from '../../support/raw-server.ts';
+import { scratchFolder } from '../../support/stored.ts';
 
 const zoneServer = (zone, ttl = 300) => nameServer((name) => zone[name], { ttl });
 
-function resolverOn({ dns }, local = { hosts: new Map(), searchDomains: [] }) {
+function resolverOn({ dns }, local = { hosts: new Map(), searchDomains: [], ndots: 1 }) {
   const resolver = new DnsResolver(dns, local);
   onTestFinished(() => resolver.close());
   return (name) => resolver.resolve(name).catch((fault) => fault.reason);
@@ -62,6 +63,18 @@ test('the hosts file, localhost and search domains work', async () => {
     ['127.0.0.5'],
     'no-such-host',
   ]);
+});
+
+test.each([
+  ['', ['127.0.0.2', '127.0.0.3']],
+  ['options ndots:0', ['127.0.0.1', '127.0.0.3']],
+  ['options ndots:0\noptions edns0 ndots:5', ['127.0.0.2', '127.0.0.4']],
+])('%j in resolv.conf decides whether a name or a search domain comes first', async (options, expected) => {
+  const file = join(await scratchFolder(), 'resolv.conf');
+  writeFileSync(file, `search one.test\n${options}\n`);
+  const zone = { db: '127.0.0.1', 'db.one.test': '127.0.0.2', 'a.b': '127.0.0.3', 'a.b.one.test': '127.0.0.4' };
+  const resolve = resolverOn(await zoneServer(zone), readLocalNames('', file));
+  expect((await Promise.all(['db', 'a.b'].map(resolve))).flat()).toEqual(expected);
 });
 
 test('slow names hold up no other, and addresses are tried in turn', async () => {
