@@ -38,7 +38,7 @@ export {
 } from './option.ts';
 export { keyText } from './problems.ts';
 export { resumeOptions } from './resume.ts';
-export { isTemplate, type LinkSource, type Rule, sendsPosts } from './rules.ts';
+export { isTemplate, type LinkSource, type Rule, sendsPosts, steers } from './rules.ts';
 export { crawlFileSchema } from './schema.ts';
 export {
   type Credential,

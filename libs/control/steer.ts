@@ -14,15 +14,17 @@ export async function changeOptions(crawl: CrawlHandle, folder: CrawlFolder, giv
   await addSeeds(crawl, folder);
 }
 
-/** Puts in those of the folder's seeds that are not in yet, reopening a finished crawl. Returns how many were new. */
-export async function addSeeds({ steering, inspection }: CrawlHandle, folder: CrawlFolder): Promise<number> {
+/**
+ * Puts in those of the folder's seeds that are not in yet, and the refused links that they bring into scope, reopening
+ * a finished crawl. Returns how many seeds were new.
+ */
+export async function addSeeds(crawl: CrawlHandle, folder: CrawlFolder): Promise<number> {
+  const { steering, inspection } = crawl;
   const settings = settingsOf((await inspection.snapshot()).options);
   const { seeding: feeds } = await steering.change({ seedFiles: await feedsOf(folder, settings) });
   if (!feeds) return 0;
   await steering.change({ revise: true });
-  const added = await feedFrontier(folder, steering, { feeds, settings });
-  if (added > 0) await steering.change({ state: 'running', from: ['finished'] });
-  return added;
+  return feedFrontier(crawl, folder, { feeds, settings });
 }
 
 /** Queues failures again: all of them, or those with one of these reasons and one of these hosts. */

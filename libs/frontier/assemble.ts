@@ -12,6 +12,7 @@ export type ScriptName =
   | 'heartbeat'
   | 'lease'
   | 'login'
+  | 'promote'
   | 'retry'
   | 'robots'
   | 'seat'

@@ -20,6 +20,7 @@ export { RobotsStore } from './robots.ts';
 export { CrawlGone, type CrawlRef, Scripts } from './scripts.ts';
 export {
   type Changed,
+  type CheckedUrl,
   type CrawlState,
   type CrawlTerms,
   type FoundCrawl,

@@ -13,6 +13,8 @@ export interface Links {
   readonly refused: readonly (Pick<Refusal, 'reason' | 'isFinal'> & { readonly key: string })[];
   /** Under a page limit for each seed: the URLs that Redis queues only as far as their seed has room. */
   readonly spares?: readonly Candidate[];
+  /** The spares have no log line, so those that wait are not counted as skipped. */
+  readonly areSparesUnlogged?: true;
   readonly spent?: Spent;
 }
 
@@ -89,13 +91,14 @@ function budgetsOf(spares: readonly Candidate[], spent: Links['spent']): object[
 }
 
 /** The links as the scripts take them, in one chunk or more. Only the last changes the budgets, so the others can be sent twice. */
-export function chunksOf({ areas, admitted, refused, spares = [], spent }: Links): object[] {
+export function chunksOf({ areas, admitted, refused, spares = [], areSparesUnlogged, spent }: Links): object[] {
   const length = Math.ceil(Math.max(1, admitted.length, refused.length, spares.length) / CHUNK);
   const part = <T>(all: readonly T[], at: number): T[] => all.slice(at * CHUNK, (at + 1) * CHUNK);
   return Array.from({ length }, (_, at) => ({
     areas: at === 0 ? areas : [],
     queues: pushesOf(part(admitted, at)),
     budgets: budgetsOf(part(spares, at), at === length - 1 ? spent : undefined),
+    areSparesUnlogged,
     refusals: refusalsOf(part(refused, at)),
     barred: part(refused, at).flatMap(({ key, isFinal }) => (isFinal ? key : [])),
   }));

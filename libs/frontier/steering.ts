@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { UserError } from '../base/index.ts';
-import { hostOf, requestName } from '../model/index.ts';
+import { fingerprint, hostOf, type PageRecord, type QueueEntry, requestName } from '../model/index.ts';
 import { countersOf } from './counters.ts';
 import { decodeFailure, encodeEntry, type FailedUrl } from './entry.ts';
 import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT } from './keys.ts';
@@ -45,6 +45,27 @@ export interface Seeding {
   readonly known?: readonly string[];
   /** The seed file that this chunk is the last of. */
   readonly done?: string;
+}
+
+/** A URL that was only link-checked, with the entry that it has as a page. */
+export interface CheckedUrl {
+  readonly entry: QueueEntry;
+  readonly record: Pick<PageRecord, 'url' | 'outcome' | 'reason' | 'status'>;
+}
+
+/** A check that was answered stays counted, as it stays in the export, until the page's commit replaces it. */
+function promotionOf({ entry, record: { url, outcome, reason, status } }: CheckedUrl): object {
+  const wasFetched = outcome === 'fetched';
+  const ofAnswer = (status ?? 0) >= 400 ? ['answered-4xx'] : [];
+  return {
+    url,
+    host: hostOf(entry.url),
+    entry: encodeEntry({ ...entry, isRefetch: wasFetched || undefined }),
+    marker: fingerprint(`promoted:${url}`),
+    seed: entry.seed,
+    hasFailed: outcome === 'failed',
+    counters: wasFetched ? ofAnswer : countersOf('check', outcome, reason),
+  };
 }
 
 export interface Changed {
@@ -112,6 +133,21 @@ export class Steering {
       total += (await this.scripts.run<{ added: number }>('seed', args)).added;
     }
     return total;
+  }
+
+  /** Queues checked URLs as pages, each once. Returns the entries that it queued. */
+  async promote(checked: readonly CheckedUrl[]): Promise<QueueEntry[]> {
+    if (checked.length === 0) return [];
+    const reply = await this.scripts.run<{ queued?: string[] }>('promote', { pages: checked.map(promotionOf) });
+    const queued = new Set(reply.queued);
+    return checked.filter(({ record }) => queued.has(record.url)).map(({ entry }) => entry);
+  }
+
+  /** The tokens of the leases that are out and have not run out. */
+  async liveLeases(): Promise<string[]> {
+    const { redis, keys } = this.scripts;
+    const [seconds] = await redis.time();
+    return redis.zrangebyscore(keys.leases, Number(seconds) * 1000, '+inf');
   }
 
   async *failures(): AsyncGenerator<FailedUrl[]> {

@@ -1,4 +1,4 @@
-import type { Refusal } from './outcome.ts';
+import type { Refusal, SkipReason } from './outcome.ts';
 import type { EarlierPointer, PageRecord } from './record.ts';
 import { fingerprint, normalForm } from './url/index.ts';
 
@@ -45,9 +45,11 @@ export interface Candidate extends QueueEntry {
   readonly isInSitemap?: true | undefined;
 }
 
-/** A page record as it is logged. `carried` is Weft's own, and no export shows it. */
+/** A page record as it is logged. `carried` and `link` are Weft's own, and no export shows them. */
 export interface LoggedRecord extends PageRecord {
   readonly carried?: Carried;
+  /** Of a refusal: what else is needed to judge its link again. `refusedFor` is a step's reason, such as `nofollow`. */
+  readonly link?: { readonly refusedFor?: SkipReason | undefined; readonly isInSitemap?: true | undefined };
   /** The rules that the page was read by, so that an export can tell when they have changed. */
   readonly ruled?: { readonly stamp: string; readonly paging?: Paging };
 }

@@ -9,6 +9,7 @@ import {
   type QueueEntry,
   type Refusal,
   requestName,
+  type SkipReason,
   shortDetail,
 } from '../model/index.ts';
 import {
@@ -22,6 +23,7 @@ import {
 } from '../scope/index.ts';
 import type { Capture } from '../storage/index.ts';
 import { RecentSet } from './recent-set.ts';
+import { TimeSlice } from './time-slice.ts';
 import type { LinkFilter, TurnResult } from './turn-result.ts';
 import type { FoundLink } from './visit.ts';
 
@@ -32,7 +34,8 @@ export interface Verdicts extends Links {
   readonly admittedNames: readonly string[];
 }
 
-function captureOfRefusal(entry: QueueEntry, { reason, detail }: Refusal): Capture {
+function captureOfRefusal(entry: Candidate, { reason, detail }: Refusal): Capture {
+  const { refusal, isInSitemap } = entry;
   const record = {
     ...BLANK_RECORD,
     ...loggedFieldsOf(entry),
@@ -42,12 +45,17 @@ function captureOfRefusal(entry: QueueEntry, { reason, detail }: Refusal): Captu
     anchor: shortAnchor(entry.anchor) || null,
     reason,
     ...(detail && { detail: shortDetail(detail) }),
+    ...((refusal || isInSitemap) && { link: { refusedFor: refusal?.reason, isInSitemap } }),
   };
   return { kind: 'refusal', key: keyOf(entry), record, records: [] };
 }
 
-const captureOfSpare = (entry: QueueEntry): Capture =>
+const captureOfSpare = (entry: Candidate): Capture =>
   captureOfRefusal(entry, { reason: 'seed-limit', ...(entry.kind === 'sitemap' && { detail: 'a sitemap' }) });
+
+/** A link that a step turned down is logged apart from one to the same URL that only the scope refused. */
+const refusalName = (link: Pick<QueueEntry, 'url' | 'post'>, refusedFor: SkipReason | undefined): string =>
+  refusedFor ? `${refusedFor} ${requestName(link)}` : requestName(link);
 
 /** Passes links through the scope. It remembers what Redis has committed, so that most links go no further than here. */
 export class Admission implements LinkFilter {
@@ -81,30 +89,63 @@ export class Admission implements LinkFilter {
     const admittedNames: string[] = [];
     const refusals: Capture[] = [];
     const refused: Links['refused'][number][] = [];
+    const slice = new TimeSlice();
     for (const [name, found] of candidates) {
+      if (slice.isUp) await slice.next();
       const isCovered = !uncovered.has(found.url) && this.keepsToItsSeed(found);
       const candidate = this.asPageOrCheck(found, isCovered);
       const refusal = judge(this.rules, candidate, isCovered);
+      // It holds whatever else refuses the link, since that may be lifted.
+      const isFinal = candidate.refusal?.isFinal;
       if (!refusal) {
         admitted.push(candidate);
         admittedNames.push(name);
-      } else if (refusal.isFinal || !this.refused.has(requestName(candidate))) {
+      } else if (isFinal || !this.refused.has(refusalName(candidate, candidate.refusal?.reason))) {
         const capture = captureOfRefusal(candidate, refusal);
         refusals.push(capture);
-        refused.push({ key: capture.key, reason: refusal.reason, isFinal: refusal.isFinal });
-        if (refusal.isFinal) admittedNames.push(name);
+        refused.push({ key: capture.key, reason: refusal.reason, isFinal });
+        if (isFinal) admittedNames.push(name);
       }
     }
     if (this.settings.maxPagesPerSeed === null) return { areas, admitted, refused, refusals, admittedNames };
     const links = withinBudgets({ areas, admitted, refused }, spent);
     // Only Redis knows which spares will be queued, so each is logged as refused. A later fetch supersedes that.
-    return { ...links, refusals: [...refusals, ...(links.spares ?? []).map(captureOfSpare)], admittedNames };
+    for (const spare of links.spares ?? []) {
+      if (slice.isUp) await slice.next();
+      refusals.push(captureOfSpare(spare));
+    }
+    return { ...links, refusals, admittedNames };
+  }
+
+  /** Those of these links, refused earlier, that pass now. It gives none that it has lately given. */
+  async readmit(links: readonly Candidate[]): Promise<Candidate[]> {
+    const uncovered = await this.uncoveredUrls(links, []);
+    return links.flatMap((found) => {
+      const isCovered = !uncovered.has(found.url) && this.keepsToItsSeed(found);
+      const candidate = this.asPageOrCheck(found, isCovered);
+      const name = this.nameOf(found, { ...found, carries: found });
+      if (this.queued.has(name) || judge(this.rules, candidate, isCovered)) return [];
+      this.queued.add(name);
+      return [candidate];
+    });
+  }
+
+  /** The same entries, but that checks which a later seed has brought into scope are pages. */
+  async promoteChecks(entries: readonly QueueEntry[]): Promise<readonly QueueEntry[]> {
+    const checks = entries.filter(({ kind }) => kind === 'check');
+    // Under a limit for each seed, a link never leads into another seed's area.
+    if (checks.length === 0 || this.settings.maxPagesPerSeed !== null) return entries;
+    const uncovered = await this.uncoveredUrls(checks, []);
+    return entries.map((entry) => {
+      const page = { ...entry, kind: undefined };
+      return entry.kind === 'check' && !judge(this.rules, page, !uncovered.has(entry.url)) ? page : entry;
+    });
   }
 
   /** Call it only once Redis has committed these. */
   remember({ admittedNames, refusals }: Verdicts): void {
     for (const name of admittedNames) this.queued.add(name);
-    for (const { record } of refusals) this.refused.add(requestName(record));
+    for (const { record } of refusals) this.refused.add(refusalName(record, record.link?.refusedFor));
   }
 
   /** Under a limit for each seed, the same URL may get in by one way and not by another, so the way is part of its name. */
@@ -135,7 +176,9 @@ export class Admission implements LinkFilter {
   private async uncoveredUrls(candidates: Iterable<Candidate>, newAreas: readonly string[]): Promise<Set<string>> {
     if (this.settings.scope === 'all') return new Set();
     const doubtful = new Map<string, readonly string[]>();
+    const slice = new TimeSlice();
     for (const { url } of candidates) {
+      if (slice.isUp) await slice.next();
       const areas = isHttp(url) && this.areasToAskFor(url, newAreas);
       if (areas) doubtful.set(url, areas);
     }

@@ -1,3 +1,4 @@
+export { Admission } from './admission.ts';
 export { baselineExtension } from './baseline.ts';
 export { type CrawlSetup, createTurnContext, type TurnContext } from './context.ts';
 export { CHAIN_NAMES, type ChainName, type Downloader, type Extension, type Step } from './extension.ts';

@@ -27,7 +27,7 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
   const { lease, result } = turn;
   const { chains } = context;
   let visited = 0;
-  for (const entry of lease.entries) {
+  for (const entry of await context.admission.promoteChecks(lease.entries)) {
     const tried = turn.isOver ? undefined : await runChains(chains, entry, turn);
     if (!tried) break;
     const visit = entry.isSchemeGuessed ? await tryNextSpelling(tried, turn) : tried;

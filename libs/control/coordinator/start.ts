@@ -186,7 +186,7 @@ export async function startCrawl(request: StartRequest, cleanups: Cleanups): Pro
     from: ['paused', 'stopped', 'finished'],
   });
   const seed = async (signal: AbortSignal): Promise<void> => {
-    await feedFrontier(folder, crawl.steering, { feeds, settings, signal });
+    await feedFrontier(crawl, folder, { feeds, settings, signal });
   };
   return { crawl, folder, options, redisUrl, isPrivate: !request.redis, earlierState, earlierOutcomes, seed };
 }

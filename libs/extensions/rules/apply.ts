@@ -1,3 +1,4 @@
+import { steers } from '../../config/index.ts';
 import { type Document, documentOf, withinTime } from '../../content/document/index.ts';
 import { type PageRecord, requestName } from '../../model/index.ts';
 import type { FoundLink, Step } from '../../pipeline/index.ts';
@@ -38,14 +39,17 @@ export function applyRules(ruleSet: RuleSet, isSteered: boolean, warn: (message:
   return ({ entry, response, content, record, links }) => {
     if (!response || !content) return undefined;
     const { url, depth, paging, kind } = entry;
+    const matches = ruleSet.matches(url, paging);
+    // A feed's entries are followed unless one of its own rules says where to go.
+    const keepsEntries = !matches.some(({ rule }) => steers(rule));
+    const isKept = (link: FoundLink): boolean => link.carries?.kind === 'asset' || (keepsEntries && !!link.isInSitemap);
     const others = (taken: readonly FoundLink[]): FoundLink[] => {
       const names = new Set(taken.map((link) => requestName({ url: link.url, post: link.carries?.post })));
       const rest = links.filter((link) => !names.has(link.url));
       return isSteered
-        ? rest.map((link) => (link.carries?.kind === 'asset' ? link : { ...link, refusal: { reason: 'unmatched' } }))
+        ? rest.map((link) => (isKept(link) ? link : { ...link, refusal: { reason: 'unmatched' } }))
         : rest;
     };
-    const matches = ruleSet.matches(url, paging);
     if (matches.length === 0 && kind === 'seed' && isSteered && !hasWarned) {
       hasWarned = true;
       warn(`No rule matches the seed ${url}, so it leads nowhere. Add a rule for it, or give --unmatched follow.`);

@@ -22,6 +22,10 @@ if args.options or args.revise then revise() end
 for _, file in ipairs(args.seedFiles or {}) do
   if call('SISMEMBER', key.seeded, file) == 0 then call('SADD', key.seeding, file) end
 end
+-- A crawl that is resumed with new seeds goes on only once its scope is whole.
+if args.seedFiles and args.state and was ~= 'running' and call('EXISTS', key.seeding) == 1 then
+  call('HDEL', key.crawl, 'ready')
+end
 for _, state in ipairs(args.from or {}) do
   if state == was then
     setState(args.state)

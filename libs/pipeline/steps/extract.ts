@@ -1,3 +1,4 @@
+import type { Settings } from '../../config/index.ts';
 import {
   isHtml,
   isSitemap,
@@ -10,7 +11,8 @@ import {
   type SitemapEntry,
 } from '../../content/index.ts';
 import { locationOf } from '../../http/fetch/index.ts';
-import { hostOf, keyOf } from '../../model/index.ts';
+import { hostOf, keyOf, type QueueEntry } from '../../model/index.ts';
+import { compileRoute } from '../../scope/index.ts';
 import type { Step } from '../extension.ts';
 import type { FoundLink, Visit, VisitChange } from '../visit.ts';
 import { contentTypeOf } from './decode.ts';
@@ -18,6 +20,8 @@ import { contentTypeOf } from './decode.ts';
 const MAX_HOPS = 20;
 const MAX_REFETCHES = 2;
 const MAX_SITEMAP_NESTING = 5;
+const FEED_ROOT = /<(?:\w+:)?(?:rss|feed|rdf)[\s>]/i;
+const FEED_ROOT_WITHIN_BYTES = 4096;
 
 /** A redirect's target is queued like a link, so that each hop meets scope, robots.txt, the guard and its host's clock. */
 export const followRedirect: Step = ({ entry, response }) => {
@@ -45,11 +49,21 @@ function linkInSitemap({ url, kind }: SitemapEntry, depth: number): FoundLink {
   return { url, carries: { kind, depth: depth + 1 }, refusal };
 }
 
-async function sitemapIn({ entry }: Visit, content: Buffer): Promise<VisitChange> {
+/** Whether a rule is meant for this seed. A wildcard takes in a feed, but only a sitemap's own address takes in that. */
+function hasRule({ url, kind }: QueueEntry, content: Buffer, { rules }: Settings): boolean {
+  if (kind !== 'seed') return false;
+  const isFeed = FEED_ROOT.test(content.toString('latin1', 0, FEED_ROOT_WITHIN_BYTES));
+  const patterns = rules.flatMap(({ match }) => match).filter((pattern) => isFeed || !pattern.endsWith('*'));
+  return patterns.some((pattern) => compileRoute(pattern).match(url));
+}
+
+/** A seed that has a rule stays a page, and goes on to the later steps with its entries as its links. */
+async function sitemapIn({ entry }: Visit, content: Buffer, settings: Settings): Promise<VisitChange> {
   const reading = readSitemap(content, entry.url);
   const links: FoundLink[] = [];
   for await (const batch of reading) for (const each of batch) links.push(linkInSitemap(each, entry.depth));
-  return { kind: 'sitemap', links, record: reading.cutBy ? { linksCut: true } : {}, outcome: { outcome: 'fetched' } };
+  const change: VisitChange = { links, record: reading.cutBy ? { linksCut: true } : {} };
+  return hasRule(entry, content, settings) ? change : { ...change, kind: 'sitemap', outcome: { outcome: 'fetched' } };
 }
 
 export const readSitemaps: Step = (visit, { settings }) => {
@@ -58,7 +72,7 @@ export const readSitemaps: Step = (visit, { settings }) => {
     return undefined;
   if (response.status >= 300) return entry.kind === 'sitemap' ? { outcome: { outcome: 'fetched' } } : undefined;
   const isRead = entry.kind === 'sitemap' || isSitemap(content, entry.url, record.contentType ?? null);
-  return isRead ? sitemapIn(visit, content) : undefined;
+  return isRead ? sitemapIn(visit, content, settings) : undefined;
 };
 
 const withKind = (link: PageLink): FoundLink =>
@@ -73,7 +87,9 @@ export const readStylesheet: Step = ({ entry: { url, kind }, response, content, 
 };
 
 /** Bodies that are not HTML are stored and not parsed. */
-export const readPage: Step = ({ entry: { url, kind, via }, response, content, record }, { agents, settings }) => {
+export const readPage: Step = (visit, { agents, settings }) => {
+  const { response, content, record } = visit;
+  const { url, kind, via } = visit.entry;
   if (!response || !content) return undefined;
   const contentType = contentTypeOf(response);
   // A page in the place of another site's image must not bring in that site's images, and so on.
@@ -83,7 +99,8 @@ export const readPage: Step = ({ entry: { url, kind, via }, response, content, r
   const directives = tags && robotsDirectives(tags, agents);
   const refresh = response.headers.get('refresh')?.[0];
   const target = refresh && refreshTarget(refresh, url);
-  const links = (assets ? page?.links.map(withKind) : page?.links) ?? [];
+  const onPage = (assets ? page?.links.map(withKind) : page?.links) ?? [];
+  const links = visit.links.length > 0 ? visit.links : onPage;
   return {
     links: target ? [{ url: target }, ...links] : links,
     record: {

@@ -27,7 +27,7 @@ export interface PlacedLine extends LogSpan {
 export const sizeOfSpans = (spans: readonly LogSpan[]): number =>
   spans.reduce((sum, { start, end }) => sum + end - start, 0);
 
-export function recordOf({ kind, key, lease, leasedAt, carried, ...record }: LogLine): LoggedRecord {
+export function recordOf({ kind, key, lease, leasedAt, carried, link, ...record }: LogLine): LoggedRecord {
   return record;
 }
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { settingsOf } from '../../../libs/config/index.ts';
 import { Admission } from '../../../libs/pipeline/admission.ts';
 import { TurnResult } from '../../../libs/pipeline/turn-result.ts';
@@ -101,4 +101,24 @@ test("under a limit for each seed, pages wait as spares with all that they carry
     { url: 'http://b.test/1', reason: 'out-of-scope' },
     { url: 'http://a.test/2', reason: 'seed-limit', carried: { paging } },
   ]);
+});
+
+test('timers run while a long list of links is judged', async () => {
+  const settings = settingsOf({ scope: 'all' });
+  let hasTimerRun = false;
+  const seen = new Set();
+  const rule = () => void seen.add(hasTimerRun);
+  const admission = new Admission(settings, [rule], { inScope: async () => [] });
+  const result = new TurnResult(admission);
+  result.addLinks(
+    page,
+    Array.from({ length: 100 }, (_, n) => ({ url: `http://a.test/${n}` })),
+  );
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now++);
+  setImmediate(() => {
+    hasTimerRun = true;
+  });
+  await admission.judge(result).finally(() => clock.mockRestore());
+  expect([...seen]).toEqual([false, true]);
 });

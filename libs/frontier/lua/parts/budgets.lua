@@ -14,17 +14,27 @@ local function saveBudget(seed, budget)
   call('HSET', key.budgets, seed, budget.pages .. ' ' .. budget.open)
 end
 
+-- Queues a URL that has had its outcome. It was asked for by name, so it gets in even if its seed is at the limit.
+local function queueAgain(host, entry, seed)
+  if crawl.perSeed and seed then
+    local budget = budgetOf(seed)
+    saveBudget(seed, { pages = budget.pages, open = budget.open + 1 })
+  end
+  push(host, { entry }, 'normal')
+  startIdleSlots(host, 1, park)
+end
+
 local function sparesOf(seed, tier)
   return key.spares .. tier .. ':' .. seed
 end
 
-local function keepSpares(seed, tier, spares)
+local function keepSpares(seed, tier, spares, areLogged)
   local list, kept, refused = sparesOf(seed, tier), {}, 0
   local room = math.max(LEAST_SPARES, 4 * crawl.perSeed) - call('LLEN', list)
   for _, spare in ipairs(spares) do
     local fingerprint = string.match(spare, '^%S+')
     if #kept < room and not has(seen, fingerprint, spreadOf(fingerprint)) then kept[#kept + 1] = spare end
-    if refuse(fingerprint, 'seed-limit') then refused = refused + 1 end
+    if areLogged and refuse(fingerprint, 'seed-limit') then refused = refused + 1 end
   end
   countSkipped('seed-limit', refused)
   callWithAll('RPUSH', list, kept)
@@ -54,13 +64,13 @@ local function refill(seed, budget, start)
 end
 
 -- budgets: {{seed, pages, open, spares: {tier: {spare}}}}, where pages and open are changes. Returns how many it queued.
-local function settleBudgets(budgets, start)
+local function settleBudgets(budgets, start, areLogged)
   local added = 0
   for _, change in ipairs(budgets) do
     local budget = budgetOf(change.seed)
     budget.pages = budget.pages + change.pages
     budget.open = budget.open + change.open
-    for tier, spares in pairs(change.spares) do keepSpares(change.seed, tier, spares) end
+    for tier, spares in pairs(change.spares) do keepSpares(change.seed, tier, spares, areLogged) end
     added = added + refill(change.seed, budget, start)
   end
   return added

@@ -26,6 +26,10 @@ local function setState(state)
   call('PUBLISH', key.news, state)
 end
 
+local function reopen()
+  if crawl.state == 'finished' then setState('running') end
+end
+
 -- A new revision makes workers read the options again, and gives hosts that were given up another chance.
 local function revise()
   crawl.revision = call('HINCRBY', key.crawl, 'revision', 1)

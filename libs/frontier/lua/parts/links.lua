@@ -1,8 +1,8 @@
 -- Passes links through the seen set. Doing it twice queues nothing twice.
 -- uses: slots, seen, budgets
 
--- links: {areas, queues: {{host, priority, keys, entries}}, budgets, refusals: {{reason, keys}}, barred}. Returns how
--- many it queued.
+-- links: {areas, queues: {{host, priority, keys, entries}}, budgets, areSparesUnlogged?, refusals: {{reason, keys}},
+-- barred}. Returns how many it queued.
 local function addLinks(links, start)
   callWithAll('SADD', key.scope, links.areas)
   local added = 0
@@ -17,7 +17,7 @@ local function addLinks(links, start)
       added = added + #entries
     end
   end
-  added = added + settleBudgets(links.budgets, start)
+  added = added + settleBudgets(links.budgets, start, not links.areSparesUnlogged)
   for _, refusal in ipairs(links.refusals) do
     local new = 0
     for _, fingerprint in ipairs(refusal.keys) do
