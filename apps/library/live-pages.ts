@@ -1,7 +1,7 @@
 import { KeyTable, sleep, UserError, unlessAborted } from '../../libs/base/index.ts';
 import type { StartedCrawl } from '../../libs/control/coordinator/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
-import { type CrawlFolder, followRecords, LogView, recordOf } from '../../libs/storage/index.ts';
+import { type CrawlFolder, followRecords, LogView, recordOf, throwIfDamaged } from '../../libs/storage/index.ts';
 
 const POLL_MS = 100;
 /** The end of a crawl waits no longer for a Redis that is away. */
@@ -36,6 +36,7 @@ export class LivePages {
       statuses.set(key, status);
       yield recordOf(line);
     }
+    throwIfDamaged(this.folder);
   }
 
   private async *views(): AsyncGenerator<LogView> {

@@ -5,12 +5,14 @@ import { messageOf, UserError } from '../base/index.ts';
 import type { WarcPointer } from '../model/index.ts';
 import {
   type CrawlFolder,
+  damageAt,
   gunzipChunks,
   gzipChunks,
   isGzipMember,
   openRecord,
   parseRecord,
   storedBytes,
+  UnreadableRecord,
 } from '../storage/index.ts';
 
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
@@ -73,8 +75,11 @@ export async function readExchange(
   compress: boolean,
 ): Promise<{ request: Buffer; response: AsyncIterable<Buffer> }> {
   const { file, offset } = pointer;
-  const cannotCopy = (error: unknown): UserError =>
-    new UserError(`Cannot copy the record at byte ${offset} of ${file}: ${messageOf(error)}`);
+  function cannotCopy(error: unknown): UserError {
+    if (error instanceof UserError) return error;
+    const message = `Cannot copy the record at byte ${offset} of ${file}: ${messageOf(error)}`;
+    return new UnreadableRecord(message, damageAt(folder, file, offset));
+  }
   async function* explained(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     try {
       yield* chunks;
@@ -86,9 +91,11 @@ export async function readExchange(
     for (const reach of LOOK_BACK_BYTES.map((each) => Math.min(each, offset))) {
       const { before, stored } = await readWithBefore(folder, pointer, reach);
       const isPacked = isGzipMember(await inMemory(stored, 1));
-      const { fields } = await openRecord(stored, MAX_BUFFERED_BYTES);
+      const { fields, block } = await openRecord(stored, MAX_BUFFERED_BYTES);
       const found = findRequest(before, fields.get('warc-record-id')?.[0], isPacked);
       if (!found) continue;
+      // A large record is read through once, since a part of one would spoil the whole export.
+      if (!Buffer.isBuffer(block)) for await (const _ of recode(stored, isPacked, false));
       const convert = compress ? gzipSync : gunzipSync;
       return {
         request: isPacked === compress ? found : convert(found),

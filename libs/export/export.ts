@@ -1,6 +1,6 @@
 import { UsageError } from '../base/index.ts';
 import { loadMarkdown } from '../content/article/index.ts';
-import type { CrawlFolder } from '../storage/index.ts';
+import { type CrawlFolder, throwIfDamaged } from '../storage/index.ts';
 import { checkOutside, type ExportDestination, writeFile, writeFolder } from './destination.ts';
 import { recordSelector } from './filter.ts';
 import { FORMAT_OPTIONS, FORMATS, type FormatDefinition } from './formats.ts';
@@ -68,6 +68,7 @@ function jobOf(
 /**
  * Writes a crawl's records in a format, and says what it wrote and left out. Wrong options are refused before
  * anything is written. A stream is left open, and its closing early ends the export without an error.
+ * Damage to the crawl's files is thrown last, when all that is readable has been written.
  */
 export async function exportCrawl(
   folder: CrawlFolder,
@@ -88,5 +89,6 @@ export async function exportCrawl(
     if (!('path' in destination)) throw new UsageError(`${options.format} is a folder of files. Name it with --out.`);
     await writeFolder((await format.folder()).write(job), destination);
   }
+  throwIfDamaged(folder);
   return summary;
 }

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/index.ts';
 import { isHtml } from '../content/index.ts';
 import type { PageRecord } from '../model/index.ts';
-import { readStoredMessage, streamContent, UndecodableBody } from '../storage/index.ts';
+import { readCheckedMessage, skipUnreadable, streamContent, UndecodableBody } from '../storage/index.ts';
 import { downloadName } from './download-name.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
 import { FileNamer, pathPartsOf, safeName } from './names.ts';
@@ -26,7 +26,7 @@ function extensionOf(record: PageRecord, leaf: string, mirrorsUrls: boolean): st
 async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<ExportedFile> {
   const namer = new FileNamer();
   for await (const record of pageRecords(job)) {
-    const response = await readStoredMessage(job.folder, record);
+    const response = await readCheckedMessage(job.folder, record).catch(skipUnreadable(job.folder));
     if (!response) continue;
     const content = await streamContent(record, response).catch((error: unknown) => {
       if (!(error instanceof UndecodableBody)) throw error;

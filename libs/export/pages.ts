@@ -1,7 +1,7 @@
 // The pages behind an export's records.
 import type { ContentPart, PageContent } from '../content/readers/index.ts';
 import { isSuccess, type PageRecord } from '../model/index.ts';
-import { readStoredContent } from '../storage/index.ts';
+import { readStoredContent, skipUnreadable } from '../storage/index.ts';
 import type { ExportJob } from './job.ts';
 
 /** The records that answered 2xx. Error pages and redirects come only when `status` asks for them. */
@@ -19,7 +19,7 @@ export async function* pagesWith(
   part: ContentPart,
 ): AsyncGenerator<{ record: PageRecord; content: PageContent }> {
   for await (const record of pageRecords(job)) {
-    const content = await readStoredContent(job.folder, record, { needs: part });
+    const content = await readStoredContent(job.folder, record, { needs: part }).catch(skipUnreadable(job.folder));
     if (!content || content.unreadable) {
       job.leaveOut(content?.unreadable ?? 'other-type');
       continue;
@@ -31,7 +31,7 @@ export async function* pagesWith(
 
 /** The content of a record that is written whether or not it has any. */
 export async function contentOfRecord(job: ExportJob, record: PageRecord): Promise<PageContent | undefined> {
-  const content = await readStoredContent(job.folder, record, { needs: 'article' });
+  const content = await readStoredContent(job.folder, record, { needs: 'article' }).catch(skipUnreadable(job.folder));
   if (content?.unreadable) job.noteIncomplete(content.unreadable);
   else if (content && record.truncated) job.noteIncomplete('cut-off');
   return content;

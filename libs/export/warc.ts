@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { PageRecord, WarcPointer } from '../model/index.ts';
-import { locateBody, warcinfoRecord } from '../storage/index.ts';
+import { locateBody, skipUnreadable, warcinfoRecord } from '../storage/index.ts';
 import { readExchange } from './exchange.ts';
 import type { Chunks, ExportJob } from './job.ts';
 
@@ -26,7 +26,9 @@ export async function* warcFile(
       continue;
     }
     const home = await locateBody(job.folder, { ...record, warc: record.warc });
-    const { request, response } = await readExchange(home.folder, home.warc, compress);
+    const exchange = await readExchange(home.folder, home.warc, compress).catch(skipUnreadable(job.folder));
+    if (!exchange) continue;
+    const { request, response } = exchange;
     yield request;
     offset += request.length;
     const start = offset;

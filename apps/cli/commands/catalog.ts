@@ -3,7 +3,7 @@ import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
 import { type Catalog, openCatalog, type SearchHit } from '../../../libs/search/catalog/index.ts';
 import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
 import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
-import { listLogs, openFolder, readRecords } from '../../../libs/storage/index.ts';
+import { listLogs, openFolder, readRecords, throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction, CommandContext } from '../command.ts';
 import type { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
@@ -69,6 +69,7 @@ async function rankFields({ args: [name], machine, options }: CommandContext<typ
   for await (const edge of (await StoredRules.of(folder)).edges(readRecords(folder))) edges.push(edge);
   for (const node of rankPairs(edges, options.top)) await print(machine.json ? jsonLine(node) : rankText.item(node));
   if (edges.length === 0 && !machine.json) screen.print(`${rankText.none}\n`);
+  throwIfDamaged(folder);
   return undefined;
 }
 
@@ -100,5 +101,7 @@ export const reindex: CommandAction = async ({ args: [name], machine }) => {
     },
   });
   screen.progress('');
-  return print(`Indexed ${plural(pages, 'URL')} of ${folder.name}.\n`);
+  await print(`Indexed ${plural(pages, 'URL')} of ${folder.name}.\n`);
+  throwIfDamaged(folder);
+  return undefined;
 };

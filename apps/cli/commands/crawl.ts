@@ -18,7 +18,7 @@ import {
 import { type CrawlEnding, type CrawlListener, coordinate } from '../../../libs/control/coordinator/index.ts';
 import { describeRules, StoredRules } from '../../../libs/extensions/rules/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
-import { readRecords } from '../../../libs/storage/index.ts';
+import { readRecords, throwIfDamaged } from '../../../libs/storage/index.ts';
 import { type CommandAction, type CommandContext, EXIT_CODES } from '../command.ts';
 import type { CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
@@ -152,7 +152,9 @@ async function run(
   if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
   if (!status || settingsOf(started.options).failOn.length === 0) return EXIT_CODES.done;
   const { passesLinkCheck } = await import('./link-check.ts');
-  return (await passesLinkCheck(context, started.folder, status)) ? EXIT_CODES.done : EXIT_CODES.failedCheck;
+  const hasPassed = await passesLinkCheck(context, started.folder, status);
+  throwIfDamaged(started.folder);
+  return hasPassed ? EXIT_CODES.done : EXIT_CODES.failedCheck;
 }
 
 export const runCrawl: CommandAction<typeof CRAWL_COMMAND_OPTIONS> = async (context) => {

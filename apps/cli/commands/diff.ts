@@ -1,7 +1,7 @@
 import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
 import { storedOptions } from '../../../libs/config/index.ts';
 import { diffCrawls } from '../../../libs/export/diff/index.ts';
-import { endingOf, openFolder } from '../../../libs/storage/index.ts';
+import { endingOf, openFolder, throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 
@@ -21,5 +21,6 @@ export const diff: CommandAction = async ({ args: [first, second], machine, log 
       { unknown },
       `${later.name} failed on, skipped or did not reach ${plural(unknown, 'page')} of ${earlier.name}.`,
     );
+  throwIfDamaged(earlier, later);
   return undefined;
 };

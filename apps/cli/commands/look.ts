@@ -2,6 +2,7 @@ import { formatCount, formatSize, formatTable, jsonLine, UsageError } from '../.
 import { crawlNames, explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
 import { resolveLink } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
+import { throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 import { meaningOf, statusText } from '../report.ts';
@@ -71,11 +72,16 @@ function spellingsOf(typed: string): [string, ...string[]] {
 export const explainUrl: CommandAction = async ({ args: [name, typed = ''], machine }) => {
   const spellings = spellingsOf(typed);
   const [url] = spellings;
-  const answers = await withCrawl(machine, name, (reached) =>
-    Promise.all(spellings.map((spelling) => explain(reached.crawl, requireFolder(reached), spelling))),
-  );
+  const { folder, answers } = await withCrawl(machine, name, async (located) => {
+    const folder = requireFolder(located);
+    return {
+      folder,
+      answers: await Promise.all(spellings.map((spelling) => explain(located.crawl, folder, spelling))),
+    };
+  });
   const answer = answers.find(({ outcome }) => outcome !== 'never-met') ?? { url, outcome: 'never-met' };
-  if (machine.json) return print(jsonLine(answer));
   const rows = [...rowsOf(answer), ...postRows(answer)].flatMap(([label, value]) => (value ? [[label, value]] : []));
-  return print(formatTable([[answer.url]]) + formatTable(rows, '  '));
+  await print(machine.json ? jsonLine(answer) : formatTable([[answer.url]]) + formatTable(rows, '  '));
+  throwIfDamaged(folder);
+  return undefined;
 };

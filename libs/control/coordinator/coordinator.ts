@@ -1,7 +1,7 @@
 import { availableParallelism, hostname } from 'node:os';
 import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
 import { type MachineSettings, settingsOf } from '../../config/index.ts';
-import { noteEnding } from '../../storage/index.ts';
+import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
 import { type IndexedPages, indexAlongside, reportIndexing } from './indexing.ts';
@@ -81,7 +81,10 @@ async function runToEnd(
   await unlessAborted(AbortSignal.timeout(LEAVING_MS), supervisor.stop());
   await supervisor.kill();
   const status = await readStatus(crawl, 0);
-  if (state === 'finished') await noteEnding(folder, status.endedBy);
+  if (state === 'finished') {
+    await noteCommittedLengths(folder);
+    await noteEnding(folder, status.endedBy);
+  }
   const { fault } = await crawl.inspection.snapshot();
   await monitor.leave();
   if (fault) throw new UserError(fault);

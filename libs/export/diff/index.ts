@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { KeyTable } from '../../base/index.ts';
 import type { PageRecord } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { readRecords } from '../../storage/index.ts';
+import { hasDamage, readRecords } from '../../storage/index.ts';
 
 export interface Difference {
   /** `unknown`: the later crawl failed on the page, skipped it or never asked for it. */
@@ -55,8 +55,9 @@ export async function* diffCrawls(
       else if (contentHashOf(line) !== before) yield { change: 'changed', url };
     } else pages.set(BigInt(line.key), IN_DOUBT);
   }
+  const neverMetIsGone = foundAll && !hasDamage(later);
   for await (const { key, url } of readRecords(earlier)) {
     const left = pages.get(BigInt(key)) ?? SETTLED;
-    if (left !== SETTLED) yield { change: foundAll && left !== IN_DOUBT ? 'gone' : 'unknown', url };
+    if (left !== SETTLED) yield { change: neverMetIsGone && left !== IN_DOUBT ? 'gone' : 'unknown', url };
   }
 }

@@ -1,7 +1,7 @@
 /** A crawl's broken links, from its folder alone. */
 
 import { isSuccess } from '../../model/index.ts';
-import { type CrawlFolder, readRecords, readStoredContent } from '../../storage/index.ts';
+import { type CrawlFolder, readRecords, readStoredContent, skipUnreadable } from '../../storage/index.ts';
 import { seedReports } from '../seed-report/index.ts';
 import { LinkTargets } from './targets.ts';
 import { type Finding, findingOf } from './verdict.ts';
@@ -43,7 +43,7 @@ export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): A
   for await (const record of readRecords(folder)) {
     signal?.throwIfAborted();
     if (!isSuccess(record) || record.external) continue;
-    const content = await readStoredContent(folder, record, { needs: 'links' });
+    const content = await readStoredContent(folder, record, { needs: 'links' }).catch(skipUnreadable(folder));
     for (const { url: to, anchor } of content?.links({ assets }) ?? []) {
       const finding = targets.findingFor(to);
       if (finding) yield { from: record.url, to, anchor, ...finding };

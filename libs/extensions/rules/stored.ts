@@ -2,7 +2,13 @@ import { UserError } from '../../base/index.ts';
 import { type Rule, settingsOf, storedOptions } from '../../config/index.ts';
 import type { Document } from '../../content/document/index.ts';
 import type { LoggedRecord, PageRecord } from '../../model/index.ts';
-import { type CrawlFolder, readRecords, readStoredContent, readStoredResponse } from '../../storage/index.ts';
+import {
+  type CrawlFolder,
+  readRecords,
+  readStoredContent,
+  readStoredResponse,
+  skipUnreadable,
+} from '../../storage/index.ts';
 import { edgesOf, isMarkup, type RuleMatch, RuleSet, readersOf, stampOf } from './rule-set.ts';
 import { type RuleReport, RuleTally } from './tally.ts';
 
@@ -87,7 +93,7 @@ export class StoredRules {
 
   private async pickAgain(record: PageRecord, matches: readonly RuleMatch[]): Promise<Partial<PageRecord>> {
     if (matches.length === 0) return {};
-    const document = await this.documentOf(record);
+    const document = await this.documentOf(record).catch(skipUnreadable(this.folder));
     if (!document) return {};
     // Both load cheerio, which a crawl whose rules have not changed does not need.
     const { TimeLimitError } = await import('../../content/document/index.ts');

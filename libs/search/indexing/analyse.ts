@@ -1,7 +1,14 @@
 import { messageOf } from '../../base/index.ts';
 import type { Article } from '../../content/article/index.ts';
 import { isHttp, isSuccess } from '../../model/index.ts';
-import { type CrawlFolder, type LogLine, readStoredContent, StoreError } from '../../storage/index.ts';
+import {
+  type CrawlFolder,
+  type Damage,
+  type LogLine,
+  readStoredContent,
+  StoreError,
+  UnreadableRecord,
+} from '../../storage/index.ts';
 import { type Signature, signatureOf } from '../duplicates/index.ts';
 import { isJapanese, splitWords } from '../words/index.ts';
 
@@ -21,6 +28,7 @@ export interface PageAnalysis {
   readonly signature?: Signature;
   /** Why the body could not be read. */
   readonly error?: string;
+  readonly damage?: Damage;
 }
 
 function analyseText(title: string, whole: Article): Omit<PageAnalysis, 'links'> {
@@ -50,7 +58,7 @@ async function analyseBody(folder: CrawlFolder, line: LogLine): Promise<PageAnal
 const analysePage = (folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> =>
   analyseBody(folder, line).catch((error: unknown) => {
     if (error instanceof StoreError) throw error;
-    return { links: [], error: messageOf(error) };
+    return { links: [], error: messageOf(error), ...(error instanceof UnreadableRecord && { damage: error.damage }) };
   });
 
 /** An analysis for each line, in order. The list ends early once `stopped` returns true. */

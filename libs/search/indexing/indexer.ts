@@ -5,6 +5,7 @@ import {
   type LogBatch,
   type LogOffsets,
   LogView,
+  noteDamage,
   sizeOfSpans,
 } from '../../storage/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
@@ -131,6 +132,7 @@ class FolderIndexer implements Indexer {
     const lines = candidates.map(({ line }) => line);
     const threads = this.usesThreads && !isStopped() ? this.threads : undefined;
     const analyses = await (threads?.analyse(lines) ?? analysePages(this.folder, lines, isStopped));
+    for (const { damage } of analyses) if (damage) noteDamage(this.folder, damage);
     return { batch, analyses: new Map(candidates.map((placed, at) => [placed, analyses[at] as PageAnalysis])) };
   }
 

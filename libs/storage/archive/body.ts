@@ -3,7 +3,7 @@ import { type Bytes, chunksOf, MAX_BUFFERED_BYTES } from '../../base/bytes/index
 import { messageOf, UserError } from '../../base/index.ts';
 import { DecodedStream, decodeIfSmall, readDecoded } from '../../http/index.ts';
 import type { PageRecord, WarcPointer } from '../../model/index.ts';
-import { CrawlFolder } from '../folder/index.ts';
+import { CrawlFolder, damageAt, foldersWithId, UnreadableRecord } from '../folder/index.ts';
 import { type HttpMessage, openRecord, parseHttpResponse, type WarcRecord } from '../warc/index.ts';
 
 /** What a reader holds of a page's content, unless it asks for more. */
@@ -32,7 +32,7 @@ const contentLimit = ({ truncated, contentCutAt }: BodyRecord, body: Bytes): num
 
 const earlierFolders = new WeakMap<CrawlFolder, Map<string, CrawlFolder>>();
 
-/** The folder of a crawl that this one builds on. It lies beside it, or was set aside by --fresh. */
+/** The folder of a crawl that this one builds on. It lies beside it under any name, or was set aside by --fresh. */
 export async function earlierFolder(
   folder: CrawlFolder,
   { crawl, id }: { crawl: string; id: string },
@@ -44,6 +44,8 @@ export async function earlierFolder(
     () => known.get(id),
     () => CrawlFolder.find(data, crawl, folder.store?.slice(0, folder.store.lastIndexOf('/'))),
     () => CrawlFolder.find(join(data, '.replaced'), `${crawl}-${id}`),
+    async () => (await foldersWithId(data, id))[0],
+    async () => (await foldersWithId(join(data, '.replaced'), id))[0],
   ];
   for (const look of places) {
     const found = await look();
@@ -73,7 +75,8 @@ export async function storedBytes(
   const { file, offset, length } = pointer;
   if (length > maxBytes) return { length, chunks: () => folder.chunks(file, offset, offset + length) };
   return folder.slice(file, offset, length).catch((error: unknown) => {
-    throw error instanceof UserError ? error : new UserError(`Cannot read ${file}: ${messageOf(error)}`);
+    if (error instanceof UserError) throw error;
+    throw new UnreadableRecord(`Cannot read ${file}: ${messageOf(error)}`, damageAt(folder, file, offset));
   });
 }
 
@@ -85,7 +88,9 @@ export async function readResponse(
 ): Promise<HttpMessage & Pick<WarcRecord, 'fields'>> {
   function explain(error: unknown): never {
     if (error instanceof UserError) throw error;
-    throw new UserError(`Cannot read the record at byte ${pointer.offset} of ${pointer.file}: ${messageOf(error)}`);
+    const { file, offset } = pointer;
+    const message = `Cannot read the record at byte ${offset} of ${file}: ${messageOf(error)}`;
+    throw new UnreadableRecord(message, damageAt(folder, file, offset));
   }
   const { fields, block } = await openRecord(await storedBytes(folder, pointer, maxBytes), maxBytes).catch(explain);
   const message = await parseHttpResponse(block).catch(explain);
@@ -109,6 +114,13 @@ export async function readStoredMessage(
   if (!warc) return undefined;
   const home = await locateBody(folder, { warc, original });
   return readResponse(home.folder, home.warc);
+}
+
+/** As `readStoredMessage`, but a large body is read through once, so that damage shows before any of it is used. */
+export async function readCheckedMessage(folder: CrawlFolder, record: BodyPointers): Promise<HttpMessage | undefined> {
+  const message = await readStoredMessage(folder, record);
+  if (message) for await (const _ of chunksOf(message.body));
+  return message;
 }
 
 /** The response behind a record, with up to `limit` bytes of its content in memory. It may throw UndecodableBody. */

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { Bytes } from '../../base/bytes/index.ts';
 import { codeOf } from '../../base/index.ts';
 import { type CrawlFolder, syncDirectory } from '../folder/index.ts';
-import { mendSegment } from './mend.ts';
+import { LOG_ROTATE_BYTES, mendSegment } from './mend.ts';
 import { layOut, type Sink, type TurnCaptures, type WriterSettings, warcFileOf } from './segment.ts';
 
 const ROTATE_BYTES = 1_000_000_000;
@@ -66,8 +66,7 @@ export class FileSink implements Sink {
   }
 
   async flush(batches: readonly TurnCaptures[]): Promise<string> {
-    const { rotateBytes = ROTATE_BYTES } = this.settings;
-    if (this.segment && this.segment.warc.size >= rotateBytes) await this.close();
+    if (this.segment && this.isFull(this.segment)) await this.close();
     this.segment ??= await this.openSegment();
     const { warc, log } = this.segment;
     const { parts, lines } = layOut(batches, warc, this.settings, this.folder.name);
@@ -82,6 +81,11 @@ export class FileSink implements Sink {
       await mendSegment(this.folder, warc.file, log.file).catch(() => {});
       throw error;
     }
+  }
+
+  private isFull({ warc, log }: Segment): boolean {
+    const { rotateBytes = ROTATE_BYTES } = this.settings;
+    return warc.size >= rotateBytes || log.size >= Math.min(rotateBytes, LOG_ROTATE_BYTES);
   }
 
   private async openSegment(): Promise<Segment> {

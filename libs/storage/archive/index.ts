@@ -1,6 +1,7 @@
 export {
   earlierFolder,
   locateBody,
+  readCheckedMessage,
   readResponse,
   readStoredMessage,
   readStoredResponse,

@@ -12,6 +12,13 @@ export async function listFolders(data: string): Promise<string[]> {
   return names.filter((_, index) => found[index]).sort();
 }
 
+/** The folders that hold one crawl, whatever they are called now. There are several if it was copied. */
+export async function foldersWithId(data: string, id: string): Promise<CrawlFolder[]> {
+  const names = await listFolders(data);
+  const folders = await Promise.all(names.map((name) => CrawlFolder.find(data, name).catch(() => undefined)));
+  return folders.flatMap((folder) => (folder?.id === id ? folder : []));
+}
+
 /** The name that was given, or the only one there is. */
 export function chooseName(given: string | undefined, names: readonly string[], data: string): string {
   const [only, ...others] = names;

@@ -162,17 +162,19 @@ export class CrawlFolder {
   /** Whole lines in batches, each line with the offset just past it. A torn last line is left out. */
   async *lines(file: string, start = 0, end = Infinity): AsyncGenerator<{ text: string; end: number }[]> {
     if (start >= end) return;
-    let rest: Buffer = Buffer.alloc(0);
+    let rest: Buffer[] = [];
     let offset = start;
     for await (const chunk of this.chunks(file, start, end)) {
-      const bytes: Buffer = rest.length ? Buffer.concat([rest, chunk]) : chunk;
+      rest.push(chunk);
+      if (!chunk.includes(NEWLINE)) continue;
+      const bytes = Buffer.concat(rest);
       const batch = [];
       let from = 0;
       for (let at = bytes.indexOf(NEWLINE); at !== -1; at = bytes.indexOf(NEWLINE, from)) {
         batch.push({ text: bytes.toString('utf8', from, at), end: offset + at + 1 });
         from = at + 1;
       }
-      rest = bytes.subarray(from);
+      rest = [bytes.subarray(from)];
       offset += from;
       yield batch;
     }

@@ -1,4 +1,14 @@
-export { chooseName, listFolders, openFolder } from './choose.ts';
+export { chooseName, foldersWithId, listFolders, openFolder } from './choose.ts';
+export {
+  type Damage,
+  damageAt,
+  hasDamage,
+  noteDamage,
+  skipUnreadable,
+  takeDamage,
+  throwIfDamaged,
+  UnreadableRecord,
+} from './damage.ts';
 export { syncDirectory } from './disk.ts';
 export { endingOf, noteEnding } from './ending.ts';
 export { CrawlFolder, type StoredFile } from './folder.ts';

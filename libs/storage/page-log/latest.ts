@@ -41,11 +41,9 @@ export async function* findRecords(
   keys: ReadonlySet<string>,
   signal?: AbortSignal,
 ): AsyncGenerator<LogLine> {
-  const [first] = keys;
-  const containing = keys.size === 1 ? `"key":"${first}"` : undefined;
   const view = await LogView.of(folder);
   const follower = new LogFollower(new MemoryCheckpoint());
-  for await (const batch of view.read({ kinds: OUTCOME_KINDS, containing, signal })) {
+  for await (const batch of view.read({ kinds: OUTCOME_KINDS, signal })) {
     const lines = batch.lines.filter(({ line }) => keys.has(line.key));
     for (const { placed } of follower.advance({ ...batch, lines })) yield placed.line;
   }

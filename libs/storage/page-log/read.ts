@@ -3,8 +3,17 @@ import type { CrawlFolder, StoredFile } from '../folder/index.ts';
 import { type LogLine, type LogSpan, type PlacedLine, parseLine } from './line.ts';
 
 const TAIL_BYTES = 8192;
+const WINDOW_BYTES = 1 << 18;
+const LINE_START = '{"kind":"';
 
 export const listLogs = (folder: CrawlFolder): Promise<StoredFile[]> => folder.list('log');
+
+/** Damage that takes a line's end joins the next line to it, and that one may be whole. */
+function lineAfterJunk(file: string, text: string, end: number): PlacedLine | undefined {
+  const rest = text.slice(Math.max(0, text.lastIndexOf(LINE_START)));
+  const line = parseLine(rest);
+  return line && { file, start: end - Buffer.byteLength(rest) - 1, end, line };
+}
 
 /** The span's lines, a few hundred at a time. Those that lack the text `containing` are not even parsed. */
 export async function* readLog(folder: CrawlFolder, span: LogSpan, containing = ''): AsyncGenerator<PlacedLine[]> {
@@ -13,11 +22,25 @@ export async function* readLog(folder: CrawlFolder, span: LogSpan, containing = 
   for await (const texts of folder.lines(file, span.start, span.end)) {
     const lines: PlacedLine[] = [];
     for (const { text, end } of texts) {
-      const line = text.includes(containing) ? parseLine(text) : undefined;
-      if (line) lines.push({ file, start, end, line });
+      if (text.includes(containing)) {
+        const line = parseLine(text);
+        const placed = line ? { file, start, end, line } : lineAfterJunk(file, text, end);
+        if (placed) lines.push(placed);
+      }
       start = end;
     }
     yield lines;
+  }
+}
+
+/** The span's lines, last first. It reads no further back than its caller goes. Not for a store. */
+export async function* readLogBackwards(folder: CrawlFolder, span: LogSpan): AsyncGenerator<PlacedLine> {
+  for (let { end } = span; end > span.start; ) {
+    const start = await endOfWholeLines(folder, { ...span, end: end - WINDOW_BYTES });
+    const batches: PlacedLine[][] = [];
+    for await (const batch of readLog(folder, { ...span, start, end })) batches.push(batch);
+    yield* batches.flat().reverse();
+    end = start;
   }
 }
 

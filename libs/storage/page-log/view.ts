@@ -1,4 +1,6 @@
-import type { CrawlFolder, StoredFile } from '../folder/index.ts';
+import { type CrawlFolder, damageAt, noteDamage, type StoredFile } from '../folder/index.ts';
+import { GapWatch } from './gaps.ts';
+import { readCommittedLengths } from './lengths.ts';
 import type { LogKind, LogSpan, PlacedLine } from './line.ts';
 import { endOfWholeLines, listLogs, readLog } from './read.ts';
 import { readVoidLeases } from './void-lists.ts';
@@ -11,7 +13,7 @@ export type LogOffsets = Pick<ReadonlyMap<string, number>, 'get'>;
 
 export interface LineFilter {
   readonly kinds: readonly LogKind[];
-  /** Text that every wanted line has. It only saves parsing the others. */
+  /** Text that every wanted line has. It saves parsing the others, so damage goes unnoticed. */
   readonly containing?: string;
   /** A batch ends at this many lines, or once their pages' bodies are this large. */
   readonly batchLines?: number;
@@ -26,6 +28,13 @@ export interface LogBatch extends LogSpan {
   readonly resumeAt: number;
 }
 
+interface ViewState {
+  readonly logs: readonly StoredFile[];
+  readonly unsettled: ReadonlySet<string>;
+  readonly voidLeases: ReadonlySet<string>;
+  readonly committedLengths: ReadonlyMap<string, number>;
+}
+
 const BATCH_LINES = 250;
 
 /** The page logs as they stood at one moment, without the lines of void leases. It is safe beside a running crawl. */
@@ -33,13 +42,15 @@ export class LogView {
   readonly logs: readonly StoredFile[];
   readonly voidLeases: ReadonlySet<string>;
   private readonly unsettled: ReadonlySet<string>;
+  private readonly committedLengths: ReadonlyMap<string, number>;
   private readonly folder: CrawlFolder;
 
-  private constructor(folder: CrawlFolder, logs: StoredFile[], unsettled: Set<string>, voidLeases: Set<string>) {
+  private constructor(folder: CrawlFolder, { logs, unsettled, voidLeases, committedLengths }: ViewState) {
     this.folder = folder;
     this.logs = logs;
     this.unsettled = unsettled;
     this.voidLeases = voidLeases;
+    this.committedLengths = committedLengths;
   }
 
   /**
@@ -47,10 +58,11 @@ export class LogView {
    * held back, and every line that is given has been committed.
    */
   static async of(folder: CrawlFolder, askUnsettled?: UnsettledLeases): Promise<LogView> {
+    const committedLengths = await readCommittedLengths(folder);
     // The order matters: a lease is in Redis before it has lines, and leaves it only by a commit or for a void list.
     const logs = await listLogs(folder);
     const unsettled = new Set(await askUnsettled?.());
-    return new LogView(folder, logs, unsettled, await readVoidLeases(folder));
+    return new LogView(folder, { logs, unsettled, voidLeases: await readVoidLeases(folder), committedLengths });
   }
 
   /** The whole lines that lie past each log's offset. */
@@ -64,10 +76,21 @@ export class LogView {
     return spans;
   }
 
-  /** Batches that cover the spans with no gap, in order. By default, all of every log. */
+  /** Batches that cover the spans with no gap, in order. By default, all of every log. Damage is noted on the folder. */
   async *read(filter: LineFilter, spans?: readonly LogSpan[]): AsyncGenerator<LogBatch> {
     for (const span of spans ?? this.logs.map(({ file, size }) => ({ file, start: 0, end: size }))) {
       yield* this.readSpan(filter, span);
+    }
+    if (!filter.containing) await this.noteLostEnds();
+  }
+
+  /** Notes the logs that are gone, or shorter than they were. */
+  private async noteLostEnds(): Promise<void> {
+    const { folder } = this;
+    const sizes = new Map(this.logs.map(({ file, size }) => [file, size]));
+    for (const [file, length] of this.committedLengths) {
+      const end = await endOfWholeLines(folder, { file, start: 0, end: sizes.get(file) ?? 0 });
+      if (end < length) noteDamage(folder, damageAt(folder, file, end));
     }
   }
 
@@ -77,11 +100,13 @@ export class LogView {
     let lines: PlacedLine[] = [];
     let bodyBytes = 0;
     let heldBackAt: number | undefined;
+    const gaps = containing ? undefined : new GapWatch(this.folder, span);
     const batchUpTo = (end: number): LogBatch => ({ file: span.file, start, end, lines, resumeAt: heldBackAt ?? end });
     for await (const found of readLog(this.folder, span, containing)) {
       signal?.throwIfAborted();
       for (const placed of found) {
         const { kind, lease, bytes } = placed.line;
+        gaps?.pass(placed, !this.voidLeases.has(lease) && !this.unsettled.has(lease));
         if (!kinds.includes(kind) || this.voidLeases.has(lease)) continue;
         if (this.unsettled.has(lease)) {
           heldBackAt ??= placed.start;
@@ -97,6 +122,7 @@ export class LogView {
         }
       }
     }
+    gaps?.finish(this.folder.store ? span.end : (this.committedLengths.get(span.file) ?? 0));
     if (start < span.end) yield batchUpTo(span.end);
   }
 }

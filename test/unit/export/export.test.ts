@@ -183,15 +183,18 @@ describe('destinations', () => {
     expect(await readdir(out)).toEqual(['pages.jsonl']);
   });
 
-  test.each(['links', 'files', 'markdown', 'warc', 'wacz'])('%s of a damaged crawl leaves nothing', async (format) => {
-    const [folder, out] = [await storedCrawl(manyPages(3)), await scratchFolder()];
-    const [{ file, size }] = await folder.list('warc');
-    await truncate(folder.pathOf(file), size - 20);
-    const error = await exportCrawl(folder, { format }, { path: join(out, 'out'), overwrite: false }).catch((e) => e);
-    expect(error).toBeInstanceOf(UserError);
-    expect(error.message).toContain(file);
-    expect(await readdir(out)).toEqual([]);
-  });
+  test.each(['links', 'files', 'markdown', 'warc', 'wacz'])(
+    '%s of a damaged crawl is written, and fails',
+    async (format) => {
+      const [folder, out] = [await storedCrawl(manyPages(3)), await scratchFolder()];
+      const [{ file, size }] = await folder.list('warc');
+      await truncate(folder.pathOf(file), size - 20);
+      const error = await exportCrawl(folder, { format }, { path: join(out, 'out'), overwrite: false }).catch((e) => e);
+      expect(error).toBeInstanceOf(UserError);
+      expect(error.message).toContain(file);
+      expect(await readdir(out)).toEqual(['out']);
+    },
+  );
 
   test('an export that is stopped leaves nothing', async () => {
     const [folder, out, stop] = [await storedCrawl(site), await scratchFolder(), new AbortController()];
