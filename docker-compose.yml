@@ -6,6 +6,8 @@ x-environment: &environment
   WEFT_DATA: crawls
   WEFT_GRACE: 20s # Shorter than stop_grace_period, so that a stop commits the work in hand.
   WEFT_LOG_LEVEL: ${WEFT_LOG_LEVEL:-}
+  TZ: ${TZ:-UTC}
+  DEMO_HOST: demo:8400 # No proxy can reach it.
 
 # All of .env reaches the services. These can also come from the shell, and are unset when empty.
 x-crawl: &crawl
@@ -21,10 +23,15 @@ x-crawl: &crawl
   WEFT_HOST_CONCURRENCY: ${WEFT_HOST_CONCURRENCY:-}
   WEFT_ALLOW_PRIVATE: ${WEFT_ALLOW_PRIVATE:-}
 
+x-logging: &logging
+  driver: json-file
+  options: { max-size: 10m, max-file: "3" }
+
 x-image: &image
   image: weft:local
   pull_policy: never
   init: true
+  logging: *logging
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
@@ -63,6 +70,7 @@ x-serving: &serving
 services:
   redis:
     image: redis:7-alpine
+    logging: *logging
     command: [redis-server, --appendonly, "yes", --save, "", --maxmemory-policy, noeviction, --hz, "100"]
     restart: unless-stopped
     volumes: ["redis:/data"]
@@ -76,7 +84,8 @@ services:
 
   coordinator:
     <<: *weft
-    command: [coordinator]
+    # The workers come back after a reboot, and go on with the crawl.
+    command: [coordinator, --keep-running]
     environment:
       <<: [*environment, *crawl]
       DEMO_SITE: http://demo:8400/
@@ -102,15 +111,22 @@ services:
 
   console:
     <<: *weft
-    command: [console, --host, 0.0.0.0, --port, "8420"]
+    # The same port inside and outside, so that the address that it prints is right.
+    command: [console, --host, 0.0.0.0, --port, "${CONSOLE_PORT:-8420}"]
     restart: unless-stopped
     environment:
       <<: *environment
       WEFT_CONSOLE_TOKEN: ${WEFT_CONSOLE_TOKEN:-}
-    ports: ["127.0.0.1:${CONSOLE_PORT:-8420}:8420"]
+    ports: ["127.0.0.1:${CONSOLE_PORT:-8420}:${CONSOLE_PORT:-8420}"]
     healthcheck:
       <<: *checks
-      test: [CMD, node, -e, "fetch('http://127.0.0.1:8420/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      test:
+        [
+          CMD,
+          node,
+          -e,
+          "fetch('http://127.0.0.1:${CONSOLE_PORT:-8420}/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))",
+        ]
     depends_on:
       redis: { condition: service_healthy }
       indexer: { condition: service_started }
@@ -120,6 +136,7 @@ services:
     <<: *image
     entrypoint: [node, /opt/weft/demo/serve.mjs]
     command: [0.0.0.0, "8400"]
+    restart: unless-stopped
     healthcheck:
       <<: *checks
       test: [CMD, node, -e, "fetch('http://127.0.0.1:8400/').then(({ ok }) => process.exit(ok ? 0 : 1))"]
@@ -128,6 +145,7 @@ services:
   seaweedfs:
     image: chrislusf/seaweedfs:4.18
     profiles: [store]
+    logging: *logging
     restart: unless-stopped
     # Only the S3 port asks for keys, so the other parts stay on the container's loopback.
     command:
@@ -153,7 +171,7 @@ services:
       test:
         - CMD-SHELL
         - >-
-          wget -qO /dev/null http://127.0.0.1:8333/healthz && { test -e /data/has-bucket ||
+          http_proxy= wget -qO /dev/null http://127.0.0.1:8333/healthz && { test -e /data/has-bucket ||
           { echo s3.bucket.create -name weft | weed shell -master=127.0.0.1:9333 | grep -q created && touch /data/has-bucket; }; }
       timeout: 20s
       start_period: 2m
@@ -165,6 +183,12 @@ services:
     profiles: [cli]
     environment:
       <<: [*environment, *crawl]
+      HOST_FOLDER: /srv/weft
+    # The working folder is the host's, so that --out lands there.
+    volumes:
+      - .:/srv/weft
+      - ./crawls:/srv/weft/crawls
+      - ./config:/srv/weft/config:ro
 
 volumes:
   redis:

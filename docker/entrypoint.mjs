@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 // The image's `weft`: takes the identity of the user on the host, and then is the command in this very process.
 import { chownSync, readdirSync, statSync } from 'node:fs';
-import { demoArguments, hasSeeds } from '../demo/crawl.mjs';
+import { demoArguments, dropProxyOption, hasSeeds } from '../demo/crawl.mjs';
+import { bypassProxy, lostOutput } from './surroundings.mjs';
 
 const { env } = process;
 const ownerOf = (path) => statSync(path, { throwIfNoEntry: false });
@@ -23,7 +24,20 @@ function becomeOwnerOf(data) {
 
 if (process.getuid() === 0) becomeOwnerOf(env.WEFT_DATA || 'crawls');
 
-const isBareCoordinator = process.argv.slice(2).join(' ') === 'coordinator';
-if (isBareCoordinator && env.DEMO_SITE && !hasSeeds(env)) process.argv.push(...demoArguments(env.DEMO_SITE));
+const words = process.argv.slice(2);
+const lost = env.HOST_FOLDER && lostOutput(words);
+if (lost) {
+  console.error(
+    `weft: ${lost} would vanish with the container. Give --out a path in this folder, or mount one with -v.`,
+  );
+  process.exit(2);
+}
+
+if (env.DEMO_HOST) bypassProxy(env, env.DEMO_HOST);
+const isBareCoordinator = words.filter((word) => word !== '--keep-running').join(' ') === 'coordinator';
+if (isBareCoordinator && env.DEMO_SITE && !hasSeeds(env)) {
+  dropProxyOption(env);
+  process.argv.push(...demoArguments(env.DEMO_SITE));
+}
 
 await import('../dist/apps/cli/main.js');

@@ -14,6 +14,11 @@ export const START_OPTIONS = {
   fresh: toggle('Start over. What the crawl had stored is kept aside, or with --yes deleted.'),
 } as const satisfies OptionTable;
 
+export const COORDINATOR_OPTIONS = {
+  ...START_OPTIONS,
+  keepRunning: toggle('When this process is stopped, as by a reboot, leave the crawl running for the workers.'),
+} as const satisfies OptionTable;
+
 export const CRAWL_COMMAND_OPTIONS = {
   ...START_OPTIONS,
   console: toggle('Serve the web console too, and print its address.'),

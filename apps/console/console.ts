@@ -12,6 +12,7 @@ import { Reader } from './reader/reader.ts';
 import { isLoopback } from './request-guards.ts';
 import { Runs } from './runs.ts';
 import type { ConsoleSetup } from './setup.ts';
+import { StorePolls } from './store-polls.ts';
 
 export interface Console {
   /** Where a browser on this machine finds it. It holds the token only if the console made that up. */
@@ -45,7 +46,7 @@ export async function openConsole(given: ConsoleSetup): Promise<Console> {
   const history = new History(crawls);
   const reader = new Reader();
   const exports = new Exports();
-  const app = createApp({ setup, crawls, runs, history, reader, exports });
+  const app = createApp({ setup, crawls, runs, history, reader, exports, polls: new StorePolls(crawls) });
   // A wrong address is said at once. An outage later is only reported, on the page and by /healthz.
   await crawls.shared();
   const server = createServer(getRequestListener(app.fetch));

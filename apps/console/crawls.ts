@@ -9,6 +9,7 @@ import {
   crawlHandle,
   findFiles,
   type LocatedCrawl,
+  livePrivateUrl,
   PRIVATE_DIRECTORY,
   privateUrl,
   readStatus,
@@ -157,7 +158,7 @@ export class Crawls {
   }
 
   private async attach(folder: CrawlFolder): Promise<Redis | undefined> {
-    const url = await privateUrl(folder);
+    const url = await livePrivateUrl(folder);
     return url && this.idleCrawls.get(folder.name)?.url !== url ? this.connect(url).catch(() => undefined) : undefined;
   }
 

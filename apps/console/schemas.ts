@@ -128,6 +128,8 @@ export const index = named('Index', {
   logBytes: count.describe("The size of the crawl's records, in its log/ folder."),
 });
 
+export const damage = named('Damage', { damage: maybeText.describe('A sentence that names the files, or null.') });
+
 export const hit = named('Hit', {
   url: text,
   title: maybeText,
@@ -205,6 +207,7 @@ export type ApiGraph = z.infer<typeof graph>;
 export type ApiDuplicateGroup = z.infer<typeof group>;
 export type ApiHit = z.infer<typeof hit>;
 export type ApiHost = z.infer<typeof host>;
+export type ApiDamage = z.infer<typeof damage>;
 export type ApiIndex = z.infer<typeof index>;
 export type ApiLink = z.infer<typeof link>;
 export type ApiListedCrawl = z.infer<typeof listed>;

@@ -1,7 +1,7 @@
 export type { SkippedAction } from './actions.ts';
 export { type CrawlHandle, crawlHandle, termsOf } from './crawl.ts';
 export * from './locate.ts';
-export { PRIVATE_DIRECTORY, privateUrl, redisProgram } from './private-redis.ts';
+export { livePrivateUrl, PRIVATE_DIRECTORY, privateUrl, redisProgram } from './private-redis.ts';
 export { dismiss, markAbandoned, recover } from './recover.ts';
 export * from './remove.ts';
 export { feedFrontier, feedsOf } from './seeding/feed.ts';

@@ -2,11 +2,12 @@
 import type { Redis } from 'ioredis';
 import { messageOf, sleep, UsageError, UserError } from '../base/index.ts';
 import type { MachineSettings } from '../config/index.ts';
-import { CrawlGone, connectRedis, describeRedis, findCrawl, listCrawls, RedisUnreachable } from '../frontier/index.ts';
+import { CrawlGone, connectRedis, describeRedis, listCrawls, RedisUnreachable } from '../frontier/index.ts';
 import { CrawlFolder, chooseName, hasStoreCredentials, listFolders, listStore } from '../storage/index.ts';
 import { type CrawlHandle, crawlHandle } from './crawl.ts';
-import { ownRedis, PRIVATE_DIRECTORY, privateUrl } from './private-redis.ts';
+import { livePrivateUrl, ownRedis, PRIVATE_DIRECTORY } from './private-redis.ts';
 import { markAbandoned } from './recover.ts';
+import { findById, findShared, renamePrivateState } from './renamed.ts';
 import { findFiles } from './store-address.ts';
 
 export type Backends = Pick<MachineSettings, 'data' | 'redis'> & Partial<Pick<MachineSettings, 'store'>>;
@@ -28,7 +29,12 @@ export async function withRedis<T>(url: string, use: (redis: Redis) => Promise<T
 
 export async function crawlNames({ data, redis, store }: Backends): Promise<string[]> {
   const names = [...(await listFolders(data)), ...(redis ? await withRedis(redis, listCrawls) : [])];
-  if (store) names.push(...(await listStore(store)));
+  if (store) {
+    // A renamed folder still leads to the objects under its first name.
+    const folders = await Promise.all(names.map((name) => CrawlFolder.find(data, name).catch(() => undefined)));
+    const homes = new Set(folders.map((folder) => folder?.store));
+    names.push(...(await listStore(store)).filter((name) => !homes.has(`${store}/${name}`)));
+  }
   return [...new Set(names)].sort();
 }
 
@@ -40,6 +46,8 @@ export async function existingCrawl(
 ): Promise<CrawlFolder | undefined> {
   const folder = await CrawlFolder.find(data, name, store);
   if (!folder || !store || folder.store === `${store}/${name}`) return folder;
+  // A renamed folder keeps its objects under its first name.
+  if (!fresh && folder.storeRoot === store) return folder;
   if (!fresh) {
     const where = folder.store ?? folder.path;
     throw new UsageError(`The crawl ${name} keeps its pages in ${where}. Leave out --store, or give another --name.`);
@@ -61,11 +69,13 @@ async function withPrivate<T>(folder: CrawlFolder, use: (located: LocatedCrawl) 
   // The process whose Redis this one attaches to may be just starting it, or just ending.
   for (const deadline = performance.now() + 10_000; ; await sleep(50)) {
     const server = await ownRedis(folder);
-    const url = server?.url ?? (await privateUrl(folder));
+    const url = server?.url ?? (await livePrivateUrl(folder));
     try {
       return await withRedis(url ?? 'unix:///', async (redis) => {
-        if ((await findCrawl(redis, folder.name))?.id !== folder.id) throw new CrawlGone(folder.name);
-        const crawl = crawlHandle(redis, folder);
+        if (server) await renamePrivateState(redis, folder);
+        const found = await findById(redis, folder);
+        if (!found) throw new CrawlGone(folder.name);
+        const crawl = crawlHandle(redis, found);
         if (server) await markAbandoned(crawl, folder);
         const result = await use({ crawl, folder, isIdle: server !== undefined });
         // New seeds or a retry may have set it running, with nothing to run it.
@@ -98,7 +108,7 @@ export async function withCrawl<T>(
   if (folder && (await folder.has(PRIVATE_DIRECTORY))) return withPrivate(folder, use);
   if (!place.redis) throw new UsageError(`The crawl ${name} keeps its state on a shared Redis. Give --redis URL.`);
   return withRedis(place.redis, async (redis) => {
-    const found = await findCrawl(redis, name);
+    const found = await findShared(redis, place.data, name);
     if (!found) throw new CrawlGone(name);
     const crawl = crawlHandle(redis, found);
     const files = folder?.id === found.id ? folder : await findReadableFiles(crawl, place.data);

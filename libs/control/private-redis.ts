@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import which from 'which';
 import { UserError } from '../base/index.ts';
 import { PACKAGE_ROOT } from '../config/index.ts';
-import { type PrivateRedis, startPrivateRedis } from '../frontier/index.ts';
+import { type PrivateRedis, servesDirectory, startPrivateRedis } from '../frontier/index.ts';
 import { type CrawlFolder, tryLock } from '../storage/index.ts';
+import { noteHome, refuseCopyInStore } from './renamed.ts';
 
 export const PRIVATE_DIRECTORY = 'redis';
 
@@ -37,6 +38,8 @@ export async function ownRedis(folder: CrawlFolder, onRestart?: () => void): Pro
   const release = await tryLock(folder, 'redis');
   if (!release) return undefined;
   try {
+    await refuseCopyInStore(folder);
+    await noteHome(folder);
     const server = await startPrivateRedis(program, folder.pathOf(PRIVATE_DIRECTORY), onRestart);
     return { url: server.url, stop: () => server.stop().finally(release) };
   } catch (error) {
@@ -49,4 +52,11 @@ export async function ownRedis(folder: CrawlFolder, onRestart?: () => void): Pro
 export async function privateUrl(folder: CrawlFolder): Promise<string | undefined> {
   const socket = await folder.text(`${PRIVATE_DIRECTORY}/socket`);
   return socket && `unix://${socket}`;
+}
+
+/** As `privateUrl`, but only while a server runs there that is this folder's own. */
+export async function livePrivateUrl(folder: CrawlFolder): Promise<string | undefined> {
+  const url = await privateUrl(folder);
+  const isOwn = url && (await servesDirectory(url.slice('unix://'.length), folder.pathOf(PRIVATE_DIRECTORY)));
+  return isOwn ? url : undefined;
 }

@@ -4,9 +4,23 @@ import { findCrawl, removeCrawl } from '../frontier/index.ts';
 import { CrawlFolder, MANIFEST, tryLock } from '../storage/index.ts';
 import { crawlHandle } from './crawl.ts';
 import { type Backends, withRedis } from './locate.ts';
-import { privateUrl } from './private-redis.ts';
+import { livePrivateUrl } from './private-redis.ts';
 import { dismiss } from './recover.ts';
+import { findById, findShared, originalInStore, SharedStateOfOriginal } from './renamed.ts';
 import { findFiles } from './store-address.ts';
+
+async function markDeleted(redis: Redis, folder: CrawlFolder): Promise<void> {
+  const crawl = crawlHandle(redis, (await findById(redis, folder)) ?? folder);
+  await crawl.steering.change({ state: 'deleted', from: ['running', 'paused', 'finished'] });
+}
+
+/** A copy's removal leaves the original's state alone. */
+async function removeSharedState(redis: Redis, data: string, name: string): Promise<void> {
+  const found = await findShared(redis, data, name).catch((error: unknown) => {
+    if (!(error instanceof SharedStateOfOriginal)) throw error;
+  });
+  await (found ? dismiss(crawlHandle(redis, found)) : removeCrawl(redis, name));
+}
 
 /** Takes both of the folder's locks, sending away a `weft crawl` that holds them. Returns their release. */
 async function vacate(folder: CrawlFolder): Promise<() => void> {
@@ -14,10 +28,9 @@ async function vacate(folder: CrawlFolder): Promise<() => void> {
   for (const name of ['crawl', 'redis'] as const) {
     let release = await tryLock(folder, name);
     for (; !release; release = await tryLock(folder, name)) {
-      const url = await privateUrl(folder);
-      const change = { state: 'deleted', from: ['running', 'paused', 'finished'] } as const;
+      const url = await livePrivateUrl(folder);
       // Its Redis may not be up yet, or no longer.
-      if (url) await withRedis(url, (redis) => crawlHandle(redis, folder).steering.change(change)).catch(() => {});
+      if (url) await withRedis(url, (redis) => markDeleted(redis, folder)).catch(() => {});
       await sleep(100);
     }
     releases.push(release);
@@ -46,20 +59,16 @@ export async function removeEverywhere(place: Backends, name: string, keepFiles:
   // Nothing is touched unless the store answers, and the way to it is kept here until its objects are gone.
   await folder?.s3?.text(MANIFEST);
   await folder?.keepHere();
-  if (url) {
-    await withRedis(url, async (redis) => {
-      const found = await findCrawl(redis, name);
-      await (found ? dismiss(crawlHandle(redis, found)) : removeCrawl(redis, name));
-    });
-  }
+  if (url) await withRedis(url, (redis) => removeSharedState(redis, place.data, name));
   if (!folder) return undefined;
   const release = await vacate(folder);
   try {
+    const ownsObjects = !(await originalInStore(folder));
     if (keepFiles) {
-      await folder.s3?.releaseName();
+      if (ownsObjects) await folder.s3?.releaseName();
       return await folder.setAside();
     }
-    await folder.remove();
+    await (ownsObjects ? folder.remove() : folder.removeHere());
     return undefined;
   } finally {
     release();

@@ -19,7 +19,7 @@ export class CrawlGone extends UserError {
 
 /** Refusals that pass once someone makes room, or Redis is ready again. The script did not run. */
 const PASSING_REFUSALS: Readonly<Record<string, string>> = {
-  OOM: 'Redis is out of memory. The crawl waits until it has more: redis-cli config set maxmemory SIZE.',
+  OOM: 'Redis is out of memory. The crawl waits until it has more: a larger plan of a managed service, or else redis-cli config set maxmemory SIZE.',
   MISCONF: 'Redis cannot write to its disk. The crawl waits until there is room there.',
   LOADING: 'Redis is loading its data. The crawl waits for it.',
   BUSY: 'Redis is busy with a script. The crawl waits for it.',

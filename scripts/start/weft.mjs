@@ -1,5 +1,5 @@
 // `weft`, which with no arguments crawls what the variables name, or else the demo site.
-import { demoArguments, hasSeeds } from '../../demo/crawl.mjs';
+import { demoArguments, dropProxyOption, hasSeeds } from '../../demo/crawl.mjs';
 import { serveDemo } from '../../demo/site.mjs';
 import { pathWithRedis, say } from '../setup/index.mjs';
 import { enterSurroundings } from './surroundings.mjs';
@@ -12,6 +12,7 @@ if (process.argv.length === 2) {
   if (!hasSeeds(process.env)) {
     const url = await serveDemo('127.0.0.1', 0);
     say(`Crawling the demo site afresh, at ${url}. For a site of your choice: npm start -- crawl URL`);
+    dropProxyOption(process.env);
     process.argv.push(...demoArguments(url));
   }
 }

@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pages } from '../../demo/pages.mjs';
+import { bypassProxy } from '../../docker/surroundings.mjs';
 import { CRAWL_OPTIONS, givenOptions, MACHINE_OPTIONS } from '../../libs/config/index.ts';
+import { createProxyChooser } from '../../libs/http/index.ts';
 import { composeTest, configOf, Stack } from '../support/compose.ts';
 import { tree, treePaths } from '../support/site.ts';
 import { until } from '../support/until.ts';
@@ -20,10 +22,15 @@ composeTest('publishes on loopback only, and gives a stop more time than its gra
     expect(services[name]).toMatchObject({
       stop_grace_period: '30s',
       environment: { WEFT_GRACE: '20s', WEFT_REDIS: 'redis://redis:6379', SITE_PASSWORD: 'open' },
-      volumes: [{ source: world.path('crawls') }, { source: world.path('config'), read_only: true }],
     });
+    const mounts = [{ source: world.path('crawls') }, { source: world.path('config'), read_only: true }];
+    const project = name === 'cli' ? [{ source: world.dir, target: '/srv/weft' }] : [];
+    expect(services[name].volumes).toMatchObject([...project, ...mounts]);
   }
   expect(services.coordinator.environment.WEFT_MAX_PAGES).toBe('9');
+  for (const { logging } of Object.values(services)) expect(logging.options['max-size']).toBe('10m');
+  const moved = (await configOf(world, { CONSOLE_PORT: '9000' })).console;
+  expect([moved.command.at(-1), moved.ports[0].target, moved.ports[0].published]).toEqual(['9000', 9000, '9000']);
   expect(services.coordinator.restart).toBeUndefined();
   expect(services.worker).not.toHaveProperty('container_name');
 });
@@ -40,7 +47,7 @@ composeTest('every line of .env.example is a valid setting', async ({ world, exp
 });
 
 composeTest('with no seeds it crawls the demo, again after down -v, and stops cleanly', async ({ world, expect }) => {
-  world.write('.env', 'WEFT_DELAY=50ms\nWEFT_SEEDS=\nWEFT_WORKERS=1\n');
+  world.write('.env', 'WEFT_DELAY=50ms\nWEFT_SEEDS=\nWEFT_WORKERS=1\nWEFT_PROXY=http://127.0.0.1:1\n');
   const stack = await Stack.of(world);
   const exported = async () => jsonLines((await stack.cli('export', '--status', '200', '--type', 'text/html')).stdout);
   expect(await stack.crawl({ worker: 2 })).toMatchObject({ code: 0 });
@@ -67,6 +74,12 @@ composeTest('a crawl from ./config outlasts down, and its pages outlast down -v'
   await stack.down({ volumes: true });
   expect(await stack.crawl()).toMatchObject({ code: 1, stderr: expect.stringContaining('Redis no longer holds') });
   expect(jsonLines((await stack.cli('export')).stdout)).toHaveLength(10);
+  expect(await stack.cli('export', '--format', 'files', '--out', 'notes/')).toMatchObject({ code: 0 });
+  expect(readdirSync(world.path('notes'))).toHaveLength(10);
+  expect(await stack.cli('export', '--out=/no-mount/a')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('vanish'),
+  });
   expect(site.paths()).toEqual(treePaths(10));
   expect(await stack.cli('coordinator', '--fresh')).toMatchObject({ code: 0 });
   expect(site.paths()).toHaveLength(20);
@@ -82,4 +95,31 @@ composeTest('the console is healthy without its token, and answers only with it'
   expect((await crawls({ authorization: 'Bearer sesame' })).status).toBe(200);
   served.kill('SIGTERM');
   expect(await served.ended).toMatchObject({ code: 0 });
+});
+
+composeTest('workers reach the demo past the proxy of the variables', async ({ world, expect }) => {
+  world.write('.env', 'HTTP_PROXY=http://proxy.test:3128\nNO_PROXY=own.test\n');
+  const { worker, coordinator } = await configOf(world);
+  bypassProxy(worker.environment, worker.environment.DEMO_HOST);
+  const urls = [coordinator.environment.DEMO_SITE, 'http://own.test/', 'http://other.test/'];
+  expect(urls.map(createProxyChooser([], worker.environment)).map(Boolean)).toEqual([false, false, true]);
+});
+
+composeTest('a crawl goes on after a reboot, and gives way to the next one', async ({ world, expect }) => {
+  const site = await world.site(tree(1000));
+  world.write(
+    '.env',
+    `WEFT_SEEDS=${site.url}\nWEFT_NAME=first\nWEFT_DELAY=200ms\nWEFT_NO_INDEX=true\nWEFT_WORKERS=1\n`,
+  );
+  const stack = await Stack.of(world);
+  await stack.up('coordinator');
+  await until(() => site.paths().length > 0);
+  await stack.down();
+  const before = site.paths().length;
+  expect([stack.services.redis.restart, stack.services.worker.restart]).toEqual(['unless-stopped', 'unless-stopped']);
+  await stack.up('worker');
+  await until(() => site.paths().length > before);
+  const next = await stack.cli('coordinator', '--keep-running', '--name', 'second', '--max-pages', '1');
+  expect(next.stderr).toContain('Stopped first');
+  expect(JSON.parse((await stack.cli('status', 'first', '--json')).stdout).state).toBe('stopped');
 });

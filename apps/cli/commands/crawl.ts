@@ -20,14 +20,14 @@ import { describeRules, StoredRules } from '../../../libs/extensions/rules/index
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords, throwIfDamaged } from '../../../libs/storage/index.ts';
 import { type CommandAction, type CommandContext, EXIT_CODES } from '../command.ts';
-import type { CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
+import type { COORDINATOR_OPTIONS, CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
 import { commandLine, print } from '../output.ts';
 import { accountAdvice, actionsTable, countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
 
-type Start = CommandContext<typeof START_OPTIONS>;
+type Start = CommandContext<typeof START_OPTIONS> & { readonly options: { readonly keepRunning?: boolean } };
 
 /** Off a terminal, progress is a log line this often. */
 const LOG_EVERY_MS = 5000;
@@ -92,11 +92,19 @@ async function noSeedError(folder: CrawlFolder): Promise<UserError> {
 }
 
 /** The headline of the closing summary, and then what to do next. */
-function closingLines({ machine }: Start, role: string, { started, state, status }: CrawlEnding, ms: number): string[] {
+function closingLines(
+  { machine, options }: Start,
+  role: string,
+  { started, state, status }: CrawlEnding,
+  ms: number,
+): string[] {
   const { name, path, store } = started.folder;
   const line = (...words: string[]): string => commandLine(machine, ...words);
   if (state === 'deleted') return [`${name} was deleted.`];
   const pages = `The pages are in ${store ?? path}. Export them with: ${line('export', name)}`;
+  if (state === 'stopped' && status?.state === 'running' && options.keepRunning) {
+    return [`${name} goes on whenever workers run.`, pages, `To stop it: ${line('stop', name)}`];
+  }
   if (state === 'stopped' || !status) {
     return [
       `Stopped ${name} after ${formatDuration(ms)}.`,
@@ -138,6 +146,7 @@ async function run(
     given,
     log,
     fresh: options.fresh ? earlierCrawl : undefined,
+    keepRunning: options.keepRunning ?? false,
     ...(role === 'crawl' && { local: machine }),
     stop,
     listener: listenerFor(context),
@@ -165,7 +174,7 @@ export const runCrawl: CommandAction<typeof CRAWL_COMMAND_OPTIONS> = async (cont
   return (await import('./console.ts')).besideConsole(context, settingsOf(given).allowPrivate, stop, work);
 };
 
-export const runCoordinator: CommandAction<typeof START_OPTIONS> = async (context) => {
+export const runCoordinator: CommandAction<typeof COORDINATOR_OPTIONS> = async (context) => {
   if (!context.machine.redis)
     throw new UsageError('A coordinator needs a shared Redis. Give --redis URL, or use weft crawl.');
   return run(

@@ -1,5 +1,5 @@
 import { type Command, command } from '../command.ts';
-import { CONSOLE_OPTIONS, CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
+import { CONSOLE_OPTIONS, COORDINATOR_OPTIONS, CRAWL_COMMAND_OPTIONS } from '../command-options.ts';
 
 const loadCrawl = () => import('../commands/crawl.ts');
 const loadServe = () => import('../commands/serve.ts');
@@ -25,7 +25,7 @@ export const RUN_COMMANDS: readonly Command[] = [
     group: GROUP,
     summary: 'Seed a crawl on a shared Redis, or join it, and watch it to its end.',
     examples: ['weft coordinator https://site.example/ --name site --redis redis://localhost:6379'],
-    options: START_OPTIONS,
+    options: COORDINATOR_OPTIONS,
     takesCrawlOptions: true,
     machine: ['grace', 'json', 'yes'],
     load: async () => (await loadCrawl()).runCoordinator,

@@ -1,6 +1,14 @@
 // What the page logs can tell without an index.
 import type { PageRecord } from '../../../libs/model/index.ts';
-import { type CrawlFolder, type LogLine, LogView, recordOf, type StoredFile } from '../../../libs/storage/index.ts';
+import {
+  type CrawlFolder,
+  type LogLine,
+  LogView,
+  listLogs,
+  recordOf,
+  type StoredFile,
+  takeDamage,
+} from '../../../libs/storage/index.ts';
 
 const TAIL = { logs: 16, minBytes: 1 << 15, maxBytes: 1 << 21 } as const;
 
@@ -39,4 +47,13 @@ export async function skips(
     if (found.size >= offset + limit) break;
   }
   return [...found.values()].slice(offset, offset + limit).map(recordOf);
+}
+
+export const sizeOfLogs = async (folder: CrawlFolder): Promise<number> =>
+  (await listLogs(folder)).reduce((sum, { size }) => sum + size, 0);
+
+/** Reads every log to its end, wanting no line. */
+export async function damage(folder: CrawlFolder): Promise<{ damage: string | null }> {
+  for await (const _ of (await LogView.of(folder)).read({ kinds: [] }));
+  return { damage: takeDamage(folder) ?? null };
 }

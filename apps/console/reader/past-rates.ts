@@ -58,7 +58,7 @@ const counters = new LRUCache<string, OutcomeCounter>({ max: 20, memoMethod: () 
 
 /** The rates before `until`. The logs do not hold the queue's size. */
 export async function past(folder: CrawlFolder, { until }: { until: number }): Promise<ApiPoint[]> {
-  const counter = counters.memo(folder.id);
+  const counter = counters.memo(`${folder.id} ${folder.path}`);
   await counter.countUntil(folder, until);
   const seconds = [...counter.bySecond].filter(([second]) => (second + 1) * 1000 <= until).sort(([a], [b]) => a - b);
   const first = seconds[0]?.[0];

@@ -19,8 +19,9 @@ import {
   readStoredContent,
   readStoredMessage,
   recordOf,
+  throwIfDamaged,
 } from '../../../libs/storage/index.ts';
-import { recent, skips } from './logs.ts';
+import { damage, recent, sizeOfLogs, skips } from './logs.ts';
 import { past } from './past-rates.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */
@@ -34,7 +35,7 @@ type OfUrl = Pagination & { readonly url: string };
 const slowAnswers = new LRUCache<string, object>({ max: 20, ttl: 1, ttlResolution: 0 });
 
 async function cachedIfSlow<T extends object>(folder: CrawlFolder, key: unknown, work: () => Promise<T>): Promise<T> {
-  const id = JSON.stringify([folder.id, key]);
+  const id = JSON.stringify([folder.id, folder.path, key]);
   const startedAt = performance.now();
   const known = slowAnswers.get(id);
   if (known) return known as T;
@@ -77,6 +78,7 @@ async function lineOf(folder: CrawlFolder, url: string): Promise<LogLine | undef
 async function page(folder: CrawlFolder, { url }: { url: string }) {
   const indexed = await withCatalog(folder, (catalog) => catalog.page(url)).catch(() => undefined);
   const line = indexed ? undefined : await lineOf(folder, url);
+  if (!indexed && !line) throwIfDamaged(folder);
   const details = indexed ?? (line && (await unindexedPage(folder, recordOf(line))));
   return details && { ...details, indexed: Boolean(indexed), headers: await headersOf(folder, details.record) };
 }
@@ -110,7 +112,11 @@ export const questions = {
   past,
   skips: (folder: CrawlFolder, query: Parameters<typeof skips>[1]) =>
     cachedIfSlow(folder, query, () => skips(folder, query)),
-  lag: (folder: CrawlFolder, _: object) => indexLag(folder),
+  lag: async (folder: CrawlFolder, { enabled }: { enabled: boolean }) => ({
+    lagBytes: enabled ? await indexLag(folder) : 0,
+    logBytes: await sizeOfLogs(folder),
+  }),
+  damage: (folder: CrawlFolder, _: object) => cachedIfSlow(folder, 'damage', () => damage(folder)),
   search: (folder: CrawlFolder, { q, ...options }: SearchOptions & { q: string }) =>
     withCatalog(folder, (catalog) => catalog.search(q, options)),
   linksIn: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.linksIn(query.url, query)),

@@ -9,6 +9,7 @@ import { type FieldProblem, HttpError, refuseIfAny } from '../http-error.ts';
 import type { Reader } from '../reader/reader.ts';
 import type { Runs } from '../runs.ts';
 import type { ConsoleSetup } from '../setup.ts';
+import type { StorePolls } from '../store-polls.ts';
 
 export interface ConsoleServices {
   readonly setup: ConsoleSetup;
@@ -16,6 +17,7 @@ export interface ConsoleServices {
   readonly runs: Runs;
   readonly history: History;
   readonly reader: Reader;
+  readonly polls: StorePolls;
   readonly exports: Exports;
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
 import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
 import type { CrawlState } from '../../../libs/frontier/index.ts';
-import { storeSeeds } from '../../../libs/storage/index.ts';
+import { storeSeeds, throwIfDamaged } from '../../../libs/storage/index.ts';
 import { checkedOptions } from '../crawl-request.ts';
 import type { Crawls } from '../crawls.ts';
 import { refuseIfAny } from '../http-error.ts';
@@ -139,9 +139,12 @@ export const STEER_ROUTES = [
     async handle({ name, input }, { crawls }) {
       const urls = spellingsOf(input.url);
       const folder = await crawls.folder(name);
-      const answers = await crawls.ask(name, `why ${input.url}`, (crawl) =>
-        Promise.all(urls.map((url) => explain(crawl, folder, url))),
-      );
+      const answers = await crawls.ask(name, `why ${input.url}`, async (crawl) => {
+        const found = await Promise.all(urls.map((url) => explain(crawl, folder, url)));
+        // Its line may be one that cannot be read.
+        if (found.every(({ outcome }) => outcome === 'never-met')) throwIfDamaged(folder);
+        return found;
+      });
       return answers.find(({ outcome }) => outcome !== 'never-met') ?? { url: urls[0], outcome: 'never-met' as const };
     },
   }),

@@ -4,7 +4,6 @@ import { settingsOf, storedOptions, values } from '../../../libs/config/index.ts
 import { type CrawlHandle, hostStatus } from '../../../libs/control/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
-import { listLogs } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
 import * as schemas from '../schemas.ts';
 import { type ConsoleServices, limit, paging, route } from './route.ts';
@@ -19,10 +18,11 @@ export async function crawlsWithStatus(crawls: Crawls) {
   return Promise.all((await crawls.names()).map(listed));
 }
 
-export async function indexStateOf({ reader }: ConsoleServices, folder: CrawlFolder): Promise<schemas.ApiIndex> {
-  const enabled = !settingsOf((await storedOptions(folder)) ?? {}).noIndex;
-  const lagBytes = enabled ? await reader.ask(folder, 'lag', {}) : 0;
-  return { enabled, lagBytes, logBytes: (await listLogs(folder)).reduce((sum, { size }) => sum + size, 0) };
+export function indexStateOf({ reader, polls }: ConsoleServices, folder: CrawlFolder): Promise<schemas.ApiIndex> {
+  return polls.answer(folder, 'index', async () => {
+    const enabled = !settingsOf((await storedOptions(folder)) ?? {}).noIndex;
+    return { enabled, ...(await reader.ask(folder, 'lag', { enabled })) };
+  });
 }
 
 const reasonIn = (reasons: object) => z.enum(Object.keys(reasons));
@@ -73,9 +73,11 @@ export const WATCH_ROUTES = [
     path: '/crawls/:name/history',
     summary: 'Rates and the size of the queue over time.',
     output: schemas.point.array(),
-    async handle({ name }, { crawls, history, reader }) {
+    async handle({ name }, { crawls, history, reader, polls }) {
       const folder = await crawls.folder(name);
-      return history.points(folder, (until) => reader.ask(folder, 'past', { until }));
+      return history.points(folder, (until) =>
+        polls.answer(folder, 'past', () => reader.ask(folder, 'past', { until })),
+      );
     },
   }),
   route({
@@ -95,7 +97,10 @@ export const WATCH_ROUTES = [
     summary: 'The latest pages, newest first.',
     input: z.strictObject({ limit: limit(20, 200) }),
     output: schemas.record.array(),
-    handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'recent', input),
+    async handle({ name, input }, { crawls, reader, polls }) {
+      const folder = await crawls.folder(name);
+      return polls.answer(folder, `recent ${input.limit}`, () => reader.ask(folder, 'recent', input));
+    },
   }),
   route({
     id: 'failures',
@@ -115,6 +120,17 @@ export const WATCH_ROUTES = [
     input: z.strictObject({ ...paging, reason: reasonIn(SKIP_REASONS) }),
     output: schemas.record.array(),
     handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'skips', input),
+  }),
+  route({
+    id: 'damage',
+    method: 'get',
+    path: '/crawls/:name/damage',
+    summary: 'What is damaged in the page logs. It reads them whole.',
+    output: schemas.damage,
+    async handle({ name }, { crawls, reader, polls }) {
+      const folder = await crawls.folder(name);
+      return polls.answer(folder, 'damage', () => reader.ask(folder, 'damage', {}));
+    },
   }),
   route({
     id: 'index',

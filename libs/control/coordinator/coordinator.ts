@@ -5,6 +5,7 @@ import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
 import { type IndexedPages, indexAlongside, reportIndexing } from './indexing.ts';
+import { replaceKeptCrawl } from './keep-running.ts';
 import { Monitor } from './monitor.ts';
 import { type Cleanups, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
 import { Supervisor } from './supervisor.ts';
@@ -26,6 +27,8 @@ export interface CoordinatorOptions extends Omit<StartRequest, 'isExclusive'> {
   /** With these, the workers and the indexer run as children of this process. */
   readonly local?: Pick<MachineSettings, 'workers' | 'concurrency'>;
   readonly stop: StopSignals;
+  /** A stop ends this process alone, and the workers go on with the crawl. */
+  readonly keepRunning?: boolean;
   readonly listener: CrawlListener;
 }
 
@@ -72,7 +75,7 @@ async function runToEnd(
   await monitor.sweep();
   await noteEnding(folder, null);
   await started.seed(stop.gently);
-  const state = await monitor.untilHalted(stop.gently);
+  const state = await monitor.untilHalted(stop.gently, run);
   if (state === 'finished') {
     const { fetched } = await readStatus(crawl, 0);
     await reportIndexing(folder, fetched, finishIndex(), (pages) => listener.onIndexing?.(pages));
@@ -118,6 +121,7 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
     for (let count = 0; count < workers; count++) void supervisor.spawn('worker');
     const started = await unlessAborted(stop.now, startCrawl({ ...run, isExclusive: local !== undefined }, cleanups));
     if (!started) return undefined;
+    if (run.keepRunning) await replaceKeptCrawl(started.crawl, run.data, log);
     listener.onStart?.(started);
     const monitor = new Monitor(started.crawl, started.folder, (status) => listener.onProgress?.(status));
     try {
@@ -125,9 +129,11 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
         stop.now,
         Promise.race([runToEnd(run, started, monitor, supervisor), supervisor.failed]),
       );
+      if (!ending && run.keepRunning) return { started, status: undefined, state: 'stopped' };
       return ending ?? (await endAtOnce(started, monitor, supervisor));
     } catch (error) {
       await endAtOnce(started, monitor, supervisor);
+      if (error instanceof UserError) started.discardIfEmpty();
       throw error;
     }
   } finally {

@@ -36,10 +36,11 @@ export class Monitor {
     return recover(this.crawl, this.frontier, this.folder, this.heartbeat.isAsleep);
   }
 
-  /** Returns when the crawl is finished, or is stopped with no turn left in hand. The signal stops it. */
-  async untilHalted(signal: AbortSignal): Promise<CrawlState> {
+  /** Returns when the crawl is finished, or is stopped with no turn left in hand. The signal stops it, or only the watch. */
+  async untilHalted(signal: AbortSignal, { keepRunning = false } = {}): Promise<CrawlState> {
     signal.addEventListener('abort', this.stopping.notify);
     for (; ; await this.stopping.wait(SWEEP_MS)) {
+      if (signal.aborted && keepRunning) return 'stopped';
       if (signal.aborted) await this.crawl.steering.change({ state: 'stopped', from: ['running', 'paused'] });
       const { state, leases } = await this.sweep();
       if (state === 'finished' || state === 'deleted' || (state === 'stopped' && leases === 0)) return state;

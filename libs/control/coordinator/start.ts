@@ -13,6 +13,7 @@ import {
 import { CrawlGone, type CrawlState, connectRedis, findCrawl, type PrivateRedis } from '../../frontier/index.ts';
 import { hostOf } from '../../model/index.ts';
 import {
+  baselinesOf,
   buildOn,
   CrawlFolder,
   dependantsOf,
@@ -20,6 +21,7 @@ import {
   listLogs,
   seedFiles,
   storeSeeds,
+  takeDamage,
   tryLock,
 } from '../../storage/index.ts';
 import { type CrawlHandle, crawlHandle, termsOf } from '../crawl.ts';
@@ -27,10 +29,12 @@ import { type Backends, existingCrawl, withRedis } from '../locate.ts';
 import { ownRedis, PRIVATE_DIRECTORY, redisProgram } from '../private-redis.ts';
 import { markAbandoned } from '../recover.ts';
 import { removeEverywhere } from '../remove.ts';
+import { findShared, renamePrivateState } from '../renamed.ts';
 import { feedFrontier, feedsOf } from '../seeding/feed.ts';
 import { type GivenSeeds, givenSeeds, type Opens } from '../seeding/given.ts';
 import { announceStore } from '../store-address.ts';
-import { openBaseline } from './baseline.ts';
+import { type Baseline, openBaseline } from './baseline.ts';
+import { discardUnstarted } from './discard.ts';
 
 export interface StartRequest extends Backends {
   /** The crawl options that were given, as written. */
@@ -55,6 +59,8 @@ export interface StartedCrawl {
   readonly earlierOutcomes: number | undefined;
   /** Puts in the seeds that are not in yet. */
   seed(signal: AbortSignal): Promise<void>;
+  /** Has the cleanups remove the crawl, if this command made it and it holds nothing. */
+  discardIfEmpty(): void;
 }
 
 /** What must be undone when the command ends, last first. */
@@ -85,7 +91,10 @@ async function checkPair(
   if (url && isPrivate) {
     throw new UsageError(`The crawl ${name} keeps its state in a private Redis. Leave out --redis, or give --fresh.`);
   }
-  const found = url && (await withRedis(url, (redis) => findCrawl(redis, name)));
+  const found = url && (await withRedis(url, (redis) => findShared(redis, data, name)));
+  if (found && found.name !== name) {
+    throw new UserError(`${name} is still running as ${found.name}. End that first with: weft stop ${name}`);
+  }
   if (found && found.id !== folder?.id) {
     const fix = 'Give its --data or --store, another --name, or --fresh to start over';
     throw new UserError(`This Redis holds a crawl named ${name} whose folder is not in ${data}. ${fix}.`);
@@ -124,15 +133,23 @@ export function reportOutages(redis: Redis, log: Logger): void {
   });
 }
 
-async function prepareFolder(request: StartRequest, name: string, seeds: GivenSeeds | undefined): Promise<CrawlFolder> {
+/** `firstOptions` are those that a new crawl would start with. */
+async function prepareFolder(
+  request: StartRequest,
+  name: string,
+  seeds: GivenSeeds | undefined,
+  firstOptions: CrawlOptions,
+): Promise<{ folder: CrawlFolder; isNew: boolean }> {
   const { data, fresh, log } = request;
   let folder = await existingCrawl(request, name, fresh !== undefined);
-  const store = request.store ?? folder?.store?.replace(/\/[^/]*$/, '');
+  const store = request.store ?? folder?.storeRoot;
   if (!seeds && (fresh || !folder || (await seedFiles(folder)).length === 0)) {
     const cause = fresh ? '--fresh starts from nothing' : `There is no crawl named ${name} to resume in ${data}`;
     throw new UsageError(`${cause}. Give a URL to crawl, or --seeds-file.`);
   }
   if (!request.redis) redisProgram();
+  // Wrong options are refused before anything is made or replaced.
+  if (fresh || !folder) resumeOptions(name, undefined, firstOptions);
   if (fresh) {
     const released: Cleanups = [];
     await folder?.keepHere();
@@ -147,16 +164,45 @@ async function prepareFolder(request: StartRequest, name: string, seeds: GivenSe
   }
   await checkPair(request, name, folder);
   await folder?.keepHere();
-  return folder ?? CrawlFolder.create(data, name, store);
+  return { folder: folder ?? (await CrawlFolder.create(data, name, store)), isNew: !folder };
 }
 
+/** What a start has settled before it touches Redis. */
+interface Plan {
+  readonly folder: CrawlFolder;
+  readonly seeds: GivenSeeds | undefined;
+  readonly baseline: Baseline | undefined;
+}
+
+/** If it is refused, the cleanups leave no new crawl behind. */
 export async function startCrawl(request: StartRequest, cleanups: Cleanups): Promise<StartedCrawl> {
   const { given, log } = request;
   const baseline = await openBaseline(request);
   const seeds = (await givenSeeds(settingsOf(given), log, request.opens)) ?? (await baseline?.seeds());
   const name = baseline ? baseline.nameFor(seeds) : await nameOf(request, seeds);
-  const folder = await prepareFolder(request, name, seeds);
+  const { folder, isNew } = await prepareFolder(request, name, seeds, { ...baseline?.options, ...given });
   if (request.isExclusive) await lock(folder, cleanups);
+  let isDiscarded = false;
+  const discardIfEmpty = (): void => {
+    isDiscarded = isNew;
+  };
+  // It runs after Redis has stopped and before the lock is released. Its failure must not hide the refusal.
+  cleanups.push(() => isDiscarded && discardUnstarted(folder, request.redis).catch(() => {}));
+  try {
+    return { ...(await openState(request, { folder, seeds, baseline }, cleanups)), discardIfEmpty };
+  } catch (error) {
+    discardIfEmpty();
+    throw error;
+  }
+}
+
+async function openState(
+  request: StartRequest,
+  { folder, seeds, baseline }: Plan,
+  cleanups: Cleanups,
+): Promise<Omit<StartedCrawl, 'discardIfEmpty'>> {
+  const { given, log } = request;
+  const { name } = folder;
   const stored = await storedOptions(folder);
   const options = resumeOptions(name, stored, stored ? given : { ...baseline?.options, ...given });
   const redisUrl = request.redis ?? (await startRedis(folder, log, cleanups));
@@ -164,6 +210,7 @@ export async function startCrawl(request: StartRequest, cleanups: Cleanups): Pro
   cleanups.push(() => redis.disconnect());
   reportOutages(redis, log);
 
+  if (!request.redis) await renamePrivateState(redis, folder);
   const crawl = crawlHandle(redis, folder, log);
   const earlierState = (await findCrawl(redis, name))?.state;
   if (earlierState === 'deleted')
@@ -187,6 +234,8 @@ export async function startCrawl(request: StartRequest, cleanups: Cleanups): Pro
   });
   const seed = async (signal: AbortSignal): Promise<void> => {
     await feedFrontier(crawl, folder, { feeds, settings, signal });
+    const damage = baseline && takeDamage(baseline.folder, ...(await baselinesOf(folder)));
+    if (damage) log.warn(damage);
   };
   return { crawl, folder, options, redisUrl, isPrivate: !request.redis, earlierState, earlierOutcomes, seed };
 }

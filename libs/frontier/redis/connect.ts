@@ -17,7 +17,8 @@ async function checkFit(redis: Redis, where: string): Promise<void> {
     throw new UserError(`Redis at ${where} is version ${version}. Weft needs Redis 7 or later, or Valkey.`);
   }
   if (policy !== 'noeviction') {
-    const fix = 'Run: redis-cli config set maxmemory-policy noeviction';
+    const fix =
+      "Set maxmemory-policy noeviction: in a managed service's settings or parameter group, or else in redis.conf or with redis-cli config set.";
     throw new UserError(`Redis at ${where} may evict keys (${policy}), which would lose URLs. ${fix}`);
   }
 }

@@ -1,3 +1,4 @@
 export { describeRedis } from './address.ts';
 export { connectRedis, RedisUnreachable, redisTrouble } from './connect.ts';
-export { type PrivateRedis, startPrivateRedis } from './private.ts';
+export { type PrivateRedis, servesDirectory, startPrivateRedis } from './private.ts';
+export { renameCrawl } from './rename.ts';

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -36,10 +36,25 @@ function send(socket: string, command: string): Promise<string | undefined> {
   });
 }
 
+async function isSameDirectory(one: string, other: string): Promise<boolean> {
+  const [a, b] = await Promise.all([one, other].map((path) => stat(path, { bigint: true }).catch(() => undefined)));
+  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
+}
+
+/** Whether the server at `socket` keeps its files in `directory`. A copied folder names the original's socket. */
+export async function servesDirectory(socket: string, directory: string): Promise<boolean> {
+  // A server that is busy with a script, or is closing, does not say.
+  for (; ; await sleep(20)) {
+    const reply = await send(socket, 'CONFIG GET dir');
+    if (reply === undefined) return false;
+    if (reply.startsWith('*')) return isSameDirectory(directory, reply.split('\r\n')[4] ?? '');
+  }
+}
+
 /** A server whose owner was killed is on its way out. Two must never share the files. */
 async function endLeftover(directory: string): Promise<void> {
   const socket = await readFile(join(directory, 'socket'), 'utf8').catch(() => undefined);
-  if (!socket) return;
+  if (!socket || !(await servesDirectory(socket, directory))) return;
   while ((await send(socket, 'SHUTDOWN NOSAVE')) !== undefined) await sleep(20);
 }
 

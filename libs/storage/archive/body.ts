@@ -42,7 +42,7 @@ export async function earlierFolder(
   const data = dirname(folder.path);
   const places = [
     () => known.get(id),
-    () => CrawlFolder.find(data, crawl, folder.store?.slice(0, folder.store.lastIndexOf('/'))),
+    () => CrawlFolder.find(data, crawl, folder.storeRoot),
     () => CrawlFolder.find(join(data, '.replaced'), `${crawl}-${id}`),
     async () => (await foldersWithId(data, id))[0],
     async () => (await foldersWithId(join(data, '.replaced'), id))[0],

@@ -111,6 +111,11 @@ export class CrawlFolder {
     );
   }
 
+  /** `s3://BUCKET/PREFIX`, as --store gave it. */
+  get storeRoot(): string | undefined {
+    return this.store?.slice(0, this.store.lastIndexOf('/'));
+  }
+
   private storeOf(file: string): S3Prefix | undefined {
     return this.s3 && IN_STORE.test(file) ? this.s3 : undefined;
   }
@@ -229,6 +234,11 @@ export class CrawlFolder {
   /** The manifest goes last, so that a removal that was cut off can be repeated. */
   async remove(): Promise<void> {
     await this.s3?.remove();
+    await this.removeHere();
+  }
+
+  /** Leaves the objects in a store. */
+  async removeHere(): Promise<void> {
     for (const name of await readdir(this.path).catch(orIfMissing([]))) {
       if (name !== MANIFEST) await rm(this.pathOf(name), { recursive: true, force: true, maxRetries: 5 });
     }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { ApiIndex, ApiPoint, ApiRecord, ApiStatus } from '../../schemas.ts';
+import type { ApiDamage, ApiIndex, ApiPoint, ApiRecord, ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
 import { useLoad } from '../loading.ts';
@@ -164,7 +164,9 @@ const PROCESS_COLUMNS: Column<ApiStatus['processes'][number]>[] = [
 export function Overview(props: ViewProps): VNode {
   const { state, holdUps, processes, elapsedMs, endedBy, seedsFetched } = props.status;
   // The Resume button says what a pause needs, and workers take a moment to arrive.
-  const notices = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
+  const waits = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
+  const damage = useLoad<ApiDamage>(crawlPath(props.name, 'damage')).data?.damage;
+  const notices = damage ? [damage, ...waits] : waits;
   return (
     <>
       {notices.map((sentence) => (
