@@ -1,11 +1,14 @@
 // The entry of a supervisor's child process.
 import { setPriority } from 'node:os';
-import { pino } from 'pino';
-import { UserError } from '../../libs/base/index.ts';
-import type { Assignment, FromChild, ToChild } from '../../libs/control/coordinator/index.ts';
+import type { Redis } from 'ioredis';
+import { type Logger, pino } from 'pino';
+import { sleep, UserError } from '../../libs/base/index.ts';
+import type { Assignment, FromChild, Stage, ToChild } from '../../libs/control/coordinator/index.ts';
 import type { Service } from '../../libs/control/index.ts';
-import { connectRedis } from '../../libs/frontier/index.ts';
+import { connectRedis, RedisUnreachable } from '../../libs/frontier/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
+
+const RECONNECT_MS = 500;
 
 useAwsVariables(process.env);
 const stop = new AbortController();
@@ -16,6 +19,27 @@ const assigned = new Promise<Assignment | undefined>((resolve) => {
 process.on('disconnect', () => process.exit(1));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort());
 if (!process.connected) process.exit(1);
+
+const reported = new Set<Stage>();
+
+function report(stage: Stage): void {
+  if (!reported.has(stage)) process.send?.({ reached: stage } satisfies FromChild);
+  reported.add(stage);
+}
+
+/** The parent has reached this Redis, so it is only away. */
+async function connect(url: string, log: Logger): Promise<Redis> {
+  while (!stop.signal.aborted) {
+    try {
+      return await connectRedis(url, { outlastsOutages: true });
+    } catch (error) {
+      if (!(error instanceof RedisUnreachable)) throw error;
+      log.debug(error.message);
+      await sleep(RECONNECT_MS, stop.signal);
+    }
+  }
+  process.exit(0);
+}
 
 async function load(role: string | undefined): Promise<(service: Service, assignment: Assignment) => Promise<void>> {
   if (role === 'worker') {
@@ -34,7 +58,7 @@ async function load(role: string | undefined): Promise<(service: Service, assign
 
 try {
   const run = await load(process.argv[2]);
-  process.send?.({ loaded: true } satisfies FromChild);
+  report('loaded');
   const assignment = await assigned;
   if (assignment) {
     const { data, name, logLevel: level } = assignment;
@@ -42,12 +66,8 @@ try {
       { level, base: null, timestamp: false, formatters: { level: (word) => ({ level: word }) } },
       process.stderr,
     );
-    const redis = await connectRedis(assignment.redis, { outlastsOutages: true }).catch((error: unknown) => {
-      // The parent has reached this Redis, so it is only away; the next child will try again.
-      log.debug(String(error));
-      process.exit(1);
-    });
-    await run({ redis, data, name, log, signal: stop.signal }, assignment);
+    const redis = await connect(assignment.redis, log);
+    await run({ redis, data, name, log, signal: stop.signal, onProgress: report }, assignment);
   }
   process.exit(0);
 } catch (error) {

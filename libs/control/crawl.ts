@@ -1,4 +1,5 @@
 import type { Redis } from 'ioredis';
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { type CrawlOptions, seatsOf, settingsOf } from '../config/index.ts';
 import {
@@ -21,15 +22,19 @@ export interface CrawlHandle extends CrawlRef {
   readonly inspection: Inspection;
 }
 
+/** Logs a warning, unless it was logged a moment ago. */
+export function sparingWarner(log: Logger): (message: string) => void {
+  const recent = new LRUCache<string, true>({ max: 20, ttl: REPEAT_MS });
+  return (message) => {
+    if (recent.has(message)) return;
+    recent.set(message, true);
+    log.warn(message);
+  };
+}
+
 /** With a log, a full Redis is reported there and waited for; without, it is an error. */
 export function crawlHandle(redis: Redis, { name, id }: CrawlRef, log?: Logger): CrawlHandle {
-  let saidAt = -Infinity;
-  const say = (trouble: string): void => {
-    if (performance.now() - saidAt < REPEAT_MS) return;
-    saidAt = performance.now();
-    log?.warn(trouble);
-  };
-  const scripts = new Scripts(redis, { name, id }, log && say);
+  const scripts = new Scripts(redis, { name, id }, log && sparingWarner(log));
   return {
     name,
     id,
@@ -47,6 +52,7 @@ export function termsOf(options: CrawlOptions): CrawlTerms {
     options: JSON.stringify(options),
     slots: hostConcurrency,
     seats: seatsOf(settings),
+    blocked: settings.block,
     perSeed: maxPagesPerSeed ?? undefined,
     delayMs: delayRangeOf(delay).least,
     longestDelayMs: delayRangeOf(delay).most,

@@ -6,7 +6,7 @@ export { dismiss, markAbandoned, recover } from './recover.ts';
 export * from './remove.ts';
 export { feedFrontier, feedsOf } from './seeding/feed.ts';
 export * from './seeding/given.ts';
-export type { Service } from './serve.ts';
+export type { Progress, Service } from './serve.ts';
 export { type HostStatus, hostStatus, readStatus, type Status } from './status.ts';
 export { addSeeds, changeOptions, retryFailures } from './steer.ts';
 export { announceStore, findFiles } from './store-address.ts';

@@ -1,10 +1,10 @@
 import { codeOf, sleep, unlessAborted } from '../base/index.ts';
-import { Frontier, removeCrawl, type Sweep } from '../frontier/index.ts';
+import { Frontier, newProcessId, removeCrawl, type Sweep } from '../frontier/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { mendFiles, StoreError, writeVoidList } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
-/** A sweep waits no longer for a store, since heartbeats wait for the sweep. */
+/** A sweep waits no longer for a store, so that the sweeps go on while it is away. */
 const STORE_WAIT_MS = 500;
 
 /** The folders whose store is still being written to from an earlier sweep. */
@@ -33,9 +33,9 @@ export async function recover(
   crawl: CrawlHandle,
   frontier: Frontier,
   folder: CrawlFolder,
-  isAsleep: boolean,
+  { id, isAsleep }: { readonly id: string; readonly isAsleep: boolean },
 ): Promise<Sweep> {
-  const sweep = await frontier.sweep(isAsleep);
+  const sweep = await frontier.sweep(id, isAsleep);
   const { void: tokens = [], dead = [] } = sweep;
   if (tokens.length + dead.length === 0 || settling.has(folder)) return sweep;
   const settled = settle(crawl, folder, tokens, dead);
@@ -54,7 +54,7 @@ export async function markAbandoned(crawl: CrawlHandle, folder: CrawlFolder): Pr
   await crawl.steering.change({ state: 'stopped', from: ['running'] });
   if ((await crawl.processes.expel(() => true, true)) === 0) return;
   const frontier = new Frontier(crawl.scripts);
-  await recover(crawl, frontier, folder, false).finally(() => frontier.close());
+  await recover(crawl, frontier, folder, { id: newProcessId(), isAsleep: false }).finally(() => frontier.close());
 }
 
 /** Sends a crawl's processes away, and removes its keys once none of them can write another. */

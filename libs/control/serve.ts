@@ -10,6 +10,8 @@ import { findFiles } from './store-address.ts';
 const POLL_MS = { named: 50, all: 250 } as const;
 const REFUSED_MS = 2000;
 
+export type Progress = 'set-up' | 'committed';
+
 /** Where a worker or an indexer looks for work. */
 export interface Service {
   readonly redis: Redis;
@@ -19,6 +21,8 @@ export interface Service {
   /** Serves this crawl alone, and ends with it unless `outlastsCrawl` is set. */
   readonly name?: string | undefined;
   readonly outlastsCrawl?: boolean | undefined;
+  /** Told each time that it has set itself up for a crawl, or has committed URLs. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
 export interface ServedCrawl {

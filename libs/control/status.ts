@@ -9,7 +9,7 @@ type Counts = Readonly<Record<string, number>>;
 export interface HostStatus {
   readonly host: string;
   readonly queued: number;
-  readonly waitsFor: 'back-off' | 'retry' | 'address' | 'crawl-delay' | 'delay' | 'response' | 'worker';
+  readonly waitsFor: 'back-off' | 'retry' | 'address' | 'other-crawl' | 'crawl-delay' | 'delay' | 'response' | 'worker';
   /** The same in a few words. */
   readonly detail: string;
   /** When its next request may go, if that is ahead. */
@@ -62,6 +62,7 @@ function waitOf(host: HostState, now: number): [HostStatus['waitsFor'], string] 
     return ['retry', `waiting to try again${host.retryReason ? ` after ${host.retryReason}` : ''}`];
   }
   if (host.crowdedAt) return ['address', `--ip-concurrency, among the other hosts at ${host.crowdedAt}`];
+  if (host.isYielding && host.turns === 0) return ['other-crawl', 'its pace, which it shares with another crawl'];
   if (host.turns === 0 && host.dueAt < now - 500) return ['worker', 'due, and waiting for a free worker'];
   if (crawlDelayMs > 0 && crawlDelayMs >= gapMs)
     return ['crawl-delay', `Crawl-delay of ${formatDuration(crawlDelayMs)}`];

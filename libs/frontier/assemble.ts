@@ -1,28 +1,42 @@
 // Puts a Lua script together from lua/. Keys and constants are spelled in TypeScript alone.
 import { readFileSync } from 'node:fs';
-import { FATAL_STRIKES, SUSPECT_STRIKES } from './entry.ts';
+import { STRIKES } from './entry.ts';
 import { KEY_NAMES } from './keys.ts';
 import { LEASE_MS } from './lease.ts';
-import { FIRST_BACK_OFF_MS, MAX_BACK_OFF_MS, MAX_RETRY_AFTER_MS } from './pace.ts';
+import { CLAIM_MS, EARLY_MS, FIRST_BACK_OFF_MS, MAX_BACK_OFF_MS } from './pace.ts';
 
 export type ScriptName =
   | 'add'
+  | 'claim'
   | 'commit'
+  | 'company'
   | 'create'
   | 'heartbeat'
   | 'lease'
   | 'login'
   | 'promote'
+  | 'report'
   | 'retry'
   | 'robots'
   | 'seat'
   | 'seed'
+  | 'share'
   | 'slow'
   | 'steer'
   | 'sweep'
   | 'tidy';
 
-const CONSTANTS = { FATAL_STRIKES, FIRST_BACK_OFF_MS, LEASE_MS, MAX_BACK_OFF_MS, MAX_RETRY_AFTER_MS, SUSPECT_STRIKES };
+const CONSTANTS = {
+  CLAIM_MS,
+  EARLY_MS,
+  FIRST_BACK_OFF_MS,
+  LEASE_MS,
+  MAX_BACK_OFF_MS,
+  SUSPECT_STRIKES: STRIKES.suspect,
+  PRIME_SUSPECT_STRIKES: STRIKES.primeSuspect,
+  ALONE_STRIKES: STRIKES.alone,
+  FATAL_STRIKES: STRIKES.fatal,
+};
 
 const read = (file: string): string => readFileSync(new URL(`lua/${file}.lua`, import.meta.url), 'utf8');
 

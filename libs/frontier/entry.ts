@@ -6,11 +6,12 @@ import type { Trouble } from './pace.ts';
 
 const MAX_ANCHOR_BYTES = 40;
 
-/** After so many workers have died holding a URL, it is tried with nothing else in its process. */
-export const SUSPECT_STRIKES = 2;
-
-/** After so many, three of them with nothing else in hand, it is failed. */
-export const FATAL_STRIKES = 5;
+/**
+ * What becomes of a URL once so many workers have died holding it. A process tries a few suspects at a time, and one
+ * prime suspect, while all its other work goes on. Only the last try has the process to itself, so that no URL is
+ * failed for a death that another caused.
+ */
+export const STRIKES = { suspect: 3, primeSuspect: 4, alone: 5, fatal: 6 } as const;
 
 type RareField = Exclude<keyof Carried | keyof Transient | 'post', 'strikes'>;
 

@@ -6,6 +6,7 @@ import { chunksOf } from './links.ts';
 import { EARLY_MS, type Incident } from './pace.ts';
 import { openQueue } from './queues.ts';
 import type { Scripts } from './scripts.ts';
+import { type ClaimRefusal, type ClaimTerms, type HostClaim, SharedPace } from './shared-pace.ts';
 import type { CrawlState } from './steering.ts';
 
 export interface Sweep {
@@ -21,7 +22,7 @@ interface Waking {
   readonly wakeUps?: readonly (WakeUp & { readonly delayMs: number })[];
 }
 
-interface Leased extends Omit<Lease, 'token' | 'host' | 'entries' | 'leasedAt' | 'givenUp' | 'cookies'> {
+interface Leased extends Omit<Lease, 'token' | 'host' | 'slot' | 'entries' | 'leasedAt' | 'givenUp' | 'cookies'> {
   readonly verdict: 'leased';
   readonly entries: string;
   readonly leasedAt: string;
@@ -36,23 +37,26 @@ const pairsOf = (flat: readonly string[]): Record<string, string> =>
 
 /** What a worker asks of the frontier. */
 export class Frontier {
+  private readonly sharedPace: SharedPace;
   private readonly scripts: Scripts;
   private readonly turns: ReturnType<typeof openQueue<WakeUp>>;
 
   constructor(scripts: Scripts) {
     this.scripts = scripts;
-    this.turns = openQueue(scripts.redis, scripts.crawl.name, 'turns');
+    this.turns = openQueue(scripts, 'turns');
+    this.sharedPace = new SharedPace(scripts);
   }
 
   async lease(wakeUp: WakeUp, request: LeaseRequest, signal?: AbortSignal): Promise<Lease | NoLease> {
     const { host } = wakeUp;
-    const args = { ...wakeUp, ...request, site: siteOf(host), isAddress: isAddress(host), earlyMs: EARLY_MS };
+    const args = { ...wakeUp, ...request, site: siteOf(host), isAddress: isAddress(host) };
     const reply = await this.scripts.run<Leased | ({ verdict: NoLease } & Waking)>('lease', args, signal);
     if (reply.verdict !== 'leased') return (await this.wake(reply)).verdict;
     return {
       ...reply,
       token: request.token,
       host,
+      slot: wakeUp.slot,
       entries: reply.entries.split('\n').map(decodeEntry),
       leasedAt: Number(reply.leasedAt),
       givenUp: reply.givenUp && JSON.parse(reply.givenUp),
@@ -88,9 +92,20 @@ export class Frontier {
   }
 
   /** Tells the whole cluster at once, ahead of the commit. */
-  async slow({ token }: Lease, cause: { crawlDelayMs: number } | { incident: Incident }): Promise<void> {
+  async slow(lease: Lease, cause: { crawlDelayMs: number } | { incident: Incident }): Promise<void> {
     const incident = 'incident' in cause && { ...cause.incident, trouble: JSON.stringify(cause.incident.trouble) };
-    await this.scripts.run('slow', { token, ...cause, incident });
+    await this.scripts.run('slow', { token: lease.token, ...cause, incident });
+    if ('incident' in cause && lease.sharedSince) await this.sharedPace.reportIncident(lease, cause.incident);
+  }
+
+  /** Finds out whether other crawls run on this Redis. Call it before the first lease, and at each heartbeat. */
+  announce(): Promise<void> {
+    return this.sharedPace.announce();
+  }
+
+  /** For a lease whose host is shared with other crawls. */
+  claimHost(lease: Lease, terms: ClaimTerms): Promise<HostClaim | ClaimRefusal> {
+    return this.sharedPace.claim(lease, terms);
   }
 
   /** False if the address has no free seat, and the turn must end. */
@@ -98,22 +113,26 @@ export class Frontier {
     return (await this.wake(await this.scripts.run<{ seated: boolean } & Waking>('seat', { token, address }))).seated;
   }
 
-  async sweep(isAsleep: boolean): Promise<Sweep> {
+  /** One process at a time is told what the folder must learn. `process` is the caller's id. */
+  async sweep(process: string, isAsleep: boolean): Promise<Sweep> {
     for (;;) {
-      const reply = await this.wake(await this.scripts.run<Sweep & Waking & { more: boolean }>('sweep', { isAsleep }));
+      const reply = await this.wake(
+        await this.scripts.run<Sweep & Waking & { more: boolean }>('sweep', { process, isAsleep }),
+      );
       if (!reply.more) return reply;
     }
   }
 
   /** Those of these areas that are in the crawl's scope. */
   async inScope(areas: readonly string[]): Promise<string[]> {
-    const found = areas.length > 0 ? await this.scripts.redis.smismember(this.scripts.keys.scope, [...areas]) : [];
+    const { scope } = this.scripts.keys;
+    const found = areas.length > 0 ? await this.scripts.ask((redis) => redis.smismember(scope, [...areas])) : [];
     return areas.filter((_, at) => found[at]);
   }
 
   /** Whether a seed allows this host a private address. */
   async mayBePrivate(host: string): Promise<boolean> {
-    return (await this.scripts.redis.hexists(this.scripts.keys.host + host, 'opened')) === 1;
+    return (await this.scripts.ask((redis) => redis.hexists(this.scripts.keys.host + host, 'opened'))) === 1;
   }
 
   close(): Promise<void> {
@@ -127,7 +146,7 @@ export class Frontier {
       opts: delayMs > EARLY_MS ? { delay: delayMs - EARLY_MS + 1 } : {},
     }));
     // The host stays in the due set, so a sweep makes up for a job that could not be added.
-    if (jobs) await this.turns.addBulk(jobs).catch(() => {});
+    if (jobs) await this.turns.addBulk(jobs).catch(this.scripts.reportQueueError);
     return reply;
   }
 }

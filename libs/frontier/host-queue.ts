@@ -1,4 +1,4 @@
-// Reads a host's queue, for people's questions. lua/parts/queue.lua is what changes it.
+// A host's queue, for what takes a scan and so cannot be in a script. lua/parts/queue.lua has the rest.
 import type { QueueEntry } from '../model/index.ts';
 import { decodeEntry } from './entry.ts';
 import type { Scripts } from './scripts.ts';
@@ -38,14 +38,24 @@ export class HostQueue {
 
   /** An entry whose time has not come, and when it will by Redis's clock. */
   async findDeferred(isWanted: EntryTest): Promise<{ entry: QueueEntry; until: number } | undefined> {
+    for await (const { member, until } of this.deferred()) {
+      const entry = decodeEntry(member.slice(this.host.length + 1));
+      if (isWanted(entry)) return { entry, until };
+    }
+    return undefined;
+  }
+
+  /** The next sweep queues every entry that waits for its time. */
+  async endDeferrals(): Promise<void> {
+    const { redis, keys } = this.scripts;
+    for await (const { member } of this.deferred()) await redis.zadd(keys.later, 'XX', 0, member);
+  }
+
+  private async *deferred(): AsyncGenerator<{ member: string; until: number }> {
     const { redis, keys } = this.scripts;
     const match = `${this.host.replace(/[[\]*?\\]/g, '\\$&')}\t*`;
     for await (const flat of redis.zscanStream(keys.later, { match, count: PAGE })) {
-      for (let at = 0; at < flat.length; at += 2) {
-        const entry = decodeEntry(flat[at].slice(this.host.length + 1));
-        if (isWanted(entry)) return { entry, until: Number(flat[at + 1]) };
-      }
+      for (let at = 0; at < flat.length; at += 2) yield { member: flat[at], until: Number(flat[at + 1]) };
     }
-    return undefined;
   }
 }

@@ -1,5 +1,5 @@
 export { countersOf } from './counters.ts';
-export { FATAL_STRIKES, type FailedUrl, shortAnchor } from './entry.ts';
+export { type FailedUrl, STRIKES, shortAnchor } from './entry.ts';
 export { Frontier, isAddress, type Sweep } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type WaitingUrl } from './inspection.ts';
 export type { Commit, Lease, NoLease, Retry, WakeUp } from './lease.ts';
@@ -17,7 +17,8 @@ export {
 export { consumeQueue, openQueue } from './queues.ts';
 export * from './redis/index.ts';
 export { RobotsStore } from './robots.ts';
-export { CrawlGone, type CrawlRef, Scripts } from './scripts.ts';
+export { CrawlGone, type CrawlRef, FrontierError, Scripts } from './scripts.ts';
+export type { HostClaim } from './shared-pace.ts';
 export {
   type Changed,
   type CheckedUrl,

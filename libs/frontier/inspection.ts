@@ -28,6 +28,8 @@ export interface HostState {
   readonly turns: number;
   /** The address at which it waits for a seat, if it does. */
   readonly crowdedAt: string | null;
+  /** It waits for another crawl that asks the same host. */
+  readonly isYielding: boolean;
   readonly gapMs: number;
   readonly crawlDelayMs: number;
   readonly responseMs: number | null;
@@ -102,6 +104,7 @@ export class Inspection {
       retryReason: state.waitsFor ?? null,
       turns: Object.entries(state).filter(isToken).length,
       crowdedAt: state['slot:0'] === 'crowded' ? (state.address ?? host) : null,
+      isYielding: state.yields === '1',
       gapMs: Number(state.gapMs ?? 0),
       crawlDelayMs: Number(state.crawlDelayMs ?? 0),
       responseMs: state.responseMs ? Number(state.responseMs) : null,

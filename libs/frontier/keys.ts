@@ -4,6 +4,12 @@ export const REDIS_FORMAT = 1;
 
 export const CRAWLS_KEY = 'weft:crawls';
 
+/** The crawls that workers are running, by when they will be taken for ended. */
+export const RUNNING_KEY = 'weft:running';
+
+/** What the crawls on one Redis share of a host's pace. */
+export const sharedHostKey = (host: string): string => `weft:host:{${host}}`;
+
 /** A name that ends in a colon starts a family of keys. */
 export const KEY_NAMES = {
   crawl: 'crawl',
@@ -18,10 +24,12 @@ export const KEY_NAMES = {
   host: 'host:',
   queue: 'queue:',
   later: 'later',
+  blocked: 'blocked',
   due: 'due',
   leases: 'leases',
   leased: 'leased',
   recalled: 'recalled',
+  trials: 'trials',
   void: 'void',
   failed: 'failed',
   robots: 'robots',

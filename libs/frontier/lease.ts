@@ -17,7 +17,7 @@ export interface WakeUp {
 export interface LeaseRequest {
   readonly token: string;
   readonly worker: string;
-  /** No other turn runs in the process, so a URL that is suspected of killing workers may be leased. */
+  /** No other turn runs in the process, so a URL may have its last try as the killer of workers. */
   readonly isAlone: boolean;
   /** It is outside the crawl's --window. */
   readonly isAsleep: boolean;
@@ -27,6 +27,7 @@ export interface LeaseRequest {
 export interface Lease extends SlotPace {
   readonly token: string;
   readonly host: string;
+  readonly slot: number;
   readonly entries: readonly QueueEntry[];
   /** Redis's clock, in microseconds. */
   readonly leasedAt: number;
@@ -38,12 +39,14 @@ export interface Lease extends SlotPace {
   readonly address?: string;
   /** Other hosts wait for a seat there. */
   readonly isAddressCrowded: boolean;
+  /** Set while other crawls run on this Redis: since when, by its clock. The turn must then claim its host. */
+  readonly sharedSince?: number;
   readonly givenUp: Trouble | undefined;
   readonly cookies: Readonly<Record<string, string>>;
 }
 
-/** Why a wake-up gave no lease. Only `suspect` and `expelled` ask anything of the worker. */
-export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'crowded' | 'suspect' | 'expelled';
+/** Why a wake-up gave no lease. Only `must-be-alone` and `expelled` ask anything of the worker. */
+export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'crowded' | 'must-be-alone' | 'expelled';
 
 export interface Retry {
   readonly entry: QueueEntry;

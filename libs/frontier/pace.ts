@@ -9,10 +9,13 @@ const AUTO_DELAY_MS = { least: 250, most: 10_000 } as const;
 
 export const FIRST_BACK_OFF_MS = 2000;
 export const MAX_BACK_OFF_MS = 60_000;
-export const MAX_RETRY_AFTER_MS = 300_000;
 
 /** BullMQ's delayed jobs fire late, so a wake-up comes this much early and the worker sleeps the rest. */
 export const EARLY_MS = 120;
+
+/** A claim on a host that crawls share is renewed this often, and outlasts the lease of a worker that freezes. */
+export const CLAIM_RENEWAL_MS = 2000;
+export const CLAIM_MS = 14_000;
 
 /** A turn is bounded in URLs as well as in time, so that hosts share the workers fairly and little is in flight. */
 const MAX_BATCH = 100;
@@ -61,6 +64,8 @@ export interface PaceReport {
   readonly responseMs: number;
   readonly isHealthy: boolean;
   readonly hadIncident: boolean;
+  /** The rest is for the sake of another crawl at this host. */
+  readonly isYielding: boolean;
 }
 
 /** A reason for the whole cluster to back off from a host. */
@@ -93,6 +98,7 @@ export class Pacer {
   private responseMs: number | undefined;
   private hasAnsweredWell = false;
   private hadIncident = false;
+  private isYielding = false;
 
   constructor({ waitMs, gapMs, crawlDelayMs, streak, hasAnswered }: SlotPace, settings: PaceSettings) {
     this.readyAt = performance.now() + waitMs;
@@ -112,8 +118,18 @@ export class Pacer {
     return this.restMs <= (areOthersWaiting ? MAX_CROWDED_SLEEP_MS : MAX_SLEEP_MS);
   }
 
+  /** The gap that the slot keeps whatever the response time. */
+  get leastGapMs(): number {
+    return Math.max(delayRangeOf(this.settings.delay).least, this.crawlDelayMs);
+  }
+
   restAtLeast(ms: number): void {
     this.readyAt = Math.max(this.readyAt, performance.now() + ms);
+  }
+
+  yieldToOtherCrawl(ms: number): void {
+    this.isYielding = true;
+    this.restAtLeast(ms);
   }
 
   /** Starts the gap after a request that took `ms`. A fast error never shortens it. */
@@ -163,6 +179,7 @@ export class Pacer {
       responseMs: this.responseMs ?? 0,
       isHealthy: this.hasAnsweredWell && !this.hadIncident,
       hadIncident: this.hadIncident,
+      isYielding: this.isYielding,
     };
   }
 }

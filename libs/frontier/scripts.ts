@@ -17,6 +17,9 @@ export class CrawlGone extends UserError {
   }
 }
 
+/** Redis refused a call, or could not be asked. No page is to blame for it. */
+export class FrontierError extends Error {}
+
 /** Refusals that pass once someone makes room, or Redis is ready again. The script did not run. */
 const PASSING_REFUSALS: Readonly<Record<string, string>> = {
   OOM: 'Redis is out of memory. The crawl waits until it has more: a larger plan of a managed service, or else redis-cli config set maxmemory SIZE.',
@@ -29,7 +32,7 @@ const PASSING_REFUSALS: Readonly<Record<string, string>> = {
 /** What a passing refusal means, or undefined for any other error. */
 const troubleOf = (error: unknown): string | undefined => PASSING_REFUSALS[/^[A-Z]+/.exec(messageOf(error))?.[0] ?? ''];
 
-type Command = (prefix: string, id: string, args: string) => Promise<string>;
+type Command = (key: string, id: string, args: string) => Promise<string>;
 
 /** Runs the frontier's scripts against one crawl. */
 export class Scripts {
@@ -46,23 +49,40 @@ export class Scripts {
     this.onTrouble = onTrouble;
   }
 
-  async run<Reply>(script: ScriptName, args: object, signal?: AbortSignal): Promise<Reply> {
+  run<Reply>(script: ScriptName, args: object, signal?: AbortSignal): Promise<Reply> {
+    return this.runAt(prefixOf(this.crawl.name), script, args, signal);
+  }
+
+  /** Runs a script on a key, or on the keys with a prefix, that may lie outside the crawl. */
+  async runAt<Reply>(key: string, script: ScriptName, args: object, signal?: AbortSignal): Promise<Reply> {
     const name = `weft:${script}`;
     if (!(name in this.redis)) this.redis.defineCommand(name, { numberOfKeys: 1, lua: assemble(script) });
     const command: Command = Reflect.get(this.redis, name);
     const json = JSON.stringify(args);
+    const reply = JSON.parse(await this.ask((redis) => command.call(redis, key, this.crawl.id, json), signal));
+    if (reply === 'gone') throw new CrawlGone(this.crawl.name);
+    return reply;
+  }
+
+  /** Makes calls that can be repeated. A refusal that passes is waited out; any other becomes a FrontierError. */
+  async ask<Reply>(calls: (redis: Redis) => Promise<Reply>, signal?: AbortSignal): Promise<Reply> {
     for (;;) {
       try {
-        const reply = JSON.parse(await command.call(this.redis, prefixOf(this.crawl.name), this.crawl.id, json));
-        if (reply === 'gone') throw new CrawlGone(this.crawl.name);
-        return reply;
+        return await calls(this.redis);
       } catch (error) {
         const trouble = troubleOf(error);
-        if (!trouble) throw error;
+        if (!trouble) throw new FrontierError(`A call to Redis failed: ${messageOf(error)}`, { cause: error });
         if (!this.onTrouble) throw new UserError(trouble);
         this.onTrouble(trouble);
         await setTimeout(500, undefined, signal && { signal });
       }
     }
   }
+
+  /** A job is only a wake-up, so an error of BullMQ costs time and never a URL. An outage is reported elsewhere. */
+  readonly reportQueueError = (error: unknown): void => {
+    if (this.redis.status !== 'ready') return;
+    const cause = messageOf(error).split('\n', 1)[0];
+    this.onTrouble?.(troubleOf(error) ?? `The job queue met an error, which costs time but no URL: ${cause}`);
+  };
 }

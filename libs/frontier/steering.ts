@@ -3,7 +3,8 @@ import { UserError } from '../base/index.ts';
 import { fingerprint, hostOf, type PageRecord, type QueueEntry, requestName } from '../model/index.ts';
 import { countersOf } from './counters.ts';
 import { decodeFailure, encodeEntry, type FailedUrl } from './entry.ts';
-import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT } from './keys.ts';
+import { HostQueue } from './host-queue.ts';
+import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT, RUNNING_KEY } from './keys.ts';
 import { chunksOf, isBudgeted, type Links } from './links.ts';
 import type { CrawlRef, Scripts } from './scripts.ts';
 
@@ -21,6 +22,7 @@ export interface CrawlTerms {
   /** The least and the most that --delay can ask for. */
   readonly delayMs: number;
   readonly longestDelayMs: number;
+  readonly blocked: readonly string[];
   readonly perSeed: number | undefined;
   readonly maxPages: number | undefined;
   readonly maxTimeMs: number | undefined;
@@ -100,6 +102,7 @@ export async function removeCrawl(redis: Redis, name: string): Promise<void> {
   for await (const keys of redis.scanStream({ match: `${prefixOf(name)}:*`, count: 2000 })) {
     if (keys.length > 0) await redis.unlink(keys);
   }
+  await redis.zrem(RUNNING_KEY, name);
   await redis.srem(CRAWLS_KEY, name);
 }
 
@@ -118,8 +121,13 @@ export class Steering {
   }
 
   async change({ terms, ...change }: CrawlChange): Promise<Changed> {
-    const changed = await this.scripts.run<Changed>('steer', { ...terms, ...change });
+    const args = { ...terms, ...change };
+    const { newlyBlocked = [], ...changed } = await this.scripts.run<Changed & { newlyBlocked?: string[] }>(
+      'steer',
+      args,
+    );
     if (terms) await this.scripts.redis.sadd(CRAWLS_KEY, this.scripts.crawl.name);
+    for (const host of newlyBlocked) await new HostQueue(this.scripts, host).endDeferrals();
     return changed;
   }
 

@@ -1,6 +1,6 @@
 import { SpoolError } from '../base/bytes/index.ts';
 import { messageOf, UserError } from '../base/index.ts';
-import { CrawlGone } from '../frontier/index.ts';
+import { CrawlGone, FrontierError } from '../frontier/index.ts';
 import type { QueueEntry } from '../model/index.ts';
 import { CHAIN_NAMES, type ChainName, type Chains, type Downloader, type Extension, type Step } from './extension.ts';
 import { TurnOver } from './request.ts';
@@ -8,7 +8,7 @@ import type { RobotsCache } from './robots-cache.ts';
 import { endCheck, followRedirect, readPage, readSitemaps, readStylesheet } from './steps/extract.ts';
 import { download } from './steps/fetch.ts';
 import { refuseUnfollowed } from './steps/postprocess.ts';
-import { failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked, takeSeat } from './steps/prefetch.ts';
+import { claimHost, failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked, takeSeat } from './steps/prefetch.ts';
 import { packRecords } from './steps/write.ts';
 import type { Turn } from './turn.ts';
 import { changed, newVisit, type Visit } from './visit.ts';
@@ -20,7 +20,15 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
     download,
   );
   return {
-    prefetch: [failIfFatal, skipIfBlocked, failIfGivenUp, takeSeat, obeyRobots(robots), ...added('prefetch')],
+    prefetch: [
+      failIfFatal,
+      skipIfBlocked,
+      failIfGivenUp,
+      takeSeat,
+      claimHost,
+      obeyRobots(robots),
+      ...added('prefetch'),
+    ],
     fetch: [...added('fetch'), downloader],
     extract: [followRedirect, endCheck, readSitemaps, readStylesheet, readPage, ...added('extract')],
     write: [packRecords, ...added('write')],
@@ -32,6 +40,11 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
 function goesThrough({ outcome }: Visit, chain: ChainName): boolean {
   if (!outcome) return true;
   return outcome.outcome !== 'deferred' && (chain === 'write' || chain === 'postprocess');
+}
+
+function isThePagesFault(error: unknown, chain: ChainName): boolean {
+  if (error instanceof CrawlGone || error instanceof FrontierError) return false;
+  return !(error instanceof UserError && chain === 'prefetch');
 }
 
 /** Takes one URL through the five chains. Undefined means that the turn was over before it could be fetched. */
@@ -46,7 +59,7 @@ export async function runChains(chains: Chains, entry: QueueEntry, turn: Turn): 
       }
     } catch (error) {
       if (error instanceof TurnOver || error instanceof SpoolError) return undefined;
-      if (error instanceof CrawlGone || (error instanceof UserError && name === 'prefetch')) throw error;
+      if (!isThePagesFault(error, name)) throw error;
       const detail = `${name}: ${messageOf(error)}`;
       visit = changed(visit, { links: [], outcome: { outcome: 'failed', reason: 'step-error', detail } });
     }

@@ -17,13 +17,14 @@ export interface CrawlSetup extends Pick<RequestContext, 'settings' | 'credentia
 
 /** What a worker provides, and keeps when the options change. */
 export interface WorkerServices {
-  readonly frontier: Pick<Frontier, 'commit' | 'inScope' | 'mayBePrivate' | 'seat' | 'slow'>;
+  readonly frontier: Pick<Frontier, 'claimHost' | 'commit' | 'inScope' | 'mayBePrivate' | 'seat' | 'slow'>;
   readonly fetcher: Fetcher;
   /** Where large bodies lie until they are stored. */
   readonly spoolPlace?: RequestContext['spoolPlace'];
   /** Resolves once the captures are durable, or the lease is lost. */
   store(captures: readonly Capture[], stamp: LeaseStamp, handle: LeaseHandle): Promise<void>;
   onVisit(visit: Visit): void;
+  warn(message: string): void;
 }
 
 /** All that a turn works with. It holds all that a worker caches, so making a new one drops that. */

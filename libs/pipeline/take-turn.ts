@@ -1,4 +1,6 @@
-import type { Lease } from '../frontier/index.ts';
+import type { Visit } from './visit.ts';
+import { FrontierError, type Lease } from '../frontier/index.ts';
+import type { QueueEntry } from '../model/index.ts';
 import { sizeOfRecords } from '../storage/index.ts';
 import { runChains } from './chains.ts';
 import type { TurnContext } from './context.ts';
@@ -10,11 +12,13 @@ import { holding } from './visit-memory.ts';
 /** Roughly what a link costs in memory until the commit. */
 const LINK_BYTES = 300;
 
+const REST_AFTER_REDIS_ERROR_MS = 2000;
+
 /** Visits a lease's URLs, stores what came, and only then commits. Returns how many URLs it committed. */
 export async function takeTurn(lease: Lease, handle: LeaseHandle, context: TurnContext): Promise<number> {
   const turn = new Turn(lease, handle, context, new TurnResult(context.admission));
   try {
-    const visited = await visitEntries(turn, handle, context);
+    const visited = await visitEntries(turn, handle, context).finally(() => turn.releaseHost());
     turn.endVisit();
     return await holding(turn.result.candidates.size * LINK_BYTES, () => commitTurn(turn, visited, handle, context));
   } finally {
@@ -25,12 +29,10 @@ export async function takeTurn(lease: Lease, handle: LeaseHandle, context: TurnC
 /** Returns how many of the lease's URLs there was time and room for. */
 async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContext): Promise<number> {
   const { lease, result } = turn;
-  const { chains } = context;
   let visited = 0;
   for (const entry of await context.admission.promoteChecks(lease.entries)) {
-    const tried = turn.isOver ? undefined : await runChains(chains, entry, turn);
-    if (!tried) break;
-    const visit = entry.isSchemeGuessed ? await tryNextSpelling(tried, turn) : tried;
+    const visit = turn.isOver ? undefined : await visitOne(entry, turn, context);
+    if (!visit) break;
     const linksBefore = result.candidates.size;
     visited++;
     result.addVisit(visit);
@@ -41,6 +43,20 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
     if (!handle.retain(sizeOfRecords(visit.warc) + newLinks * LINK_BYTES + postBytes)) break;
   }
   return visited;
+}
+
+
+/** Undefined if the URL goes back to the queue as it was. */
+async function visitOne(entry: QueueEntry, turn: Turn, context: TurnContext): Promise<Visit | undefined> {
+  try {
+    const visit = await runChains(context.chains, entry, turn);
+    return visit && entry.isSchemeGuessed ? await tryNextSpelling(visit, turn) : visit;
+  } catch (error) {
+    if (!(error instanceof FrontierError)) throw error;
+    context.warn(`${error.message}. Its URL waits, and is tried again.`);
+    turn.end(REST_AFTER_REDIS_ERROR_MS);
+    return undefined;
+  }
 }
 
 async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, context: TurnContext): Promise<number> {

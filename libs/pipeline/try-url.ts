@@ -1,5 +1,5 @@
 // One page through a worker's own turns, with no Redis and no folder: a cluster of one, in memory.
-import type { Commit, Frontier, Lease } from '../frontier/index.ts';
+import type { Commit, Frontier, HostClaim, Lease } from '../frontier/index.ts';
 import { createFetcher } from '../http/fetch/index.ts';
 import { type Candidate, hostOf, type Post, type QueueEntry, requestName } from '../model/index.ts';
 import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../scope/index.ts';
@@ -33,8 +33,10 @@ const unsharedRobots: SharedRobots = {
   keep: async () => {},
 };
 
+type FrontierOfTurn = WorkerServices['frontier'];
+
 /** Keeps only what one turn hands to the next: the clock and the cookies. */
-class MemoryFrontier implements Pick<Frontier, 'commit' | 'inScope' | 'mayBePrivate' | 'seat' | 'slow'> {
+class MemoryFrontier implements FrontierOfTurn {
   private readonly seedHosts: ReadonlySet<string>;
   private readonly cookies: Record<string, string> = {};
   private crawlDelayMs = 0;
@@ -49,6 +51,7 @@ class MemoryFrontier implements Pick<Frontier, 'commit' | 'inScope' | 'mayBePriv
     return {
       token: '',
       host,
+      slot: 0,
       entries: [entry],
       leasedAt: 0,
       revision: 0,
@@ -75,6 +78,10 @@ class MemoryFrontier implements Pick<Frontier, 'commit' | 'inScope' | 'mayBePriv
 
   async slow(_: Lease, cause: Parameters<Frontier['slow']>[1]): Promise<void> {
     if ('crawlDelayMs' in cause) this.crawlDelayMs = cause.crawlDelayMs;
+  }
+
+  async claimHost(): Promise<HostClaim> {
+    return { waitMs: 0, release: async () => {} };
   }
 
   async inScope(): Promise<string[]> {
@@ -107,6 +114,7 @@ export async function tryUrl(url: string, seeds: readonly string[], setup: Crawl
     frontier,
     fetcher: createFetcher({ dns: settings.dns }),
     store: async () => {},
+    warn: () => {},
     onVisit: (visit) => visits.push(visit),
   };
   const context = createTurnContext(setup, services, unsharedRobots);

@@ -1,8 +1,8 @@
 import { Spooler, type SpoolPlace } from '../base/bytes/index.ts';
-import { sleep } from '../base/index.ts';
+import { formatDuration, sleep } from '../base/index.ts';
 import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
-import { type Frontier, isAddress, type Lease, Pacer, type Trouble } from '../frontier/index.ts';
+import { type Frontier, type HostClaim, isAddress, type Lease, Pacer, type Trouble } from '../frontier/index.ts';
 import { type InitialCookies, Jar } from '../http/cookies/index.ts';
 import { type Fetcher, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf } from '../model/index.ts';
@@ -44,7 +44,7 @@ export interface RequestContext {
   readonly guard: (address: string) => boolean;
   readonly fetcher: Fetcher;
   readonly spoolPlace?: SpoolPlace;
-  readonly frontier: Pick<Frontier, 'mayBePrivate' | 'seat' | 'slow'>;
+  readonly frontier: Pick<Frontier, 'claimHost' | 'mayBePrivate' | 'seat' | 'slow'>;
 }
 
 /** A host always sees the same user agent, from every worker. */
@@ -72,6 +72,7 @@ export class Turn {
   private readonly context: RequestContext;
   private readonly userAgent: string;
   private readonly endsAt: number;
+  private claim: HostClaim | undefined;
   private hasRequested = false;
   private isSeated = false;
   private isEnded = false;
@@ -171,6 +172,16 @@ export class Turn {
     });
   }
 
+  /** Once a turn, while other crawls run: waits its place in the host's one pace, or ends the turn. */
+  claimHost(): Promise<undefined> | undefined {
+    return this.lease.sharedSince && !this.claim ? this.askForClaim() : undefined;
+  }
+
+  /** Call it once the turn has made its last request. */
+  async releaseHost(): Promise<void> {
+    await this.claim?.release(this.pacer.report(0, 0));
+  }
+
   /** False if DNS knows no address for it. Behind a proxy there is no telling. */
   async mayExist(url: string): Promise<boolean> {
     return Boolean(this.context.proxyFor(url) ?? (await this.context.fetcher.addressOf(hostOf(url))));
@@ -179,7 +190,11 @@ export class Turn {
   /** Backs off from the host, on every worker, and ends the turn. */
   async reportIncident(trouble: Trouble, answer: FetchResult): Promise<void> {
     const askedForMs = answer.kind === 'response' ? retryAfterMs(answer) : undefined;
-    const incident = this.pacer.noteIncident(trouble, answer.ms, askedForMs ?? 0);
+    const isTooLong = askedForMs !== undefined && askedForMs > this.settings.giveUp;
+    const detail = isTooLong
+      ? `${trouble.detail}, with a Retry-After of ${formatDuration(askedForMs)}`
+      : trouble.detail;
+    const incident = this.pacer.noteIncident({ reason: trouble.reason, detail }, answer.ms, askedForMs ?? 0);
     this.end();
     await this.context.frontier.slow(this.lease, { incident });
   }
@@ -188,6 +203,24 @@ export class Turn {
   async reportCrawlDelay(crawlDelayMs: number): Promise<void> {
     this.end();
     await this.context.frontier.slow(this.lease, { crawlDelayMs });
+  }
+
+  private async askForClaim(): Promise<undefined> {
+    const { lease, pacer, settings } = this;
+    const { frontier } = this.context;
+    const slots = lease.crawlDelayMs > 0 ? 1 : settings.hostConcurrency;
+    const answer = await frontier.claimHost(lease, { slots, gapMs: pacer.leastGapMs, onRecall: () => this.end() });
+    if ('release' in answer) {
+      this.claim = answer;
+      pacer.restAtLeast(answer.waitMs);
+      return undefined;
+    }
+    const { backOff, retryMs } = answer;
+    // The host has asked another crawl for a longer pause than this one would wait.
+    if (backOff && backOff.ms > settings.giveUp) {
+      await frontier.slow(lease, { incident: pacer.noteIncident(backOff.trouble, 0, backOff.ms) });
+    } else pacer.yieldToOtherCrawl(retryMs);
+    throw new TurnOver();
   }
 
   /** Throws TurnOver if the request is for a later turn to make. */

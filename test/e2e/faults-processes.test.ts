@@ -13,6 +13,8 @@ async function afterMore(sites, count) {
   await until(() => requests(sites) >= before + count);
 }
 
+const workerOf = (run) => descendants(run.pid).find((pid) => commandOf(pid).includes('child.js worker'));
+
 describe.concurrent('kill -9 loses nothing', () => {
   test('of a worker under weft crawl, again and again, and of its private Redis', async ({ world }) => {
     const sites = await Promise.all([0, 1, 2].map(() => world.site(tree(300), { latency: 40 })));
@@ -125,12 +127,7 @@ describe.concurrent('a worker', () => {
   });
 
   test('that a page kills every time fails that page alone', async ({ world }) => {
-    const kill = () => {
-      process.kill(
-        descendants(run.pid).find((pid) => commandOf(pid).includes('child.js worker')),
-        'SIGKILL',
-      );
-    };
+    const kill = () => void process.kill(workerOf(run), 'SIGKILL');
     const site = await world.site({ ...tree(30, 30), '/7': kill });
     const bystander = await world.site(tree(12, 12), { latency: 400 });
     const run = world.start(`crawl ${site.url} ${bystander.url} --name p --delay 0 --workers 1 --no-index`);
@@ -140,6 +137,34 @@ describe.concurrent('a worker', () => {
       ...urlsOf([bystander], treePaths(12)),
     ]);
     expect(pages.filter(({ reason }) => reason)).toMatchObject([{ url: `${site.origin}/7`, reason: 'kills-worker' }]);
-    expect(site.count('/7')).toBe(5);
+    expect(site.count('/7')).toBe(6);
+  });
+
+  test('that is killed again and again keeps all its hosts going at once', async ({ world }) => {
+    const HOSTS = 12;
+    let waiting = [];
+    let kills = 0;
+    // No request is answered until every host has one open.
+    const route = ({ response }) => {
+      if (waiting.push(response) < HOSTS) return;
+      if (++kills <= 3) process.kill(workerOf(run), 'SIGKILL');
+      else for (const each of waiting) each.end('done');
+      waiting = [];
+    };
+    const sites = await Promise.all(Array.from({ length: HOSTS }, () => world.site({ '/': route })));
+    const run = world.start(`crawl ${sites.map(({ url }) => url).join(' ')} --name k --delay 0 --workers 1 --no-index`);
+    expect((await run.ended).code, run.stderr).toBe(0);
+    expect(sites.map((site) => site.count('/'))).toEqual(sites.map(() => 4));
+  });
+
+  test.for([
+    ['as it loads', 'process.exit(1); export function extract() {}', "exit code 1) as it loads the crawl's plug-ins"],
+    ['without an error', 'process.exit(0); export function extract() {}', 'exit code 0)'],
+  ])('whose plug-in exits %s ends the crawl with the cause', async ([, code, cause], { world }) => {
+    const site = await world.site(tree(3));
+    world.write('exits.mjs', code);
+    const run = await world.run(`crawl ${site.url} --workers 1 --no-index --plugins ./exits.mjs`);
+    expect([run.code, run.stderr]).toEqual([1, expect.stringContaining(cause)]);
+    expect(await world.status()).toMatchObject({ state: 'stopped', queued: 1, failed: 0 });
   });
 });

@@ -21,6 +21,40 @@ describe.concurrent('hosts in trouble', () => {
     expect(tooShort.gaps()[2]).toBeGreaterThanOrEqual(4000);
   });
 
+  test('are given up at once when they ask for a longer pause than --give-up', async ({ world }) => {
+    const site = await world.site({
+      '/': links('/a', '/b'),
+      '*': { status: 429, headers: { 'retry-after': '86400' } },
+    });
+    expect(await world.crawl(site.url)).toMatchObject({ fetched: 1, reasons: { failed: { throttled: 2 } } });
+    expect(site.paths()).toHaveLength(2);
+    expect((await world.pages('--reason throttled'))[0].detail).toContain('Retry-After of 24 h');
+  });
+
+  test('can be blocked in the middle of their back-off', async ({ world }) => {
+    const site = await world.site({ '/': links('/a', '/b'), '*': { status: 429, headers: { 'retry-after': '500' } } });
+    const run = world.start(`crawl ${site.url} --name b --delay 0 --workers 1 --no-index`);
+    await until(() => site.paths().length === 2);
+    await until(async () => (await world.status()).hosts[0]?.waitsFor === 'back-off');
+    run.kill('SIGINT');
+    await run.ended;
+    expect(await world.crawl(`--name b --block ${site.host}`)).toMatchObject({ reasons: { skipped: { blocked: 2 } } });
+    expect(site.paths()).toHaveLength(2);
+  });
+
+  test('are not blamed for an error of Redis, which is logged', async ({ world }) => {
+    const { client } = await world.redis();
+    const site = await world.site({ '/': links() });
+    await client.set('weft:{r}:robots', 'of the wrong type');
+    await client.set('weft:{r}:index:wait', 'of the wrong type');
+    const run = world.start(`crawl ${site.url} --name r --delay 0 --workers 1`);
+    await until(() => /A call to Redis failed.*WRONGTYPE/.test(run.stderr));
+    await client.del('weft:{r}:robots');
+    expect((await run.ended).code, run.stderr).toBe(0);
+    expect(await world.status()).toMatchObject({ fetched: 1, failed: 0 });
+    expect(run.stderr).toMatch(/The job queue met an error.*WRONGTYPE/);
+  });
+
   test('have errors that come together counted as one incident, and are then left one slot', async ({ world }) => {
     const { client } = await world.redis();
     let [held, backOffs] = [[], undefined];

@@ -97,4 +97,4 @@ export async function startProxy(redis) {
 
 /** Whether these bytes hold a commit, going by an argument that no other script has. */
 export const isCommit = (bytes) => bytes.includes('"returned":');
-export const isLease = (bytes) => bytes.includes('"earlyMs":');
+export const isLease = (bytes) => bytes.includes('"isAlone":');

@@ -33,7 +33,7 @@ export class Monitor {
       await this.heartbeat.beat();
       this.onProgress(await readStatus(this.crawl, 1));
     }
-    return recover(this.crawl, this.frontier, this.folder, this.heartbeat.isAsleep);
+    return recover(this.crawl, this.frontier, this.folder, this.heartbeat);
   }
 
   /** Returns when the crawl is finished, or is stopped with no turn left in hand. The signal stops it, or only the watch. */

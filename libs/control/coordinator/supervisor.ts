@@ -3,17 +3,20 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import type { Logger } from 'pino';
 import { sleep, UserError } from '../../base/index.ts';
+import type { Progress } from '../serve.ts';
 
 const RESPAWN_MS = 200;
+/** So many children in a row that exit before they are set up, or die with no URL committed, end the crawl. */
 const MAX_FAILED_STARTS = 3;
+const MAX_FRUITLESS_LIVES = 15;
 
 /**
- * Under a limit of 2 GB, V8 lets the heap grow to twice what is alive, and above it to four times. That is 130 MB
- * of a worker with a thousand turns. A limit on this process's command line comes later, and so wins.
+ * Under a limit of 2 GB, V8 lets the heap grow to twice what is alive, and above it to four times. That is 130 MB of a
+ * worker with a thousand turns. The initial size spares a small heap the many collections that this would cost.
  */
-const WORKER_HEAP_FLAG = '--max-old-space-size=2000';
+const WORKER_HEAP_FLAGS = ['--max-old-space-size=2000', '--initial-old-space-size=80'];
 
-/** Flags of this process that its children get too. */
+/** Flags of this process that its children get too. They come last, and so win. */
 const INHERITED_FLAG = /^--((cpu|heap)-prof|enable-source-maps|max-[\w-]+=\d+)$/;
 
 export type Role = 'worker' | 'indexer';
@@ -30,14 +33,23 @@ export interface Assignment {
   readonly logLevel: string;
 }
 
+/** How far a child has come. It reports each stage once. */
+export type Stage = 'loaded' | Progress;
+
 export type ToChild = { readonly assignment: Assignment } | { readonly stop: true };
-export type FromChild = { readonly loaded: true } | { readonly error: string };
+export type FromChild = { readonly reached: Stage } | { readonly error: string };
 
 interface ChildExit {
   readonly pid: number | undefined;
   readonly code: number | null;
   readonly signal: NodeJS.Signals | null;
-  readonly hasLoaded: boolean;
+  readonly stages: ReadonlySet<Stage>;
+}
+
+function keepsEnding(role: Role, how: string, stages: ReadonlySet<Stage>): string {
+  const isSettingUp = role === 'worker' && !stages.has('set-up');
+  const when = isSettingUp ? "as it loads the crawl's plug-ins, rules and credentials" : 'before it gets anything done';
+  return `The ${role} process keeps ending (${how}) ${when}. See any errors above; the same command resumes.`;
 }
 
 /** Child processes that are replaced when they die. Each ends by itself when this process does. */
@@ -91,29 +103,34 @@ export class Supervisor {
 
   private async keepRunning(role: Role): Promise<void> {
     let failedStarts = 0;
+    let fruitlessLives = 0;
     while (!this.isStopping) {
-      const { pid, code, signal, hasLoaded } = await this.runChild(role);
-      if (code !== 0 && pid) this.onDeath(pid);
-      if (this.isStopping) return;
-      if (code === 0 && (role === 'indexer' || !(await this.assigned).outlastsCrawl)) return;
-      if (hasLoaded) failedStarts = 0;
-      else if (!signal && ++failedStarts >= MAX_FAILED_STARTS) {
+      const { pid, code, signal, stages } = await this.runChild(role);
+      const isDone = code === 0 && (role === 'indexer' || !(await this.assigned).outlastsCrawl);
+      if (!isDone && pid) this.onDeath(pid);
+      if (isDone || this.isStopping) return;
+      const how = signal ?? `exit code ${code}`;
+      if (stages.has(role === 'worker' ? 'set-up' : 'loaded')) failedStarts = 0;
+      else if (!signal) failedStarts++;
+      fruitlessLives = stages.has('committed') ? 0 : fruitlessLives + 1;
+      if (failedStarts >= MAX_FAILED_STARTS && !stages.has('loaded')) {
         return this.giveUp(`The ${role} process cannot start. See its errors above, or install Weft again.`);
       }
-      this.log.warn(`The ${role} ${pid} ended (${signal ?? `exit code ${code}`}). Another takes its place.`);
+      if (failedStarts >= MAX_FAILED_STARTS || fruitlessLives >= MAX_FRUITLESS_LIVES) {
+        return this.giveUp(keepsEnding(role, how, stages));
+      }
+      this.log.warn(`The ${role} ${pid} ended (${how}). Another takes its place.`);
       await sleep(RESPAWN_MS);
     }
   }
 
   private async runChild(role: Role): Promise<ChildExit> {
     const child = this.fork(role);
-    let hasLoaded = false;
-    child.once('message', () => {
-      hasLoaded = true;
-    });
+    const stages = new Set<Stage>();
+    child.on('message', (message: FromChild) => 'reached' in message && stages.add(message.reached));
     const [code, signal] = await once(child, 'close').catch(() => [1, null]);
     this.children.delete(child);
-    return { pid: child.pid, code, signal, hasLoaded };
+    return { pid: child.pid, code, signal, stages };
   }
 
   private giveUp(why: string): void {
@@ -127,7 +144,7 @@ export class Supervisor {
     const child = fork(new URL('../../../apps/cli/child.js', import.meta.url), [role], {
       detached: true,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-      execArgv: [...(role === 'worker' ? [WORKER_HEAP_FLAG] : []), ...inherited],
+      execArgv: [...(role === 'worker' ? WORKER_HEAP_FLAGS : []), ...inherited],
     });
     this.children.add(child);
     child.on('message', (message: FromChild) => 'error' in message && this.giveUp(message.error));

@@ -5,6 +5,6 @@ import { runSession, type SetUpCrawl } from './session.ts';
 /** Takes turns at the hosts of one crawl, or of all on a Redis. */
 export function serveAsWorker(service: Service, concurrency: number, setUp: SetUpCrawl): Promise<void> {
   const load = new Load(concurrency);
-  const { signal } = service;
-  return serveCrawls(service, { serve: (served) => runSession({ ...served, load, setUp, signal }) });
+  const { signal, onProgress } = service;
+  return serveCrawls(service, { serve: (served) => runSession({ ...served, load, setUp, signal, onProgress }) });
 }

@@ -5,13 +5,16 @@ const MAX_RETAINED_BYTES = 32_000_000;
 
 /** What all the turns in one process share, whichever crawl they serve. */
 export class Load {
-  readonly gate = new Gate();
+  readonly gate: Gate;
   readonly concurrency: number;
+  /** One for each crawl that the process serves. */
+  sessions = 0;
   turns = 0;
   bytes = 0;
 
   constructor(concurrency: number) {
     this.concurrency = concurrency;
+    this.gate = new Gate(concurrency);
   }
 
   beginTurn(): void {
@@ -21,6 +24,11 @@ export class Load {
   endTurn(bytes: number): void {
     this.turns--;
     this.bytes -= bytes;
+  }
+
+  /** How many jobs a session that has `own` turns should take: what the others leave, and at least an equal share. */
+  shareFor(own: number): number {
+    return Math.max(Math.ceil(this.concurrency / this.sessions), this.concurrency - (this.turns - own));
   }
 
   get isCrowded(): boolean {

@@ -17,9 +17,10 @@ import {
   type TurnContext,
   takeTurn,
 } from '../../pipeline/index.ts';
+import { sparingWarner } from '../crawl.ts';
 import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
 import { recover } from '../recover.ts';
-import type { ServedCrawl } from '../serve.ts';
+import type { ServedCrawl, Service } from '../serve.ts';
 import { HeldLease } from './held-lease.ts';
 import type { Load } from './load.ts';
 import { Storage } from './storage.ts';
@@ -33,6 +34,7 @@ interface SessionOptions extends ServedCrawl {
   readonly setUp: SetUpCrawl;
   /** Ends the session gently. */
   readonly signal: AbortSignal;
+  readonly onProgress: Service['onProgress'];
 }
 
 /** One worker's time on one crawl under one id. A worker that was taken for dead starts a new session, with new files. */
@@ -46,8 +48,10 @@ class WorkerSession {
   private readonly indexQueue;
   private readonly held = new Map<string, HeldLease>();
   private readonly jobs = new Set<Promise<void>>();
-  /** Brings the next heartbeat forward. */
-  private readonly news = new Notifier();
+  /** These bring the next heartbeat and the next round of upkeep forward. */
+  private readonly beatNow = new Notifier();
+  private readonly upkeepNow = new Notifier();
+  private readonly ended = new AbortController();
   private readonly closing = new AbortController();
   private cached: { readonly revision: number; readonly context: Promise<TurnContext> } | undefined;
   private leaseCount = 0;
@@ -62,20 +66,34 @@ class WorkerSession {
     this.fetcher = createFetcher({ dns: heartbeat.settings.dns });
     this.storage = new Storage(folder, heartbeat.id, heartbeat.settings, log);
     this.visits = new VisitLog(log);
-    this.indexQueue = openQueue<{ file: string }>(crawl.scripts.redis, crawl.name, 'index');
+    this.indexQueue = openQueue<{ file: string }>(crawl.scripts, 'index');
   }
 
   async run(): Promise<CrawlState> {
+    const beating = this.keepBeating().catch((error: unknown) => this.fail(error));
     try {
-      await Promise.all([this.currentContext(), this.storage.checkDisk()]);
+      await Promise.all([this.currentContext(), this.storage.checkDisk(), this.frontier.announce()]);
+      this.options.onProgress?.('set-up');
+      await this.serve();
     } catch (error) {
-      await Promise.all([this.frontier.close(), this.indexQueue.close(), this.heartbeat.leave()]);
-      throw error;
+      this.fault ??= error;
     }
-    await this.serve();
+    await Promise.all([this.fetcher.close(), this.storage.close()]);
+    this.ended.abort();
+    this.beatNow.notify();
+    await Promise.all([beating, this.frontier.close(), this.indexQueue.close()]);
+    await this.leave();
     if (this.fault) throw this.fault;
-    if (!this.isExpelled) await this.heartbeat.leave();
     return this.heartbeat.state;
+  }
+
+  private async leave(): Promise<void> {
+    const { heartbeat } = this;
+    heartbeat.stopListening();
+    if (this.isExpelled) return;
+    if (!this.fault) return heartbeat.leave();
+    // Its leases are taken back at once, and their URLs are not to blame.
+    await this.options.crawl.processes.expel(({ id }) => id === heartbeat.id, true).catch(() => {});
   }
 
   private get isClosing(): boolean {
@@ -89,7 +107,8 @@ class WorkerSession {
   private async serve(): Promise<void> {
     const { crawl, load, signal } = this.options;
     const { redis } = crawl.scripts;
-    const consumer = consumeQueue<WakeUp>(redis, crawl.name, 'turns', load.concurrency, (job) => this.accept(job.data));
+    load.sessions++;
+    const consumer = consumeQueue<WakeUp>(crawl.scripts, 'turns', load.shareFor(0), (job) => this.accept(job.data));
     // A Redis that restarts may have forgotten its last commits and leases, and give those hosts to others.
     const dropCaches = (): void => {
       this.cached = undefined;
@@ -104,39 +123,51 @@ class WorkerSession {
         // Jobs that this worker cannot do are left to the others.
         if (this.isClosing || this.storage.trouble) await consumer.pause(true);
         else if (consumer.isPaused()) await consumer.resume();
-        await this.beat();
-        if (!this.isDone) await this.news.wait(HEARTBEAT_MS);
+        consumer.concurrency = load.shareFor(this.held.size);
+        if (!this.isExpelled && this.heartbeat.state !== 'deleted') await this.upkeep();
+        if (!this.isDone) await this.upkeepNow.wait(HEARTBEAT_MS);
       }
     } finally {
       this.abandon();
+      load.sessions--;
       clearInterval(expiryTimer);
       unhook();
       redis.off('ready', dropCaches).off('close', endTurns);
-      this.heartbeat.stopListening();
-      await Promise.all([consumer.close(), this.fetcher.close()]);
-      await Promise.all([this.storage.close(), this.frontier.close(), this.indexQueue.close()]);
+      await consumer.close();
+    }
+  }
+
+  /** It waits for nothing but Redis, so no work of the process can have it taken for dead. */
+  private async keepBeating(): Promise<void> {
+    for (;;) {
+      await this.beatNow.wait(HEARTBEAT_MS);
+      if (this.ended.signal.aborted || this.isExpelled) return;
+      await this.renew();
+      if (this.heartbeat.state === 'running') await this.frontier.announce();
     }
   }
 
   private accept(wakeUp: WakeUp): Promise<void> {
     const job = this.serveSlot(wakeUp)
-      .catch((error: unknown) => {
-        if (!this.isClosing) this.fault = error;
-        this.close();
-      })
+      .catch((error: unknown) => this.fail(error))
       .finally(() => {
         this.jobs.delete(job);
-        if (this.isDone) this.news.notify();
+        if (this.isDone) this.upkeepNow.notify();
       });
     this.jobs.add(job);
     return job;
   }
 
+  private fail(error: unknown): void {
+    if (!this.isClosing) this.fault = error;
+    this.close();
+  }
+
   private async serveSlot(wakeUp: WakeUp): Promise<void> {
     const { gate } = this.options.load;
     const verdict = await gate.together(() => this.leaseAndVisit(wakeUp, false));
-    if (verdict === 'suspect') await gate.alone(() => this.leaseAndVisit(wakeUp, true));
-    if (verdict === 'expelled') this.news.notify();
+    if (verdict === 'must-be-alone') await gate.alone(() => this.leaseAndVisit(wakeUp, true));
+    if (verdict === 'expelled') this.beatNow.notify();
   }
 
   /** Takes one turn, or says why there was no lease. */
@@ -155,6 +186,7 @@ class WorkerSession {
       if (lease.revision > heartbeat.revision) await this.renew();
       const committed = await takeTurn(lease, held, await this.currentContext());
       this.visits.done += committed;
+      if (committed > 0) this.options.onProgress?.('committed');
     } finally {
       this.held.delete(token);
       held.release();
@@ -169,7 +201,7 @@ class WorkerSession {
   }
 
   private async createContext(settings: Settings): Promise<TurnContext> {
-    const { crawl, folder, setUp } = this.options;
+    const { crawl, folder, setUp, log } = this.options;
     const { frontier, fetcher, storage, visits } = this;
     const setup = await setUp(settings, this.options);
     const extensions = settings.baseline ? [...setup.extensions, baselineExtension(folder)] : setup.extensions;
@@ -179,16 +211,15 @@ class WorkerSession {
       spoolPlace: storage.spoolPlace,
       store: storage.store,
       onVisit: visits.onVisit,
+      warn: sparingWarner(log),
     };
     return createTurnContext({ ...setup, extensions }, services, new RobotsStore(crawl.scripts));
   }
 
-  private async beat(): Promise<void> {
+  private async upkeep(): Promise<void> {
     const { crawl, folder } = this.options;
-    await this.renew();
-    if (this.isExpelled || this.heartbeat.state === 'deleted') return;
     await this.storage.checkDisk();
-    await recover(crawl, this.frontier, folder, this.heartbeat.isAsleep);
+    await recover(crawl, this.frontier, folder, this.heartbeat);
     await this.wakeIndexer();
   }
 
@@ -196,7 +227,8 @@ class WorkerSession {
     const jobs = this.storage
       .takeGrown()
       .map((file) => ({ name: 'log', data: { file }, opts: { deduplication: { id: file, keepLastIfActive: true } } }));
-    if (jobs.length > 0 && !this.heartbeat.settings.noIndex) await this.indexQueue.addBulk(jobs).catch(() => {});
+    if (jobs.length === 0 || this.heartbeat.settings.noIndex) return;
+    await this.indexQueue.addBulk(jobs).catch(this.options.crawl.scripts.reportQueueError);
   }
 
   /** Renews every lease in one call, and acts on the reply. */
@@ -226,7 +258,10 @@ class WorkerSession {
   private hear(message: string): void {
     const [word, token = ''] = message.split(' ');
     if (word === 'recalled') this.held.get(token)?.end();
-    else this.news.notify();
+    else {
+      this.beatNow.notify();
+      this.upkeepNow.notify();
+    }
   }
 
   /** Runs on a timer of its own, since a heartbeat waits for as long as Redis is away. */
@@ -242,7 +277,7 @@ class WorkerSession {
     if (this.isClosing) return;
     this.closing.abort();
     this.endTurns();
-    this.news.notify();
+    this.upkeepNow.notify();
   }
 
   private abandon(): void {

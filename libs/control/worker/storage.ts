@@ -9,7 +9,7 @@ import { ArchiveWriter, type Capture, type LeaseStamp, StoreError } from '../../
 /** Left for the turns in hand, Redis and the index; on a small disk, a tenth of it. */
 const RESERVE_BYTES = 200_000_000;
 const RETRY_MS = 1000;
-/** A session waits this long for its first word from the store. Its heartbeat must not wait much longer. */
+/** A session waits this long for its first word from the store. After that it starts, and says what it waits for. */
 const FIRST_PROBE_MS = 3000;
 
 /** A large body lies on disk as it came, as a WARC record, and at last in the archive. */

@@ -1,5 +1,6 @@
 import { messageOf, UserError } from '../../base/index.ts';
 import type { Login } from '../../config/index.ts';
+import { FrontierError } from '../../frontier/index.ts';
 import { hostOf, pathOf, siteOf } from '../../model/index.ts';
 import { changed, type Downloader, type Step, type Turn, TurnOver, type Visit } from '../../pipeline/index.ts';
 import { compilePattern } from '../../scope/index.ts';
@@ -148,7 +149,7 @@ export class SessionKeeper {
         throw new UserError('each session ends at once. Check that login.success matches every logged-in page');
       await this.store.keep(token, stale + 1, { ...(await signIn(turn, this.login, wanted)), stamp: this.stamp });
     } catch (error) {
-      if (error instanceof TurnOver) throw error;
+      if (error instanceof TurnOver || error instanceof FrontierError) throw error;
       const tries = error instanceof SiteTrouble ? turn.settings.retries + 1 : 1;
       const trouble = `The login failed: ${messageOf(error)}.`;
       await this.store.fail(token, { trouble, tries, waitMs: FIRST_RETRY_MS });

@@ -1,23 +1,31 @@
 #!lua
 -- Leases the next batch of a due slot. Sent again with the same token, it returns the same lease.
 -- Redis refuses it when out of memory, which is what pauses the crawl.
--- args: token, worker, host, slot, generation, site, isAddress, earlyMs, isAlone, isAsleep
--- uses: slots, leases
+-- args: token, worker, host, slot, generation, site, isAddress, isAlone, isAsleep
+-- uses: slots, leases, suspects
 
-local FIRST_BATCH, GIVEN_UP_BATCH = 16, 500
+local FIRST_BATCH, UNFETCHED_BATCH = 16, 500
 
 local host, slot = args.host, args.slot
-local hostKey, member, slotField = key.host .. host, host .. ' ' .. slot, 'slot:' .. slot
+local hostKey, member = key.host .. host, host .. ' ' .. slot
+local slotField, claimsField = 'slot:' .. slot, 'claims:' .. slot
 local state = fieldsOf(hostKey, slotField, 'batch', 'givenUpIn', 'givenUp', 'crawlDelayMs', 'streak', 'answered',
-  'opened', 'address')
+  'opened', 'address', 'blocked', claimsField)
 local givenUp = tonumber(state.givenUpIn) == crawl.revision and state.givenUp or nil
 -- A host that is an address needs seats only when it has more slots than those.
 local address = state.address or (args.isAddress and crawl.slots > crawl.seats and host) or nil
+local sharedSince = tonumber(crawl.sharedUntil or 0) > now and tonumber(crawl.sharedSince) or nil
 local at, gapMs = dueAt(host, slot)
 local waitMs = at - now
 
 local function verdict(word)
   return cjson.encode({ verdict = word, wakeUps = unlessEmpty(wakeUps) })
+end
+
+local function idle()
+  call('ZREM', key.due, member)
+  release(host, slot)
+  return verdict('idle')
 end
 
 local function leased(entries, leasedAt)
@@ -31,24 +39,13 @@ local function leased(entries, leasedAt)
     crawlDelayMs = tonumber(state.crawlDelayMs or 0),
     streak = tonumber(state.streak or 0),
     givenUp = givenUp,
+    sharedSince = sharedSince,
     hasAnswered = state.answered ~= nil,
     mayBePrivate = state.opened ~= nil,
     address = address,
     isAddressCrowded = address ~= nil and call('EXISTS', key.crowd .. address) == 1,
     cookies = unlessEmpty(call('HGETALL', key.cookies .. args.site)),
   })
-end
-
-local function strikesOf(entry)
-  return #string.match(entry, '^!*')
-end
-
--- An entry whose worker died is leased by itself, so that the next death points at one URL.
-local function countUpToStrike(entries)
-  for place, entry in ipairs(entries) do
-    if entry:sub(1, 1) == '!' then return math.max(1, place - 1) end
-  end
-  return #entries
 end
 
 if state[slotField] == args.token then
@@ -64,16 +61,12 @@ if tonumber(due) > tonumber(call('HGET', key.crawl, 'servedThrough') or 0) and n
 end
 
 local waiting, slots, allowed = queueSize(host), slotsOf(host), room()
-if waiting == 0 or slot >= slots then
-  call('ZREM', key.due, member)
-  release(host, slot)
-  return verdict('idle')
-end
+if waiting == 0 or slot >= slots then return idle() end
 if allowed == 0 then
   park(host, slot)
   return verdict('parked')
 end
-if waitMs > args.earlyMs then
+if waitMs > EARLY_MS then
   wake(host, slot)
   return verdict('early')
 end
@@ -83,13 +76,13 @@ if address and freeSeats(address) <= 0 then
   return verdict('crowded')
 end
 
-local batch = givenUp and GIVEN_UP_BATCH or tonumber(state.batch) or FIRST_BATCH
-local entries = peek(host, math.min(batch, allowed, math.ceil(waiting / slots)))
+local batch = (givenUp or state.blocked) and UNFETCHED_BATCH or tonumber(state.batch) or FIRST_BATCH
+local entries = peekPastSuspects(host, math.min(batch, allowed, math.ceil(waiting / slots)), args.worker)
+if #entries == 0 then return idle() end
 local strikes = strikesOf(entries[1])
-if strikes >= SUSPECT_STRIKES and strikes < FATAL_STRIKES and not args.isAlone then return verdict('suspect') end
+if strikes == ALONE_STRIKES and not args.isAlone then return verdict('must-be-alone') end
 
-local size = countUpToStrike(entries)
-local text = table.concat(entries, '\n', 1, size)
+local size, text = #entries, table.concat(entries, '\n')
 local leasedAt = string.format('%s%06d', time[1], time[2])
 take(host, size)
 count('active', size)
@@ -97,5 +90,9 @@ call('ZREM', key.due, member)
 call('HSET', hostKey, slotField, args.token)
 call('HSET', key.leased, args.token, member .. ' ' .. size .. ' ' .. leasedAt .. '\n' .. text)
 call('ZADD', key.leases, now + LEASE_MS, args.token)
+noteTrial(args.token, strikes)
+-- Other crawls can tell from this whether the turn makes a claim on the host.
+if sharedSince and not state[claimsField] then call('HSET', hostKey, claimsField, 1) end
+if state[claimsField] and not sharedSince then call('HDEL', hostKey, claimsField) end
 if address then takeSeat(args.token, address) end
 return leased(text, leasedAt)

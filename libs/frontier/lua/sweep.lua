@@ -1,8 +1,8 @@
 #!lua flags=allow-oom
 -- Takes back what dead workers held, wakes the hosts whose wake-up was lost, and alone decides that a crawl is
 -- finished. Any process may run it at any time.
--- args: isAsleep
--- uses: slots, leases
+-- args: process, isAsleep
+-- uses: slots, leases, suspects
 
 local CHUNK, OVERDUE_MS, BACKLOG, TRICKLE = 500, 2000, 5000, 10
 local more = false
@@ -27,10 +27,12 @@ end
 local function expelTheDead()
   for _, process in ipairs(upTo(CHUNK, key.alive, '-inf', now)) do
     local isBlameless = call('ZSCORE', key.alive, process) == '0'
-    local strike = isBlameless and '' or '!'
+    local tokens = {}
     for _, token in ipairs(call('ZRANGE', key.leases, 0, -1)) do
-      if token:sub(1, #process + 1) == process .. '.' then takeBack(token, strike) end
+      if isOfWorker(token, process) then tokens[#tokens + 1] = token end
     end
+    local isStruck = isBlameless and {} or tokensToStrike(tokens)
+    for _, token in ipairs(tokens) do takeBack(token, isStruck[token] and '!' or '') end
     call('ZREM', key.alive, process)
     call('HDEL', key.processes, process)
     call('SADD', key.dead, process)
@@ -78,6 +80,17 @@ local function endedBy()
   if timeIsUp() then return 'max-time' end
 end
 
+-- One process at a time writes the void list and mends the files. Another takes over if it dies, or takes too long.
+local function isMender()
+  if call('EXISTS', key.void, key.dead) == 0 then return false end
+  local claim = fieldsOf(key.crawl, 'mender', 'mendingUntil')
+  if tonumber(claim.mendingUntil or 0) > now and call('ZSCORE', key.alive, claim.mender) then
+    return claim.mender == args.process
+  end
+  call('HSET', key.crawl, 'mender', args.process, 'mendingUntil', now + LEASE_MS)
+  return true
+end
+
 expelTheDead()
 if crawl.state == 'running' then
   if crawl.ready and not args.isAsleep then countTime() end
@@ -89,7 +102,9 @@ if crawl.state == 'running' then
     call('HSET', key.crawl, 'endedBy', reason)
   end
 end
-return cjson.encode({
-  state = crawl.state, more = more, wakeUps = unlessEmpty(wakeUps), leases = call('ZCARD', key.leases),
-  void = unlessEmpty(call('SMEMBERS', key.void)), dead = unlessEmpty(call('SMEMBERS', key.dead)),
-})
+local reply = { state = crawl.state, more = more, wakeUps = unlessEmpty(wakeUps), leases = call('ZCARD', key.leases) }
+if isMender() then
+  reply.void = unlessEmpty(call('SMEMBERS', key.void))
+  reply.dead = unlessEmpty(call('SMEMBERS', key.dead))
+end
+return cjson.encode(reply)

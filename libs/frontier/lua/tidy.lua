@@ -12,4 +12,5 @@ end
 for _, process in ipairs(args.expelled or {}) do call('ZADD', key.alive, 'XX', args.isBlameless and 0 or 1, process) end
 callWithAll('SREM', key.void, args.listed or {})
 callWithAll('SREM', key.dead, args.mended or {})
+if args.mended then call('HDEL', key.crawl, 'mender', 'mendingUntil') end
 return '{}'

@@ -1,6 +1,6 @@
 import { readsSitemaps } from '../../config/index.ts';
 import { forbiddenBy, type Robots } from '../../content/index.ts';
-import { FATAL_STRIKES } from '../../frontier/index.ts';
+import { STRIKES } from '../../frontier/index.ts';
 import { originOf, type QueueEntry } from '../../model/index.ts';
 import type { Step } from '../extension.ts';
 import { TurnOver } from '../request.ts';
@@ -8,7 +8,7 @@ import { NO_RULES, type RobotsCache } from '../robots-cache.ts';
 import type { Turn } from '../turn.ts';
 
 export const failIfFatal: Step = ({ entry }) =>
-  (entry.strikes ?? 0) >= FATAL_STRIKES ? { outcome: { outcome: 'failed', reason: 'kills-worker' } } : undefined;
+  (entry.strikes ?? 0) >= STRIKES.fatal ? { outcome: { outcome: 'failed', reason: 'kills-worker' } } : undefined;
 
 export const skipIfBlocked: Step = (_, { settings, lease }) =>
   settings.block.includes(lease.host) ? { outcome: { outcome: 'skipped', reason: 'blocked' } } : undefined;
@@ -19,6 +19,8 @@ export const failIfGivenUp: Step = (_, { lease: { givenUp } }) =>
   };
 
 export const takeSeat: Step = (_, turn) => turn.takeSeat();
+
+export const claimHost: Step = (_, turn) => turn.claimHost();
 
 /** Every turn offers them again, so a worker that dies after storing robots.txt loses none. */
 function offerSitemaps(origin: string, { sitemaps }: Robots, entry: QueueEntry, { settings, result }: Turn): void {

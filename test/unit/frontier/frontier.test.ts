@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { crawlHandle, termsOf } from '../../../libs/control/index.ts';
 import { decodeEntry, decodeFailure, encodeEntry, encodeFailure } from '../../../libs/frontier/entry.ts';
-import { CrawlGone, Frontier } from '../../../libs/frontier/index.ts';
+import { CrawlGone, Frontier, STRIKES } from '../../../libs/frontier/index.ts';
 import { entryOf, fingerprint, loggedFieldsOf } from '../../../libs/model/index.ts';
 import { startRedis } from '../../support/redis.ts';
 
@@ -52,7 +52,7 @@ async function crawlWith(paths, options = {}) {
   await crawl.steering.seed(linksTo(paths), { done: 'f' });
   const info = { role: 'worker', machine: 'm', pid: 1 };
   await crawl.processes.heartbeat('w', { info, isJoining: true, tokens: [], revision: 0 });
-  await frontier.sweep(false);
+  await frontier.sweep('w', false);
   const { keys } = crawl.scripts;
   const wake = async (slot = 0) => ({
     host: 'a.test',
@@ -82,16 +82,17 @@ test('a lease that ran out cannot commit, and the crawl stays open until the fol
   const { client, frontier, keys, lease, counts, processes } = await crawlWith(['1']);
   const stale = await lease('w.1');
   await client.zadd(keys.leases, 1, 'w.1');
-  expect(await frontier.sweep(false)).toMatchObject({ state: 'running', void: ['w.1'] });
+  expect(await frontier.sweep('w', false)).toMatchObject({ state: 'running', void: ['w.1'] });
   expect(await frontier.commit(stale, { ...nothing, counts: { fetched: 1 }, links: linksTo(['2']) })).toBe(false);
   expect(await counts()).toEqual({ queued: 1, active: 0 });
   await client.hdel(`${keys.host}a.test`, 'clock:0');
   const again = await lease('w.2');
   expect(again.entries).toEqual([{ ...entry('1'), strikes: 1 }]);
   await frontier.commit(again, nothing);
-  expect((await frontier.sweep(false)).state).toBe('running');
+  expect((await frontier.sweep('w', false)).state).toBe('running');
+  expect((await frontier.sweep('another', false)).void).toBeUndefined();
   await processes.settle(['w.1'], []);
-  expect((await frontier.sweep(false)).state).toBe('finished');
+  expect((await frontier.sweep('w', false)).state).toBe('finished');
 });
 
 test("a job that comes before the host's clock leases nothing, and a lost job is made up for", async () => {
@@ -99,7 +100,7 @@ test("a job that comes before the host's clock leases nothing, and a lost job is
   const lost = await wake();
   await client.del(keys.turnsWaiting);
   await client.zadd(keys.due, 1, 'a.test 0');
-  await frontier.sweep(false);
+  await frontier.sweep('w', false);
   expect([await client.llen(keys.turnsWaiting), await lease('w.1', lost)]).toEqual([1, 'stale']);
   await frontier.commit(await lease('w.2'), {
     ...nothing,
@@ -107,6 +108,28 @@ test("a job that comes before the host's clock leases nothing, and a lost job is
     pace: { ...pace, restMs: 60_000, gapMs: 60_000 },
   });
   expect(await lease('w.3')).toBe('early');
+});
+
+test('a suspect that its worker has no place for steps aside, and its host goes on', async () => {
+  const { steering, frontier, lease, wake, counts } = await crawlWith([], { hostConcurrency: 2 });
+  const prime = (path) => ({ ...entry(path), strikes: STRIKES.primeSuspect });
+  await steering.seed({ ...linksTo([]), admitted: [prime('1'), prime('2'), entry('3')] });
+  await frontier.sweep('w', false);
+  expect((await lease('w.1')).entries).toEqual([prime('1')]);
+  expect((await lease('w.2', await wake(1))).entries).toEqual([entry('3')]);
+  expect(await counts()).toMatchObject({ queued: 1, active: 2 });
+});
+
+test('a death with a prime suspect in hand strikes no other URL', async () => {
+  const { steering, frontier, lease, wake, processes, inspection } = await crawlWith([], { hostConcurrency: 2 });
+  await steering.seed({ ...linksTo([]), admitted: [{ ...entry('1'), strikes: STRIKES.primeSuspect }, entry('2')] });
+  await frontier.sweep('w', false);
+  await lease('w.1');
+  await lease('w.2', await wake(1));
+  await processes.expel(() => true, false);
+  await frontier.sweep('w', false);
+  const strikesOf = async (path) => (await inspection.find(entry(path).url)).entry.strikes;
+  expect([await strikesOf('1'), await strikesOf('2')]).toEqual([STRIKES.alone, undefined]);
 });
 
 test('leased URLs are reserved against the page limit, and refunded when they were not fetched', async () => {

@@ -12,7 +12,9 @@ end
 -- When the slot may next ask, and after what gap. A gap that began under a longer --delay is cut to the present one.
 local function dueAt(host, slot)
   local clock = 'clock:' .. slot
-  local pace = fieldsOf(key.host .. host, clock, 'notBefore', 'gapMs', 'crawlDelayMs')
+  local pace = fieldsOf(key.host .. host, clock, 'notBefore', 'gapMs', 'crawlDelayMs', 'blocked')
+  -- A blocked host's URLs are skipped with no request, so they have nothing to wait for.
+  if pace.blocked then return now, 0 end
   local gapBegan = (pace[clock] or 0) - (pace.gapMs or 0)
   local gapMs = math.min(pace.gapMs or 0, math.max(crawl.longestDelayMs, pace.crawlDelayMs or 0))
   return math.max(now, gapBegan + gapMs, pace.notBefore or 0), gapMs
@@ -31,7 +33,7 @@ end
 local function restAfterTurn(lease, report)
   local hostKey = key.host .. lease.host
   call('HSET', hostKey, 'clock:' .. lease.slot, after(report.restMs), 'gapMs', report.gapMs, 'batch', report.batch,
-    'streak', report.streak)
+    'streak', report.streak, 'yields', report.isYielding and 1 or 0)
   if report.hasAnswered then call('HSET', hostKey, 'answered', 1, 'responseMs', report.responseMs) end
   -- Only a turn that began after the last incident shows that the host is well again.
   if report.isHealthy and beganAfterIncident(lease, call('HGET', hostKey, 'incidentAt')) then
@@ -61,27 +63,26 @@ local function forgetCrawlDelay(host)
   call('HDEL', key.host .. host, 'crawlDelayMs')
 end
 
+local function giveUp(host, trouble)
+  call('HSET', key.host .. host, 'givenUp', trouble, 'givenUpIn', crawl.revision, 'incidentAt', now + 1)
+  call('HDEL', key.host .. host, 'backOffs', 'failingMs', 'trouble', 'streak')
+end
+
 -- Doubles the host's back-off, or gives the host up. An incident recalls every turn, so what a lease from before it
 -- reports is part of the same incident.
 local function backOff(lease, incident)
+  if incident.retryAfterMs > incident.giveUpMs then return giveUp(lease.host, incident.trouble) end
   local hostKey = key.host .. lease.host
   local pace = fieldsOf(hostKey, 'incidentAt', 'backOffs', 'failingMs', 'answered')
-  local waitMs = math.min(incident.retryAfterMs, MAX_RETRY_AFTER_MS)
-  if beganAfterIncident(lease, pace.incidentAt) then
-    local earlier = incident.hadRecovered and {} or pace
-    local backOffs = tonumber(earlier.backOffs or 0)
-    local failingMs = (earlier.failingMs or 0) + incident.ms
-    local isOutOfTries = not (pace.answered or incident.hasAnswered) and backOffs >= incident.retries
-    if failingMs >= incident.giveUpMs or waitMs > incident.giveUpMs or isOutOfTries then
-      call('HSET', hostKey, 'givenUp', incident.trouble, 'givenUpIn', crawl.revision)
-      call('HDEL', hostKey, 'backOffs', 'failingMs', 'trouble', 'streak')
-      waitMs = 0
-    else
-      waitMs = math.max(waitMs, math.min(FIRST_BACK_OFF_MS * 2 ^ backOffs, MAX_BACK_OFF_MS))
-      call('HSET', hostKey, 'backOffs', backOffs + 1, 'failingMs', failingMs + waitMs, 'trouble', incident.trouble)
-    end
-    call('HSET', hostKey, 'incidentAt', now + 1)
-  end
+  if not beganAfterIncident(lease, pace.incidentAt) then return holdHost(lease.host, incident.retryAfterMs) end
+  local earlier = incident.hadRecovered and {} or pace
+  local backOffs = tonumber(earlier.backOffs or 0)
+  local failingMs = (earlier.failingMs or 0) + incident.ms
+  local isOutOfTries = not (pace.answered or incident.hasAnswered) and backOffs >= incident.retries
+  if failingMs >= incident.giveUpMs or isOutOfTries then return giveUp(lease.host, incident.trouble) end
+  local waitMs = math.max(incident.retryAfterMs, math.min(FIRST_BACK_OFF_MS * 2 ^ backOffs, MAX_BACK_OFF_MS))
+  call('HSET', hostKey, 'backOffs', backOffs + 1, 'failingMs', failingMs + waitMs, 'trouble', incident.trouble,
+    'incidentAt', now + 1)
   holdHost(lease.host, waitMs)
 end
 
