@@ -1,4 +1,3 @@
-import type { Visit } from './visit.ts';
 import { FrontierError, type Lease } from '../frontier/index.ts';
 import type { QueueEntry } from '../model/index.ts';
 import { sizeOfRecords } from '../storage/index.ts';
@@ -7,6 +6,7 @@ import type { TurnContext } from './context.ts';
 import { tryNextSpelling } from './spellings.ts';
 import { type LeaseHandle, Turn } from './turn.ts';
 import { TurnResult } from './turn-result.ts';
+import type { Visit } from './visit.ts';
 import { holding } from './visit-memory.ts';
 
 /** Roughly what a link costs in memory until the commit. */
@@ -44,7 +44,6 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
   }
   return visited;
 }
-
 
 /** Undefined if the URL goes back to the queue as it was. */
 async function visitOne(entry: QueueEntry, turn: Turn, context: TurnContext): Promise<Visit | undefined> {
