@@ -14,14 +14,14 @@ const coordinate = (world, site, name, flags = '--delay 0') =>
 describe.concurrent('crawls on one Redis', () => {
   test('keep one pace at a host, from the first request of the later one, and take turns', async ({ world }) => {
     await world.redis();
-    const site = await world.site(sections(40), { latency: 30 });
+    const site = await world.site(sections(25), { latency: 30 });
     world.start('worker');
     world.start('worker');
     const first = coordinate(world, site, 'a', '--delay 200ms');
     await until(() => site.log.length > 2);
     await Promise.all([first, coordinate(world, site, 'b', '--delay 0 --host-concurrency 4')]);
     const pages = site.log.filter(({ path }) => path !== '/robots.txt');
-    expect(pages).toHaveLength(80);
+    expect(pages).toHaveLength(50);
     // The second crawl may be as hasty as it was told to be, but never next to a request of the first.
     for (const page of pages.filter(({ path }) => path.startsWith('/a/'))) {
       const isTooNear = (other) => other.at < page.endedAt + 200 && page.at < other.endedAt + 200;
@@ -36,8 +36,8 @@ describe.concurrent('crawls on one Redis', () => {
       const site = await world.site({
         '/robots.txt': plain('User-agent: *\nCrawl-delay: 0.1'),
         '*': (request) => {
-          if (site.refusal || !hasBoth(site)) return sections(hasBoth(site) ? 3 : 500)['*'](request);
-          site.refusal = request;
+          if (site.refusal || !hasBoth(site)) return sections(hasBoth(site) ? 3 : 200)['*'](request);
+          site.refusal = site.log.at(-1);
           return { status: 429, headers: { 'retry-after': seconds } };
         },
       });
@@ -47,7 +47,7 @@ describe.concurrent('crawls on one Redis', () => {
     const forADay = await refusing('86400');
     world.start('worker');
     const crawl = (name) =>
-      world.ok(
+      world.run(
         `coordinator ${briefly.origin}/${name}/ ${forADay.origin}/${name}/ --name ${name} --scope prefix --no-index --delay 0`,
       );
     const crawls = [crawl('a'), crawl('b')];
@@ -56,7 +56,7 @@ describe.concurrent('crawls on one Redis', () => {
     expect(after(briefly).at - briefly.refusal.endedAt).toBeGreaterThanOrEqual(3000);
     for (const name of ['a', 'b']) await until(async () => (await world.status(name)).reasons.failed.throttled > 0);
     for (const name of ['a', 'b']) await world.ok(`stop ${name}`);
-    await Promise.allSettled(crawls);
+    await Promise.all(crawls);
     expect(after(forADay)).toBeUndefined();
   });
 

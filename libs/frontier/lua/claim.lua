@@ -36,8 +36,9 @@ local function readyAt(claim)
   return claim.endsAt + math.max(claim.gapMs, args.gapMs)
 end
 
+-- A crawl's limit holds until the gap after its turn is over.
 for _, claim in pairs(places) do
-  if isTaken(claim) then slots = math.min(slots, claim.slots) end
+  if isTaken(claim) or readyAt(claim) > now then slots = math.min(slots, claim.slots) end
 end
 
 -- Places beyond the number that is now allowed must come to rest first.

@@ -18,7 +18,8 @@ end
 
 if released then
   local report = args.release
-  savePlace(report.place, { gapMs = report.gapMs, endsAt = now + 1 + report.restMs - report.gapMs })
+  local gapBegan = now + 1 + report.restMs - report.gapMs
+  savePlace(report.place, { slots = released.slots, gapMs = report.gapMs, endsAt = gapBegan })
   if report.isHealthy and not isHeld then call('HDEL', hostKey, 'backOffs', 'trouble') end
 end
 

@@ -26,7 +26,11 @@ const entry = (path) => ({
   anchor: null,
   seed: 'http://a.test/',
 });
-const linksTo = (paths, refused = []) => ({ areas: [], admitted: paths.map(entry), refused });
+const linksTo = (paths, refused = []) => ({
+  areas: [],
+  admitted: paths.map((path) => (path.url ? path : entry(path))),
+  refused,
+});
 const pace = {
   restMs: 0,
   gapMs: 0,
@@ -110,20 +114,17 @@ test("a job that comes before the host's clock leases nothing, and a lost job is
   expect(await lease('w.3')).toBe('early');
 });
 
+const prime = (path) => ({ ...entry(path), strikes: STRIKES.primeSuspect });
+
 test('a suspect that its worker has no place for steps aside, and its host goes on', async () => {
-  const { steering, frontier, lease, wake, counts } = await crawlWith([], { hostConcurrency: 2 });
-  const prime = (path) => ({ ...entry(path), strikes: STRIKES.primeSuspect });
-  await steering.seed({ ...linksTo([]), admitted: [prime('1'), prime('2'), entry('3')] });
-  await frontier.sweep('w', false);
+  const { lease, wake, counts } = await crawlWith([prime('1'), prime('2'), '3'], { hostConcurrency: 2 });
   expect((await lease('w.1')).entries).toEqual([prime('1')]);
   expect((await lease('w.2', await wake(1))).entries).toEqual([entry('3')]);
   expect(await counts()).toMatchObject({ queued: 1, active: 2 });
 });
 
 test('a death with a prime suspect in hand strikes no other URL', async () => {
-  const { steering, frontier, lease, wake, processes, inspection } = await crawlWith([], { hostConcurrency: 2 });
-  await steering.seed({ ...linksTo([]), admitted: [{ ...entry('1'), strikes: STRIKES.primeSuspect }, entry('2')] });
-  await frontier.sweep('w', false);
+  const { frontier, lease, wake, processes, inspection } = await crawlWith([prime('1'), '2'], { hostConcurrency: 2 });
   await lease('w.1');
   await lease('w.2', await wake(1));
   await processes.expel(() => true, false);

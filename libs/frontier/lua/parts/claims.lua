@@ -22,7 +22,8 @@ local function save(field, value, mattersUntil)
   if call('PTTL', hostKey) < keepMs then call('PEXPIRE', hostKey, keepMs) end
 end
 
--- A claim is {holder, token, slots, gapMs, endsAt}. Until it is released, endsAt is when it runs out.
+-- A claim is {holder, token, slots, gapMs, endsAt}. Its release removes the first two, and moves endsAt from when it
+-- would have run out to when its gap began.
 local function savePlace(place, claim)
   places[place] = claim
   save('place:' .. place, claim, claim.endsAt + claim.gapMs)
