@@ -2,7 +2,7 @@ import type { StoredRules } from '../extensions/rules/index.ts';
 import type { Chunks, ExportedFile, ExportJob } from './job.ts';
 
 /** The options that only some formats have a use for. */
-export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'names', 'select', 'remove'] as const;
+export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'names', 'select', 'remove', 'rows', 'columns'] as const;
 
 /** A format's `write` checks its options when it is called, and reads nothing until it is iterated. */
 export type FormatDefinition = {
@@ -26,23 +26,29 @@ const withRules = (load: () => Promise<Write>) => async () => ({
 });
 
 /** For a format that shows fields, which must be those of the current rules. */
-const withFields = (load: () => Promise<{ write(job: ExportJob): Chunks }>) =>
+const withFields = (load: () => Promise<{ write: Write }>) =>
   withRules(async () => {
     const { write } = await load();
-    return (job, rules) => write({ ...job, records: () => rules.current(job.records()) });
+    return (job, rules) => write({ ...job, records: () => rules.current(job.records()) }, rules);
   });
 
 export const FORMATS = {
   jsonl: {
     description: 'A line of JSON for each URL.',
-    takes: ['skipped', 'text', 'markdown', 'select', 'remove'],
+    takes: ['skipped', 'text', 'markdown', 'select', 'remove', 'rows', 'columns'],
     stream: withFields(() => import('./jsonl.ts')),
   },
   csv: {
     description: 'A spreadsheet row for each URL.',
     unit: 'row',
-    takes: ['skipped', 'text'],
+    takes: ['skipped', 'text', 'rows', 'columns'],
     stream: withFields(() => import('./csv.ts')),
+  },
+  parquet: {
+    description: 'A table with typed columns, and a row for each URL.',
+    unit: 'row',
+    takes: ['skipped', 'text', 'markdown', 'select', 'remove', 'rows', 'columns'],
+    stream: withFields(() => import('./parquet.ts')),
   },
   links: { description: 'A spreadsheet row for each link.', unit: 'row', stream: () => import('./links.ts') },
   edges: {

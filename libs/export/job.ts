@@ -21,6 +21,9 @@ export interface ExportOptions {
   readonly skipped?: boolean;
   readonly text?: boolean;
   readonly markdown?: boolean;
+  /** A field that is a list, such as `products` or `products.sizes`. Each of its items becomes a row. */
+  readonly rows?: string;
+  readonly columns?: readonly string[];
   readonly names?: 'title' | 'url';
   readonly select?: string;
   readonly remove?: readonly string[];
@@ -44,6 +47,7 @@ export type LeftOutReason =
   | 'http-error'
   | 'other-type'
   | 'empty'
+  | 'no-rows'
   | UnreadableReason;
 
 /** What a format is given. */

@@ -12,6 +12,7 @@ const CELLS: Options = {
   quoted_match: /[;\t]/,
   cast: {
     boolean: String,
+    number: (value) => ({ value: String(value), escape_formulas: false }),
     object: jsonOf,
     string: (value) => (NEGATIVE_NUMBER.test(value) ? { value, escape_formulas: false } : value.replace(CONTROLS, '')),
   },

@@ -32,6 +32,7 @@ const MEANINGS: Readonly<Record<LeftOutReason, string>> = {
   redirect: 'It answered 3xx. --status asks for such pages.',
   'http-error': 'It answered with an error. --status asks for such pages.',
   'other-type': 'Its media type has nothing that this format takes.',
+  'no-rows': 'It has no item of the field that --rows names.',
   empty: 'It has no text.',
 };
 

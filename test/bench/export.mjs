@@ -1,9 +1,11 @@
 // Peak memory and CPU time of each export, each in a process of its own. docs/exports.md has the figures.
 // Usage: node test/bench/export.mjs [RECORDS] [CASE...]    A case is a format, with +unique or +text if wanted.
+// With PYTHON set to an interpreter that has pyarrow, the parquet case is read back by that.
 import { execFileSync } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { exportCrawl } from '../../dist/libs/export/index.js';
 import { BLANK_RECORD, fingerprint } from '../../dist/libs/model/index.js';
 import { ArchiveWriter, CrawlFolder, digestOf, exchangeRecords } from '../../dist/libs/storage/index.js';
@@ -50,6 +52,11 @@ async function measure(data, name) {
   console.log(`${name}: ${count} written, ${Math.round((maxRSS * 1024) / 1e6)} MB at most, ${seconds} s of CPU`);
 }
 
+function readBack(path, records) {
+  const script = fileURLToPath(new URL('read-parquet.py', import.meta.url));
+  execFileSync(process.env.PYTHON, [script, path, records], { stdio: 'inherit' });
+}
+
 const [first = '1000000', ...rest] = process.argv.slice(2);
 if (first === '--measure') await measure(...rest);
 else if (first === '--build') await build(rest[0], Number(rest[1]));
@@ -58,8 +65,9 @@ else {
   const data = await mkdtemp(join(tmpdir(), 'weft-bench-'));
   try {
     run('--build', data, first);
-    for (const name of rest.length > 0 ? rest : ['jsonl', 'jsonl+unique', 'csv', 'links', 'warc', 'wacz']) {
+    for (const name of rest.length > 0 ? rest : ['jsonl', 'jsonl+unique', 'csv', 'parquet', 'links', 'warc', 'wacz']) {
       run('--measure', data, name);
+      if (name === 'parquet' && process.env.PYTHON) readBack(join(data, 'out'), first);
       await rm(join(data, 'out'), { recursive: true });
     }
   } finally {

@@ -14,7 +14,7 @@ export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: 
   if (options.unique && !catalog)
     log.warn(`With no index, only exact copies are dropped. Build it with: weft reindex ${folder.name}`);
   const toFile = out !== undefined && out !== '-';
-  if (!toFile && process.stdout.isTTY && ['warc', 'wacz'].includes(options.format)) {
+  if (!toFile && process.stdout.isTTY && ['parquet', 'warc', 'wacz'].includes(options.format)) {
     throw new UsageError(`${options.format} is binary, and would garble the terminal. Give --out, or redirect it.`);
   }
   // An export to a path clears away its draft first.

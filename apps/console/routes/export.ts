@@ -20,6 +20,8 @@ const HARMLESS = [
   'skipped',
   'text',
   'markdown',
+  'rows',
+  'columns',
   'names',
   'select',
   'remove',

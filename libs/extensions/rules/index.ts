@@ -3,7 +3,7 @@ import { isSteered, type Settings } from '../../config/index.ts';
 import type { Step } from '../../pipeline/index.ts';
 import { RuleSet } from './rule-set.ts';
 
-export { RuleSet } from './rule-set.ts';
+export { type FieldValues, RuleSet } from './rule-set.ts';
 export { StoredRules } from './stored.ts';
 export { describeRules, describeUnread, type RuleReport } from './tally.ts';
 
