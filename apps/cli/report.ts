@@ -3,9 +3,9 @@
 import { formatCount, formatDuration, formatSize, formatTable, plural } from '../../libs/base/index.ts';
 import { hasCredentials, type Settings } from '../../libs/config/index.ts';
 import type { SkippedAction, Status } from '../../libs/control/index.ts';
-import { FAIL_REASONS, SKIP_REASONS } from '../../libs/model/index.ts';
+import { FAIL_REASONS, SKIP_REASONS, UNREADABLE_REASONS } from '../../libs/model/index.ts';
 
-const MEANINGS: Readonly<Record<string, string>> = { ...SKIP_REASONS, ...FAIL_REASONS };
+const MEANINGS: Readonly<Record<string, string>> = { ...SKIP_REASONS, ...FAIL_REASONS, ...UNREADABLE_REASONS };
 
 export const meaningOf = (reason: string | null): string => MEANINGS[reason ?? ''] ?? '';
 
@@ -72,6 +72,7 @@ export function countsTable(status: Status): string {
   const sitemapNotes = Object.entries(sitemaps).map(([outcome, count]) => `${formatCount(count)} ${outcome}`);
   const rows = [
     ['fetched', formatCount(fetched), notes.filter(Boolean).join(', ')],
+    ...reasonRows(status.unreadable),
     ['left', formatCount(status.queued + status.active)],
     ['failed', formatCount(status.failed)],
     ...reasonRows(reasons.failed),

@@ -62,6 +62,7 @@ export const status = named('Status', {
   seedsFetched: count,
   reasons: z.object({ skipped: tally, failed: tally }),
   sitemaps: tally,
+  unreadable: tally,
   holdUps: text.array(),
   hostsWaiting: count,
   hosts: host.array(),

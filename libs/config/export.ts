@@ -24,6 +24,7 @@ export const EXPORT_OPTIONS = {
   markdown: toggle("For jsonl: add each page's main content as Markdown."),
   rows: { type: text, value: 'FIELD', help: 'For csv, jsonl and parquet: a row for each item of this list.' },
   columns: repeatable('A,B', 'For csv, jsonl and parquet: these columns, in this order.'),
+  meta: toggle('Add author, dates, canonical, Open Graph, JSON-LD, microdata and signals on use for AI.'),
   names: { type: choice('title', 'url'), value: 'KIND', help: 'For files: name them by title, or mirror the url.' },
   select: { type: text, value: 'SELECTOR', help: "For Markdown: the page's main content." },
   remove: repeatable('SELECTOR', 'For Markdown: what to leave out.'),

@@ -41,6 +41,8 @@ export interface Status {
   readonly seedsFetched: number;
   readonly reasons: { readonly skipped: Counts; readonly failed: Counts };
   readonly sitemaps: Counts;
+  /** Documents that were fetched and give no text, by reason. */
+  readonly unreadable: Counts;
   /** Sentences on what holds up the whole crawl. */
   readonly holdUps: readonly string[];
   readonly hostsWaiting: number;
@@ -136,6 +138,7 @@ export async function readStatus(
     seedsFetched: counts['seeds:fetched'] ?? 0,
     reasons: { skipped: countsUnder(counts, 'skipped:'), failed: countsUnder(counts, 'failed:') },
     sitemaps: countsUnder(counts, 'sitemaps:'),
+    unreadable: countsUnder(counts, 'unreadable:'),
     holdUps: trouble ? [trouble, ...holdUps] : holdUps,
     hostsWaiting: snapshot.hosts,
     hosts: longest.map((host) => hostStatus(host, now)),

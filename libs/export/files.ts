@@ -38,7 +38,8 @@ async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<Expo
     const extension = extensionOf(record, given && ANY_EXTENSION.test(given) ? given : leaf, mirrorsUrls);
     const ending = isHtml(record.contentType) ? HTML_EXTENSION : ANY_EXTENSION;
     const fromUrl = (leaf === 'index' && !query && folders.at(-1)) || leaf.replace(ending, '');
-    const stem = safeName(given?.replace(ending, '') ?? '') || safeName(record.title ?? '') || fromUrl;
+    const title = isHtml(record.contentType) ? record.title : null;
+    const stem = safeName(given?.replace(ending, '') ?? '') || safeName(title ?? '') || fromUrl;
     const name = mirrorsUrls ? namer.claimUrl(record.url, extension, ending) : namer.claim([], stem, extension);
     job.count();
     yield { name, content };

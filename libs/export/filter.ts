@@ -1,4 +1,5 @@
 import { UsageError } from '../base/index.ts';
+import { typeToReadAs } from '../content/readers/index.ts';
 import { FAIL_REASONS, hostOf, isSuccess, originOf, type PageRecord, SKIP_REASONS } from '../model/index.ts';
 import { compilePattern } from '../scope/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
@@ -7,6 +8,11 @@ import type { ExportOptions, LeftOutReason } from './job.ts';
 import { StringCounter } from './string-counter.ts';
 
 type Test = (record: PageRecord) => boolean;
+
+const TYPE_SYNONYMS = new Map([
+  ['html', 'xhtml'],
+  ['docx', 'vnd.openxmlformats-officedocument.wordprocessingml.document'],
+]);
 
 const invalidValue = (option: string, value: string, fix: string): UsageError =>
   new UsageError(`--${option} cannot be ${JSON.stringify(value)}. ${fix}`);
@@ -26,10 +32,13 @@ function typeTest(value: string): Test {
   const [, first, second] = value.toLowerCase().match(/^([\w.+-]+)(?:\/([\w.+-]+|\*))?$/) ?? [];
   if (!first)
     throw invalidValue('type', value, 'Give a media type such as text/html or image/*, or a word such as pdf.');
-  if (second === '*') return ({ contentType }) => contentType?.startsWith(`${first}/`) ?? false;
-  if (second) return ({ contentType }) => contentType === `${first}/${second}`;
-  return ({ contentType }) =>
-    contentType?.split(/[/+]/).some((word) => word === first || (first === 'html' && word === 'xhtml')) ?? false;
+  const words = [first, TYPE_SYNONYMS.get(first)];
+  function matches(type: string | null): boolean {
+    if (!type) return false;
+    if (second) return second === '*' ? type.startsWith(`${first}/`) : type === `${first}/${second}`;
+    return type.split(/[/+]/).some((word) => words.includes(word));
+  }
+  return (record) => matches(record.contentType) || matches(typeToReadAs(record));
 }
 
 function hostTest(value: string): Test {

@@ -2,7 +2,7 @@ import type { StoredRules } from '../extensions/rules/index.ts';
 import type { Chunks, ExportedFile, ExportJob } from './job.ts';
 
 /** The options that only some formats have a use for. */
-export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'names', 'select', 'remove', 'rows', 'columns'] as const;
+export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'meta', 'names', 'select', 'remove', 'rows', 'columns'] as const;
 
 /** A format's `write` checks its options when it is called, and reads nothing until it is iterated. */
 export type FormatDefinition = {
@@ -35,7 +35,7 @@ const withFields = (load: () => Promise<{ write: Write }>) =>
 export const FORMATS = {
   jsonl: {
     description: 'A line of JSON for each URL.',
-    takes: ['skipped', 'text', 'markdown', 'select', 'remove', 'rows', 'columns'],
+    takes: ['skipped', 'text', 'markdown', 'meta', 'select', 'remove', 'rows', 'columns'],
     stream: withFields(() => import('./jsonl.ts')),
   },
   csv: {

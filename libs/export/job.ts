@@ -24,6 +24,7 @@ export interface ExportOptions {
   /** A field that is a list, such as `products` or `products.sizes`. Each of its items becomes a row. */
   readonly rows?: string;
   readonly columns?: readonly string[];
+  readonly meta?: boolean;
   readonly names?: 'title' | 'url';
   readonly select?: string;
   readonly remove?: readonly string[];

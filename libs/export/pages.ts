@@ -2,6 +2,7 @@
 import type { ContentPart, PageContent } from '../content/readers/index.ts';
 import { isSuccess, type PageRecord } from '../model/index.ts';
 import { readStoredContent, skipUnreadable } from '../storage/index.ts';
+import type { StoredMetadata } from '../storage/metadata/index.ts';
 import type { ExportJob } from './job.ts';
 
 /** The records that answered 2xx. Error pages and redirects come only when `status` asks for them. */
@@ -35,4 +36,9 @@ export async function contentOfRecord(job: ExportJob, record: PageRecord): Promi
   if (content?.unreadable) job.noteIncomplete(content.unreadable);
   else if (content && record.truncated) job.noteIncomplete('cut-off');
   return content;
+}
+
+/** Undefined unless `meta` is asked for. */
+export async function metadataReaderOf({ folder, options }: ExportJob): Promise<StoredMetadata | undefined> {
+  return options.meta ? (await import('../storage/metadata/index.ts')).StoredMetadata.of(folder) : undefined;
 }

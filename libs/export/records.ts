@@ -1,14 +1,15 @@
+import type { PageMetadata } from '../content/metadata/index.ts';
 import type { PageContent } from '../content/readers/index.ts';
 import { isSuccess, type PageRecord } from '../model/index.ts';
 import type { ExportJob, ExportOptions } from './job.ts';
-import { contentOfRecord } from './pages.ts';
+import { contentOfRecord, metadataReaderOf } from './pages.ts';
 
 export const TEXT_KEYS = ['lang', 'description', 'text'] as const;
 
 /** What a record gains from its body. A key that was asked for is always there, and null where the page lacks it. */
 type ContentKeys = { [key in (typeof TEXT_KEYS)[number] | 'markdown']?: string | null };
 
-export type ExportedRecord = PageRecord & Readonly<ContentKeys>;
+export type ExportedRecord = PageRecord & Readonly<ContentKeys> & { readonly meta?: PageMetadata | null };
 
 async function contentKeys(content: PageContent | undefined, options: ExportOptions): Promise<ContentKeys> {
   const keys: ContentKeys = {};
@@ -20,7 +21,8 @@ async function contentKeys(content: PageContent | undefined, options: ExportOpti
 /** The job's records, with what its options ask of their bodies. */
 export async function* exportedRecords(job: ExportJob): AsyncGenerator<ExportedRecord> {
   const { options } = job;
-  const needsBodies = options.text || options.markdown;
+  const needsBodies = options.text || options.markdown || options.meta;
+  const metadata = await metadataReaderOf(job);
   for await (const record of job.records()) {
     job.count();
     if (!needsBodies) {
@@ -33,6 +35,7 @@ export async function* exportedRecords(job: ExportJob): AsyncGenerator<ExportedR
       title: isSuccess(record) && content ? content.title : record.title,
       ...(content?.unreadable && { unreadable: content.unreadable }),
       ...(await contentKeys(content, options)),
+      ...(metadata && { meta: (await metadata.read(record, content)) ?? null }),
     };
   }
 }

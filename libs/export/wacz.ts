@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { type PassThrough, Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
-import { hasContentPart } from '../content/readers/index.ts';
+import { hasContentPart, typeToReadAs } from '../content/readers/index.ts';
 import { isSuccess, type PageRecord, type WarcPointer } from '../model/index.ts';
 import { digestOf } from '../storage/index.ts';
 import { cdxjLine } from './cdxj.ts';
@@ -36,11 +36,13 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
 
   async function onPlaced(record: PageRecord, place: WarcPointer): Promise<void> {
     await index.add(cdxjLine(record, place));
-    if (!isSuccess(record) || !hasContentPart(record.contentType, 'article')) return;
+    if (!isSuccess(record) || !hasContentPart(typeToReadAs(record), 'article')) return;
     if (!mainPage || record.depth < mainPage.depth) mainPage = record;
     const content = job.options.text ? await contentOfRecord(job, record) : undefined;
     const text = content?.article()?.text;
-    await pages.add(jsonOf({ url: record.url, ts: record.fetchedAt, title: record.title ?? undefined, text }));
+    await pages.add(
+      jsonOf({ url: record.url, ts: record.fetchedAt, title: content?.title ?? record.title ?? undefined, text }),
+    );
   }
 
   async function* pageList(): Chunks {

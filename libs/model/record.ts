@@ -65,6 +65,8 @@ export interface PageRecord {
   readonly nofollow?: true;
   /** The page has more links than the limit, and the rest were not followed. */
   readonly linksCut?: true;
+  /** The media type of a document that the server labelled vaguely, as with `application/octet-stream`. */
+  readonly readAs?: string;
   /** Why a document gives no text. */
   readonly unreadable?: UnreadableReason;
   /** Something that a page needs to display. */

@@ -5,6 +5,7 @@ import type { QueueEntry } from '../model/index.ts';
 import { CHAIN_NAMES, type ChainName, type Chains, type Downloader, type Extension, type Step } from './extension.ts';
 import { TurnOver } from './request.ts';
 import type { RobotsCache } from './robots-cache.ts';
+import { readDocument } from './steps/document.ts';
 import { endCheck, followRedirect, readPage, readSitemaps, readStylesheet } from './steps/extract.ts';
 import { download } from './steps/fetch.ts';
 import { refuseUnfollowed } from './steps/postprocess.ts';
@@ -30,7 +31,7 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
       ...added('prefetch'),
     ],
     fetch: [...added('fetch'), downloader],
-    extract: [followRedirect, endCheck, readSitemaps, readStylesheet, readPage, ...added('extract')],
+    extract: [followRedirect, endCheck, readSitemaps, readStylesheet, readPage, readDocument, ...added('extract')],
     write: [packRecords, ...added('write')],
     postprocess: [refuseUnfollowed, ...added('postprocess')],
   };

@@ -102,6 +102,7 @@ export class TurnResult {
     if (record.original) this.count('unchanged', 1);
     else this.count('bytes', record.bytes);
     if (record.truncated || record.linksCut) this.count('cut', 1);
+    if (record.unreadable) this.count(`unreadable:${record.unreadable}`, 1);
     if (!isSitemap && record.outcome === 'fetched' && (record.status ?? 0) >= 400) this.count('answered-4xx', 1);
   }
 

@@ -2,8 +2,11 @@ import {
   type ContentPart,
   emptyContent,
   hasContentPart,
+  MAX_DOCUMENT_BYTES,
+  needsWholeBody,
   openContent,
   type PageContent,
+  typeToReadAs,
 } from '../content/readers/index.ts';
 import type { PageRecord } from '../model/index.ts';
 import { readStoredResponse, UndecodableBody } from './archive/index.ts';
@@ -18,9 +21,13 @@ export async function readStoredContent(
   record: PageRecord,
   { needs, maxBytes }: { readonly needs: ContentPart; readonly maxBytes?: number },
 ): Promise<PageContent | undefined> {
-  if (!hasContentPart(record.contentType, needs)) return undefined;
+  const type = typeToReadAs(record);
+  if (!hasContentPart(type, needs)) return undefined;
+  const unreadable = record.unreadable ?? (needsWholeBody(type) && record.bytes > MAX_DOCUMENT_BYTES && 'too-large');
+  // A crawl on a busy machine may have run out of time, which is worth another try.
+  if (unreadable && unreadable !== 'too-slow') return { ...emptyContent(record.title), unreadable };
   try {
-    const response = await readStoredResponse(folder, record, maxBytes);
+    const response = await readStoredResponse(folder, record, needsWholeBody(type) ? MAX_DOCUMENT_BYTES : maxBytes);
     return response && (await openContent({ record, headers: response.headers, body: response.content }));
   } catch (error) {
     if (!(error instanceof UndecodableBody)) throw error;

@@ -1,6 +1,6 @@
 // What a reader can be asked of a crawl's folder.
 import { LRUCache } from 'lru-cache';
-import { fingerprint, isSuccess, type PageRecord } from '../../../libs/model/index.ts';
+import { fingerprint, isSuccess, type PageRecord, UNREADABLE_REASONS } from '../../../libs/model/index.ts';
 import {
   type Catalog,
   openCatalog,
@@ -58,7 +58,8 @@ async function withCatalog<T>(folder: CrawlFolder, use: (catalog: Catalog) => T 
 async function unindexedPage(folder: CrawlFolder, record: PageRecord): Promise<PageDetails> {
   const content = isSuccess(record) ? await readStoredContent(folder, record, { needs: 'article' }) : undefined;
   const article = content?.article() ?? { text: null, lang: null, description: null };
-  return { record, ...article, error: null, linksIn: 0, linksOut: 0, copies: 0 };
+  const error = content?.unreadable ? UNREADABLE_REASONS[content.unreadable] : null;
+  return { record, ...article, error, linksIn: 0, linksOut: 0, copies: 0 };
 }
 
 async function headersOf(folder: CrawlFolder, record: PageRecord): Promise<[name: string, value: string][]> {

@@ -22,6 +22,7 @@ const HARMLESS = [
   'markdown',
   'rows',
   'columns',
+  'meta',
   'names',
   'select',
   'remove',

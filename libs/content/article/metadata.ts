@@ -43,7 +43,7 @@ export function descriptionOf(meta: ReadonlyMap<string, string>): string | null 
 }
 
 /** A BCP 47 tag in its usual case, so `zh_cn` gives `zh-CN`. */
-function languageTag(declared: string | undefined): string | undefined {
+export function languageTag(declared: string | undefined): string | undefined {
   const match = declared?.match(/^\s*([a-z]{2,3})(?:[-_]([a-z])([a-z]{3}))?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z\d])/i);
   if (!match) return undefined;
   const [, language = '', initial, script = '', region] = match;

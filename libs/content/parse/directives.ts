@@ -24,9 +24,8 @@ export interface RobotsDirectives {
 const TAKES_VALUE = /^(?:max-[a-z-]+|unavailable[_-]after)$/;
 
 /** Reads `X-Robots-Tag` values. A `bot:` prefix holds until the next one or the end of its value. */
-export function robotsDirectives(values: readonly string[], agents: readonly string[]): RobotsDirectives {
-  let nofollow = false;
-  let noindex = false;
+export function robotsDirectiveWords(values: readonly string[], agents: readonly string[]): Set<string> {
+  const words = new Set<string>();
   for (const value of values) {
     let applies = true;
     for (const part of value.toLowerCase().split(',')) {
@@ -35,10 +34,13 @@ export function robotsDirectives(values: readonly string[], agents: readonly str
       if (!applies) continue;
       const rules = name && !TAKES_VALUE.test(name) ? part.slice(prefix.length) : part;
       // `max-image-preview: none` is not the directive `none`.
-      const words = rules.replace(/:\s*[^\s;]*/g, '').split(/[\s;]+/);
-      nofollow ||= words.includes('nofollow') || words.includes('none');
-      noindex ||= words.includes('noindex') || words.includes('none');
+      for (const word of rules.replace(/:\s*[^\s;]*/g, '').split(/[\s;]+/)) words.add(word);
     }
   }
-  return { nofollow, noindex };
+  return words;
+}
+
+export function robotsDirectives(values: readonly string[], agents: readonly string[]): RobotsDirectives {
+  const words = robotsDirectiveWords(values, agents);
+  return { nofollow: words.has('nofollow') || words.has('none'), noindex: words.has('noindex') || words.has('none') };
 }

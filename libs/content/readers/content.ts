@@ -1,14 +1,20 @@
 import type { PageRecord, UnreadableReason } from '../../model/index.ts';
 import type { Article, MarkdownOptions, MarkdownPage } from '../article/index.ts';
 import type { Document } from '../document/index.ts';
+import type { BodyMetadata } from '../metadata/metadata.ts';
 import type { PageLink } from '../parse/index.ts';
+import { detach, tidy } from '../parse/source.ts';
+
+const MAX_SHORT_TEXT = 1000;
 
 /** A stored page, as a reader is given it. */
 export interface ContentSource {
-  readonly record: Pick<PageRecord, 'url' | 'contentType' | 'title'>;
+  readonly record: Pick<PageRecord, 'url' | 'contentType' | 'title' | 'readAs'> & { readonly truncated?: boolean };
   readonly headers: ReadonlyMap<string, readonly string[]>;
   /** Decompressed. */
   readonly body: Buffer;
+  /** Only the title and the links will be asked for, which a reader may find faster than all the text. */
+  readonly linksOnly?: boolean;
 }
 
 /** What a page says. No part is computed before it is asked for, and a part that its media type lacks is empty. */
@@ -21,6 +27,8 @@ export interface PageContent {
   /** Distinct by URL, in the page's order, of any scheme. With `assets`, also what the page needs to display. */
   links(options?: { readonly assets?: boolean }): readonly PageLink[];
   markdown(options?: MarkdownOptions): Promise<MarkdownPage | undefined>;
+  /** What the body says of itself. `StoredMetadata` adds what the headers and robots.txt say. */
+  metadata(): Promise<BodyMetadata | undefined>;
   /** The tree that CSS selectors search. */
   document(): Promise<Document | undefined>;
 }
@@ -33,6 +41,10 @@ export type ContentReader = (source: ContentSource) => Partial<PageContent> | Pr
 /** Repeated headers are joined, as the crawl joined them when it fetched the page. */
 export const contentTypeOf = ({ headers }: ContentSource): string | undefined =>
   headers.get('content-type')?.join(', ');
+
+/** A title or the like: one line of bounded length, or null for none. */
+export const shortText = (text = ''): string | null =>
+  detach(tidy(text.replace(/\p{Cc}/gu, ' '), MAX_SHORT_TEXT)) || null;
 
 /** Computes a value at the first call, and keeps it. */
 export function lazy<T extends object | string>(compute: () => T): () => T {

@@ -10,8 +10,14 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
   const contentType = contentTypeOf(source);
   const encoding = lazy(() => sniffEncoding(body, contentType));
   const html = lazy(() => decodeText(body, encoding().charset));
+  const { document } = openMarkup(source);
   return {
-    ...openMarkup(source),
+    document,
+    async metadata() {
+      const { readHtmlMetadata } = await import('../metadata/html.ts');
+      const tree = await document();
+      return tree && readHtmlMetadata(tree);
+    },
     article: lazy(() => readArticle(html())),
     links: ({ assets } = {}) => readHtml(body, { url, contentType, encoding: encoding(), agents: [], assets }).links,
     async markdown(options) {

@@ -9,6 +9,7 @@ const SPELLINGS = {
   allow: /^allow/i,
   disallow: /^d[ie]s{1,2}-?al{1,2}[oa]w|^diasllow/i,
   'crawl-delay': /^crawl[-_ ]?delay/i,
+  'content-signal': /^content-signal/i,
   sitemap: /^site-?map/i,
 };
 type Field = keyof typeof SPELLINGS;

@@ -46,7 +46,7 @@ export function parseRobots(body: Buffer, url: string, agents: readonly string[]
     } else if (field === 'crawl-delay') {
       if (previous === 'agent') previous = 'delay';
       for (const group of takingDelay) group.crawlDelayMs = Math.max(group.crawlDelayMs, delayMsOf(value));
-    } else {
+    } else if (field === 'allow' || field === 'disallow') {
       previous = 'rule';
       for (const { rules } of takingRules) {
         for (const pattern of patternsOf(value, url)) rules.add((field === 'allow' ? '+' : '-') + pattern);

@@ -86,7 +86,7 @@ export const readStylesheet: Step = ({ entry: { url, kind }, response, content, 
   return { links, outcome: { outcome: 'fetched' } };
 };
 
-/** Bodies that are not HTML are stored and not parsed. */
+/** The headers' directives hold for a body of any type. */
 export const readPage: Step = (visit, { agents, settings }) => {
   const { response, content, record } = visit;
   const { url, kind, via } = visit.entry;

@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/index.ts';
 import type { Article } from '../../content/article/index.ts';
-import { isHttp, isSuccess } from '../../model/index.ts';
+import { isHttp, isSuccess, UNREADABLE_REASONS } from '../../model/index.ts';
 import {
   type CrawlFolder,
   type Damage,
@@ -23,6 +23,8 @@ export type PageWords = Readonly<Record<'title' | 'body' | 'extra', string>>;
 /** What the index takes from a page's body. */
 export interface PageAnalysis {
   readonly links: readonly string[];
+  /** A document that an earlier version stored has none in its record. */
+  readonly title?: string | null;
   readonly article?: Article;
   readonly words?: PageWords;
   readonly signature?: Signature;
@@ -48,10 +50,11 @@ function analyseText(title: string, whole: Article): Omit<PageAnalysis, 'links'>
 async function analyseBody(folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> {
   if (line.kind !== 'page' || !isSuccess(line)) return { links: [] };
   const content = await readStoredContent(folder, line, { needs: 'article', maxBytes: MAX_BODY_BYTES });
+  if (content?.unreadable) return { links: [], error: UNREADABLE_REASONS[content.unreadable] };
   const article = content?.article();
   if (!content || !article) return { links: [] };
   const links = content.links().map(({ url }) => url);
-  return { links: links.filter(isHttp), ...analyseText(content.title ?? '', article) };
+  return { title: content.title, links: links.filter(isHttp), ...analyseText(content.title ?? '', article) };
 }
 
 /** A page that cannot be read is still a page. Only a store's trouble rejects, as that is no fault of the page. */

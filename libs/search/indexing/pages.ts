@@ -50,7 +50,7 @@ export function addPage(sql: Sql, addresses: UrlTable, id: number, line: LogLine
     line.status,
     line.outcome,
     line.reason,
-    line.title,
+    analysis.title ?? line.title,
     line.depth,
     line.contentType,
     line.bytes,

@@ -42,20 +42,25 @@ test('plain text cannot break out of its Markdown', async () => {
   expect((await content.markdown()).markdown).toBe('````text\n```\n<script>\n````');
 });
 
-test.each(['text/html', 'application/xhtml+xml', 'text/plain', 'application/rss+xml', 'text/xml', 'image/png'])(
-  '%s has exactly the parts that the table lists',
-  async (type) => {
-    const content = await open('<p><a href="/x">Text</a></p>', type);
-    const found = {
-      article: content.article(),
-      links: content.links()[0],
-      markdown: await content.markdown(),
-      document: await content.document(),
-    };
-    for (const [part, value] of Object.entries(found))
-      expect(value !== undefined, part).toBe(hasContentPart(type, part));
-  },
-);
+test.each([
+  'text/html',
+  'application/xhtml+xml',
+  'text/plain',
+  'text/markdown',
+  'application/rss+xml',
+  'text/xml',
+  'image/png',
+])('%s has exactly the parts that the table lists', async (type) => {
+  const content = await open('<p><a href="/x">Text</a> http://a.test/y </p>', type);
+  const found = {
+    article: content.article(),
+    links: content.links()[0],
+    markdown: await content.markdown(),
+    metadata: await content.metadata(),
+    document: await content.document(),
+  };
+  for (const [part, value] of Object.entries(found)) expect(value !== undefined, part).toBe(hasContentPart(type, part));
+});
 
 test('the index and the exports have the same text for a plain-text page', async () => {
   const body = Buffer.from('Grey h\xe9ron\r\n', 'latin1');
