@@ -5,7 +5,7 @@ import { metadataOf, type PageMetadata } from '../../content/metadata/index.ts';
 import type { PageContent } from '../../content/readers/index.ts';
 import { agentTokens, readContentSignals } from '../../content/robots/index.ts';
 import { isSuccess, originOf, type PageRecord, pathOf, resolveLink } from '../../model/index.ts';
-import { readStoredResponse } from '../archive/index.ts';
+import { readStoredMessage, readStoredResponse, type StoredResponse, UndecodableBody } from '../archive/index.ts';
 import { readStoredContent } from '../content.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { LogView } from '../page-log/index.ts';
@@ -37,7 +37,7 @@ export class StoredMetadata {
 
   /** Undefined where no response came. `opened` saves reading a body again. */
   async read(record: PageRecord, opened?: PageContent): Promise<PageMetadata | undefined> {
-    const response = await readStoredResponse(this.folder, record, 1);
+    const response = await readStoredMessage(this.folder, record);
     if (!response) return undefined;
     const content = opened ?? (await readStoredContent(this.folder, record, { needs: 'metadata' }));
     const { url } = record;
@@ -55,12 +55,21 @@ export class StoredMetadata {
     let url: string | undefined = `${origin}/robots.txt`;
     if (!this.robotsFiles.has(url)) await this.findRobotsFiles();
     for (let hop = 0; url && hop < MAX_HOPS; hop++) {
-      const response = await readStoredResponse(this.folder, this.robotsFiles.get(url) ?? { warc: null });
+      const response = await this.readRobotsFile(url);
       if (response && isSuccess(response)) return readContentSignals(response.content, this.agents);
       const location = response?.headers.get('location')?.[0];
       url = location && resolveLink(location, url);
     }
     return () => ({});
+  }
+
+  private async readRobotsFile(url: string): Promise<StoredResponse | undefined> {
+    try {
+      return await readStoredResponse(this.folder, this.robotsFiles.get(url) ?? { warc: null });
+    } catch (error) {
+      if (error instanceof UndecodableBody) return undefined;
+      throw error;
+    }
   }
 
   /** Reads on from where the last call ended, since the crawl may be running. */
