@@ -1,13 +1,11 @@
 import { escapeUTF8 } from 'entities/escape';
 import { BULLET, lengthOf, MAX_HEADING_LENGTH, type PdfBlock } from './pdf-blocks.ts';
-import type { LinkArea, PdfLine, PdfSpan } from './pdf-lines.ts';
+import { type LinkArea, type PdfLine, type PdfSpan, UNSPACED } from './pdf-lines.ts';
 
 /** Times the size of the body text. */
 const HEADING_SIZE = 1.15;
 const MONOSPACE_WIDTH = 0.6;
 const MAX_INDENT = 80;
-/** Scripts that put no space between words, and so none where a line breaks. */
-const UNSPACED = /[\u2e80-\u9fff\uff00-\uffef]/;
 
 const anchor = (href: string, html: string): string => `<a href="${escapeUTF8(href)}">${html}</a>`;
 

@@ -33,6 +33,8 @@ const WORD_GAP = 0.2;
 const SCRIPT_SIZE = 0.9;
 const SCRIPT_SHIFT = 0.1;
 
+/** Scripts that put no space between words. */
+export const UNSPACED = /[\u2e80-\u9fff\uff00-\uffef]/;
 /** A run of white space, a character of a script that has no spaces, or a word. */
 const WORDS = /\s+|[\u2e80-\u9fff\uff00-\uffef]|[^\s\u2e80-\u9fff\uff00-\uffef]+/g;
 
@@ -48,7 +50,8 @@ function pieceOf(item: TextItem, styles: TextContent['styles']): Piece {
     end: start + (isVertical ? item.height : item.width),
     baseline: y * Math.cos(angle) - x * Math.sin(angle),
     size: Math.hypot(c, d),
-    isMonospace: styles[item.fontName]?.fontFamily === 'monospace',
+    // Chinese characters are of one width in every font.
+    isMonospace: styles[item.fontName]?.fontFamily === 'monospace' && !UNSPACED.test(item.str),
   };
 }
 
