@@ -25,6 +25,7 @@ const ENDINGS: Readonly<Record<string, string>> = {
   edges: 'edges.csv',
   seeds: 'seeds.csv',
   'broken-links': 'broken-links.csv',
+  chunks: 'chunks.jsonl',
   warc: 'warc.gz',
 };
 

@@ -1,10 +1,15 @@
 import { MACHINE_OPTIONS } from '../../libs/config/index.ts';
+import { loadMarkdown, type Selectors } from '../../libs/content/article/index.ts';
+import type { PageMetadata } from '../../libs/content/metadata/index.ts';
+import { lazy } from '../../libs/content/readers/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
+import type { SearchHit, SearchOptions } from '../../libs/search/catalog/index.ts';
 import {
   type CrawlFolder,
   openFolder,
   readRecords,
+  readStoredContent,
   readStoredResponse,
   recordOf,
   throwIfDamaged,
@@ -18,6 +23,14 @@ export interface StoredCrawl {
   pages(): AsyncIterable<PageRecord>;
   /** The body, decompressed. Undefined where no response came. Rejects if its content coding cannot be undone. */
   body(page: PageRecord): Promise<Uint8Array | undefined>;
+  /** The main text of a page, or all of a document. Undefined for other types, and for what is `unreadable`. */
+  text(page: PageRecord): Promise<string | undefined>;
+  /** The same as Markdown. The options are CSS selectors, as for an export. */
+  markdown(page: PageRecord, options?: Selectors): Promise<string | undefined>;
+  /** What `--meta` exports. Undefined where no response came. */
+  metadata(page: PageRecord): Promise<PageMetadata | undefined>;
+  /** The best hits first, 10 unless `limit` says otherwise. Rejects if the crawl has no index. */
+  search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
 }
 
 async function* storedPages(folder: CrawlFolder): AsyncGenerator<PageRecord> {
@@ -29,15 +42,40 @@ async function* currentPages(folder: CrawlFolder, rules: StoredRules): AsyncGene
   throwIfDamaged(folder);
 }
 
+async function markdownOf(
+  folder: CrawlFolder,
+  page: PageRecord,
+  { select, remove }: Selectors = {},
+): Promise<string | undefined> {
+  (await loadMarkdown()).checkSelectors({ select, remove });
+  const content = await readStoredContent(folder, page, { needs: 'markdown' });
+  return (await content?.markdown({ select, remove }))?.markdown;
+}
+
+/** The index is open only during a search, so that a `StoredCrawl` needs no closing. */
+async function search(folder: CrawlFolder, query: string, options?: SearchOptions): Promise<SearchHit[]> {
+  const catalog = (await import('../../libs/search/catalog/index.ts')).openCatalog(folder);
+  try {
+    return catalog.search(query, options);
+  } finally {
+    catalog.close();
+  }
+}
+
 /** Reads a crawl's folder, with no Redis. The name may be left out when there is only one crawl. */
 export async function openCrawl(name?: string, options: { readonly data?: string } = {}): Promise<StoredCrawl> {
   useAwsVariables(process.env);
   const folder = await openFolder(options.data ?? MACHINE_OPTIONS.data.default, name);
   const rules = await StoredRules.of(folder);
+  const metadata = lazy(async () => (await import('../../libs/storage/metadata/index.ts')).StoredMetadata.of(folder));
   return {
     name: folder.name,
     folder: folder.path,
     pages: () => currentPages(folder, rules),
     body: async (page) => (await readStoredResponse(folder, page, Infinity))?.content,
+    text: async (page) => (await readStoredContent(folder, page, { needs: 'article' }))?.article()?.text,
+    markdown: (page, selectors) => markdownOf(folder, page, selectors),
+    metadata: async (page) => (await metadata()).read(page),
+    search: (query, searchOptions) => search(folder, query, searchOptions),
   };
 }

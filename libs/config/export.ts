@@ -1,5 +1,5 @@
 import { type OptionTable, repeatable, toggle } from './option.ts';
-import { choice, text } from './values.ts';
+import { choice, parsedBy, text, wholeNumber } from './values.ts';
 
 /** What `weft export` takes. The console's export route takes those that name no file. */
 export const EXPORT_OPTIONS = {
@@ -7,7 +7,7 @@ export const EXPORT_OPTIONS = {
     type: text,
     value: 'FORMAT',
     default: 'jsonl',
-    help: 'jsonl, csv, parquet, links, edges, broken-links, seeds, files, markdown, warc or wacz.',
+    help: 'jsonl, csv, parquet, links, edges, broken-links, seeds, files, markdown, chunks, warc or wacz.',
   },
   out: { type: text, value: 'PATH', help: 'A file, or a folder for files and markdown. Else standard output.' },
   overwrite: toggle('Replace what is at --out.'),
@@ -25,6 +25,11 @@ export const EXPORT_OPTIONS = {
   rows: { type: text, value: 'FIELD', help: 'For csv, jsonl and parquet: a row for each item of this list.' },
   columns: repeatable('A,B', 'For csv, jsonl and parquet: these columns, in this order.'),
   meta: toggle('Add author, dates, canonical, Open Graph, JSON-LD, microdata and signals on use for AI.'),
+  chunkSize: {
+    type: parsedBy(wholeNumber(100, 10_000_000)),
+    value: 'N',
+    help: 'For chunks: the most characters in one. 2000 unless given.',
+  },
   names: { type: choice('title', 'url'), value: 'KIND', help: 'For files: name them by title, or mirror the url.' },
   select: { type: text, value: 'SELECTOR', help: "For Markdown: the page's main content." },
   remove: repeatable('SELECTOR', 'For Markdown: what to leave out.'),

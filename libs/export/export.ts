@@ -1,4 +1,5 @@
 import { UsageError } from '../base/index.ts';
+import { flagOf } from '../config/index.ts';
 import { loadMarkdown } from '../content/article/index.ts';
 import { type CrawlFolder, throwIfDamaged } from '../storage/index.ts';
 import { checkOutside, type ExportDestination, writeFile, writeFolder } from './destination.ts';
@@ -22,7 +23,7 @@ function formatOf(options: ExportOptions): FormatDefinition {
     if (!given || format.takes?.includes(option)) continue;
     const takers = [...FORMATS_BY_NAME].filter(([, { takes }]) => takes?.includes(option)).map(([name]) => name);
     throw new UsageError(
-      `--${option} does not apply to ${options.format}. It goes with --format ${takers.join(' or ')}.`,
+      `${flagOf(option)} does not apply to ${options.format}. It goes with --format ${takers.join(' or ')}.`,
     );
   }
   return format;

@@ -2,7 +2,7 @@ import type { StoredRules } from '../extensions/rules/index.ts';
 import type { Chunks, ExportedFile, ExportJob } from './job.ts';
 
 /** The options that only some formats have a use for. */
-export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'meta', 'names', 'select', 'remove', 'rows', 'columns'] as const;
+export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'meta', 'chunkSize', 'names', 'select', 'remove', 'rows', 'columns'] as const;
 
 /** A format's `write` checks its options when it is called, and reads nothing until it is iterated. */
 export type FormatDefinition = {
@@ -77,6 +77,12 @@ export const FORMATS = {
     unit: 'file',
     takes: ['select', 'remove'],
     folder: () => import('./markdown.ts'),
+  },
+  chunks: {
+    description: 'A line of JSON for each piece of Markdown, cut at headings.',
+    unit: 'chunk',
+    takes: ['chunkSize', 'meta', 'select', 'remove'],
+    stream: () => import('./chunks/index.ts'),
   },
   warc: { description: 'One WARC file of requests and responses.', stream: () => import('./warc.ts') },
   wacz: { description: 'An indexed web archive for replay.', takes: ['text'], stream: () => import('./wacz.ts') },

@@ -25,6 +25,8 @@ export interface ExportOptions {
   readonly rows?: string;
   readonly columns?: readonly string[];
   readonly meta?: boolean;
+  /** In characters. */
+  readonly chunkSize?: number;
   readonly names?: 'title' | 'url';
   readonly select?: string;
   readonly remove?: readonly string[];

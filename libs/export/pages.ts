@@ -39,6 +39,8 @@ export async function contentOfRecord(job: ExportJob, record: PageRecord): Promi
 }
 
 /** Undefined unless `meta` is asked for. */
-export async function metadataReaderOf({ folder, options }: ExportJob): Promise<StoredMetadata | undefined> {
-  return options.meta ? (await import('../storage/metadata/index.ts')).StoredMetadata.of(folder) : undefined;
+export async function metadataReaderOf({ folder, options }: ExportJob): Promise<StoredMetadata['read'] | undefined> {
+  if (!options.meta) return undefined;
+  const metadata = await (await import('../storage/metadata/index.ts')).StoredMetadata.of(folder);
+  return (record, content) => metadata.read(record, content).catch(skipUnreadable(folder));
 }

@@ -22,7 +22,7 @@ async function contentKeys(content: PageContent | undefined, options: ExportOpti
 export async function* exportedRecords(job: ExportJob): AsyncGenerator<ExportedRecord> {
   const { options } = job;
   const needsBodies = options.text || options.markdown || options.meta;
-  const metadata = await metadataReaderOf(job);
+  const readMetadata = await metadataReaderOf(job);
   for await (const record of job.records()) {
     job.count();
     if (!needsBodies) {
@@ -35,7 +35,7 @@ export async function* exportedRecords(job: ExportJob): AsyncGenerator<ExportedR
       title: isSuccess(record) && content ? content.title : record.title,
       ...(content?.unreadable && { unreadable: content.unreadable }),
       ...(await contentKeys(content, options)),
-      ...(metadata && { meta: (await metadata.read(record, content)) ?? null }),
+      ...(readMetadata && { meta: (await readMetadata(record, content)) ?? null }),
     };
   }
 }

@@ -23,6 +23,7 @@ const HARMLESS = [
   'rows',
   'columns',
   'meta',
+  'chunkSize',
   'names',
   'select',
   'remove',
