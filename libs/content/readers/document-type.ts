@@ -5,8 +5,8 @@ export const PDF = 'application/pdf';
 export const DOCX = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document';
 export const MARKDOWN = 'text/markdown';
 
-/** A larger PDF or Word file is not read. */
-export const MAX_DOCUMENT_BYTES = 100_000_000;
+/** A larger document is not read. A worker holds little more of one body in memory. */
+export const MAX_DOCUMENT_BYTES = 50_000_000;
 
 const VAGUE_TYPE = /^text\/plain$|\/(?:x-)?(?:octet-stream|binary|download|force-download|zip|zip-compressed|msword)$/;
 
