@@ -4,7 +4,7 @@ import { parseDocument } from 'yaml';
 import { metadataOf, type PageMetadata } from '../../content/metadata/index.ts';
 import type { PageContent } from '../../content/readers/index.ts';
 import { agentTokens, readContentSignals } from '../../content/robots/index.ts';
-import { isSuccess, originOf, type PageRecord, pathOf, resolveLink } from '../../model/index.ts';
+import { BLANK_RECORD, isSuccess, originOf, type PageRecord, pathOf, resolveLink } from '../../model/index.ts';
 import { readStoredMessage, readStoredResponse, type StoredResponse, UndecodableBody } from '../archive/index.ts';
 import { readStoredContent } from '../content.ts';
 import type { CrawlFolder } from '../folder/index.ts';
@@ -18,7 +18,7 @@ type SignalsByPath = ReturnType<typeof readContentSignals>;
 export class StoredMetadata {
   private readonly folder: CrawlFolder;
   private readonly agents: readonly string[];
-  private readonly robotsFiles = new Map<string, Pick<PageRecord, 'warc'>>();
+  private readonly robotsFiles = new Map<string, Pick<PageRecord, 'warc' | 'truncated'>>();
   private readonly offsets = new Map<string, number>();
   private readonly signals = new LRUCache<string, Promise<SignalsByPath>>({
     max: CACHED_ORIGINS,
@@ -65,7 +65,7 @@ export class StoredMetadata {
 
   private async readRobotsFile(url: string): Promise<StoredResponse | undefined> {
     try {
-      return await readStoredResponse(this.folder, this.robotsFiles.get(url) ?? { warc: null });
+      return await readStoredResponse(this.folder, this.robotsFiles.get(url) ?? BLANK_RECORD);
     } catch (error) {
       if (error instanceof UndecodableBody) return undefined;
       throw error;
@@ -77,7 +77,8 @@ export class StoredMetadata {
     const view = await LogView.of(this.folder);
     const spans = await view.spansPast(this.offsets);
     for await (const { lines } of view.read({ kinds: ['robots'], containing: '"kind":"robots"' }, spans)) {
-      for (const { line } of lines) if ((line.status ?? 0) < 500) this.robotsFiles.set(line.url, { warc: line.warc });
+      for (const { line } of lines)
+        if ((line.status ?? 0) < 500) this.robotsFiles.set(line.url, { warc: line.warc, truncated: line.truncated });
     }
     for (const { file, end } of spans) this.offsets.set(file, end);
   }
