@@ -2,7 +2,18 @@ import type { StoredRules } from '../extensions/rules/index.ts';
 import type { Chunks, ExportedFile, ExportJob } from './job.ts';
 
 /** The options that only some formats have a use for. */
-export const FORMAT_OPTIONS = ['skipped', 'text', 'markdown', 'meta', 'chunkSize', 'names', 'select', 'remove', 'rows', 'columns'] as const;
+export const FORMAT_OPTIONS = [
+  'skipped',
+  'text',
+  'markdown',
+  'meta',
+  'chunkSize',
+  'names',
+  'select',
+  'remove',
+  'rows',
+  'columns',
+] as const;
 
 /** A format's `write` checks its options when it is called, and reads nothing until it is iterated. */
 export type FormatDefinition = {
