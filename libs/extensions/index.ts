@@ -1,4 +1,4 @@
-// What a crawl's credentials, rules, plug-ins and login add to a worker. A crawl with none of them loads none of it.
+// What a crawl's credentials, rules, plug-ins and login add to a worker. Their heavy parts load only where they are used.
 import { fillVariables, type Settings, type Variables } from '../config/index.ts';
 import { createProxyChooser, parseProxy } from '../http/index.ts';
 import type { CrawlSetup, Credentials, Extension } from '../pipeline/index.ts';

@@ -1,4 +1,5 @@
 // Tells a URL that gives an order from one that names a page, which may well be about that order.
+import { URL_LIMITS } from '../../scope/index.ts';
 import { type Parameter, type RequestTarget, segmentsOf } from './target.ts';
 import { isThing, type Phrase, phraseOf, verbKindOf, wordSet, wordsOf } from './words.ts';
 
@@ -148,7 +149,12 @@ function isOrder(parameter: Parameter, target: RequestTarget, text: Phrase | und
 }
 
 /** The part of the URL that gives an order. `text` is what the link says, which only settles a doubt. */
-export function commandIn(target: RequestTarget, text: Phrase | undefined): string | undefined {
+export function commandIn({ segments, parameters }: RequestTarget, text: Phrase | undefined): string | undefined {
+  // Each part is judged beside all the others, so no more are read than the scope allows a URL.
+  const target = {
+    segments: segments.slice(0, URL_LIMITS.segments),
+    parameters: parameters.slice(0, URL_LIMITS.parameters),
+  };
   const order = target.parameters.find((parameter) => isOrder(parameter, target, text));
   return order ? `${order.name}=${order.value}` : commandInPath(target, text);
 }
