@@ -30,6 +30,8 @@ interface PageContext {
   /** Our lower-case product tokens, which a robots meta element may name. */
   readonly agents: readonly string[];
   readonly assets?: boolean;
+  /** Saves looking for links' cautions. */
+  readonly ignoresCautions?: boolean;
   /** Where the caller has sniffed it already. */
   readonly encoding?: Encoding;
 }
@@ -181,8 +183,9 @@ class PageScan {
 
   private addLink(href: string | undefined): Reference | undefined {
     const link = href === undefined ? undefined : this.links.add(href, 'link');
+    if (!link || this.page.ignoresCautions) return link;
     // A link to `#` is only a button, and says nothing of the page that it resolves to.
-    if (link && this.tags.hasAttributesLike(CAUTION_HINT) && !/^\s*(?:#|$)/.test(link.href)) {
+    if (this.tags.hasAttributesLike(CAUTION_HINT) && !/^\s*(?:#|$)/.test(link.href)) {
       link.caution = cautionOf(this.tags.attributes());
     }
     return link;

@@ -24,8 +24,11 @@ const TOKEN_SHAPES = [
   /^security=[\da-f]{10}$/,
 ];
 
-/** All that a URL with a token has in common, so that most URLs need not be taken apart. */
-export const mayHoldToken = (url: string): boolean => /[?;]|form_key|[cx]srf/i.test(url);
+/** Part of every name and shape in this file. */
+const TOKEN_HINT = /tok|nonce|[cx]srf|forgery|key|hash|auth|crumb|ticket|sesc|security|[=,&?][\da-f]{32}/i;
+
+/** False for most URLs, which then need not be taken apart. */
+export const mayHoldToken = (url: string): boolean => TOKEN_HINT.test(url);
 
 const hasTokenName = (name: string): boolean =>
   TOKEN_NAME.test(name) || TOKEN_NAMES.has(name.toLowerCase().replace(/[\W_]/g, ''));

@@ -1,4 +1,5 @@
 import type { Settings } from '../../config/index.ts';
+import { hasCredentials } from '../../config/index.ts';
 import {
   isHtml,
   isSitemap,
@@ -94,7 +95,10 @@ export const readPage: Step = (visit, { agents, settings }) => {
   const contentType = contentTypeOf(response);
   // A page in the place of another site's image must not bring in that site's images, and so on.
   const assets = settings.assets && response.status < 400 && (kind !== 'asset' || hostOf(url) === hostOf(via ?? url));
-  const page = isHtml(record.contentType ?? null) ? readHtml(content, { url, contentType, agents, assets }) : undefined;
+  const ignoresCautions = !hasCredentials(settings);
+  const page = isHtml(record.contentType ?? null)
+    ? readHtml(content, { url, contentType, agents, assets, ignoresCautions })
+    : undefined;
   const tags = response.headers.get('x-robots-tag');
   const directives = tags && robotsDirectives(tags, agents);
   const refresh = response.headers.get('refresh')?.[0];
