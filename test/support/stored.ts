@@ -13,7 +13,9 @@ import {
   digestOf,
   exchangeRecords,
   type LogKind,
+  useAwsVariables,
 } from '../../libs/storage/index.ts';
+import { serveS3 } from './s3.ts';
 
 /** A URL and whatever of its record matters to the test. With no `body`, no response came. */
 export interface PageToStore extends Partial<PageRecord> {
@@ -84,4 +86,14 @@ export async function storedCrawl(pages: readonly PageToStore[], { compress = tr
   const folder = await CrawlFolder.create(await scratchFolder(), 'stored');
   await storePages(folder, pages, compress);
   return folder;
+}
+
+/** An empty crawl named `n` in a store that ends with the running test. */
+export async function crawlInStore() {
+  const s3 = await serveS3();
+  onTestFinished(s3.close);
+  useAwsVariables(s3.env);
+  const folder = await CrawlFolder.create(await scratchFolder(), 'n', 's3://pages/p');
+  s3.requests.length = 0;
+  return { s3, folder };
 }

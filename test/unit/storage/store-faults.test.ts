@@ -5,17 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { sleep } from '../../../libs/base/index.ts';
 import { CrawlFolder, listLogs, useAwsVariables } from '../../../libs/storage/index.ts';
 import { Bucket } from '../../../libs/storage/store/bucket.ts';
-import { serveS3 } from '../../support/s3.ts';
-import { scratchFolder } from '../../support/stored.ts';
-
-async function crawlInStore() {
-  const s3 = await serveS3();
-  onTestFinished(s3.close);
-  useAwsVariables(s3.env);
-  const folder = await CrawlFolder.create(await scratchFolder(), 'n', 's3://pages/p');
-  s3.requests.length = 0;
-  return { s3, folder };
-}
+import { crawlInStore } from '../../support/stored.ts';
 
 const truncated = (inside) => ({
   body: `<ListBucketResult><IsTruncated>true</IsTruncated>${inside}</ListBucketResult>`,

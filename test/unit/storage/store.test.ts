@@ -6,24 +6,13 @@ import { openCatalog } from '../../../libs/search/catalog/index.ts';
 import { indexLag, openIndexer } from '../../../libs/search/indexing/index.ts';
 import {
   ArchiveWriter,
-  CrawlFolder,
   listLogs,
   openFolder,
   readRecords,
   readStoredResponse,
   useAwsVariables,
 } from '../../../libs/storage/index.ts';
-import { serveS3 } from '../../support/s3.ts';
-import { scratchFolder, storePages } from '../../support/stored.ts';
-
-async function crawlInStore() {
-  const s3 = await serveS3();
-  onTestFinished(s3.close);
-  useAwsVariables(s3.env);
-  const folder = await CrawlFolder.create(await scratchFolder(), 'n', 's3://pages/p');
-  s3.requests.length = 0;
-  return { s3, folder };
-}
+import { crawlInStore, storePages } from '../../support/stored.ts';
 
 const pagesOf = (count, from = 0) =>
   Array.from({ length: count }, (_, at) => ({ url: `http://a.test/${from + at}`, body: `<p>heron ${from + at}</p>` }));
