@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { sleep } from '../../../libs/base/index.ts';
@@ -75,10 +74,9 @@ test('an upload outlasts its time limit while it moves, and is aborted once it s
 
 test('the parts of an upload that fails are dropped', async () => {
   const { s3, folder } = await crawlInStore();
-  await writeFile(folder.pathOf('large'), Buffer.alloc(17 << 20));
   const begun = { body: '<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>' };
   s3.onRequest = ({ method }) => ({ POST: begun, PUT: [403, 'AccessDenied'] })[method];
-  await expect(folder.s3.upload('seeds/large', folder.pathOf('large'))).rejects.toThrow(/AccessDenied/);
+  await expect(folder.s3.upload('seeds/large', Buffer.alloc(17 << 20))).rejects.toThrow(/AccessDenied/);
   expect(s3.requests.filter(({ method }) => method === 'DELETE').map(({ query }) => query.get('uploadId'))).toEqual([
     'u',
   ]);
