@@ -1,5 +1,4 @@
-import type { Settings } from '../../config/index.ts';
-import { hasCredentials } from '../../config/index.ts';
+import { hasCredentials, type Settings } from '../../config/index.ts';
 import {
   isHtml,
   isSitemap,
