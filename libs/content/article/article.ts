@@ -15,9 +15,9 @@ export interface Article {
 /** An HTML page's main text, a paragraph a line, in time linear in the page's size. Any string is a valid page. */
 export function readArticle(html: string): Article {
   const page = parseTree(html);
-  rewriteIdioms(page);
-  const { root, dropped } = chooseContent(page);
-  const text = textOf(root, dropped);
   const meta = readMeta(page);
+  rewriteIdioms(page);
+  const { root, dropped } = chooseContent(page, meta);
+  const text = textOf(root, dropped);
   return { text, lang: languageOf(root, meta, text), description: descriptionOf(meta) };
 }

@@ -58,6 +58,7 @@ const isTitle = ({ tag }: PageElement): boolean => tag === 'h1';
 
 function choose(
   page: PageElement,
+  meta: ReadonlyMap<string, string>,
   { select, remove = [] }: Selectors,
 ): { roots: PageElement[]; dropped: ReadonlySet<PageElement> } {
   const find = select !== undefined || remove.length > 0 ? finderOf(page) : () => [];
@@ -70,10 +71,11 @@ function choose(
     const roots = [...selected].filter((element) => !isWithin(element, selected) && !isWithin(element, removed));
     return { roots, dropped: new Set([...removed, ...measure(page).unseen]) };
   }
-  const { root, dropped, headline } = chooseContent(page);
+  const { root, dropped, headline } = chooseContent(page, meta);
+  const lacksTitle = headline && !isTitle(root) && !holds(root, isTitle);
   return {
-    roots: headline && !isTitle(root) && !holds(root, isTitle) ? [headline, root] : [root],
-    dropped: new Set([...removed, ...dropped]),
+    roots: lacksTitle ? [headline, root] : [root],
+    dropped: new Set([...removed, ...[...dropped].filter((element) => element !== headline)]),
   };
 }
 
@@ -93,7 +95,7 @@ export function readMarkdown(
   // Both are read first, since `choose` empties the elements that are to be removed.
   const absolute = resolverOf(page, url, charset);
   const meta = readMeta(page);
-  const { roots, dropped } = choose(page, options);
+  const { roots, dropped } = choose(page, meta, options);
   const content = roots.at(-1) ?? page;
   const resolve = (href: string): string | undefined => {
     const target = absolute(href);

@@ -1,6 +1,6 @@
-import { type ElementRole, roleReader } from './roles.ts';
+import { type ElementRole, isContentRole, roleReader } from './roles.ts';
 import type { PageElement } from './tags.ts';
-import { isHeading } from './tags.ts';
+import { isHeading, oneOf } from './tags.ts';
 
 /** A run of text this long, in Latin letters, counts in full as prose. Shorter ones may be labels. */
 const SENTENCE = 80;
@@ -8,7 +8,8 @@ const SENTENCE = 80;
 /** A block of the page with its text measured. The sums leave out the furniture inside it. */
 export interface Box {
   readonly element: PageElement;
-  role: ElementRole;
+  readonly role: ElementRole;
+  isFurniture: boolean;
   readonly parent: Box | undefined;
   readonly children: Box[];
   /** All text. */
@@ -19,6 +20,14 @@ export interface Box {
   prose: number;
   /** The prose that stands in the block itself, outside its children. */
   ownProse: number;
+  /** Headings, itself included. */
+  headings: number;
+  /** Those of them that link to another page, as a teaser's does. */
+  linkedHeadings: number;
+  /** It has an `<h1>` or what is named as an article's text, even in its furniture. */
+  holdsArticle: boolean;
+  /** It has a button or a field, even in its furniture. */
+  holdsControl: boolean;
 }
 
 export interface MeasuredPage {
@@ -38,7 +47,18 @@ function sizeOf(text: string): number {
   return size;
 }
 
-export function measure(page: PageElement): MeasuredPage {
+const isControl = oneOf('button input textarea select');
+
+function addTo(box: Box, child: Box): void {
+  box.size += child.size;
+  box.linked += child.linked;
+  box.prose += child.prose;
+  box.headings += child.headings;
+  box.linkedHeadings += child.linkedHeadings;
+}
+
+/** The blocks in `shown` are measured as if they were not hidden. */
+export function measure(page: PageElement, shown?: ReadonlySet<PageElement>): MeasuredPage {
   const roleOf = roleReader();
   const boxes: Box[] = [];
   const unseen = new Set<PageElement>();
@@ -51,8 +71,12 @@ export function measure(page: PageElement): MeasuredPage {
         if (inLink) box.linked += size;
         continue;
       }
-      const role = roleOf(child, inArticle);
-      const link = inLink || (child.tag === 'a' && child.attributes.has('href') && !isHeading(box.element.tag));
+      const role = shown?.has(child) ? 'plain' : roleOf(child, inArticle);
+      const href = child.tag === 'a' ? child.attributes.get('href') : undefined;
+      const isInHeading = href !== undefined && isHeading(box.element.tag);
+      if (isInHeading && !href.includes('#')) box.linkedHeadings = 1;
+      const link = inLink || (href !== undefined && !isInHeading);
+      box.holdsControl ||= role === 'unseen' && isControl(child.tag);
       if (role === 'unseen') unseen.add(child);
       else if (child.block || role !== 'plain') box.children.push(boxOf(child, role, box, link, inArticle));
       else fill(box, child, link, inArticle);
@@ -66,23 +90,47 @@ export function measure(page: PageElement): MeasuredPage {
     inLink: boolean,
     inArticle: boolean,
   ): Box {
-    const box: Box = { element, role, parent, children: [], size: 0, linked: 0, prose: 0, ownProse: 0 };
+    const headings = isHeading(element.tag) ? 1 : 0;
+    const box: Box = {
+      element,
+      role,
+      isFurniture: !isContentRole(role),
+      parent,
+      children: [],
+      size: 0,
+      linked: 0,
+      prose: 0,
+      ownProse: 0,
+      headings,
+      linkedHeadings: inLink ? headings : 0,
+      holdsArticle: element.tag === 'h1' || role === 'main' || role === 'body',
+      holdsControl: false,
+    };
     boxes.push(box);
     fill(box, element, inLink, inArticle || role === 'main' || element.tag === 'article' || element.tag === 'section');
     const unlinked = box.size - box.linked;
     box.ownProse = unlinked && unlinked * (unlinked / box.size) * Math.min(1, unlinked / SENTENCE);
     box.prose = box.ownProse;
     const holdsParagraphs =
-      !!parent && box.children.some((child) => child.role === 'plain' && child.ownProse > SENTENCE / 10);
+      !!parent && box.children.some((child) => !child.isFurniture && child.ownProse > SENTENCE / 10);
     for (const child of box.children) {
-      if (child.role === 'aside') child.role = holdsParagraphs && child.prose > child.size / 2 ? 'plain' : 'furniture';
-      if (child.role === 'furniture') continue;
-      box.size += child.size;
-      box.linked += child.linked;
-      box.prose += child.prose;
+      // A sidebar of prose among paragraphs is a note.
+      if (child.role === 'aside' && holdsParagraphs && child.prose > child.size / 2) child.isFurniture = false;
+      box.holdsArticle ||= child.holdsArticle;
+      box.holdsControl ||= child.holdsControl;
+      if (!child.isFurniture) addTo(box, child);
     }
     return box;
   }
 
   return { root: boxOf(page, 'plain', undefined, false, false), boxes, unseen };
+}
+
+export const isMostlyLinks = (box: Box): boolean => box.linked > box.size * 0.5 && box.prose < box.size * 0.15;
+
+/** The heading with which a block opens. */
+export function titleOf(box: Box): Box | undefined {
+  if (isHeading(box.element.tag)) return box;
+  const first = box.children.find((child) => child.size > 0 && !child.isFurniture);
+  return first && titleOf(first);
 }

@@ -1,31 +1,72 @@
 // What an element's markup says that it is for. The words are the web's common ones, never one site's.
 
-import type { PageElement } from './tags.ts';
-import { isHeading, oneOf } from './tags.ts';
+import { classOf } from './elements.ts';
+import { isHeading, oneOf, type PageElement } from './tags.ts';
 
-/**
- * `unseen` is never text. `furniture` surrounds an article, unless the article turns out to lie inside it.
- * An `aside` is furniture, unless it is a note among paragraphs.
- */
-export type ElementRole = 'unseen' | 'furniture' | 'aside' | 'main' | 'plain';
+/** What surrounds an article, unless the article turns out to lie inside it. */
+export type Furniture =
+  /** A `nav`, a `footer`, or an ARIA role of that kind. */
+  | 'landmark'
+  | 'dialog'
+  | 'hidden'
+  /** Advertisements, share bars and comments. */
+  | 'intrusion'
+  /** Other articles, and newsletters. */
+  | 'promotion'
+  /** Who wrote it, when, and under which tags. */
+  | 'credit'
+  /** A notice about cookies, or a text on that subject. */
+  | 'consent'
+  /** Named like a part of the site, such as `menu` or `login`, which may as well be its subject. */
+  | 'chrome'
+  | 'aside';
+
+/** `unseen` is never text. `body` is named as an article's text, and `gallery` as pictures or their credits. */
+export type ElementRole = Furniture | 'unseen' | 'main' | 'body' | 'gallery' | 'plain';
+
+export const isContentRole = (role: ElementRole): boolean =>
+  role === 'plain' || role === 'main' || role === 'body' || role === 'gallery';
 
 const isUnseenTag = oneOf(`
   script style template title meta link svg canvas iframe noembed noframes object audio video map select datalist
   textarea input button rt rp annotation annotation-xml`);
-const isFurnitureTag = oneOf('nav footer dialog noscript');
-const isFurnitureRole = oneOf(`
-  navigation banner contentinfo complementary search menu menubar toolbar dialog alertdialog tooltip tablist`);
+const isLandmarkTag = oneOf('nav footer noscript');
+const isLandmarkRole = oneOf('navigation banner contentinfo search menu menubar toolbar tooltip tablist');
 
-const FURNITURE_WORDS = `
-  nav navbar navigation navheader navfooter docnav topnav subnav sidenav menu menubar submenu crumbs pager pagination
-  masthead topbar toolbar foot copyright rail skip skiplink byline bio tags meta
-  comment comments commentlist commentaires comentarios commenti kommentare disqus respond replies
-  share shares sharing social related recommended recommendations popular trending recirculation
-  promo promos sponsor sponsored ad ads adv advert adverts advertisement advertising publicidad publicite werbung
-  banner newsletter subscribe subscription signup login cookie cookies consent gdpr popup modal cta`;
-const FURNITURE_NAME = new RegExp(
-  `(?:^|[^a-z])(?:${FURNITURE_WORDS.trim().split(/\s+/).join('|')})(?![a-z])|footer|breadcrumb`,
-);
+/** Matches any of the words as a whole word of a name. */
+const anyWord = (words: string): RegExp =>
+  new RegExp(`(?:^|[^a-z])(?:${words.trim().split(/\s+/).join('|')})(?![a-z])`);
+
+const CONSENT = anyWord('cookie cookies consent gdpr');
+const OVERLAY = anyWord('popup modal overlay dialog banner bar notice');
+/** The first that matches decides. */
+const NAMES: readonly (readonly [ElementRole, RegExp])[] = [
+  // A post that the article quotes is no share bar.
+  ['plain', /(?:social|twitter|instagram)[a-z_-]{0,12}embed|embed[a-z_-]{0,12}social/],
+  [
+    'intrusion',
+    anyWord(`comment comments commentlist commentaires comentarios commenti kommentare disqus respond replies
+      share shares sharing sharedaddy sharebar addthis social sponsor sponsored ad ads adv advert adverts advertisement
+      advertising adsense publicidad publicidade publicite werbung outbrain taboola`),
+  ],
+  [
+    'promotion',
+    anyWord(`related relatedposts recommended recommendations popular trending recirculation recirc
+      read-?next more-stories promo promos newsletter subscribe subscription signup cta`),
+  ],
+  ['credit', anyWord('byline bio tags meta copyright foot [a-z]{0,20}footer[a-z]{0,20}')],
+  ['consent', CONSENT],
+  [
+    'chrome',
+    anyWord(`nav navbar navigation navheader docnav topnav subnav sidenav menu menubar submenu crumbs breadcrumbs?
+      pager pagination masthead topbar toolbar rail skip skiplink banner login popup modal`),
+  ],
+  ['aside', /side-?bar/],
+  ['gallery', anyWord('credit credits gallery slideshow')],
+  ['body', /(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)(?:\s|$)/],
+];
+/** One search that most names fail, in place of one for each role. */
+const ANY_NAME = new RegExp(NAMES.map(([, pattern]) => pattern.source).join('|'));
 const HEADER_NAME = /(?:^|\s)(?:(?:site|page|global|main|top)[-_]?)?header(?:\s|$)/;
 const HIDDEN_CLASS = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text)(?:\s|$)/;
 const HIDDEN_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
@@ -33,26 +74,39 @@ const HIDDEN_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const INCIDENTAL_CLASS = /(?:^|\s)(?:(?:has|no|with|is|tag|category|language|highlight)[-_]\S*|[\w-]*[:[]\S*)/g;
 const MAX_NAMES = 1000;
 
-type Verdict = 'hidden' | 'header' | 'furniture' | 'aside' | 'plain';
+type Verdict = ElementRole | 'header';
 
-function namesOf({ tag, attributes }: PageElement): string {
-  const classes = attributes.get('class') ?? '';
-  // The id of a section or a term is its subject, and a manual may well have one on cookies or comments.
+function namesOf(element: PageElement): string {
+  const { tag, attributes } = element;
+  const classes = classOf(element);
+  const id = attributes.get('id');
+  if (!id) return classes.slice(0, MAX_NAMES);
+  // The id of a section or a term is its subject, and a manual may well have one on cookies or sharing.
   const idIsSubject =
-    tag === 'section' || tag === 'dt' || tag === 'dl' || isHeading(tag) || /sect|refentry|chapter/i.test(classes);
-  const id = idIsSubject ? '' : (attributes.get('id') ?? '');
-  return (id ? `${classes} ${id}` : classes).slice(0, MAX_NAMES);
+    (tag === 'section' && id !== 'comments') ||
+    tag === 'dt' ||
+    tag === 'dl' ||
+    isHeading(tag) ||
+    /sect|refentry|chapter/i.test(classes);
+  return (idIsSubject ? classes : `${classes} ${id}`).slice(0, MAX_NAMES);
 }
 
 function verdictOfNames(names: string): Verdict {
-  if (HIDDEN_CLASS.test(names)) return 'hidden';
   const words = names
     .replace(INCIDENTAL_CLASS, '')
     .replace(/([a-z])([A-Z])/g, '$1-$2')
     .toLowerCase();
-  if (FURNITURE_NAME.test(words)) return 'furniture';
-  if (/side-?bar/.test(words)) return 'aside';
-  return HEADER_NAME.test(words) ? 'header' : 'plain';
+  if (!ANY_NAME.test(words)) return HEADER_NAME.test(words) ? 'header' : 'plain';
+  if (CONSENT.test(words) && OVERLAY.test(words)) return 'dialog';
+  return NAMES.find(([, pattern]) => pattern.test(words))?.[0] ?? 'plain';
+}
+
+function isHidden(element: PageElement): boolean {
+  const { attributes, block } = element;
+  const hidden = attributes.get('hidden');
+  if (hidden !== undefined) return hidden !== 'until-found';
+  if (block && attributes.get('aria-hidden') === 'true') return true;
+  return HIDDEN_STYLE.test(attributes.get('style') ?? '') || HIDDEN_CLASS.test(classOf(element));
 }
 
 /** The mark beside a heading that links to that heading. */
@@ -62,35 +116,49 @@ function isPermalink({ tag, attributes, children }: PageElement): boolean {
   return /^\s*[¶#§🔗\u200b]\s*$/u.test(text) && !!attributes.get('href')?.includes('#');
 }
 
+/** The role that a tag or an ARIA role gives, whatever the element's names. */
+function declaredRoleOf(element: PageElement, role: string): ElementRole | undefined {
+  const { tag } = element;
+  if (isUnseenTag(tag) || isPermalink(element)) return 'unseen';
+  if (tag === 'main' || role === 'main') return 'main';
+  if (tag === 'dialog' || role === 'dialog' || role === 'alertdialog') return 'dialog';
+  // A table of contents that the author put in the text.
+  if (tag === 'nav' && /^contents\b/.test(classOf(element))) return 'plain';
+  return isLandmarkTag(tag) || (role && isLandmarkRole(role)) ? 'landmark' : undefined;
+}
+
 /** Gives each element of one page its role. Most of a page's names recur, so their verdicts are kept. */
 export function roleReader(): (element: PageElement, inArticle: boolean) => ElementRole {
-  const verdicts = new Map<string, Verdict>();
+  const verdicts = new Map<string, Verdict>([['', 'plain']]);
 
   function verdictOf(element: PageElement): Verdict {
-    const { attributes, block } = element;
-    if (attributes.size === 0) return 'plain';
-    if (attributes.has('hidden') || HIDDEN_STYLE.test(attributes.get('style') ?? '')) return 'hidden';
-    if (block && attributes.get('aria-hidden') === 'true') return 'hidden';
     const names = namesOf(element);
-    const verdict = verdicts.get(names) ?? verdictOfNames(names);
-    verdicts.set(names, verdict);
+    let verdict = verdicts.get(names);
+    if (!verdict) {
+      verdict = verdictOfNames(names);
+      verdicts.set(names, verdict);
+    }
     return verdict;
   }
 
   return (element, inArticle) => {
     const { tag, attributes, block } = element;
-    if (isUnseenTag(tag) || isPermalink(element)) return 'unseen';
     const role = attributes.get('role') ?? '';
-    if (tag === 'main' || role === 'main') return 'main';
-    if (isFurnitureTag(tag) || isFurnitureRole(role)) return 'furniture';
+    const declared = declaredRoleOf(element, role);
+    if (declared) return declared;
+    const hidden = attributes.size > 0 && isHidden(element);
+    if (hidden && !block && !tag.includes('-')) return 'unseen';
+    // Within a sentence, a listing or a table, a class such as `comment` or `menu` only styles the words.
+    if (!hidden && (!block || tag === 'tr' || tag === 'th' || tag === 'pre')) return 'plain';
     const verdict = verdictOf(element);
     // Some pages hide their whole body until a script has run, so a hidden wrapper may yet hold the article.
-    if (verdict === 'hidden') return block || tag.includes('-') ? 'furniture' : 'unseen';
-    if (role === 'note' || role.startsWith('doc-') || attributes.get('class')?.includes('footnote')) return 'plain';
-    // Within a sentence, a listing or a table, a class such as `comment` or `menu` only styles the words.
-    if (!block || tag === 'tr' || tag === 'th' || tag === 'pre') return 'plain';
-    if (verdict === 'furniture') return 'furniture';
-    if (verdict === 'aside' || tag === 'aside') return 'aside';
-    return (verdict === 'header' || tag === 'header') && !inArticle ? 'furniture' : 'plain';
+    if (hidden) return verdict === 'consent' || verdict === 'dialog' ? 'dialog' : 'hidden';
+    if (role === 'note' || role.startsWith('doc-') || classOf(element).includes('footnote')) return 'plain';
+    if (attributes.get('itemprop') === 'articleBody') return 'body';
+    if (verdict === 'aside' && tag === 'p') return 'plain';
+    if (verdict !== 'header' && !isContentRole(verdict)) return verdict;
+    if (tag === 'aside' || role === 'complementary') return 'aside';
+    if (verdict === 'header' || tag === 'header') return inArticle ? 'plain' : 'landmark';
+    return verdict;
   };
 }
