@@ -33,4 +33,5 @@ export const EXPORT_OPTIONS = {
   names: { type: choice('title', 'url'), value: 'KIND', help: 'For files: name them by title, or mirror the url.' },
   select: { type: text, value: 'SELECTOR', help: "For Markdown: the page's main content." },
   remove: repeatable('SELECTOR', 'For Markdown: what to leave out.'),
+  relativeLinks: toggle('For markdown: links between exported pages lead to their files.'),
 } as const satisfies OptionTable;

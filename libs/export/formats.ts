@@ -11,6 +11,7 @@ export const FORMAT_OPTIONS = [
   'names',
   'select',
   'remove',
+  'relativeLinks',
   'rows',
   'columns',
 ] as const;
@@ -86,7 +87,7 @@ export const FORMATS = {
   markdown: {
     description: "A folder with each page's main content as Markdown.",
     unit: 'file',
-    takes: ['select', 'remove'],
+    takes: ['select', 'remove', 'relativeLinks'],
     folder: () => import('./markdown.ts'),
   },
   chunks: {

@@ -30,6 +30,7 @@ export interface ExportOptions {
   readonly names?: 'title' | 'url';
   readonly select?: string;
   readonly remove?: readonly string[];
+  readonly relativeLinks?: boolean;
   /** Ends the export with the signal's reason, and removes its draft. */
   readonly signal?: AbortSignal;
 }
@@ -44,6 +45,7 @@ export type LeftOutReason =
   | 'exclude'
   | 'not-indexable'
   | 'copy'
+  | 'index-copy'
   | 'skipped'
   | 'no-response'
   | 'redirect'

@@ -28,6 +28,7 @@ const MEANINGS: Readonly<Record<LeftOutReason, string>> = {
   exclude: 'It matches an --exclude.',
   'not-indexable': 'It is not a successful page of the crawl, or says noindex.',
   copy: '--unique keeps one of each group.',
+  'index-copy': 'A folder and its index.html have the same text, and give one file.',
   'no-response': 'No response is stored.',
   redirect: 'It answered 3xx. --status asks for such pages.',
   'http-error': 'It answered with an error. --status asks for such pages.',

@@ -1,7 +1,7 @@
 // Finds the main content: the densest prose, widened while that brings in more of the same, less the clutter inside.
 import { findClutter, isDialog } from './clutter.ts';
 import { type Box, type MeasuredPage, measure } from './measure.ts';
-import { isPost, isStory, trimStory } from './story.ts';
+import { findTrimmings, isPost, isStory } from './story.ts';
 import type { PageElement } from './tags.ts';
 import { isPart, isSoleArticle, widen } from './widen.ts';
 
@@ -92,9 +92,9 @@ export function chooseContent(page: PageElement, meta: ReadonlyMap<string, strin
   const kept = isFalseCore ? new Set<Box>() : corePath;
   const clutter = findClutter(root, { kept, inMain, asStory, linkLimit: isIndex && !asStory ? 0 : held.prose / 2 });
   const dropped = new Set(layout.unseen);
-  for (const box of asStory ? trimStory(root, kept, clutter) : clutter) dropped.add(box.element);
+  const trimmings = asStory ? findTrimmings(root, kept, clutter) : [];
+  for (const box of [...clutter, ...trimmings]) dropped.add(box.element);
   const isTitle = (box: Box): boolean => box.element.tag === 'h1';
-  const start = boxes.indexOf(root);
-  const own = asStory ? boxes.slice(start).find((box) => isTitle(box) && clutter.has(box)) : undefined;
-  return { root: root.element, dropped, headline: (own ?? boxes.slice(0, start).findLast(isTitle))?.element };
+  const headline = trimmings.find(isTitle) ?? boxes.slice(0, boxes.indexOf(root)).findLast(isTitle);
+  return { root: root.element, dropped, headline: headline?.element };
 }

@@ -8,6 +8,8 @@ import { textOf } from './text.ts';
 const PARAGRAPH = 60;
 /** The most text in a teaser or an appeal. */
 const MAX_TEASER = 300;
+const MAX_LABEL = 30;
+const SENTENCE_END = /[^.][.!?。"”]$/;
 /** A label and then a link, as in "Read more: …". */
 const LEAD_IN = /^[^.:：]{2,30}[:：]/;
 const APPEAL =
@@ -40,41 +42,51 @@ const isPointer = (box: Box): boolean =>
   box.children.length === 0 &&
   box.element.tag !== 'li' &&
   box.linked > box.size * 0.6 &&
-  box.size - box.linked < 30 &&
+  box.size - box.linked < MAX_LABEL &&
   box.size > box.linked &&
   LEAD_IN.test(textOf(box.element));
 
 const isAppeal = (box: Box): boolean => box.size < MAX_TEASER && APPEAL.test(textOf(box.element));
 
-/** Adds to `clutter` what a story holds beside its own text, its headline included. */
-export function trimStory(root: Box, kept: ReadonlySet<Box>, clutter: Set<Box>): Set<Box> {
+/** The links, the labels over them and the appeals that trail the last sentence. */
+function tailOf(paragraphs: readonly Box[], kept: ReadonlySet<Box>): Box[] {
+  const tail: Box[] = [];
+  for (const box of paragraphs.toReversed()) {
+    const { tag } = box.element;
+    if (kept.has(box) || isQuotedOrListed(tag)) break;
+    const isLabel =
+      isHeading(tag) ||
+      (tail.length > 0 && box.size < MAX_LABEL && !isList(tag) && !SENTENCE_END.test(textOf(box.element)));
+    if (!isLabel && box.linked <= box.size * 0.5 && !isAppeal(box)) break;
+    tail.push(box);
+  }
+  return tail;
+}
+
+/** What a story holds beside its own text and its `clutter`. That includes its headline. */
+export function findTrimmings(root: Box, kept: ReadonlySet<Box>, clutter: ReadonlySet<Box>): Box[] {
   const paragraphs: Box[] = [];
+  const extras: Box[] = [];
+  const teasers: Box[] = [];
+  let hasBegun = false;
   function visit(box: Box): void {
     for (const child of box.children) {
       if (clutter.has(child) || child.size === 0) continue;
       const { tag } = child.element;
       const isMinor = !kept.has(child) && child.size < root.size / 2;
-      const isHeadline = tag === 'h1' && !paragraphs.some(({ prose }) => prose > PARAGRAPH);
-      if (
-        isMinor &&
-        (isHeadline || child.role === 'gallery' || isPointer(child) || (!isHeading(tag) && isTeasers(child)))
-      )
-        clutter.add(child);
-      else if (child.children.length === 0 || child.ownProse > PARAGRAPH || isQuotedOrListed(tag) || isList(tag)) {
-        paragraphs.push(child);
-        if (!isQuotedOrListed(tag) && !isList(tag)) visit(child);
-      } else visit(child);
+      const isWhole = isQuotedOrListed(tag) || isList(tag);
+      if (isMinor && ((tag === 'h1' && !hasBegun) || child.role === 'gallery' || isPointer(child))) extras.push(child);
+      else if (isMinor && !isHeading(tag) && isTeasers(child)) teasers.push(child);
+      else {
+        if (isWhole || child.children.length === 0 || child.ownProse > PARAGRAPH) paragraphs.push(child);
+        hasBegun ||= child.ownProse > PARAGRAPH;
+        if (!isWhole) visit(child);
+      }
     }
   }
   visit(root);
-  // What trails the last sentence: links, the headings over them, and appeals.
-  if (root.ownProse > PARAGRAPH) return clutter;
-  for (const box of paragraphs.toReversed()) {
-    const { tag } = box.element;
-    if (kept.has(box) || isQuotedOrListed(tag) || box.size > root.size / 3) break;
-    const isLabel = isHeading(tag) || (box.size < 30 && !isList(tag) && !/[^.][.!?。"”]$/.test(textOf(box.element)));
-    if (!isLabel && box.linked <= box.size * 0.5 && !isAppeal(box)) break;
-    clutter.add(box);
-  }
-  return clutter;
+  const tail = root.ownProse > PARAGRAPH ? [] : tailOf(paragraphs, kept);
+  // Where they make up much of the story, as in a round-up of links or pictures, they are its content.
+  const areFew = (boxes: Box[]): boolean => boxes.reduce((sum, { size }) => sum + size, 0) < root.size * 0.4;
+  return [extras, teasers, tail].filter(areFew).flat();
 }

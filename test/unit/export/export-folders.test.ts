@@ -165,3 +165,33 @@ test('markdown has a file with front matter for each successful page that has te
   expect(parse(matter)).toEqual({ url, title, fetchedAt: '2026-01-02T03:04:05.678Z', digest, lang: 'en' });
   expect(body).toBe('\n\n# Intro\n\nSee [this](http://a.test/guide/next).\n');
 });
+
+test('markdown gives a folder and its index.html one file, and can link files to each other', async () => {
+  const home =
+    '<a href="/d">moved</a> <a href="/d/a b.html#x">a</a> <a href="/index.html#top">top</a> <a href=/no>no</a>';
+  const pages = [
+    { url: 'http://a.test/', body: home },
+    { url: 'http://a.test/index.html', body: `${home}<!-- served later -->` },
+    { url: 'http://a.test/d', status: 301, location: 'http://a.test/d/', body: '' },
+    { url: 'http://a.test/d/', body: '<a href="../index.html">up</a>' },
+    { url: 'http://a.test/d/index.html', body: 'Another page' },
+    { url: 'http://a.test/d/a%20b.html', body: '<a href="index.html">other</a>' },
+  ];
+  const bodiesOf = async (options) =>
+    Object.fromEntries(
+      Object.entries(await exported(pages, { format: 'markdown', ...options })).map(([name, file]) => [
+        name,
+        String(file).split('---\n\n')[1].trim(),
+      ]),
+    );
+  const relative = await bodiesOf({ relativeLinks: true });
+  expect(relative).toEqual({
+    'a.test/index.md': '[moved](d/index.md) [a](d/a%20b.md#x) [top](#top) [no](http://a.test/no)',
+    'a.test/d/index.md': '[up](../index.md)',
+    'a.test/d/index (2).md': 'Another page',
+    'a.test/d/a b.md': '[other](index%20%282%29.md)',
+  });
+  const absolute = await bodiesOf({});
+  expect(Object.keys(absolute)).toEqual(Object.keys(relative));
+  expect(absolute['a.test/d/index.md']).toBe('[up](http://a.test/index.html)');
+});
