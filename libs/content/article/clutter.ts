@@ -30,11 +30,15 @@ const isProse = (box: Box): boolean => box.prose > Math.max(SOME_PROSE, box.size
 const saysSomething = (box: Box): boolean =>
   box.size > (titleOf(box)?.size ?? box.size) || box.prose > SOME_PROSE || holdsBox(box, isParagraph);
 
+const isDiscussion = ({ role, element: { tag } }: Box): boolean =>
+  role === 'intrusion' || tag === 'article' || tag === 'form';
+
 /** Whether a section on comments or sharing is one of a manual's, and not the thing itself. */
 function isSubject(box: Box, peers: ReadonlySet<string>): boolean {
-  if (!box.element.attributes.has('id') || !titleOf(box) || !isProse(box) || box.holdsControl) return false;
-  if (holdsBox(box, (inner) => inner.role === 'intrusion' || inner.element.tag === 'article')) return false;
-  return (box.element.tag === 'section' && classOf(box.element) === '') || peers.has(shapeOf(box));
+  const { tag, attributes } = box.element;
+  if (!attributes.has('id') || !titleOf(box) || holdsBox(box, isDiscussion)) return false;
+  if (tag === 'section' && !attributes.has('class')) return true;
+  return isProse(box) && !box.holdsControl && peers.has(shapeOf(box));
 }
 
 const shapeOf = (box: Box): string => `${box.element.tag} ${classOf(box.element)} ${titleOf(box)?.element.tag}`;

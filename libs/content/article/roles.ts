@@ -1,5 +1,6 @@
-// What an element's markup says that it is for. The words are the web's common ones, never one site's.
+// What an element's markup says that it is for.
 
+import { type Verdict, verdictOfNames } from './class-words.ts';
 import { classOf } from './elements.ts';
 import { isHeading, oneOf, type PageElement } from './tags.ts';
 
@@ -33,48 +34,9 @@ const isUnseenTag = oneOf(`
 const isLandmarkTag = oneOf('nav footer noscript');
 const isLandmarkRole = oneOf('navigation banner contentinfo search menu menubar toolbar tooltip tablist');
 
-/** Matches any of the words as a whole word of a name. */
-const anyWord = (words: string): RegExp =>
-  new RegExp(`(?:^|[^a-z])(?:${words.trim().split(/\s+/).join('|')})(?![a-z])`);
-
-const CONSENT = anyWord('cookie cookies consent gdpr');
-const OVERLAY = anyWord('popup modal overlay dialog banner bar notice');
-/** The first that matches decides. */
-const NAMES: readonly (readonly [ElementRole, RegExp])[] = [
-  // A post that the article quotes is no share bar.
-  ['plain', /(?:social|twitter|instagram)[a-z_-]{0,12}embed|embed[a-z_-]{0,12}social/],
-  [
-    'intrusion',
-    anyWord(`comment comments commentlist commentaires comentarios commenti kommentare disqus respond replies
-      share shares sharing sharedaddy sharebar addthis social sponsor sponsored ad ads adv advert adverts advertisement
-      advertising adsense publicidad publicidade publicite werbung outbrain taboola`),
-  ],
-  [
-    'promotion',
-    anyWord(`related relatedposts recommended recommendations popular trending recirculation recirc
-      read-?next more-stories promo promos newsletter subscribe subscription signup cta`),
-  ],
-  ['credit', anyWord('byline bio tags meta copyright foot [a-z]{0,20}footer[a-z]{0,20}')],
-  ['consent', CONSENT],
-  [
-    'chrome',
-    anyWord(`nav navbar navigation navheader docnav topnav subnav sidenav menu menubar submenu crumbs breadcrumbs?
-      pager pagination masthead topbar toolbar rail skip skiplink banner login popup modal`),
-  ],
-  ['aside', /side-?bar/],
-  ['gallery', anyWord('credit credits gallery slideshow')],
-  ['body', /(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)(?:\s|$)/],
-];
-/** One search that most names fail, in place of one for each role. */
-const ANY_NAME = new RegExp(NAMES.map(([, pattern]) => pattern.source).join('|'));
-const HEADER_NAME = /(?:^|\s)(?:(?:site|page|global|main|top)[-_]?)?header(?:\s|$)/;
 const HIDDEN_CLASS = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text)(?:\s|$)/;
 const HIDDEN_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
-/** Classes that tell of an element's state, topic or styling, such as `has-sidebar`, `tag-social` and `md:ad-4`. */
-const INCIDENTAL_CLASS = /(?:^|\s)(?:(?:has|no|with|is|tag|category|language|highlight)[-_]\S*|[\w-]*[:[]\S*)/g;
 const MAX_NAMES = 1000;
-
-type Verdict = ElementRole | 'header';
 
 function namesOf(element: PageElement): string {
   const { tag, attributes } = element;
@@ -91,22 +53,17 @@ function namesOf(element: PageElement): string {
   return (idIsSubject ? classes : `${classes} ${id}`).slice(0, MAX_NAMES);
 }
 
-function verdictOfNames(names: string): Verdict {
-  const words = names
-    .replace(INCIDENTAL_CLASS, '')
-    .replace(/([a-z])([A-Z])/g, '$1-$2')
-    .toLowerCase();
-  if (!ANY_NAME.test(words)) return HEADER_NAME.test(words) ? 'header' : 'plain';
-  if (CONSENT.test(words) && OVERLAY.test(words)) return 'dialog';
-  return NAMES.find(([, pattern]) => pattern.test(words))?.[0] ?? 'plain';
-}
-
 function isHidden(element: PageElement): boolean {
   const { attributes, block } = element;
   const hidden = attributes.get('hidden');
   if (hidden !== undefined) return hidden !== 'until-found';
   if (block && attributes.get('aria-hidden') === 'true') return true;
-  return HIDDEN_STYLE.test(attributes.get('style') ?? '') || HIDDEN_CLASS.test(classOf(element));
+  const style = attributes.get('style');
+  const classes = classOf(element);
+  return (
+    (style !== undefined && HIDDEN_STYLE.test(style)) ||
+    (classes.length >= 'sr-only'.length && HIDDEN_CLASS.test(classes))
+  );
 }
 
 /** The mark beside a heading that links to that heading. */

@@ -1,7 +1,8 @@
 import type { PageElement } from './tags.ts';
 
 /** Runs of white space and of control characters, which have no place in text, unless the run is one plain space. */
-const GAPS = /[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: ranges are searched faster than \p{Cc}
+const GAPS = /[\s\0-\x1f\x7f-\x9f]{2,}|[^\S ]|[\0-\x1f\x7f-\x9f]/g;
 
 export const collapse = (text: string): string => text.replace(GAPS, ' ').trim();
 

@@ -7,6 +7,12 @@ import { endsWhenOpening, isBlock, isVoid, type PageElement } from './tags.ts';
 /** Deeper elements become siblings, as in a browser. So whatever walks a tree may recurse. */
 const MAX_DEPTH = 160;
 
+/** Scripts and styles are often most of a page, and a search finds their end tags faster than the tokenizer does. */
+const SKIPPED = new Map([
+  ['script', /<\/script[\t\n\f\r />]/gi],
+  ['style', /<\/style[\t\n\f\r />]/gi],
+]);
+
 const ignore = (): void => {};
 
 class TreeBuilder {
@@ -88,43 +94,59 @@ class TreeBuilder {
 /** The page under one root, which has the attributes of `<html>` and `<body>` and the children of head and body. */
 export function parseTree(html: string): PageElement {
   const tree = new TreeBuilder();
+  let rest = html;
+  /** Where in `rest` the tokenizer is to go on, once it has paused. */
+  let resumeAt = 0;
   let tag = '';
   let name = '';
   let value = '';
   let attributes: Map<string, string> | undefined;
-  const tokenizer = new Tokenizer(
+  const tokenizer: Tokenizer = new Tokenizer(
     { decodeEntities: false },
     {
       onopentagname(start, end) {
-        tag = html.slice(start, end).toLowerCase();
+        tag = rest.slice(start, end).toLowerCase();
         attributes = undefined;
       },
       onattribname(start, end) {
-        name = html.slice(start, end).toLowerCase();
+        name = rest.slice(start, end).toLowerCase();
         value = '';
       },
       onattribdata(start, end) {
-        value += html.slice(start, end);
+        value += rest.slice(start, end);
       },
       onattribend() {
         attributes ??= new Map();
         if (!attributes.has(name)) attributes.set(name, value.includes('&') ? decodeHTMLAttribute(value) : value);
       },
-      onopentagend: () => tree.open(tag, attributes ?? NO_ATTRIBUTES, false),
+      onopentagend(end) {
+        tree.open(tag, attributes ?? NO_ATTRIBUTES, false);
+        const endTag =
+          tree.inForeignContent || attributes?.get('type')?.startsWith('math/') ? undefined : SKIPPED.get(tag);
+        if (!endTag) return;
+        endTag.lastIndex = end;
+        resumeAt = endTag.exec(rest)?.index ?? rest.length;
+        tokenizer.pause();
+      },
       onselfclosingtag: () => tree.open(tag, attributes ?? NO_ATTRIBUTES, true),
-      onclosetag: (start, end) => tree.close(html.slice(start, end).toLowerCase()),
-      ontext: (start, end) => tree.text(html.slice(start, end)),
+      onclosetag: (start, end) => tree.close(rest.slice(start, end).toLowerCase()),
+      ontext: (start, end) => tree.text(rest.slice(start, end)),
       isInForeignContext: () => tree.inForeignContent,
       onattribentity: ignore,
       ontextentity: ignore,
       oncdata: ignore,
-      oncomment: (start, end, closing) => tree.comment(html.slice(start, end - closing)),
+      oncomment: (start, end, closing) => tree.comment(rest.slice(start, end - closing)),
       ondeclaration: ignore,
       onprocessinginstruction: ignore,
       onend: ignore,
     },
   );
-  tokenizer.write(html);
+  tokenizer.write(rest);
+  while (!tokenizer.running) {
+    rest = rest.slice(resumeAt);
+    tokenizer.reset();
+    tokenizer.write(rest);
+  }
   tokenizer.end();
   return tree.root;
 }

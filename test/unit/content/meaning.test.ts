@@ -91,6 +91,7 @@ describe('a main region', () => {
   test.each([
     `<div id=login><h2>Login</h2>${prose('Kept')}</div>`,
     `<div id=comments><h2>Comments</h2>${prose('Kept')}</div>`,
+    '<section id=comments><h2>Comments</h2><pre>Kept</pre><button>Copy</button></section>',
     `<div class=related-work><h2>Related work</h2>${prose('Kept')}</div>`,
     '<section><h2>Models</h2><ul><li><a href=/a>Kept with all the others</a></ul></section>',
     '<aside><p class=sidebar-title>Kept<p>See <a href=/a>the other page</a></aside>',

@@ -32,7 +32,7 @@ export class Panels {
   /** The tabs of the latest list that have no panel yet, last first. */
   waitingTabs: PageElement[] = [];
   private readonly tabsById = new Map<string, PageElement>();
-  /** By the id of what they control. */
+  /** By the id of what they control, until that is met. */
   private readonly controls = new Map<string, PageElement>();
 
   visit(element: PageElement, classes: string): void {
@@ -40,6 +40,7 @@ export class Panels {
     const role = roleOf(element);
     const id = attributes.get('id');
     const control = id === undefined ? undefined : this.controls.get(id);
+    if (id !== undefined) this.controls.delete(id);
     if (role === 'tablist') this.waitingTabs = tabsIn(element).reverse();
     else if (role === 'tabpanel' || classes.includes('tab-pane')) this.showTab(element, control);
     else if (control && roleOf(control) !== 'tab' && isAnswerTo(control, element)) unfold(control, element);
