@@ -1,8 +1,28 @@
 // What the words in an element's class and id say of it. They are the web's common ones, never one site's.
-import type { ElementRole } from './roles.ts';
 import { oneOf } from './tags.ts';
 
-export type Verdict = ElementRole | 'header';
+/** What surrounds an article, unless the article turns out to lie inside it. */
+type Furniture =
+  /** A `nav`, a `footer`, or an ARIA role of that kind. */
+  | 'landmark'
+  | 'dialog'
+  | 'hidden'
+  /** Advertisements, share bars and comments. */
+  | 'intrusion'
+  /** Other articles, and newsletters. */
+  | 'promotion'
+  /** Who wrote it, when, and under which tags. */
+  | 'credit'
+  /** A notice about cookies, or a text on that subject. */
+  | 'consent'
+  /** Named like a part of the site, such as `menu` or `login`, which may as well be its subject. */
+  | 'chrome'
+  | 'aside';
+
+/** `unseen` is never text. `body` is named as an article's text, and `gallery` as pictures or their credits. */
+export type ElementRole = Furniture | 'unseen' | 'main' | 'body' | 'gallery' | 'plain';
+
+type Verdict = ElementRole | 'header';
 
 /** Where a name has words of several roles, the first here decides. */
 const WORDS: readonly (readonly [ElementRole, string])[] = [
@@ -35,7 +55,7 @@ const INCIDENTAL_CLASS = /(?:^|\s)(?:(?:has|no|with|is|tag|category|language|hig
 
 const isOverlayWord = oneOf('popup modal overlay dialog banner bar notice');
 
-export function verdictOfNames(allNames: string): Verdict {
+function judge(allNames: string): Verdict {
   const names = allNames.replace(INCIDENTAL_CLASS, '');
   const words = (names.match(WORD) ?? []).map((word) => word.toLowerCase());
   const lower = names.toLowerCase();
@@ -50,4 +70,19 @@ export function verdictOfNames(allNames: string): Verdict {
   if (role) return role;
   if (BODY_NAME.test(lower)) return 'body';
   return HEADER_NAME.test(lower) ? 'header' : 'plain';
+}
+
+const MAX_VERDICTS = 5000;
+/** A site's names recur, within a page and from page to page. */
+const verdicts = new Map<string, Verdict>();
+
+export function verdictOfNames(names: string): Verdict {
+  let verdict = names ? verdicts.get(names) : 'plain';
+  if (!verdict) {
+    verdict = judge(names);
+    if (verdicts.size === MAX_VERDICTS) verdicts.clear();
+    // Copied, since a string cut from a page keeps the page alive.
+    verdicts.set(Buffer.from(names).toString(), verdict);
+  }
+  return verdict;
 }

@@ -1,7 +1,8 @@
 // Looks into a page's tree, and changes it.
-import { isBlock, type PageElement } from './tags.ts';
+import { Attributes } from './attributes.ts';
+import { type ElementAttributes, isBlock, type PageElement } from './tags.ts';
 
-export const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
+export const NO_ATTRIBUTES: ElementAttributes = new Attributes();
 
 export const classOf = ({ attributes }: PageElement): string => attributes.get('class') ?? '';
 

@@ -1,4 +1,5 @@
-import { type ElementRole, isContentRole, roleReader } from './roles.ts';
+import type { ElementRole } from './class-words.ts';
+import { isContentRole, roleOf } from './roles.ts';
 import type { PageElement } from './tags.ts';
 import { isHeading, oneOf } from './tags.ts';
 
@@ -59,7 +60,6 @@ function addTo(box: Box, child: Box): void {
 
 /** The blocks in `shown` are measured as if they were not hidden. */
 export function measure(page: PageElement, shown?: ReadonlySet<PageElement>): MeasuredPage {
-  const roleOf = roleReader();
   const boxes: Box[] = [];
   const unseen = new Set<PageElement>();
 

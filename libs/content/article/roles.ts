@@ -1,29 +1,8 @@
 // What an element's markup says that it is for.
 
-import { type Verdict, verdictOfNames } from './class-words.ts';
+import { type ElementRole, verdictOfNames } from './class-words.ts';
 import { classOf } from './elements.ts';
 import { isHeading, oneOf, type PageElement } from './tags.ts';
-
-/** What surrounds an article, unless the article turns out to lie inside it. */
-export type Furniture =
-  /** A `nav`, a `footer`, or an ARIA role of that kind. */
-  | 'landmark'
-  | 'dialog'
-  | 'hidden'
-  /** Advertisements, share bars and comments. */
-  | 'intrusion'
-  /** Other articles, and newsletters. */
-  | 'promotion'
-  /** Who wrote it, when, and under which tags. */
-  | 'credit'
-  /** A notice about cookies, or a text on that subject. */
-  | 'consent'
-  /** Named like a part of the site, such as `menu` or `login`, which may as well be its subject. */
-  | 'chrome'
-  | 'aside';
-
-/** `unseen` is never text. `body` is named as an article's text, and `gallery` as pictures or their credits. */
-export type ElementRole = Furniture | 'unseen' | 'main' | 'body' | 'gallery' | 'plain';
 
 export const isContentRole = (role: ElementRole): boolean =>
   role === 'plain' || role === 'main' || role === 'body' || role === 'gallery';
@@ -84,38 +63,23 @@ function declaredRoleOf(element: PageElement, role: string): ElementRole | undef
   return isLandmarkTag(tag) || (role && isLandmarkRole(role)) ? 'landmark' : undefined;
 }
 
-/** Gives each element of one page its role. Most of a page's names recur, so their verdicts are kept. */
-export function roleReader(): (element: PageElement, inArticle: boolean) => ElementRole {
-  const verdicts = new Map<string, Verdict>([['', 'plain']]);
-
-  function verdictOf(element: PageElement): Verdict {
-    const names = namesOf(element);
-    let verdict = verdicts.get(names);
-    if (!verdict) {
-      verdict = verdictOfNames(names);
-      verdicts.set(names, verdict);
-    }
-    return verdict;
-  }
-
-  return (element, inArticle) => {
-    const { tag, attributes, block } = element;
-    const role = attributes.get('role') ?? '';
-    const declared = declaredRoleOf(element, role);
-    if (declared) return declared;
-    const hidden = attributes.size > 0 && isHidden(element);
-    if (hidden && !block && !tag.includes('-')) return 'unseen';
-    // Within a sentence, a listing or a table, a class such as `comment` or `menu` only styles the words.
-    if (!hidden && (!block || tag === 'tr' || tag === 'th' || tag === 'pre')) return 'plain';
-    const verdict = verdictOf(element);
-    // Some pages hide their whole body until a script has run, so a hidden wrapper may yet hold the article.
-    if (hidden) return verdict === 'consent' || verdict === 'dialog' ? 'dialog' : 'hidden';
-    if (role === 'note' || role.startsWith('doc-') || classOf(element).includes('footnote')) return 'plain';
-    if (attributes.get('itemprop') === 'articleBody') return 'body';
-    if (verdict === 'aside' && tag === 'p') return 'plain';
-    if (verdict !== 'header' && !isContentRole(verdict)) return verdict;
-    if (tag === 'aside' || role === 'complementary') return 'aside';
-    if (verdict === 'header' || tag === 'header') return inArticle ? 'plain' : 'landmark';
-    return verdict;
-  };
+export function roleOf(element: PageElement, inArticle: boolean): ElementRole {
+  const { tag, attributes, block } = element;
+  const role = attributes.get('role') ?? '';
+  const declared = declaredRoleOf(element, role);
+  if (declared) return declared;
+  const hidden = attributes.size > 0 && isHidden(element);
+  if (hidden && !block && !tag.includes('-')) return 'unseen';
+  // Within a sentence, a listing or a table, a class such as `comment` or `menu` only styles the words.
+  if (!hidden && (!block || tag === 'tr' || tag === 'th' || tag === 'pre')) return 'plain';
+  const verdict = verdictOfNames(namesOf(element));
+  // Some pages hide their whole body until a script has run, so a hidden wrapper may yet hold the article.
+  if (hidden) return verdict === 'consent' || verdict === 'dialog' ? 'dialog' : 'hidden';
+  if (role === 'note' || role.startsWith('doc-') || classOf(element).includes('footnote')) return 'plain';
+  if (attributes.get('itemprop') === 'articleBody') return 'body';
+  if (verdict === 'aside' && tag === 'p') return 'plain';
+  if (verdict !== 'header' && !isContentRole(verdict)) return verdict;
+  if (tag === 'aside' || role === 'complementary') return 'aside';
+  if (verdict === 'header' || tag === 'header') return inArticle ? 'plain' : 'landmark';
+  return verdict;
 }

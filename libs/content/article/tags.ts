@@ -1,9 +1,16 @@
 // What HTML says of its elements.
 
+/** What is read of an element's attributes. A Map will do. */
+export interface ElementAttributes extends Iterable<[name: string, value: string]> {
+  readonly size: number;
+  get(name: string): string | undefined;
+  has(name: string): boolean;
+}
+
 export interface PageElement {
   tag: string;
   block: boolean;
-  attributes: ReadonlyMap<string, string>;
+  attributes: ElementAttributes;
   parent: PageElement | undefined;
   children: (PageElement | string)[];
 }

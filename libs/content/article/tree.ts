@@ -1,8 +1,10 @@
 // A small tree on htmlparser2's tokenizer. Its Parser takes quadratic time on deep nesting, and twice the CPU.
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
+import { Attributes } from './attributes.ts';
 import { createElement, NO_ATTRIBUTES } from './elements.ts';
-import { endsWhenOpening, isBlock, isVoid, type PageElement } from './tags.ts';
+import { nameAt } from './names.ts';
+import { type ElementAttributes, endsWhenOpening, isBlock, isVoid, type PageElement } from './tags.ts';
 
 /** Deeper elements become siblings, as in a browser. So whatever walks a tree may recurse. */
 const MAX_DEPTH = 160;
@@ -33,7 +35,7 @@ class TreeBuilder {
     return this.foreignDepth > 0;
   }
 
-  open(tag: string, attributes: ReadonlyMap<string, string>, selfClosing: boolean): void {
+  open(tag: string, attributes: ElementAttributes, selfClosing: boolean): void {
     if (tag === 'html' || tag === 'body' || tag === 'head') {
       for (const [name, value] of attributes) {
         const held = this.rootAttributes.get(name);
@@ -100,24 +102,24 @@ export function parseTree(html: string): PageElement {
   let tag = '';
   let name = '';
   let value = '';
-  let attributes: Map<string, string> | undefined;
+  let attributes: Attributes | undefined;
   const tokenizer: Tokenizer = new Tokenizer(
     { decodeEntities: false },
     {
       onopentagname(start, end) {
-        tag = rest.slice(start, end).toLowerCase();
+        tag = nameAt(rest, start, end);
         attributes = undefined;
       },
       onattribname(start, end) {
-        name = rest.slice(start, end).toLowerCase();
+        name = nameAt(rest, start, end);
         value = '';
       },
       onattribdata(start, end) {
         value += rest.slice(start, end);
       },
       onattribend() {
-        attributes ??= new Map();
-        if (!attributes.has(name)) attributes.set(name, value.includes('&') ? decodeHTMLAttribute(value) : value);
+        attributes ??= new Attributes();
+        attributes.add(name, value.includes('&') ? decodeHTMLAttribute(value) : value);
       },
       onopentagend(end) {
         tree.open(tag, attributes ?? NO_ATTRIBUTES, false);
@@ -129,7 +131,7 @@ export function parseTree(html: string): PageElement {
         tokenizer.pause();
       },
       onselfclosingtag: () => tree.open(tag, attributes ?? NO_ATTRIBUTES, true),
-      onclosetag: (start, end) => tree.close(rest.slice(start, end).toLowerCase()),
+      onclosetag: (start, end) => tree.close(nameAt(rest, start, end)),
       ontext: (start, end) => tree.text(rest.slice(start, end)),
       isInForeignContext: () => tree.inForeignContent,
       onattribentity: ignore,
