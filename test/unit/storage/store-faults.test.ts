@@ -74,9 +74,11 @@ test('an upload outlasts its time limit while it moves, and is aborted once it s
 
 test('the parts of an upload that fails are dropped', async () => {
   const { s3, folder } = await crawlInStore();
+  const bytes = Buffer.alloc(17 << 20);
+  const source = { length: bytes.length, chunks: () => [bytes] };
   const begun = { body: '<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>' };
   s3.onRequest = ({ method }) => ({ POST: begun, PUT: [403, 'AccessDenied'] })[method];
-  await expect(folder.s3.upload('seeds/large', Buffer.alloc(17 << 20))).rejects.toThrow(/AccessDenied/);
+  await expect(folder.s3.upload('seeds/large', source)).rejects.toThrow(/AccessDenied/);
   expect(s3.requests.filter(({ method }) => method === 'DELETE').map(({ query }) => query.get('uploadId'))).toEqual([
     'u',
   ]);
