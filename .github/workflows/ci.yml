@@ -18,8 +18,11 @@ jobs:
         node: [20, 24]
     steps:
       - uses: actions/checkout@v5
+      - run: sudo git config --system --add safe.directory "$PWD"
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      - run: .ci/run
+      - uses: mamba-org/setup-micromamba@v2
+      # The full-disk and network faults need root, and CI skips nothing.
+      - run: sudo --preserve-env env "PATH=$PATH" HOME=/root .ci/run

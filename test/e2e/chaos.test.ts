@@ -1,16 +1,21 @@
 // Seeded faults of every kind against four workers. `npm run chaos` is the full run; CHAOS_SEED picks another order.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { enrolled, isCommit, key, startProxy } from '../support/cluster.ts';
+import { mountDisk } from '../support/needs.ts';
 import { tree, treePaths } from '../support/site.ts';
 import { until } from '../support/until.ts';
 import { expectWhole, urlsOf } from '../support/whole.ts';
-import { test } from '../support/world.ts';
+import { jsonLines, test } from '../support/world.ts';
 
 const isFull = import.meta.env.MODE === 'full';
-const { hosts, pages, faults } = isFull ? { hosts: 50, pages: 1000, faults: 54 } : { hosts: 8, pages: 250, faults: 9 };
+const { hosts, pages, faults, diskMb, largeBytes, longLogBytes } = isFull
+  ? { hosts: 50, pages: 1000, faults: 55, diskMb: 2500, largeBytes: 9e6, longLogBytes: 300e6 }
+  : { hosts: 8, pages: 250, faults: 11, diskMb: 60, largeBytes: 3e6, longLogBytes: 3e6 };
 const seed = Number(process.env.CHAOS_SEED ?? 1);
 const DELAY_MS = 20;
 /** The most URLs that one lease holds. */
@@ -31,13 +36,9 @@ const shuffled = (items) =>
 test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   timeout: isFull ? 1_800_000 : 240_000,
 }, async ({ world }) => {
-  const disk = world.path('crawls');
-  mkdirSync(disk);
-  const hasOwnDisk =
-    spawnSync('mount', ['-t', 'tmpfs', '-o', `size=${isFull ? 200 : 30}m`, 'tmpfs', disk]).status === 0;
-  if (hasOwnDisk) world.cleanups.push(() => spawnSync('umount', ['-l', disk]));
-  // Under everysec a killed Redis can forget a lease whose request is still in flight, which the pace check would show.
-  const redis = await world.redis(['--appendfsync', 'always']);
+  const disk = mountDisk(world, diskMb);
+  const folder = world.path('crawls', 'c');
+  const redis = await world.redis();
   const { client } = redis;
   const proxy = await startProxy(redis);
   world.cleanups.push(proxy.close);
@@ -45,21 +46,36 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   // The sites answer slowly once the crawl gets ahead of the faults, so that every fault meets work in flight.
   let allowed = 0;
   const requests = () => sites.reduce((sum, { log }) => sum + log.length, 0);
+  /** Called with the next request, whose page is large from then on. */
+  let onLarge;
+  const large = new Set();
+  const padding = randomBytes(largeBytes / 2).toString('hex');
   const route = (request) => {
     const body = tree(pages)['*'](request);
-    return { body, afterMs: requests() > allowed ? 1000 : 0 };
+    const page = request.headers.host + request.path;
+    if (onLarge && !large.has(page)) {
+      large.add(page);
+      request.response.writeHead(200, { 'content-type': 'text/html' }).write(body + padding, onLarge(request));
+      onLarge = undefined;
+      return undefined;
+    }
+    return { body: large.has(page) ? body + padding : body, afterMs: requests() > allowed ? 1000 : 0 };
   };
   const sites = await Promise.all(Array.from({ length: hosts }, () => world.site({ '*': route })));
 
-  const startWorker = () => world.start(`worker c --redis ${proxy.url} --concurrency ${Math.ceil(hosts / 3)}`);
+  const everyWorker = [];
+  const startWorker = () => {
+    everyWorker.push(world.start(`worker c --redis ${proxy.url} --concurrency ${Math.ceil(hosts / 3)}`));
+    return everyWorker.at(-1);
+  };
   const startCoordinator = () =>
     world.start(['coordinator', ...sites.map(({ url }) => url), '--name', 'c', '--delay', `${DELAY_MS}ms`]);
   const workers = [0, 1, 2, 3].map(startWorker);
   let coordinator = startCoordinator();
-  const isOnRoll = async ({ pid }, role) => (await enrolled(client, 'c', role)).some((each) => each.pid === pid);
+  const isListed = async ({ pid }, role) => (await enrolled(client, 'c', role)).some((each) => each.pid === pid);
   const allAtWork = () =>
     until(async () =>
-      (await Promise.all([isOnRoll(coordinator, 'coordinator'), ...workers.map((each) => isOnRoll(each))])).every(
+      (await Promise.all([isListed(coordinator, 'coordinator'), ...workers.map((each) => isListed(each))])).every(
         Boolean,
       ),
     );
@@ -74,11 +90,31 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
         (tokens.some((token) => ids.includes(token.split('.')[0])) || below(20) === 0) && { at, worker: workers[at] }
       );
     });
-  const replace = async (signal) => {
-    const { at, worker } = await victim();
+  const replace = async (signal, chosen) => {
+    const { at, worker } = chosen ?? (await victim());
     worker.kill(signal);
     await worker.ended;
     workers[at] = startWorker();
+  };
+  /** The worker that holds a lease of this host. */
+  const holderOf = async (host) => {
+    const leases = Object.entries(await client.hgetall(key('c', 'leased')));
+    const [token = ''] = leases.find(([, lease]) => lease.startsWith(`${host} `)) ?? [];
+    const { pid } = (await enrolled(client, 'c')).find(({ id }) => token.startsWith(id)) ?? {};
+    const at = workers.findIndex((worker) => worker.pid === pid);
+    return at === -1 ? undefined : { at, worker: workers[at] };
+  };
+  /** Makes a frozen worker's log long, with lines of a lease that is void. False if it has no whole log. */
+  const lengthenLog = async ({ pid }) => {
+    const { id } = (await enrolled(client, 'c')).find((each) => each.pid === pid) ?? {};
+    const name = readdirSync(`${folder}/log`).findLast((file) => file.startsWith(id));
+    const text = name && readFileSync(`${folder}/log/${name}`, 'utf8');
+    if (!text?.endsWith('\n')) return false;
+    const line = `${JSON.stringify({ ...jsonLines(text).at(-1), lease: 'padding.1' })}\n`;
+    mkdirSync(`${folder}/void`, { recursive: true });
+    writeFileSync(`${folder}/void/padding.txt`, 'padding.1\n');
+    await appendFile(`${folder}/log/${name}`, Buffer.alloc(line.length * Math.ceil(longLogBytes / line.length), line));
+    return true;
   };
   const onNextCommit = async (fault) => {
     let isDone = false;
@@ -90,13 +126,32 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
     await until(() => isDone);
   };
   const thaws = [];
+  const redisStarts = [];
+  const frozen = new Set();
   const kinds = {
     'kill a worker': () => replace('SIGKILL'),
     'stop a worker': () => replace('SIGTERM'),
+    async 'kill a worker in the middle of a large body'() {
+      const request = await new Promise((resolve) => {
+        onLarge = (asked) => () => resolve(asked);
+      });
+      await replace('SIGKILL', await holderOf(request.headers.host.split(':')[0]));
+      request.response.destroy();
+    },
+    async 'kill a worker that has a long log'() {
+      await until(async () => {
+        const chosen = await victim();
+        chosen.worker.kill('SIGSTOP');
+        const isLong = await lengthenLog(chosen.worker);
+        await (isLong ? replace('SIGKILL', chosen) : chosen.worker.kill('SIGCONT'));
+        return isLong;
+      });
+    },
     async 'freeze a worker past its lease'() {
       const { worker } = await victim();
+      frozen.add(worker);
       worker.kill('SIGSTOP');
-      await until(async () => !(await isOnRoll(worker)));
+      await until(async () => !(await isListed(worker)));
       worker.kill('SIGCONT');
       thaws.push(performance.now());
     },
@@ -109,6 +164,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
       await redis.kill();
       await sleep(below(1000));
       await redis.start();
+      redisStarts.push(performance.now());
     },
     'cut a commit': () => onNextCommit('cut'),
     "lose a commit's reply": () => onNextCommit('lose-reply'),
@@ -117,14 +173,11 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
       await sleep(1000 + below(1000));
       await client.config('SET', 'maxmemory', '0');
     },
-    ...(hasOwnDisk && {
+    ...(disk && {
       async 'fill the disk'() {
-        const { bavail, bsize } = statfsSync(disk);
-        try {
-          writeFileSync(`${disk}/.filler`, Buffer.alloc(bavail * bsize));
-        } catch {}
+        disk.fill();
         await sleep(1000 + below(1000));
-        rmSync(`${disk}/.filler`);
+        disk.empty();
       },
     }),
   };
@@ -145,14 +198,24 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   const exported = await expectWhole(world, 'c', urlsOf(sites, treePaths(pages)));
   expect(exported.filter(({ status }) => status !== 200)).toEqual([]);
   const repeats = sites.reduce((sum, site) => sum + site.paths().length - pages, 0);
-  const lostLeases = Number(spawnSync('sh', ['-c', 'sort -u "$0"/void/* | wc -l', `${disk}/c`]).stdout);
-  expect(repeats).toBeLessThanOrEqual(lostLeases * BATCH);
+  const lostLeases = Number(spawnSync('sh', ['-c', 'sort -u "$0"/void/* | wc -l', folder]).stdout);
+  // A killed Redis can forget its last leases, one for each host.
+  expect(repeats).toBeLessThanOrEqual((lostLeases + redisStarts.length * hosts) * BATCH);
+  expect(exported.filter(({ bytes, truncated }) => bytes > largeBytes && !truncated)).toHaveLength(large.size);
+  const expelled = everyWorker.filter((worker) => !frozen.has(worker) && worker.stderr.includes('taken for dead'));
+  expect(expelled.map(({ stderr }) => stderr)).toEqual([]);
   // A worker that froze in the instant of sending makes that one request when it wakes: one early gap, or two.
   const early = sites.flatMap((site) =>
-    site.gaps().flatMap((gap, at) => (gap < DELAY_MS ? { gap, at: site.log[at + 1].at } : [])),
+    site.gaps().flatMap((gap, at) => (gap < DELAY_MS ? { gap, host: site.host, at: site.log[at + 1].at } : [])),
   );
   const afterThaw = (thaw) => early.filter(({ at }) => at > thaw - 10 && at < thaw + 2000);
-  const excused = thaws.flatMap((thaw) => afterThaw(thaw).slice(0, 2));
+  // After a killed Redis, a host whose lease it forgot may see one request early.
+  const afterStart = (start, { host }) =>
+    early.find((each) => each.host === host && each.at > start && each.at < start + 5000);
+  const excused = [
+    ...thaws.flatMap((thaw) => afterThaw(thaw).slice(0, 2)),
+    ...redisStarts.flatMap((start) => sites.map((site) => afterStart(start, site))),
+  ];
   expect(early.filter((each) => !excused.includes(each))).toEqual([]);
   console.log({
     pages: exported.length,

@@ -1,7 +1,6 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { enrolled, isCommit, isLease, key, startProxy } from '../support/cluster.ts';
+import { mountDisk } from '../support/needs.ts';
 import { tree, treePaths } from '../support/site.ts';
 import { until } from '../support/until.ts';
 import { expectWhole, urlsOf } from '../support/whole.ts';
@@ -71,25 +70,9 @@ describe.concurrent('nothing is lost when Redis', () => {
   });
 });
 
-/** A small disk of its own takes the right to mount one. */
-function mountDisk(world, context) {
-  const disk = world.path('crawls');
-  mkdirSync(disk);
-  if (spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=20m', 'tmpfs', disk]).status !== 0)
-    context.skip('cannot mount a tmpfs');
-  world.cleanups.push(() => execFileSync('umount', ['-l', disk]));
-  const fill = (spare) => {
-    const { bavail, bsize } = statfsSync(disk);
-    try {
-      writeFileSync(`${disk}/.filler`, Buffer.alloc(bavail * bsize - spare));
-    } catch {}
-  };
-  return { fill, empty: () => rmSync(`${disk}/.filler`) };
-}
-
 describe.concurrent('the crawl waits for room when the disk', () => {
   test('is nearly full', async ({ world, skip }) => {
-    const disk = mountDisk(world, { skip });
+    const disk = mountDisk(world, 20) ?? skip();
     const { client } = await world.redis();
     const site = await world.site(tree(300), { latency: 30 });
     const run = world.start(`crawl ${site.url} ${QUICK}`);
@@ -106,7 +89,7 @@ describe.concurrent('the crawl waits for room when the disk', () => {
   });
 
   test('is full, with the private Redis and the index on it too', async ({ world, skip }) => {
-    const disk = mountDisk(world, { skip });
+    const disk = mountDisk(world, 20) ?? skip();
     const site = await world.site(tree(300), { latency: 30 });
     const run = world.start(`crawl ${site.url} --name r --delay 0 --workers 1`);
     await until(() => site.log.length > 40);

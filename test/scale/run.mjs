@@ -42,6 +42,7 @@ function whyNoNamespaces() {
 try {
   install();
   const whyNot = whyNoNamespaces();
+  if (whyNot && process.env.CI === 'true') throw new SetupError(`CI needs network namespaces, and ${whyNot}.`);
   const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--config', 'test/scale/vitest.config.ts'];
   const command = [...vitest, ...process.argv.slice(2)];
   const passed = whyNot

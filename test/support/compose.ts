@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { redisProgram } from '../../libs/control/index.ts';
+import { canRun } from './needs.ts';
 import { launch, succeed } from './programs.ts';
 import { freePort } from './redis.ts';
 import { until } from './until.ts';
@@ -13,13 +14,10 @@ const compose = [['docker', 'compose'], ['docker-compose']].find(
   ([program, ...args]) => spawnSync(program, [...args, 'version']).status === 0,
 );
 
-/** A test that needs compose, though no engine. Without it the test is skipped, but in CI it fails. */
+/** A test that needs compose, though no engine. */
 export const composeTest = (name, body) =>
   test.concurrent(name, async ({ world, skip, expect }) => {
-    const missing = 'Neither docker compose nor docker-compose is on PATH';
-    if (!compose && process.env.CI === 'true') throw new Error(`${missing}, and CI must check docker-compose.yml.`);
-    if (!compose) process.stderr.write(`Skipped "${name}": ${missing}.\n`);
-    skip(!compose, missing);
+    skip(!canRun(compose, 'Neither docker compose nor docker-compose is on PATH'));
     await body({ world, expect });
   });
 
