@@ -21,7 +21,7 @@ export const EXPORT_OPTIONS = {
   unique: toggle('One page of each group of copies.'),
   skipped: toggle('Skipped URLs too.'),
   text: toggle("Add each page's main text."),
-  markdown: toggle("For jsonl: add each page's main content as Markdown."),
+  markdown: toggle("For jsonl and parquet: add each page's main content as Markdown."),
   rows: { type: text, value: 'FIELD', help: 'For csv, jsonl and parquet: a row for each item of this list.' },
   columns: repeatable('A,B', 'For csv, jsonl and parquet: these columns, in this order.'),
   meta: toggle('Add author, dates, canonical, Open Graph, JSON-LD, microdata and signals on use for AI.'),

@@ -59,7 +59,7 @@ export const FORMATS = {
   parquet: {
     description: 'A table with typed columns, and a row for each URL.',
     unit: 'row',
-    takes: ['skipped', 'text', 'markdown', 'select', 'remove', 'rows', 'columns'],
+    takes: ['skipped', 'text', 'markdown', 'meta', 'select', 'remove', 'rows', 'columns'],
     stream: withFields(() => import('./parquet.ts')),
   },
   links: { description: 'A spreadsheet row for each link.', unit: 'row', stream: () => import('./links.ts') },

@@ -41,7 +41,8 @@ function captureOfRefusal(entry: Candidate, { reason, detail }: Refusal): Captur
     ...loggedFieldsOf(entry),
     // A data: URL can be the whole page.
     url: entry.url.slice(0, reason === 'scheme' ? 256 : 2 * URL_LIMITS.length),
-    ...(entry.post && { post: { ...entry.post, body: entry.post.body.slice(0, MAX_POST_BYTES) } }),
+    // A body that is cut stays over the limit, so that it is never sent if the refusal is judged again.
+    ...(entry.post && { post: { ...entry.post, body: entry.post.body.slice(0, MAX_POST_BYTES + 1) } }),
     anchor: shortAnchor(entry.anchor) || null,
     reason,
     ...(detail && { detail: shortDetail(detail) }),

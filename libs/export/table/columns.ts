@@ -8,7 +8,7 @@ import { type Levels, valueAt } from './rows.ts';
 import type { SurveyedField } from './survey.ts';
 
 /** The options that add keys to a record. */
-type ContentOption = 'text' | 'markdown';
+type ContentOption = 'text' | 'markdown' | 'meta';
 
 export interface Column {
   readonly name: string;
@@ -33,6 +33,8 @@ const FURTHER_KEYS: Readonly<Record<string, ColumnType>> = {
   contentDigest: 'text', declaredCharset: 'text', noindex: 'boolean', nofollow: 'boolean', linksCut: 'boolean',
   asset: 'boolean', external: 'boolean', original: 'json', 'post.contentType': 'text', 'post.body': 'text',
   fields: 'json', unreadValues: 'json',
+  meta: 'json', 'meta.author': 'text', 'meta.published': 'text', 'meta.modified': 'text', 'meta.canonical': 'text',
+  'meta.alternates': 'json', 'meta.openGraph': 'json', 'meta.jsonLd': 'json', 'meta.microdata': 'json', 'meta.ai': 'json',
 };
 
 const KEY_TYPES = new Map(Object.entries({ ...USUAL_KEYS, ...FURTHER_KEYS }));
@@ -40,6 +42,7 @@ const KEY_TYPES = new Map(Object.entries({ ...USUAL_KEYS, ...FURTHER_KEYS }));
 const KEYS_OF_OPTIONS: readonly (readonly [ContentOption, readonly string[]])[] = [
   ['text', TEXT_KEYS],
   ['markdown', ['markdown']],
+  ['meta', ['meta']],
 ];
 
 const PAGE = 'page.';

@@ -44,7 +44,7 @@ async function* rowsOf(job: ExportJob, path: readonly string[], columns: readonl
     }
   }
   const needs = (option: Column['needs']): boolean => columns.some((column) => column.needs === option);
-  const options = { ...job.options, text: needs('text'), markdown: needs('markdown') };
+  const options = { ...job.options, text: needs('text'), markdown: needs('markdown'), meta: needs('meta') };
   for await (const record of exportedRecords({ ...job, options, records: withRows, count: () => {} })) {
     for (const levels of rowsIn(record.fields ?? {}, path)) {
       job.count();

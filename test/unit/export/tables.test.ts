@@ -78,9 +78,12 @@ test.each([
   expect(Object.entries(JSON.parse(lines[0]))).toEqual(Object.entries(first));
 });
 
-test("a column of the page's text needs no --text", async () => {
-  const folder = await storedCrawl([{ url: 'https://a.example/', body: '<p>Hello' }]);
-  expect((await exported(folder, { format: 'csv', columns: ['text'] })).lines).toEqual(['text', 'Hello']);
+test("a column of the page's text or metadata needs no other option", async () => {
+  const folder = await storedCrawl([{ url: 'https://a.example/', body: '<meta name=author content=A><p>Hello' }]);
+  expect((await exported(folder, { format: 'csv', columns: ['text,meta.author'] })).lines).toEqual([
+    'text,meta.author',
+    'Hello,A',
+  ]);
 });
 
 test.each([

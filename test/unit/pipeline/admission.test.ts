@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { settingsOf } from '../../../libs/config/index.ts';
+import { entryOf } from '../../../libs/model/index.ts';
 import { Admission } from '../../../libs/pipeline/admission.ts';
 import { TurnResult } from '../../../libs/pipeline/turn-result.ts';
 import { scopeRules } from '../../../libs/scope/index.ts';
@@ -121,4 +122,13 @@ test('timers run while a long list of links is judged', async () => {
   });
   await admission.judge(result).finally(() => clock.mockRestore());
   expect([...seen]).toEqual([false, true]);
+});
+
+test('a POST that is too long is not let in by the shortened body of its refusal', async () => {
+  const post = { contentType: 'application/json', body: JSON.stringify(['x'.repeat(20_000)]) };
+  const { refusals } = await admissionWith({ exclude: '/q' }).judge([{ url: 'http://a.test/q', carries: { post } }]);
+  const entry = entryOf(refusals[0].record);
+  const { admission } = admissionWith();
+  expect(await admission.readmit([entry])).toEqual([]);
+  expect(await admission.readmit([{ ...entry, post: { ...post, body: '[]' } }])).toHaveLength(1);
 });
