@@ -5,6 +5,9 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { bundlePrograms } from './bundle.mjs';
 
+/** The script that runs in rendered pages. */
+const IN_PAGE = 'libs/extensions/render/in-page';
+
 async function bundlePage(from, to) {
   const { metafile } = await build({
     absWorkingDir: process.cwd(),
@@ -37,5 +40,11 @@ const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc
 cpSync('libs/frontier/lua', 'dist/libs/frontier/lua', { recursive: true });
 chmodSync('dist/apps/cli/main.js', 0o755);
 writeLicences(await bundlePage('apps/console/page', 'dist/apps/console/page'));
+await build({
+  absWorkingDir: process.cwd(),
+  entryPoints: [`${IN_PAGE}/main.ts`],
+  outdir: `dist/${IN_PAGE}`,
+  bundle: true,
+});
 writeLicences(await bundlePrograms());
 process.exit(status ?? 1);

@@ -46,6 +46,11 @@ async function load(role: string | undefined): Promise<(service: Service, assign
     const { runWorker } = await import('../worker/worker.ts');
     return (service, { concurrency, outlastsCrawl }) => runWorker({ ...service, outlastsCrawl }, concurrency);
   }
+  if (role === 'renderer') {
+    const { runRenderer } = await import('../worker/worker.ts');
+    return (service, { concurrency, outlastsCrawl, browser, tabs }) =>
+      runRenderer({ ...service, outlastsCrawl }, concurrency, { browser, tabs });
+  }
   const { runIndexer } = await import('../../libs/control/indexer/index.ts');
   return (service, { threads }) => {
     // Fetching never waits for indexing, not for a core either.

@@ -67,6 +67,7 @@ export function countsTable(status: Status): string {
     formatSize(bytes),
     answered4xx > 0 && `${formatCount(answered4xx)} answered 4xx`,
     status.unchanged > 0 && `${formatCount(status.unchanged)} unchanged`,
+    status.rendered > 0 && `${formatCount(status.rendered)} rendered`,
     cut > 0 && `${formatCount(cut)} cut short`,
   ];
   const sitemapNotes = Object.entries(sitemaps).map(([outcome, count]) => `${formatCount(count)} ${outcome}`);
@@ -83,6 +84,13 @@ export function countsTable(status: Status): string {
   return formatTable(rows, '  ');
 }
 
+/** What to add to the command, if pages look empty without a browser. */
+export function browserAdvice({ needBrowser }: Status): string[] {
+  const pages =
+    needBrowser === 1 ? '1 page looks as if it needs' : `${formatCount(needBrowser)} pages look as if they need`;
+  return needBrowser > 0 ? [`${pages} a browser. To render them, crawl with --render auto --fresh.`] : [];
+}
+
 export const stateWords = ({ state, endedBy }: Status): string =>
   endedBy && endedBy !== 'complete' ? `${state} at its --${endedBy}` : state;
 
@@ -97,5 +105,10 @@ export function statusText(status: Status): string {
   });
   const queues =
     rows.length > 0 ? `Longest queues, of ${plural(hostsWaiting, 'host')}:\n${formatTable(rows, '  ')}` : '';
-  return head + formatTable(holdUps.map((sentence) => [sentence])) + countsTable(status) + queues;
+  return (
+    head +
+    formatTable([...holdUps, ...browserAdvice(status)].map((sentence) => [sentence])) +
+    countsTable(status) +
+    queues
+  );
 }

@@ -45,7 +45,7 @@ interface FieldOptions {
 
 type LinkOptions = string | { select: string } | { path: string };
 
-type MachineKey = 'data' | 'redis' | 'workers' | 'concurrency' | 'grace' | 'logLevel';
+type MachineKey = 'data' | 'redis' | 'workers' | 'concurrency' | 'browser' | 'tabs' | 'grace' | 'logLevel';
 
 /** The keys of a crawl file, and the options of the machine. */
 export interface CrawlOptions extends Flags<typeof CRAWL_OPTIONS>, Flags<Pick<typeof MACHINE_OPTIONS, MachineKey>> {
@@ -97,10 +97,23 @@ async function run(
   gently: AbortSignal,
   onLive: (live: LivePages) => void,
 ): Promise<CrawlSummary> {
-  const { data, redis, workers, concurrency, grace, logLevel = 'warn', fresh, signal: _, config, ...own } = options;
+  const {
+    data,
+    redis,
+    workers,
+    concurrency,
+    browser,
+    tabs,
+    grace,
+    logLevel = 'warn',
+    fresh,
+    signal: _,
+    config,
+    ...own
+  } = options;
   const machine = parseOptions(
     MACHINE_OPTIONS,
-    givenOptions(MACHINE_OPTIONS, { data, redis, workers, concurrency, grace, logLevel }, {}),
+    givenOptions(MACHINE_OPTIONS, { data, redis, workers, concurrency, browser, tabs, grace, logLevel }, {}),
   );
   useAwsVariables(process.env);
   const checked = await checkCrawlFile(JSON.stringify(own), process.env);

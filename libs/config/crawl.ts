@@ -90,6 +90,14 @@ export const CRAWL_OPTIONS = {
     help: 'on, off, only (follow no links), or auto: on unless a depth or page limit was given.',
   },
   assets: { type: values.yesOrNo, default: false, help: 'Also fetch what pages need to display, from any host.' },
+  render: {
+    type: choice('off', 'auto', 'always'),
+    value: 'MODE',
+    default: 'off',
+    help: "Run pages' scripts in a browser: off, auto (only for pages that need it) or always.",
+  },
+  waitFor: { type: text, value: 'SELECTOR', help: 'A rendered page is not done until this CSS selector matches.' },
+  screenshots: { type: values.yesOrNo, default: false, help: 'Render every page, and keep a picture of it.' },
   external: {
     type: choice('skip', 'check'),
     value: 'MODE',

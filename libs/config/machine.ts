@@ -44,6 +44,13 @@ export const MACHINE_OPTIONS = {
     default: 1024,
     help: 'The most pages that one worker process fetches at once.',
   },
+  browser: { type: text, value: 'PATH', help: 'The Chromium or Chrome to render with, by default the best one found.' },
+  tabs: {
+    type: parsedBy(wholeNumber(1, 256)),
+    value: 'N',
+    default: 4,
+    help: 'The most pages that one renderer process renders at once.',
+  },
   grace: {
     type: parsedBy(inRange(parseDuration, '0', '1h')),
     value: 'DURATION',
@@ -67,3 +74,5 @@ export const MACHINE_OPTIONS = {
 } as const satisfies OptionTable;
 
 export type MachineSettings = Parsed<typeof MACHINE_OPTIONS>;
+
+export type BrowserSettings = Pick<MachineSettings, 'browser' | 'tabs'>;

@@ -20,7 +20,17 @@ function changedFixedRules(before: Settings, after: Settings): string | undefine
 }
 
 /** These decided what the seen set holds, so a crawl cannot go on under others. */
-const FIXED_OPTIONS = ['scope', 'include', 'exclude', 'maxDepth', 'assets', 'external', 'baseline', 'revisit'] as const;
+const FIXED_OPTIONS = [
+  'scope',
+  'include',
+  'exclude',
+  'maxDepth',
+  'assets',
+  'render',
+  'external',
+  'baseline',
+  'revisit',
+] as const;
 
 function changedFixedKey(before: Settings, after: Settings): keyof Settings | undefined {
   // Pages are counted by seed only in a crawl that started with this limit, so its value may change but not its presence.
@@ -46,6 +56,11 @@ export function resumeOptions(name: string, stored: CrawlOptions | undefined, gi
   const before = settingsOf(stored ?? options);
   const after = settingsOf(options);
   if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
+  if (after.render === 'off' && (after.waitFor || after.screenshots)) {
+    throw new UsageError(
+      `${flagOf(after.waitFor ? 'waitFor' : 'screenshots')} needs --render auto or --render always.`,
+    );
+  }
   const was = changedFixedOption(before, after) ?? changedFixedRules(before, after);
   if (was) {
     const fix = 'Give another --name for a second crawl, or --fresh to start over';

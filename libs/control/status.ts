@@ -38,6 +38,11 @@ export interface Status {
   readonly cut: number;
   /** Pages that had not changed since the baseline. */
   readonly unchanged: number;
+  readonly rendered: number;
+  /** With rendering off, the pages that look as if they need it. */
+  readonly needBrowser: number;
+  /** Of the queued ones. */
+  readonly waitingForBrowser: number;
   readonly seedsFetched: number;
   readonly reasons: { readonly skipped: Counts; readonly failed: Counts };
   readonly sitemaps: Counts;
@@ -90,17 +95,19 @@ export function hostStatus(host: HostState, now: number): HostStatus {
 }
 
 function holdUpsOf(
-  { state, fault, isSeeding, now }: Snapshot,
+  { state, fault, isSeeding, now, counts }: Snapshot,
   { window }: Settings,
   workers: readonly ProcessStatus[],
 ): string[] {
   if (state === 'paused') return ['It is paused. Go on with weft resume.'];
   if (state !== 'running') return fault ? [fault] : [];
   const sleepMs = opensInMs(window, now);
+  const unserved = workers.some(({ tabs }) => tabs) ? 0 : (counts['queued:render'] ?? 0);
   return [
     isSeeding && 'Seeds are still going in. If that was cut off, weft resume repeats it.',
     sleepMs > 0 && `It sleeps outside its window, which opens in ${formatDuration(sleepMs)}.`,
     workers.length === 0 && 'No worker is alive. Start one with weft worker.',
+    unserved > 0 && 'Pages wait for a browser, and no renderer is alive. Start one with weft renderer.',
     ...new Set(workers.map(({ trouble }) => trouble)),
   ].filter((sentence) => typeof sentence === 'string');
 }
@@ -135,6 +142,9 @@ export async function readStatus(
     answered4xx: counts['answered-4xx'] ?? 0,
     cut: counts.cut ?? 0,
     unchanged: counts.unchanged ?? 0,
+    rendered: counts.rendered ?? 0,
+    needBrowser: counts['need-browser'] ?? 0,
+    waitingForBrowser: counts['queued:render'] ?? 0,
     seedsFetched: counts['seeds:fetched'] ?? 0,
     reasons: { skipped: countsUnder(counts, 'skipped:'), failed: countsUnder(counts, 'failed:') },
     sitemaps: countsUnder(counts, 'sitemaps:'),

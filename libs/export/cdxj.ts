@@ -1,5 +1,6 @@
-import type { PageRecord, Post, WarcPointer } from '../model/index.ts';
+import { type PageRecord, type WarcPointer, withoutFragment } from '../model/index.ts';
 import { jsonOf } from './jsonl.ts';
+import { postQuery, type SentBody } from './post-query.ts';
 
 /** The key under which replay tools look a URL up: `https://www.Example.com/A?y&x` is `com,example)/a?x&y`. */
 function searchKey(url: string): string {
@@ -12,21 +13,33 @@ function searchKey(url: string): string {
   return `${host.join(',')}${port && `:${port}`})${pathname}${query}`;
 }
 
-/** Replay tools tell a POST from a GET by `__wb_method` and the body's values, added to the query. */
-function queryOf({ contentType, body }: Post): string {
-  if (contentType !== 'application/json') return body;
-  const query = new URLSearchParams();
-  JSON.parse(body, (name, value) => (value instanceof Object ? value : query.append(name, String(value))));
-  return query.toString();
+export interface IndexedResponse extends Pick<PageRecord, 'url' | 'digest' | 'contentType' | 'status' | 'fetchedAt'> {
+  readonly post?: SentBody | undefined;
+  /** By default POST with a `post`, and GET without. */
+  readonly method?: string | undefined;
+}
+
+function lookedUpAs(url: string, method: string | undefined, requestBody: string | undefined): string {
+  if (!method) return url;
+  return `${url}${url.includes('?') ? '&' : '?'}__wb_method=${method}${requestBody ? `&${requestBody}` : ''}`;
 }
 
 /** A line of a CDXJ index, for a response at `place`. */
-export function cdxjLine(record: PageRecord, { file, offset, length }: WarcPointer): string {
-  const { url, digest, contentType, status, fetchedAt, post } = record;
+export function cdxjLine(record: IndexedResponse, { file, offset, length }: WarcPointer): string {
+  const { digest, contentType, status, fetchedAt, post, method = post && 'POST' } = record;
+  const requestBody = post && postQuery(post);
+  const url = withoutFragment(record.url);
   const timestamp = (fetchedAt ?? '').replace(/\D/g, '').slice(0, 14);
-  const block = { url, digest, mime: contentType ?? 'unk', status, offset, length, filename: file };
-  if (!post) return `${searchKey(url)} ${timestamp} ${jsonOf(block)}`;
-  const requestBody = queryOf(post);
-  const key = searchKey(`${url}${url.includes('?') ? '&' : '?'}__wb_method=POST&${requestBody}`);
-  return `${key} ${timestamp} ${jsonOf({ ...block, method: 'POST', requestBody })}`;
+  const block = {
+    url,
+    digest,
+    mime: contentType ?? 'unk',
+    status,
+    offset,
+    length,
+    filename: file,
+    method,
+    requestBody,
+  };
+  return `${searchKey(lookedUpAs(url, method, requestBody))} ${timestamp} ${jsonOf(block)}`;
 }

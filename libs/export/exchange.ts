@@ -69,6 +69,16 @@ async function* recode(stored: Bytes, isPacked: boolean, compress: boolean): Asy
   else yield* gzipChunks({ length: stored.length, chunks: () => whole(stored) });
 }
 
+/** A record that stands alone, such as a screenshot. */
+export async function* readRecord(
+  folder: CrawlFolder,
+  pointer: WarcPointer,
+  compress: boolean,
+): AsyncGenerator<Buffer> {
+  const stored = await storedBytes(folder, pointer);
+  yield* recode(stored, isGzipMember(await inMemory(stored, 1)), compress);
+}
+
 export async function readExchange(
   folder: CrawlFolder,
   pointer: WarcPointer,

@@ -1,5 +1,6 @@
 // File names made from crawled text: safe on Linux, macOS and Windows, and never outside their folder.
 import { unescape as percentDecode } from 'node:querystring';
+import { routeOf } from '../model/index.ts';
 import { StringCounter } from './string-counter.ts';
 
 /** In bytes. File systems allow 255 a name, and many Windows programs 260 characters a path. */
@@ -27,7 +28,11 @@ export function safeName(text: string): string {
 /** A URL's host and path as folders, and its last segment, decoded. */
 export function pathPartsOf(url: string): { folders: string[]; leaf: string; query: string } {
   const { host, pathname, search } = new URL(url);
-  const segments = pathname.split('/').map((segment) => percentDecode(segment));
+  // A hash route is laid out as a path below its page.
+  const route = routeOf(url).replace(/^#!?/, '');
+  const segments = (route ? pathname.replace(/\/$/, '') + route : pathname)
+    .split('/')
+    .map((segment) => percentDecode(segment));
   const leaf = segments.pop() || 'index';
   return { folders: [host, ...segments.filter(Boolean)], leaf, query: percentDecode(search.slice(1)) };
 }

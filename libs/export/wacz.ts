@@ -84,7 +84,7 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
   }
 
   const contents = Object.entries({
-    [`archive/${WARC}`]: warcFile(job, WARC, onPlaced),
+    [`archive/${WARC}`]: warcFile(job, WARC, onPlaced, (resource, place) => index.add(cdxjLine(resource, place))),
     'indexes/index.cdx': index.sorted(),
     'pages/pages.jsonl': pageList(),
   });

@@ -1,16 +1,22 @@
 import { basename } from 'node:path';
 import type { PageRecord, WarcPointer } from '../model/index.ts';
 import { locateBody, skipUnreadable, warcinfoRecord } from '../storage/index.ts';
-import { readExchange } from './exchange.ts';
+import type { IndexedResponse } from './cdxj.ts';
+import { readExchange, readRecord } from './exchange.ts';
 import type { Chunks, ExportJob } from './job.ts';
+import { describeResource } from './page-resources.ts';
 
 export const EXPORTING_SOFTWARE = 'weft';
 
-/** A WARC file of that name, compressed unless the name ends in `.warc`. `onPlaced` is told where each response went. */
+/**
+ * A WARC file of that name, compressed unless the name ends in `.warc`. `onPlaced` is told where each page's response
+ * went, and `onResource` where each went that a rendered page loaded.
+ */
 export async function* warcFile(
   job: ExportJob,
   file: string,
   onPlaced?: (record: PageRecord, place: WarcPointer) => Promise<void>,
+  onResource?: (resource: IndexedResponse, place: WarcPointer) => Promise<void>,
 ): AsyncGenerator<Buffer> {
   const compress = !/\.warc$/i.test(file);
   const info = warcinfoRecord(
@@ -20,6 +26,14 @@ export async function* warcFile(
   );
   yield info;
   let offset = info.length;
+  async function* place(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Buffer, WarcPointer> {
+    const start = offset;
+    for await (const chunk of chunks) {
+      yield chunk;
+      offset += chunk.length;
+    }
+    return { file, offset: start, length: offset - start };
+  }
   for await (const record of job.records()) {
     if (!record.warc) {
       job.leaveOut('no-response');
@@ -29,14 +43,19 @@ export async function* warcFile(
     const exchange = await readExchange(home.folder, home.warc, compress).catch(skipUnreadable(job.folder));
     if (!exchange) continue;
     const { request, response } = exchange;
-    yield request;
-    offset += request.length;
-    const start = offset;
-    for await (const chunk of response) {
-      yield chunk;
-      offset += chunk.length;
+    yield* place([request]);
+    const placed = yield* place(response);
+    await onPlaced?.(record, placed);
+    for (const pointer of record.resources ?? []) {
+      const resource = await readExchange(job.folder, pointer, compress).catch(skipUnreadable(job.folder));
+      if (!resource) continue;
+      yield* place([resource.request]);
+      const placed = yield* place(resource.response);
+      await onResource?.(await describeResource(job.folder, pointer, resource.request), placed);
     }
-    await onPlaced?.(record, { file, offset: start, length: offset - start });
+    for (const pointer of [record.dom, record.screenshot]) {
+      if (pointer) yield* place(readRecord(job.folder, pointer, compress));
+    }
     job.count();
   }
 }

@@ -1,9 +1,15 @@
 // What a crawl's credentials, rules, plug-ins and login add to a worker. Their heavy parts load only where they are used.
-import { fillVariables, type Settings, type Variables } from '../config/index.ts';
+import { type BrowserSettings, fillVariables, type Settings, type Variables } from '../config/index.ts';
 import { createProxyChooser, parseProxy } from '../http/index.ts';
 import type { CrawlSetup, Credentials, Extension } from '../pipeline/index.ts';
 import { guardedAgainstActions } from './actions/index.ts';
 import { loginExtension, type SessionStore } from './login/index.ts';
+import { findBrowser } from './render/browser/find.ts';
+import type { Renderer } from './render/browser/index.ts';
+import { browserHints } from './render/hint.ts';
+import type { RenderServices } from './render/index.ts';
+
+export type { Renderer };
 
 /** What the process gives to the extensions. */
 export interface Surroundings {
@@ -12,10 +18,17 @@ export interface Surroundings {
   readonly directory: string;
   /** Where the cluster keeps its login. Without it, the login is this process's alone. */
   readonly sessions?: SessionStore;
+  readonly rendering?: RenderServices;
   warn(message: string): void;
 }
 
 type Loader = (settings: Settings, surroundings: Surroundings) => Promise<Extension[]>;
+
+const loadRendering: Loader = async (settings, { rendering = {} }) => {
+  if (settings.render === 'off') return [browserHints];
+  const { renderExtension } = await import('./render/index.ts');
+  return [renderExtension(settings, rendering)];
+};
 
 const loadRules: Loader = async (settings, { warn }) => {
   if (settings.rules.length === 0) return [];
@@ -35,8 +48,11 @@ const loadLogin: Loader = async ({ login, cookies, header, basicAuth }, { variab
   return [await loginExtension(login, variables, sessions, warn)];
 };
 
-/** In the order of their steps: a plug-in sees what the rules found, and cannot bring back a logout link. */
-const loaders: readonly Loader[] = [loadRules, loadPlugins, loadLogin];
+/**
+ * In the order of their steps: rules read the rendered page, and a plug-in sees what the rules found, and cannot bring
+ * back a logout link.
+ */
+const loaders: readonly Loader[] = [loadRendering, loadRules, loadPlugins, loadLogin];
 
 async function credentialsOf(settings: Settings, { variables, warn }: Surroundings): Promise<Credentials | undefined> {
   const { login, cookies, basicAuth, header, plugins } = settings;
@@ -62,4 +78,14 @@ export async function setUpCrawl(written: Settings, surroundings: Surroundings):
     proxyFor: createProxyChooser(proxies, variables),
     extraRootsFile: variables.NODE_EXTRA_CA_CERTS,
   };
+}
+
+/** A browser for this process. A UserError says if there is none to be had. */
+export async function openRenderer(
+  { browser, tabs }: BrowserSettings,
+  { variables, warn }: Pick<Surroundings, 'variables' | 'warn'>,
+): Promise<Renderer> {
+  const program = findBrowser(browser, variables);
+  const { Renderer } = await import('./render/browser/index.ts');
+  return new Renderer(tabs, { program, variables, warn });
 }

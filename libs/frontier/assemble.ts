@@ -15,6 +15,7 @@ export type ScriptName =
   | 'lease'
   | 'login'
   | 'promote'
+  | 'render'
   | 'report'
   | 'retry'
   | 'robots'

@@ -24,6 +24,7 @@ const STORED_NAMES: Readonly<Record<RareField, string>> = {
   post: 'post',
   prior: 'prior',
   isRefetch: 'again',
+  needsBrowser: 'browser',
   attempts: 'attempts',
 };
 

@@ -1,7 +1,7 @@
 import { isIPv4 } from 'node:net';
 import { hostOf, requestName, siteOf } from '../model/index.ts';
 import { decodeEntry, encodeEntry, encodeFailure } from './entry.ts';
-import type { Commit, Lease, LeaseRequest, NoLease, WakeUp } from './lease.ts';
+import { type Commit, LEASE_MS, type Lease, type LeaseRequest, type NoLease, type WakeUp } from './lease.ts';
 import { chunksOf } from './links.ts';
 import { EARLY_MS, type Incident } from './pace.ts';
 import { openQueue } from './queues.ts';
@@ -40,6 +40,7 @@ export class Frontier {
   private readonly sharedPace: SharedPace;
   private readonly scripts: Scripts;
   private readonly turns: ReturnType<typeof openQueue<WakeUp>>;
+  private renders: ReturnType<typeof openQueue<WakeUp>> | undefined;
 
   constructor(scripts: Scripts) {
     this.scripts = scripts;
@@ -55,6 +56,7 @@ export class Frontier {
     return {
       ...reply,
       token: request.token,
+      lane: wakeUp.lane,
       host,
       slot: wakeUp.slot,
       entries: reply.entries.split('\n').map(decodeEntry),
@@ -135,18 +137,32 @@ export class Frontier {
     return (await this.scripts.ask((redis) => redis.hexists(this.scripts.keys.host + host, 'opened'))) === 1;
   }
 
-  close(): Promise<void> {
-    return this.turns.close();
+  /** Says that a renderer is alive. Until one is, a host's plain URLs never wait behind those that need a browser. */
+  async announceRenderer(): Promise<void> {
+    await this.scripts.redis.set(this.scripts.keys.renderer, 1, 'PX', LEASE_MS).catch(() => {});
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.turns.close(), this.renders?.close()]);
   }
 
   private async wake<Reply extends Waking>(reply: Reply): Promise<Reply> {
-    const jobs = reply.wakeUps?.map(({ host, slot, generation, delayMs }) => ({
+    const jobs = (reply.wakeUps ?? []).map(({ delayMs, ...data }) => ({
       name: 'turn',
-      data: { host, slot, generation },
+      data,
       opts: delayMs > EARLY_MS ? { delay: delayMs - EARLY_MS + 1 } : {},
     }));
-    // The host stays in the due set, so a sweep makes up for a job that could not be added.
-    if (jobs) await this.turns.addBulk(jobs).catch(this.scripts.reportQueueError);
+    for (const lane of new Set(jobs.map(({ data }) => data.lane))) {
+      const queue = this.queueOf(lane);
+      // The host stays in the due set, so a sweep makes up for a job that could not be added.
+      await queue.addBulk(jobs.filter(({ data }) => data.lane === lane)).catch(this.scripts.reportQueueError);
+    }
     return reply;
+  }
+
+  private queueOf(lane: WakeUp['lane']): ReturnType<typeof openQueue<WakeUp>> {
+    if (!lane) return this.turns;
+    this.renders ??= openQueue(this.scripts, 'renders');
+    return this.renders;
   }
 }

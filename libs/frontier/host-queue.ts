@@ -17,18 +17,30 @@ export class HostQueue {
   }
 
   /** How many URLs could be taken now. */
-  size(): Promise<number> {
-    return this.scripts.redis.llen(this.scripts.keys.queue + this.host);
+  async size(): Promise<number> {
+    const sizes = await Promise.all(this.lanes().map((lane) => this.scripts.redis.llen(lane)));
+    return sizes.reduce((sum, size) => sum + size);
   }
 
-  /** An entry that could be taken now, and how many come before it. It reads from the back, as the head moves. */
+  /** An entry that could be taken now, and how many come before it in its lane. */
   async findQueued(isWanted: EntryTest): Promise<{ entry: QueueEntry; ahead: number } | undefined> {
-    const { redis, keys } = this.scripts;
+    const found = await Promise.all(this.lanes().map((lane) => this.findInLane(lane, isWanted)));
+    return found.find(Boolean);
+  }
+
+  private lanes(): string[] {
+    const { queue, renderQueue } = this.scripts.keys;
+    return [queue + this.host, renderQueue + this.host];
+  }
+
+  /** It reads from the back, as the head moves. */
+  private async findInLane(
+    lane: string,
+    isWanted: EntryTest,
+  ): Promise<{ entry: QueueEntry; ahead: number } | undefined> {
+    const { redis } = this.scripts;
     for (let start = -PAGE; ; start -= PAGE) {
-      const [lines, size] = await Promise.all([
-        redis.lrange(keys.queue + this.host, start, start + PAGE - 1),
-        this.size(),
-      ]);
+      const [lines, size] = await Promise.all([redis.lrange(lane, start, start + PAGE - 1), redis.llen(lane)]);
       const entries = lines.map(decodeEntry);
       const entry = entries.find(isWanted);
       if (entry) return { entry, ahead: Math.max(0, size + start) + entries.indexOf(entry) };

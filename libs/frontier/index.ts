@@ -16,6 +16,7 @@ export {
 } from './process-registry.ts';
 export { consumeQueue, openQueue } from './queues.ts';
 export * from './redis/index.ts';
+export { RenderStore, type RenderVerdict } from './render-store.ts';
 export { RobotsStore } from './robots.ts';
 export { CrawlGone, type CrawlRef, FrontierError, Scripts } from './scripts.ts';
 export type { HostClaim } from './shared-pace.ts';

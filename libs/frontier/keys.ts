@@ -23,6 +23,10 @@ export const KEY_NAMES = {
   hosts: 'hosts',
   host: 'host:',
   queue: 'queue:',
+  renderQueue: 'render-queue:',
+  renderer: 'renderer',
+  verdicts: 'verdicts:',
+  responses: 'responses',
   later: 'later',
   blocked: 'blocked',
   due: 'due',
@@ -47,9 +51,10 @@ export const KEY_NAMES = {
   dead: 'dead',
   news: 'news',
   turnsWaiting: 'turns:wait',
+  rendersWaiting: 'renders:wait',
 } as const;
 
-export const QUEUE_NAMES = { turns: 'turns', index: 'index' } as const;
+export const QUEUE_NAMES = { turns: 'turns', renders: 'renders', index: 'index' } as const;
 
 export type Keys = Readonly<Record<keyof typeof KEY_NAMES, string>>;
 

@@ -7,11 +7,13 @@ import type { PaceReport, SlotPace, Trouble } from './pace.ts';
 /** How long a process, and each of its leases, counts as alive after a heartbeat. */
 export const LEASE_MS = 10_000;
 
-/** A job of the turns queue: this slot of this host is due. */
+/** A job of the turns queue or the renders queue: this slot of this host is due. */
 export interface WakeUp {
   readonly host: string;
   readonly slot: number;
   readonly generation: number;
+  /** Set for a turn at the URLs that need a browser, which only a renderer takes. */
+  readonly lane?: 'render' | undefined;
 }
 
 export interface LeaseRequest {
@@ -24,7 +26,7 @@ export interface LeaseRequest {
 }
 
 /** A batch of one host's URLs, which one worker holds until it commits or dies. */
-export interface Lease extends SlotPace {
+export interface Lease extends SlotPace, Pick<WakeUp, 'lane'> {
   readonly token: string;
   readonly host: string;
   readonly slot: number;

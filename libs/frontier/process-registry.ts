@@ -9,6 +9,8 @@ export interface ProcessInfo {
   readonly machine: string;
   readonly pid: number;
   readonly turns?: number;
+  /** Set for a renderer, which is a worker with a browser. */
+  readonly tabs?: number | undefined;
   /** URLs that it has committed. */
   readonly done?: number;
   readonly pagesPerSecond?: number;

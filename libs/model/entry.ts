@@ -30,6 +30,8 @@ export interface Transient {
   readonly prior?: readonly EarlierPointer[] | undefined;
   /** Its URL was fetched earlier in its chain of redirects, and this fetch supersedes that one. */
   readonly isRefetch?: true | undefined;
+  /** It waits in its host's lane for renderers. */
+  readonly needsBrowser?: true | undefined;
   readonly attempts?: number | undefined;
   /** How many workers died holding it. */
   readonly strikes?: number | undefined;

@@ -44,6 +44,9 @@ export const FAIL_REASONS = {
   'redirect-loop': 'Its redirects go round in a circle.',
   'too-many-redirects': 'It is the last of too many redirects in a row.',
   'login-wall': 'It kept asking for a login, even straight after one.',
+  'render-timeout': 'Its scripts kept the browser busy for all of --timeout.',
+  'tab-crashed': "It crashed the browser's tab twice, as by using too much memory.",
+  'browser-died': 'The browser died each time that it had this page open.',
   'step-error': 'A step of the worker or of a plug-in threw or hung on this page.',
   'kills-worker': 'Workers died each time they tried this page on its own.',
 } as const;
@@ -61,6 +64,8 @@ export interface Refusal {
 
 export type Outcome =
   | { readonly outcome: 'fetched' }
+  /** It goes back to the queue, for a renderer. */
+  | { readonly outcome: 'handed-over' }
   | { readonly outcome: 'skipped'; readonly reason: SkipReason; readonly detail?: string }
   | { readonly outcome: 'failed'; readonly reason: FailReason; readonly detail?: string }
   | {

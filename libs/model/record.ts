@@ -55,7 +55,7 @@ export interface PageRecord {
   readonly warc: WarcPointer | null;
   /** The rule or error behind the reason. */
   readonly detail?: string;
-  /** Of the decompressed body, where it came compressed. */
+  /** Of the decompressed body, where it came compressed. Of the DOM, where the page was rendered. */
   readonly contentDigest?: string;
   /** Where the limit cut the decompressed body. Readers stop there too. */
   readonly contentCutAt?: number;
@@ -69,6 +69,16 @@ export interface PageRecord {
   readonly readAs?: string;
   /** Why a document gives no text. */
   readonly unreadable?: UnreadableReason;
+  /** Its title, text and links are those that a browser showed. */
+  readonly rendered?: true;
+  /** It was rendered only in part: it met a limit, or looks empty for want of the request that `detail` names. */
+  readonly renderCut?: true;
+  /** It was not rendered, and looks as if it should be. */
+  readonly needsBrowser?: true;
+  readonly dom?: WarcPointer;
+  readonly screenshot?: WarcPointer;
+  /** The responses to a rendered page's own requests, less those that an earlier page has stored. */
+  readonly resources?: readonly WarcPointer[];
   /** Something that a page needs to display. */
   readonly asset?: true;
   /** The page has not changed since a baseline: `warc` is a revisit record, and the body is here. */

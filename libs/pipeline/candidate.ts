@@ -10,6 +10,7 @@ export const candidateOf = (from: QueueEntry, link: FoundLink): Candidate => ({
   seed: from.seed,
   refusal: link.refusal,
   isInSitemap: link.isInSitemap,
+  needsBrowser: link.needsBrowser,
   ...link.carries,
 });
 

@@ -40,7 +40,8 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
 /** A visit that has its outcome is still stored and has its links judged, unless it is to be tried again. */
 function goesThrough({ outcome }: Visit, chain: ChainName): boolean {
   if (!outcome) return true;
-  return outcome.outcome !== 'deferred' && (chain === 'write' || chain === 'postprocess');
+  const isQueuedAgain = outcome.outcome === 'deferred' || outcome.outcome === 'handed-over';
+  return !isQueuedAgain && (chain === 'write' || chain === 'postprocess');
 }
 
 function isThePagesFault(error: unknown, chain: ChainName): boolean {

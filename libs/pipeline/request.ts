@@ -1,5 +1,5 @@
 import type { Jar } from '../http/cookies/index.ts';
-import type { FetchFailure, Response } from '../http/fetch/index.ts';
+import type { FetchFailure, Request, Response } from '../http/fetch/index.ts';
 
 /** Thrown through a step when its URL must go back to the queue, untried. */
 export class TurnOver extends Error {}
@@ -14,8 +14,13 @@ export interface RequestOptions {
   readonly waitsOutGap?: boolean;
   /** Goes out even though the turn was told to end, as long as the lease holds. */
   readonly outlastsTurn?: boolean;
-  /** Makes it a POST. */
-  readonly body?: Buffer;
+  /** By default POST with a body, and GET without. */
+  readonly method?: Request['method'];
+  readonly body?: Buffer | undefined;
+  /** A rendered page asks for it, so it is part of that page's visit and waits for no clock. */
+  readonly isForPage?: boolean;
+  /** Drops the request, as the loss of the lease does. */
+  readonly signal?: AbortSignal;
   /** In place of the turn's. It takes cookies from every host. */
   readonly jar?: Jar;
 }

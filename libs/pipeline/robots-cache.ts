@@ -29,6 +29,27 @@ export type RobotsRecord =
 
 export type SharedRobots = Pick<RobotsStore<RobotsRecord>, 'ask' | 'keep'>;
 
+/** For a process that is a cluster of one. */
+export const unsharedRobots: SharedRobots = {
+  ask: async () => ({ verdict: 'claimed', record: undefined }),
+  keep: async () => {},
+};
+
+/** What reading robots.txt needs of a turn. */
+export type RobotsAsker = Pick<
+  Turn,
+  | 'lease'
+  | 'settings'
+  | 'credentials'
+  | 'pacer'
+  | 'agents'
+  | 'result'
+  | 'spooler'
+  | 'request'
+  | 'end'
+  | 'reportIncident'
+>;
+
 interface Cached {
   readonly record: RobotsRecord;
   readonly freshUntil: number;
@@ -43,7 +64,7 @@ const delayOf = (record: RobotsRecord | undefined): number =>
   record && 'robots' in record ? record.robots.crawlDelayMs : 0;
 
 /** Follows redirects, which pass only the guard, and archives each hop. */
-async function fetchRobots(origin: string, seed: string, turn: Turn): Promise<FetchResult> {
+async function fetchRobots(origin: string, seed: string, turn: RobotsAsker): Promise<FetchResult> {
   let url = `${origin}/robots.txt`;
   for (let hop = 0; ; hop++) {
     const response = await turn.request(url, { maxBodySize: MAX_ROBOTS_BYTES + 1, waitsOutGap: hop > 0 });
@@ -62,7 +83,7 @@ function afterTrouble(
   { kind, ...cause }: Diagnosis,
   answer: FetchResult,
   before: RobotsRecord | undefined,
-  turn: Turn,
+  turn: RobotsAsker,
 ): Reading {
   if (before && 'robots' in before) return { record: before, freshMs: STALE_COPY_MS };
   const earlier = before && 'trouble' in before ? before : { attempts: 0, failingMs: 0, trouble: undefined };
@@ -84,7 +105,7 @@ async function readRobots(
   origin: string,
   seed: string,
   before: RobotsRecord | undefined,
-  turn: Turn,
+  turn: RobotsAsker,
 ): Promise<Reading> {
   const answer = await fetchRobots(origin, seed, turn);
   const hasFile = answer.kind === 'response' && answer.status < 300;
@@ -140,7 +161,7 @@ export class RobotsCache {
   };
 
   /** The origin's rules, or what becomes of a URL there while they cannot be had. */
-  async consult(origin: string, entry: QueueEntry, turn: Turn): Promise<Robots | Outcome> {
+  async consult(origin: string, entry: QueueEntry, turn: RobotsAsker): Promise<Robots | Outcome> {
     let cached = this.cached.get(origin);
     if (!cached || cached.freshUntil <= performance.now()) {
       const { record, freshMs } = await this.load(origin, entry, turn);
@@ -154,7 +175,7 @@ export class RobotsCache {
     return { outcome: 'deferred', reason: record.trouble.reason, waitMs, costsAttempt: false };
   }
 
-  private async load(origin: string, { seed }: QueueEntry, turn: Turn): Promise<Reading> {
+  private async load(origin: string, { seed }: QueueEntry, turn: RobotsAsker): Promise<Reading> {
     const answer = await this.store.ask(turn.lease.token, origin);
     if (answer.verdict === 'fresh') return answer;
     if (answer.verdict === 'busy') {

@@ -67,7 +67,7 @@ async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, cont
   if (!handle.isValid()) return 0;
 
   const isCommitted = await frontier.commit(lease, {
-    returned: lease.entries.slice(visited),
+    returned: [...result.handedOver, ...lease.entries.slice(visited)],
     deferred: result.deferred,
     failed: result.failed,
     counts: result.counts,
@@ -77,5 +77,6 @@ async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, cont
   });
   if (!isCommitted) return 0;
   admission.remember(links);
-  return visited - result.deferred.length;
+  for (const act of result.afterCommit) act();
+  return visited - result.deferred.length - result.handedOver.length;
 }

@@ -5,7 +5,7 @@ import { type Candidate, hostOf, type Post, type QueueEntry, requestName } from 
 import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../scope/index.ts';
 import { candidateOf } from './candidate.ts';
 import { type CrawlSetup, createTurnContext, type WorkerServices } from './context.ts';
-import type { SharedRobots } from './robots-cache.ts';
+import { unsharedRobots } from './robots-cache.ts';
 import { takeTurn } from './take-turn.ts';
 import type { LeaseHandle } from './turn.ts';
 import type { Visit } from './visit.ts';
@@ -28,11 +28,6 @@ const endlessHandle: LeaseHandle = {
   retain: () => true,
 };
 
-const unsharedRobots: SharedRobots = {
-  ask: async () => ({ verdict: 'claimed', record: undefined }),
-  keep: async () => {},
-};
-
 type FrontierOfTurn = WorkerServices['frontier'];
 
 /** Keeps only what one turn hands to the next: the clock and the cookies. */
@@ -52,6 +47,7 @@ class MemoryFrontier implements FrontierOfTurn {
       token: '',
       host,
       slot: 0,
+      lane: 'render',
       entries: [entry],
       leasedAt: 0,
       revision: 0,

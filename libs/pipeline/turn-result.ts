@@ -22,7 +22,7 @@ function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' }
   const page = { ...BLANK_RECORD, ...record, ...loggedFieldsOf(entry) };
   if (entry.kind === 'asset') page.asset = true;
   if (entry.kind === 'check') page.external = true;
-  if (outcome.outcome !== 'deferred') page.outcome = outcome.outcome;
+  if (outcome.outcome !== 'deferred' && outcome.outcome !== 'handed-over') page.outcome = outcome.outcome;
   if (outcome.outcome === 'skipped' || outcome.outcome === 'failed') {
     page.reason = outcome.reason;
     if (outcome.detail) page.detail = shortDetail(outcome.detail);
@@ -38,6 +38,10 @@ export class TurnResult {
   /** Where seeds' redirects ended. */
   readonly landings: string[] = [];
   readonly deferred: Retry[] = [];
+  /** They go back to the queue, in the lane for renderers. */
+  readonly handedOver: QueueEntry[] = [];
+  /** Called once the turn counts. */
+  readonly afterCommit: (() => void)[] = [];
   readonly failed: FailedUrl[] = [];
   readonly counts: Record<string, number> = {};
   readonly spent = new Map<string, { pages: number; open: number }>();
@@ -76,6 +80,10 @@ export class TurnResult {
   addVisit(visit: Visit): void {
     const { strikes, ...entry } = visit.entry;
     const { outcome } = visit;
+    if (outcome?.outcome === 'handed-over') {
+      this.handedOver.push({ ...entry, needsBrowser: true });
+      return;
+    }
     if (outcome?.outcome === 'deferred') {
       const attempts = outcome.costsAttempt ? (entry.attempts ?? 0) + 1 : entry.attempts;
       this.deferred.push({ entry: { ...entry, attempts }, reason: outcome.reason, waitMs: outcome.waitMs });
@@ -99,9 +107,11 @@ export class TurnResult {
     const isSitemap = kind === 'sitemap';
     for (const name of countersOf(isSitemap ? kind : undefined, record.outcome, record.reason)) this.count(name, 1);
     if (entry.isRefetch) for (const name of countersOf(entry.kind, 'fetched', null)) this.count(name, -1);
-    if (record.original) this.count('unchanged', 1);
-    else this.count('bytes', record.bytes);
-    if (record.truncated || record.linksCut) this.count('cut', 1);
+    if (!record.original) this.count('bytes', record.bytes);
+    else if (!record.rendered) this.count('unchanged', 1);
+    if (record.rendered) this.count('rendered', 1);
+    if (record.needsBrowser) this.count('need-browser', 1);
+    if (record.truncated || record.linksCut || record.renderCut) this.count('cut', 1);
     if (record.unreadable) this.count(`unreadable:${record.unreadable}`, 1);
     if (!isSitemap && record.outcome === 'fetched' && (record.status ?? 0) >= 400) this.count('answered-4xx', 1);
   }

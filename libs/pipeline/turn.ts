@@ -5,7 +5,7 @@ import { agentTokens } from '../content/index.ts';
 import { type Frontier, type HostClaim, isAddress, type Lease, Pacer, type Trouble } from '../frontier/index.ts';
 import { type InitialCookies, Jar } from '../http/cookies/index.ts';
 import { type Fetcher, retryAfterMs } from '../http/fetch/index.ts';
-import { hostOf } from '../model/index.ts';
+import { hostOf, siteOf } from '../model/index.ts';
 import { type FetchResult, type RequestOptions, TurnOver } from './request.ts';
 import type { TurnResult } from './turn-result.ts';
 import { VisitMemory } from './visit-memory.ts';
@@ -67,10 +67,10 @@ export class Turn {
   readonly spooler: Spooler;
   /** Of the visit in hand. The bodies that `request` gives can be read until that ends. */
   memory: VisitMemory;
+  readonly userAgent: string;
   jar: Jar;
   private readonly handle: LeaseHandle;
   private readonly context: RequestContext;
-  private readonly userAgent: string;
   private readonly endsAt: number;
   private claim: HostClaim | undefined;
   private hasRequested = false;
@@ -98,6 +98,11 @@ export class Turn {
     return this.isEnded || this.handle.ending.aborted || !this.handle.isValid();
   }
 
+  /** Fires when the worker wants the turn to end. */
+  get ending(): AbortSignal {
+    return this.handle.ending;
+  }
+
   /** Ends the turn after the URL in hand. The slot then rests for at least `restMs`. */
   end(restMs = 0): void {
     this.isEnded = true;
@@ -123,23 +128,24 @@ export class Turn {
 
   /** Waits for the slot's clock and fetches, with the crawl's cookies, guard and limits. */
   async request(url: string, options: RequestOptions = {}): Promise<FetchResult> {
-    const { maxBodySize, body, jar = this.jar } = options;
+    const { maxBodySize, body, method = body ? 'POST' : 'GET', jar = this.jar, isForPage, signal } = options;
     const { settings, lease, context, handle } = this;
     const host = hostOf(url);
     const isOwnHost = host === lease.host;
     const mayBePrivate = isOwnHost ? lease.mayBePrivate : await context.frontier.mayBePrivate(host);
-    await this.waitForClock(options);
-    this.hasRequested = true;
+    if (!isForPage) await this.beginVisit(options);
+    else if (this.isOver) throw new TurnOver();
     const answer = await context.fetcher.fetch({
       url,
       headers: this.headersFor(url, options, jar),
-      ...(body && { method: 'POST', body }),
+      method,
+      body,
       timeoutMs: settings.timeout,
       maxBodySize: maxBodySize ?? settings.maxBodySize,
       spooler: this.memory.spooler,
       insecure: settings.insecure.includes(host),
       allows: mayBePrivate ? () => true : context.guard,
-      signal: handle.lost,
+      signal: signal ? AbortSignal.any([handle.lost, signal]) : handle.lost,
       isWanted: () => handle.isValid(),
       gapMs: this.pacer.gapMs,
       proxy: context.proxyFor(url),
@@ -149,16 +155,24 @@ export class Turn {
         proxy: context.proxyFor(other),
       }),
     });
+    // A page's request to another host, or one that the page did not wait for, says nothing of this host's pace.
+    const startsGap = !isForPage || (isOwnHost && !signal?.aborted);
     if (answer.kind === 'failure') {
       // The guard sent nothing, so there is nothing to keep a gap from.
-      if (answer.reason !== 'private-address') this.pacer.noteRequest(answer.ms, false);
+      if (startsGap && answer.reason !== 'private-address') this.pacer.noteRequest(answer.ms, false);
       if (answer.reason === 'aborted') throw new TurnOver();
       return { ...answer, reason: answer.reason };
     }
-    this.pacer.noteRequest(answer.ms, answer.status < 400);
+    if (startsGap) this.pacer.noteRequest(answer.ms, answer.status < 400);
     if (isOwnHost) this.pacer.noteResponse(answer.status, answer.ms);
     if (isOwnHost || options.jar) jar.take(url, answer.headers.get('set-cookie') ?? []);
     return answer;
+  }
+
+  /** Waits for the slot's clock. It throws TurnOver if the visit is for a later turn to make. */
+  async beginVisit(options: RequestOptions = {}): Promise<void> {
+    await this.waitForClock(options);
+    this.hasRequested = true;
   }
 
   /** Once a turn: makes sure that it holds a seat at its host's address, and ends it if there is none. */
@@ -238,9 +252,11 @@ export class Turn {
   }
 
   private headersFor(url: string, options: RequestOptions, jar: Jar): Record<string, string> {
+    // One site's page must not act on another in the crawl's name.
+    const isAcrossSites = options.isForPage && siteOf(hostOf(url)) !== siteOf(this.lease.host);
     const headers: Record<string, string> = {
       'user-agent': this.userAgent,
-      ...this.credentials?.headersFor(url),
+      ...(isAcrossSites ? undefined : this.credentials?.headersFor(url)),
       ...options.headers,
     };
     const cookie = jar.header(url);

@@ -6,7 +6,7 @@ import type { EarlierResponse, PackedRecord, Revisit } from '../storage/index.ts
 import type { RequestOptions } from './request.ts';
 
 /** A URL that a page leads to. */
-export interface FoundLink extends Pick<Candidate, 'url' | 'refusal' | 'isInSitemap'> {
+export interface FoundLink extends Pick<Candidate, 'url' | 'refusal' | 'isInSitemap' | 'needsBrowser'> {
   readonly anchor?: string | null;
   readonly caution?: Caution | undefined;
   /** Set for all but the plain links of a page: where its entry differs from one that lies a level below the page. */
@@ -20,7 +20,7 @@ export interface Visit {
   readonly kind: 'page' | 'sitemap' | 'robots';
   readonly request: RequestOptions;
   readonly response: Response | undefined;
-  /** The body, decompressed. Of more than 50 MiB, only the start. */
+  /** The body, decompressed. Of more than 50 MiB, only the start. Once the page is rendered, its DOM. */
   readonly content: Buffer | undefined;
   /** All of the content, where it is so large that it lies on disk. */
   readonly wholeContent: SpoolFile | undefined;

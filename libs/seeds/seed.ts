@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
-import { hostOf } from '../model/index.ts';
+import { hostOf, routeOf, withoutFragment } from '../model/index.ts';
 
 export interface Seed {
   /** An href with no fragment. */
@@ -8,6 +8,8 @@ export interface Seed {
   readonly isSchemeless: boolean;
   /** Its host is an IP address or `localhost`. */
   readonly hasLiteralHost: boolean;
+  /** A hash route such as `#/guide`, which `url` is without. */
+  readonly route?: string;
 }
 
 export interface SeedProblem {
@@ -86,5 +88,6 @@ function checked(href: string, isSchemeless: boolean): Seed | string {
   // The URL parser lets commas and quotes into a host, and reads `https://https://a.com` as the host `https`.
   const isName = host.length <= 254 && /^[\w-]+(\.[\w-]+)*\.?$/.test(host) && !/^https?$/.test(host);
   if (!url || !(hasLiteralHost || isName)) return `is not a URL: ${EXAMPLE}`;
-  return { url: url.href.split('#', 1)[0] ?? '', isSchemeless, hasLiteralHost };
+  const route = routeOf(url.href);
+  return { url: withoutFragment(url.href), isSchemeless, hasLiteralHost, ...(route && { route }) };
 }

@@ -9,12 +9,12 @@ import {
   typeToReadAs,
 } from '../content/readers/index.ts';
 import type { PageRecord } from '../model/index.ts';
-import { readStoredResponse, UndecodableBody } from './archive/index.ts';
+import { readDerived, readStoredResponse, UndecodableBody } from './archive/index.ts';
 import type { CrawlFolder } from './folder/index.ts';
 
 /**
- * What the page behind a record says. Undefined where no response came, or where its media type lacks the part that
- * the caller `needs`: such a body is not even read.
+ * What the page behind a record says, as it was rendered if it was. Undefined where no response came, or where its
+ * media type lacks the part that the caller `needs`: such a body is not even read.
  */
 export async function readStoredContent(
   folder: CrawlFolder,
@@ -28,7 +28,9 @@ export async function readStoredContent(
   if (unreadable && unreadable !== 'too-slow') return { ...emptyContent(record.title), unreadable };
   try {
     const response = await readStoredResponse(folder, record, needsWholeBody(type) ? MAX_DOCUMENT_BYTES : maxBytes);
-    return response && (await openContent({ record, headers: response.headers, body: response.content }));
+    if (!response) return undefined;
+    const body = record.dom ? await readDerived(folder, record.dom, maxBytes) : response.content;
+    return await openContent({ record, headers: response.headers, body });
   } catch (error) {
     if (!(error instanceof UndecodableBody)) throw error;
     return { ...emptyContent(null), unreadable: 'undecodable' };

@@ -23,7 +23,16 @@ import { type CommandAction, type CommandContext, EXIT_CODES } from '../command.
 import type { COORDINATOR_OPTIONS, CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
 import { isText } from '../log.ts';
 import { commandLine, print } from '../output.ts';
-import { accountAdvice, actionsTable, countsTable, meaningOf, paceLine, progressLine, stateWords } from '../report.ts';
+import {
+  accountAdvice,
+  actionsTable,
+  browserAdvice,
+  countsTable,
+  meaningOf,
+  paceLine,
+  progressLine,
+  stateWords,
+} from '../report.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
 
@@ -118,6 +127,7 @@ function closingLines(
       ? `${name} is already ${stateWords(status)}. To crawl it afresh, add --fresh, or give another --name.`
       : `${name} is ${stateWords(status)}, after ${formatDuration(ms)}.`,
     pages,
+    ...browserAdvice(status),
     ...(status.queued > 0 ? [`To go on, raise --${status.endedBy} and run the command again.`] : []),
     ...(status.failed > 0 ? [`To queue the ${plural(status.failed, 'failed URL')} again: ${line('retry', name)}`] : []),
   ];

@@ -1,6 +1,6 @@
 import { formatCount, formatSize, formatTable, jsonLine, UsageError } from '../../../libs/base/index.ts';
 import { crawlNames, explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
-import { resolveLink } from '../../../libs/model/index.ts';
+import { type PageRecord, resolveLink } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import { throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction } from '../command.ts';
@@ -18,6 +18,11 @@ export const showStatus: CommandAction = async ({ args: [name], machine }) => {
 };
 
 type Row = readonly [label: string, value: string | false | null | undefined];
+
+function browserNote({ rendered, renderCut, needsBrowser }: PageRecord): string | undefined {
+  if (rendered) return renderCut ? 'rendered in part' : 'rendered';
+  return needsBrowser && 'it looks as if it needs one: crawl with --render auto';
+}
 
 function rowsOf(answer: Why): Row[] {
   if (answer.outcome === 'never-met') return [['never met', 'It is no seed, and no page fetched so far links to it.']];
@@ -41,6 +46,7 @@ function rowsOf(answer: Why): Row[] {
     ['POST', answer.post?.body],
     ['detail', detail],
     ['title', answer.title],
+    ['browser', browserNote(answer)],
     ['leads to', answer.location],
     ['when', answer.fetchedAt],
     from,
@@ -61,8 +67,10 @@ function postRows({ posts }: Why): Row[] {
 function spellingsOf(typed: string): [string, ...string[]] {
   const seed = parseSeed(typed);
   if ('url' in seed) {
-    if (!seed.isSchemeless) return [seed.url];
-    return [seed.url, seed.url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'))];
+    const urls: [string, ...string[]] = seed.route ? [seed.url + seed.route, seed.url] : [seed.url];
+    const inOtherScheme = (url: string): string =>
+      url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'));
+    return seed.isSchemeless ? [...urls, ...urls.map(inOtherScheme)] : urls;
   }
   const url = /^[a-z][a-z\d+.-]*:/i.test(typed) && resolveLink(typed, 'http://localhost/');
   if (!url) throw new UsageError(`${JSON.stringify(typed)} is not a URL. Give the whole address.`);

@@ -53,6 +53,14 @@ export const worker: CommandAction = (context) => {
   });
 };
 
+export const renderer: CommandAction = (context) => {
+  const check: HealthCheck = (service) => isWorkingOrIdle(service, undefined);
+  return serve(context, check, async (service) => {
+    const { runRenderer } = await import('../../worker/worker.ts');
+    return runRenderer(service, context.machine.concurrency, context.machine);
+  });
+};
+
 export const indexer: CommandAction = (context) =>
   serve(context, reachesRedis, async (service) => {
     const { runIndexer } = await import('../../../libs/control/indexer/index.ts');

@@ -1,8 +1,8 @@
 import { formatTable, jsonLine, plural, UsageError } from '../../../libs/base/index.ts';
 import { CRAWL_OPTIONS, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
-import { setUpCrawl } from '../../../libs/extensions/index.ts';
+import { openRenderer, setUpCrawl } from '../../../libs/extensions/index.ts';
 import { describeUnread, RuleSet } from '../../../libs/extensions/rules/index.ts';
-import type { Post } from '../../../libs/model/index.ts';
+import { type Post, withRoute } from '../../../libs/model/index.ts';
 import { type TriedUrl, tryUrl } from '../../../libs/pipeline/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import { type CommandAction, EXIT_CODES } from '../command.ts';
@@ -22,7 +22,7 @@ const postOf = (body: string): Post => ({
 
 function reportOf({ visit, redirects, links }: TriedUrl, ruleSet: RuleSet) {
   const { entry, record, response, outcome } = visit;
-  const problem = outcome && outcome.outcome !== 'fetched' ? outcome : undefined;
+  const problem = outcome && 'reason' in outcome ? outcome : undefined;
   return {
     url: entry.url,
     redirects,
@@ -33,6 +33,8 @@ function reportOf({ visit, redirects, links }: TriedUrl, ruleSet: RuleSet) {
     contentType: record.contentType ?? null,
     charset: record.charset ?? null,
     title: record.title ?? null,
+    rendered: record.rendered,
+    needsBrowser: record.needsBrowser,
     rules: ruleSet.matches(entry.url).map(({ rule }) => rule.match.join(', ')),
     fields: record.fields ?? {},
     unreadValues: record.unreadValues ?? [],
@@ -56,6 +58,8 @@ function textOf(report: ReturnType<typeof reportOf>): string {
     ...Object.entries({ status, type: contentType, encoding: charset, title }).flatMap(([name, value]) =>
       value ? [[name, String(value)]] : [],
     ),
+    ...(report.rendered ? [['browser', 'rendered']] : []),
+    ...(report.needsBrowser ? [['browser', 'it looks as if it needs one: add --render auto']] : []),
     ['rules', rules.join('; ') || 'none matches'],
   ];
   if (reason) return formatTable(head);
@@ -91,9 +95,13 @@ export const tryPage: CommandAction<typeof TRY_OPTIONS> = async ({
   );
   const settings = settingsOf(options);
   const surroundings = { variables: process.env, directory: process.cwd(), warn: log.warn.bind(log) };
-  const setup = await setUpCrawl({ ...settings, retries: 0 }, surroundings);
   const post = own.post === undefined ? undefined : postOf(own.post);
-  const report = reportOf(await tryUrl(url, seeds, setup, post), new RuleSet(settings.rules));
+  const renderer = settings.render === 'off' ? undefined : await openRenderer(machine, surroundings);
+  const setup = await setUpCrawl({ ...settings, retries: 0 }, { ...surroundings, rendering: { renderer } });
+  await renderer?.start();
+  const target = renderer ? withRoute(url, typed.trim()) : url;
+  const tried = await tryUrl(target, seeds, setup, post).finally(() => renderer?.close());
+  const report = reportOf(tried, new RuleSet(settings.rules));
   await print(machine.json ? jsonLine(report) : textOf(report));
   return report.reason ? EXIT_CODES.couldNotRun : EXIT_CODES.done;
 };

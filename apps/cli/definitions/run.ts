@@ -17,7 +17,7 @@ export const RUN_COMMANDS: readonly Command[] = [
     ],
     options: CRAWL_COMMAND_OPTIONS,
     takesCrawlOptions: true,
-    machine: ['workers', 'concurrency', 'grace', 'json', 'yes'],
+    machine: ['workers', 'concurrency', 'browser', 'tabs', 'grace', 'json', 'yes'],
     load: async () => (await loadCrawl()).runCrawl,
   }),
   command({
@@ -42,6 +42,17 @@ export const RUN_COMMANDS: readonly Command[] = [
     load: async () => (await loadServe()).worker,
   }),
   command({
+    usage: 'renderer [name]',
+    group: GROUP,
+    summary: 'Be a worker with a browser, for one crawl that renders or for all on a Redis.',
+    examples: [
+      'weft renderer site --redis redis://localhost:6379',
+      'weft renderer --tabs 8 --redis redis://localhost:6379',
+    ],
+    machine: ['browser', 'tabs', 'concurrency', 'grace'],
+    load: async () => (await loadServe()).renderer,
+  }),
+  command({
     usage: 'indexer [name]',
     group: GROUP,
     summary: 'Build the index of one crawl as it runs, or of every crawl on a Redis.',
@@ -59,7 +70,7 @@ export const RUN_COMMANDS: readonly Command[] = [
       'WEFT_CONSOLE_TOKEN=secret weft console --host 0.0.0.0 --redis redis://localhost:6379',
     ],
     options: CONSOLE_OPTIONS,
-    machine: ['workers', 'concurrency', 'grace', 'json'],
+    machine: ['workers', 'concurrency', 'browser', 'tabs', 'grace', 'json'],
     load: async () => (await import('../commands/console.ts')).serve,
   }),
 ];

@@ -19,7 +19,7 @@ export const WRITE_COMMANDS: readonly Command[] = [
     examples: ['weft try https://site.example/', 'weft try https://site.example/u/ada/followers --config crawl.yaml'],
     options: TRY_OPTIONS,
     takesCrawlOptions: true,
-    machine: ['json'],
+    machine: ['browser', 'json'],
     load: async () => (await import('../commands/try.ts')).tryPage,
   }),
 ];

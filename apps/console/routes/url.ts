@@ -3,7 +3,7 @@ import { parseSeed } from '../../../libs/seeds/index.ts';
 
 const hrefOf = (typed: string): string | undefined => {
   const seed = parseSeed(typed);
-  return 'url' in seed ? seed.url : URL.parse(typed)?.href;
+  return 'url' in seed ? seed.url + (seed.route ?? '') : URL.parse(typed)?.href;
 };
 
 /** A URL as a person types it. Links of other schemes have outcomes too. */

@@ -32,6 +32,8 @@ interface PageContext {
   readonly assets?: boolean;
   /** Saves looking for links' cautions. */
   readonly ignoresCautions?: boolean;
+  /** Links such as `#/guide` lead to pages of their own. */
+  readonly keepsRoutes?: boolean;
   /** Where the caller has sniffed it already. */
   readonly encoding?: Encoding;
 }
@@ -52,7 +54,7 @@ export function readHtml(body: Buffer, page: PageContext): HtmlPage {
   const declaredBase = scan.base === undefined ? undefined : resolveLink(scan.base, page.url, encoding.charset);
   const base = declaredBase && !/^(?:data|javascript):/.test(declaredBase) ? declaredBase : page.url;
   const title = scan.title === undefined ? null : detach(tidy(scan.title, MAX_TITLE));
-  const { links, linksCut } = scan.links.resolve(base, encoding.charset);
+  const { links, linksCut } = scan.links.resolve(base, encoding.charset, page.keepsRoutes);
   const { nofollow, noindex } = robotsDirectives(scan.robots, page.agents);
   return { title, encoding, base, links, linksCut, nofollow, noindex };
 }

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { linkResolver } from '../../model/index.ts';
+import { linkResolver, withRoute } from '../../model/index.ts';
 import { type Caution, jointCaution } from './caution.ts';
 import { detach, tidy } from './source.ts';
 
@@ -47,7 +47,7 @@ export class LinkCollector {
   }
 
   /** A repeated URL keeps its first anchor that is not empty, and is an asset if any mention is. */
-  resolve(base: string, charset: string): { links: PageLink[]; linksCut: boolean } {
+  resolve(base: string, charset: string, keepsRoutes = false): { links: PageLink[]; linksCut: boolean } {
     const resolve = linkResolver(base, charset);
     const byUrl = new Map<string, { -readonly [Key in keyof PageLink]: PageLink[Key] }>();
     const result = (linksCut: boolean) => ({ links: [...byUrl.values()], linksCut });
@@ -55,8 +55,9 @@ export class LinkCollector {
     for (const reference of this.references) {
       characters += base.length + reference.href.length;
       if (characters > MAX_CHARACTERS) return result(true);
-      const url = resolve(reference.href);
-      if (url === undefined) continue;
+      const target = resolve(reference.href);
+      if (target === undefined) continue;
+      const url = keepsRoutes && reference.kind === 'link' ? withRoute(target, reference.href) : target;
       const key = url.length > MAX_KEY ? hash('sha256', url) : url;
       const earlier = byUrl.get(key);
       if (earlier) {

@@ -9,7 +9,9 @@ const MAX_SHORT_TEXT = 1000;
 
 /** A stored page, as a reader is given it. */
 export interface ContentSource {
-  readonly record: Pick<PageRecord, 'url' | 'contentType' | 'title' | 'readAs'> & { readonly truncated?: boolean };
+  readonly record: Pick<PageRecord, 'url' | 'contentType' | 'title' | 'readAs' | 'rendered'> & {
+    readonly truncated?: boolean;
+  };
   readonly headers: ReadonlyMap<string, readonly string[]>;
   /** Decompressed. */
   readonly body: Buffer;

@@ -6,7 +6,7 @@ import { openMarkup } from './markup.ts';
 /** The title is the record's, which the crawl read from the same bytes. */
 export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
   const { body } = source;
-  const { url } = source.record;
+  const { url, rendered: keepsRoutes } = source.record;
   const contentType = contentTypeOf(source);
   const encoding = lazy(() => sniffEncoding(body, contentType));
   const html = lazy(() => decodeText(body, encoding().charset));
@@ -19,7 +19,8 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
       return tree && readHtmlMetadata(tree);
     },
     article: lazy(() => readArticle(html())),
-    links: ({ assets } = {}) => readHtml(body, { url, contentType, encoding: encoding(), agents: [], assets }).links,
+    links: ({ assets } = {}) =>
+      readHtml(body, { url, contentType, encoding: encoding(), agents: [], assets, keepsRoutes }).links,
     async markdown(options) {
       const { readMarkdown } = await loadMarkdown();
       return readMarkdown(html(), { url, charset: encoding().charset }, options);

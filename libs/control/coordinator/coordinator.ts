@@ -1,6 +1,6 @@
 import { availableParallelism, hostname } from 'node:os';
 import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
-import { type MachineSettings, settingsOf } from '../../config/index.ts';
+import { type BrowserSettings, type MachineSettings, settingsOf } from '../../config/index.ts';
 import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
@@ -25,7 +25,7 @@ export interface CrawlListener {
 
 export interface CoordinatorOptions extends Omit<StartRequest, 'isExclusive'> {
   /** With these, the workers and the indexer run as children of this process. */
-  readonly local?: Pick<MachineSettings, 'workers' | 'concurrency'>;
+  readonly local?: Pick<MachineSettings, 'workers' | 'concurrency'> & Partial<BrowserSettings>;
   readonly stop: StopSignals;
   /** A stop ends this process alone, and the workers go on with the crawl. */
   readonly keepRunning?: boolean;
@@ -53,6 +53,7 @@ async function runToEnd(
 ): Promise<CrawlEnding> {
   const { local, stop, listener, log, data } = run;
   const { crawl, folder } = started;
+  if (local && settingsOf(started.options).render !== 'off') void supervisor.spawn('renderer');
   const hasIndexer = local && !settingsOf(started.options).noIndex;
   const finishIndex = hasIndexer
     ? indexAlongside(supervisor, folder, stop.gently)
@@ -69,6 +70,8 @@ async function runToEnd(
     logLevel: log.level,
     outlastsCrawl: true,
     concurrency: local?.concurrency ?? 1,
+    browser: local?.browser,
+    tabs: local?.tabs,
     threads: availableParallelism(),
   });
   stop.gently.addEventListener('abort', () => void supervisor.stop());

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import type { Logger } from 'pino';
 import { sleep, UserError } from '../../base/index.ts';
+import type { BrowserSettings } from '../../config/index.ts';
 import type { Progress } from '../serve.ts';
 
 const RESPAWN_MS = 200;
@@ -19,10 +20,10 @@ const WORKER_HEAP_FLAGS = ['--max-old-space-size=2000', '--initial-old-space-siz
 /** Flags of this process that its children get too. They come last, and so win. */
 const INHERITED_FLAG = /^--((cpu|heap)-prof|enable-source-maps|max-[\w-]+=\d+)$/;
 
-export type Role = 'worker' | 'indexer';
+export type Role = 'worker' | 'renderer' | 'indexer';
 
 /** What a child process is told. It goes over IPC, so that a password shows in no process list. */
-export interface Assignment {
+export interface Assignment extends Partial<BrowserSettings> {
   readonly redis: string;
   readonly data: string;
   readonly name: string | undefined;
@@ -144,7 +145,7 @@ export class Supervisor {
     const child = fork(new URL('../../../apps/cli/child.js', import.meta.url), [role], {
       detached: true,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-      execArgv: [...(role === 'worker' ? WORKER_HEAP_FLAGS : []), ...inherited],
+      execArgv: [...(role === 'indexer' ? [] : WORKER_HEAP_FLAGS), ...inherited],
     });
     this.children.add(child);
     child.on('message', (message: FromChild) => 'error' in message && this.giveUp(message.error));

@@ -13,7 +13,7 @@ export interface GivenSeeds {
   readonly rows: AsyncIterable<StoredSeed>;
 }
 
-type Sources = Pick<Settings, 'seeds' | 'seedsFile' | 'seedsColumn'>;
+type Sources = Pick<Settings, 'seeds' | 'seedsFile' | 'seedsColumn'> & Partial<Pick<Settings, 'render'>>;
 
 /** For seeds that the operator did not type: which of them may open their host to private addresses. */
 export type Opens = (seed: Seed) => boolean;
@@ -40,14 +40,16 @@ async function openList(file: string): Promise<AsyncIterable<Buffer>> {
 }
 
 async function* rowsOf(
-  { seeds, seedsFile, seedsColumn }: Sources,
+  { seeds, seedsFile, seedsColumn, render = 'off' }: Sources,
   log: Logger,
   opens?: Opens,
 ): AsyncGenerator<StoredSeed> {
+  const withItsRoute = (seed: Seed): Seed =>
+    render === 'off' ? seed : { ...seed, url: seed.url + (seed.route ?? '') };
   const typed = seeds.map((text) => {
     const seed = parseSeed(text);
     if ('problem' in seed) throw new UsageError(seed.problem);
-    return stored(text, seed, opens?.(seed) ?? true);
+    return stored(text, withItsRoute(seed), opens?.(seed) ?? true);
   });
   if (seedsFile === undefined) return yield* typed;
   const name = seedsFile === '-' ? 'standard input' : seedsFile;
@@ -63,7 +65,7 @@ async function* rowsOf(
     // A name in a list may be a stranger's, and must not lead into the private network.
     yield 'problem' in row
       ? { typed: row.typed, problem: row.problem }
-      : stored(row.typed, row, opens?.(row) ?? row.hasLiteralHost);
+      : stored(row.typed, withItsRoute(row), opens?.(row) ?? row.hasLiteralHost);
   }
   yield* typed;
   if (problems > MAX_REPORTED)

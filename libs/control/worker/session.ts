@@ -1,3 +1,4 @@
+import type { Worker } from 'bullmq';
 import { Notifier, onAbort } from '../../base/index.ts';
 import type { Settings } from '../../config/index.ts';
 import {
@@ -32,6 +33,8 @@ export type SetUpCrawl = (settings: Settings, served: ServedCrawl) => Promise<Cr
 interface SessionOptions extends ServedCrawl {
   readonly load: Load;
   readonly setUp: SetUpCrawl;
+  /** Set in a renderer, which also takes the turns that need a browser. */
+  readonly tabs?: number | undefined;
   /** Ends the session gently. */
   readonly signal: AbortSignal;
   readonly onProgress: Service['onProgress'];
@@ -109,6 +112,7 @@ class WorkerSession {
     const { redis } = crawl.scripts;
     load.sessions++;
     const consumer = consumeQueue<WakeUp>(crawl.scripts, 'turns', load.shareFor(0), (job) => this.accept(job.data));
+    const consumers = [consumer, ...this.consumeRenders()];
     // A Redis that restarts may have forgotten its last commits and leases, and give those hosts to others.
     const dropCaches = (): void => {
       this.cached = undefined;
@@ -121,8 +125,10 @@ class WorkerSession {
     try {
       while (!this.isDone) {
         // Jobs that this worker cannot do are left to the others.
-        if (this.isClosing || this.storage.trouble) await consumer.pause(true);
-        else if (consumer.isPaused()) await consumer.resume();
+        for (const each of consumers) {
+          if (this.isClosing || this.storage.trouble) await each.pause(true);
+          else if (each.isPaused()) await each.resume();
+        }
         consumer.concurrency = load.shareFor(this.held.size);
         if (!this.isExpelled && this.heartbeat.state !== 'deleted') await this.upkeep();
         if (!this.isDone) await this.upkeepNow.wait(HEARTBEAT_MS);
@@ -133,7 +139,7 @@ class WorkerSession {
       clearInterval(expiryTimer);
       unhook();
       redis.off('ready', dropCaches).off('close', endTurns);
-      await consumer.close();
+      await Promise.all(consumers.map((each) => each.close()));
     }
   }
 
@@ -145,6 +151,12 @@ class WorkerSession {
       await this.renew();
       if (this.heartbeat.state === 'running') await this.frontier.announce();
     }
+  }
+
+  /** A renderer holds two turns a tab, as a turn spends much of its time waiting for its host. */
+  private consumeRenders(): Worker<WakeUp, void>[] {
+    const { crawl, tabs } = this.options;
+    return tabs ? [consumeQueue<WakeUp>(crawl.scripts, 'renders', 2 * tabs, (job) => this.accept(job.data))] : [];
   }
 
   private accept(wakeUp: WakeUp): Promise<void> {
@@ -218,6 +230,7 @@ class WorkerSession {
 
   private async upkeep(): Promise<void> {
     const { crawl, folder } = this.options;
+    if (this.options.tabs) await this.frontier.announceRenderer();
     await this.storage.checkDisk();
     await recover(crawl, this.frontier, folder, this.heartbeat);
     await this.wakeIndexer();
@@ -237,7 +250,12 @@ class WorkerSession {
     const askedAt = performance.now();
     const { revision } = heartbeat;
     const renewed = [...held].filter(([, lease]) => lease.isValid());
-    const info = { turns: held.size, done: visits.done, pagesPerSecond: visits.pagesPerSecond() };
+    const info = {
+      turns: held.size,
+      tabs: this.options.tabs,
+      done: visits.done,
+      pagesPerSecond: visits.pagesPerSecond(),
+    };
     const tokens = renewed.map(([token]) => token);
     const reply = await heartbeat.beat({ ...info, trouble: storage.trouble }, tokens);
     if (reply.isExpelled) {

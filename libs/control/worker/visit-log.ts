@@ -20,7 +20,7 @@ export class VisitLog {
     this.log.debug({ url, status: response?.status, ...outcome }, `${outcome.outcome} ${url}`);
     if (record.linksCut) this.log.warn({ url }, `Only part of the links in ${url} could be read.`);
     const isNotable = kind === 'seed' || kind === 'sitemap';
-    if (!isNotable || outcome.outcome === 'fetched' || outcome.outcome === 'deferred') return;
+    if (!isNotable || (outcome.outcome !== 'failed' && outcome.outcome !== 'skipped')) return;
     if (outcome.reason === 'next-spelling') return;
     const cause = outcome.detail ? `${outcome.reason} (${outcome.detail})` : outcome.reason;
     const verb = outcome.outcome === 'failed' ? 'failed' : 'was skipped';

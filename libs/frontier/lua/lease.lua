@@ -1,7 +1,7 @@
 #!lua
 -- Leases the next batch of a due slot. Sent again with the same token, it returns the same lease.
 -- Redis refuses it when out of memory, which is what pauses the crawl.
--- args: token, worker, host, slot, generation, site, isAddress, isAlone, isAsleep
+-- args: token, worker, host, slot, generation, lane, site, isAddress, isAlone, isAsleep
 -- uses: slots, leases, suspects
 
 local FIRST_BATCH, UNFETCHED_BATCH = 16, 500
@@ -56,11 +56,11 @@ if not call('ZSCORE', key.alive, args.worker) then return verdict('expelled') en
 -- A turn that must be alone waits for its process to empty, and a sweep may have started a new generation meanwhile.
 local due = call('ZSCORE', key.due, member)
 if not due or (tonumber(state[slotField]) ~= args.generation and not args.isAlone) then return verdict('stale') end
-if tonumber(due) > tonumber(call('HGET', key.crawl, 'servedThrough') or 0) and not args.isAlone then
+if tonumber(due) > tonumber(call('HGET', key.crawl, 'servedThrough') or 0) and not args.isAlone and not args.lane then
   call('HSET', key.crawl, 'servedThrough', math.min(now, due))
 end
 
-local waiting, slots, allowed = queueSize(host), slotsOf(host), room()
+local waiting, slots, allowed = laneSize(host, args.lane), slotsOf(host), room()
 if waiting == 0 or slot >= slots then return idle() end
 if allowed == 0 then
   park(host, slot)
@@ -77,14 +77,14 @@ if address and freeSeats(address) <= 0 then
 end
 
 local batch = (givenUp or state.blocked) and UNFETCHED_BATCH or tonumber(state.batch) or FIRST_BATCH
-local entries = peekPastSuspects(host, math.min(batch, allowed, math.ceil(waiting / slots)), args.worker)
+local entries = peekPastSuspects(host, math.min(batch, allowed, math.ceil(waiting / slots)), args.worker, args.lane)
 if #entries == 0 then return idle() end
 local strikes = strikesOf(entries[1])
 if strikes == ALONE_STRIKES and not args.isAlone then return verdict('must-be-alone') end
 
 local size, text = #entries, table.concat(entries, '\n')
 local leasedAt = string.format('%s%06d', time[1], time[2])
-take(host, size)
+take(host, size, args.lane)
 count('active', size)
 call('ZREM', key.due, member)
 call('HSET', hostKey, slotField, args.token)

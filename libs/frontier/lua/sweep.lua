@@ -64,6 +64,18 @@ local function wakeOverdue()
   for _, address in ipairs(call('SRANDMEMBER', key.crowded, 50)) do wakeCrowd(address, freeSeats(address)) end
 end
 
+-- A renderer's wake-up is lost if none waits. With no renderer alive, a slot goes back to its host's plain URLs.
+local function wakeOverdueRenders()
+  local from, to = RENDER_BAND, RENDER_BAND + now - OVERDUE_MS
+  if call('LLEN', key.rendersWaiting) == 0 then return wakeAll(upTo(CHUNK, key.due, from, to)) end
+  if call('EXISTS', key.renderer) == 1 then return end
+  local skipped = math.random(0, math.max(0, call('ZCOUNT', key.due, from, to) - CHUNK))
+  for _, member in ipairs(call('ZRANGE', key.due, from, to, 'BYSCORE', 'LIMIT', skipped, CHUNK)) do
+    local host, slot = slotNamed(member)
+    if laneSize(host) > 0 then wake(host, slot) end
+  end
+end
+
 -- A long span with no sweep means that nothing ran, so it hardly counts towards --max-time.
 local function countTime()
   local wasUp, passed = timeIsUp(), now - (call('HGET', key.crawl, 'sweptAt') or now)
@@ -95,7 +107,10 @@ expelTheDead()
 if crawl.state == 'running' then
   if crawl.ready and not args.isAsleep then countTime() end
   queueRetries()
-  if room() > 0 then wakeOverdue() end
+  if room() > 0 then
+    wakeOverdue()
+    wakeOverdueRenders()
+  end
   local reason = endedBy()
   if reason then
     setState('finished')

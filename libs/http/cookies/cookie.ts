@@ -10,6 +10,8 @@ export interface Cookie {
   readonly expires: number | undefined;
   readonly secure: boolean;
   readonly subdomains: boolean;
+  /** Hidden from a rendered page's scripts. */
+  readonly httpOnly?: boolean | undefined;
 }
 
 const MAX_PAIR_LENGTH = 4096;
@@ -24,19 +26,20 @@ export function fieldOf({ domain, path, name }: Pick<Cookie, 'domain' | 'path' |
   return `${domain} ${path} ${name}`;
 }
 
-/** The stored form is `{v: value, c: created, e?: expires, s?: 1 if secure, d?: 1 if for subdomains too}`. */
-export function toStored({ value, created, expires, secure, subdomains }: Cookie): string {
-  return JSON.stringify({ v: value, c: created, e: expires, s: secure ? 1 : undefined, d: subdomains ? 1 : undefined });
+/** The stored form is `{v: value, c: created, e?: expires, s?: 1 if secure, d?: 1 if for subdomains too, h?: 1 if HttpOnly}`. */
+export function toStored({ value, created, expires, secure, subdomains, httpOnly }: Cookie): string {
+  const flag = (isSet?: boolean): 1 | undefined => (isSet ? 1 : undefined);
+  return JSON.stringify({ v: value, c: created, e: expires, s: flag(secure), d: flag(subdomains), h: flag(httpOnly) });
 }
 
 export function fromStored(field: string, stored: string): Cookie | undefined {
   const [domain = '', path = '', ...name] = field.split(' ');
   try {
-    const { v, c, e, s, d }: Record<string, unknown> = JSON.parse(stored);
+    const { v, c, e, s, d, h }: Record<string, unknown> = JSON.parse(stored);
     if (typeof v !== 'string' || typeof c !== 'number') return undefined;
     const expires = typeof e === 'number' ? e : undefined;
     const cookie = { domain, path, name: name.join(' '), value: v, created: c, expires, secure: !!s, subdomains: !!d };
-    return isWellFormed(cookie) ? cookie : undefined;
+    return isWellFormed(cookie) ? { ...cookie, httpOnly: h ? true : undefined } : undefined;
   } catch {
     return undefined;
   }

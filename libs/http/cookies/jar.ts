@@ -1,4 +1,6 @@
 import type { CookieJar } from 'tough-cookie';
+import { hostOf, siteOf } from '../../model/index.ts';
+import { type Cookie, fieldOf, isWellFormed } from './cookie.ts';
 import { CookieHash, type InitialCookies, MAX_COOKIES, type StoredCookies, storedForm } from './cookie-hash.ts';
 import { parseSetCookie, toughJarOver } from './tough-store.ts';
 
@@ -29,6 +31,23 @@ export class Jar {
       const cookie = parseSetCookie(header, source);
       if (cookie) this.jar().setCookieSync(cookie, keepingEscapes(source), { ignoreError: true });
     }
+    this.hash.prune();
+  }
+
+  all(): Cookie[] {
+    return [...this.hash.cookies.values()];
+  }
+
+  /** Takes what a browser did, on the page at `url`, to the cookies that it was given. Other sites' are dropped. */
+  takeChanges(url: string, given: readonly Cookie[], left: readonly Cookie[]): void {
+    const site = siteOf(hostOf(url));
+    const before = new Map(given.map((cookie) => [fieldOf(cookie), cookie.value]));
+    for (const cookie of left) {
+      const isChanged = before.get(fieldOf(cookie)) !== cookie.value;
+      if (isChanged && siteOf(cookie.domain) === site && isWellFormed(cookie)) this.hash.put(cookie);
+      before.delete(fieldOf(cookie));
+    }
+    for (const field of before.keys()) this.hash.delete(field);
     this.hash.prune();
   }
 

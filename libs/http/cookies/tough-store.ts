@@ -86,6 +86,7 @@ function fromTough(cookie: Tough.Cookie): Cookie {
     expires: expiry === Infinity ? undefined : Math.min(expiry, now + MAX_LIFE_MS),
     secure: cookie.secure,
     subdomains: !cookie.hostOnly,
+    httpOnly: cookie.httpOnly || undefined,
   };
 }
 

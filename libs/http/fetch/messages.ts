@@ -6,7 +6,7 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Request {
   readonly url: string;
-  readonly method?: 'GET' | 'HEAD' | 'POST';
+  readonly method?: 'GET' | 'HEAD' | 'POST' | 'OPTIONS';
   readonly body?: Buffer;
   /** Lower-case names. Host, Accept and Accept-Encoding are added unless given. */
   readonly headers: Readonly<Record<string, string>>;

@@ -2,3 +2,4 @@
 export { fingerprint, normalForm } from './normal-form.ts';
 export { hostOf, isHttp, originOf, pathOf, siteOf } from './parts.ts';
 export { linkResolver, resolveLink } from './resolve.ts';
+export { hasRoute, routeOf, withoutFragment, withRoute } from './route.ts';

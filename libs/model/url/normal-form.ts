@@ -1,6 +1,7 @@
 // A stored format: seen sets hold fingerprints of this form, so any change here makes a resumed crawl fetch again.
 import { hash } from 'node:crypto';
 import { isHttp } from './parts.ts';
+import { routeOf } from './route.ts';
 
 /** Listed in full, since a prefix would also take real parameters such as the map coordinate `utm_zone`. */
 const TRACKING = new Set(
@@ -27,7 +28,7 @@ export function normalForm(url: string): string {
   const queryAt = mark < 0 ? target.length : mark;
   const path = target.slice(pathAt, queryAt).replace(JAVA_SESSION, '').replace(ASP_NET_SESSION, '');
   const query = pageParameters(target.slice(queryAt + 1));
-  return `${target.slice(0, pathAt)}${path}${query && '?'}${query}`;
+  return `${target.slice(0, pathAt)}${path}${query && '?'}${query}${fragment < 0 ? '' : normalEscapes(routeOf(url))}`;
 }
 
 /** The first 64 bits of the normal form's SHA-256, as a signed decimal, which Redis keeps in an intset. */

@@ -11,9 +11,10 @@ import {
   type SitemapEntry,
 } from '../../content/index.ts';
 import { locationOf } from '../../http/fetch/index.ts';
-import { hostOf, keyOf, type QueueEntry } from '../../model/index.ts';
+import { hostOf, keyOf, type QueueEntry, routeOf } from '../../model/index.ts';
 import { compileRoute } from '../../scope/index.ts';
 import type { Step } from '../extension.ts';
+import type { Turn } from '../turn.ts';
 import type { FoundLink, Visit, VisitChange } from '../visit.ts';
 import { contentTypeOf } from './decode.ts';
 
@@ -24,13 +25,9 @@ const FEED_ROOT = /<(?:\w+:)?(?:rss|feed|rdf)[\s>]/i;
 const FEED_ROOT_WITHIN_BYTES = 4096;
 
 /** A redirect's target is queued like a link, so that each hop meets scope, robots.txt, the guard and its host's clock. */
-export const followRedirect: Step = ({ entry, response }) => {
-  const location = response && locationOf(response, entry.url);
-  if (!location) return undefined;
+export function redirectTo(entry: QueueEntry, location: string, post?: QueueEntry['post']): VisitChange {
   const { depth, kind, anchor, paging } = entry;
   const chain = [...(entry.chain ?? []), keyOf(entry)];
-  // As in a browser, only 307 and 308 repeat a POST. The others lead to a GET.
-  const post = response.status === 307 || response.status === 308 ? entry.post : undefined;
   const target = keyOf({ url: location, kind, post });
   const visits = chain.filter((key) => key === target).length;
   const record = { location };
@@ -38,6 +35,14 @@ export const followRedirect: Step = ({ entry, response }) => {
   if (chain.length > MAX_HOPS) return { record, outcome: { outcome: 'failed', reason: 'too-many-redirects' } };
   const carries = { depth, kind, chain, paging, post, isRefetch: visits > 0 || undefined };
   return { record, links: [{ url: location, anchor, carries }], outcome: { outcome: 'fetched' } };
+}
+
+/** As in a browser, a hash route goes along, and only 307 and 308 repeat a POST. */
+export const followRedirect: Step = ({ entry, response }) => {
+  const location = response && locationOf(response, entry.url);
+  if (!location) return undefined;
+  const post = response.status === 307 || response.status === 308 ? entry.post : undefined;
+  return redirectTo(entry, location + routeOf(entry.url), post);
 };
 
 /** A link that is only checked has had its answer. */
@@ -87,16 +92,17 @@ export const readStylesheet: Step = ({ entry: { url, kind }, response, content, 
 };
 
 /** The headers' directives hold for a body of any type. */
-export const readPage: Step = (visit, { agents, settings }) => {
+export const readPage = (visit: Visit, { agents, settings }: Turn): VisitChange | undefined => {
   const { response, content, record } = visit;
   const { url, kind, via } = visit.entry;
   if (!response || !content) return undefined;
   const contentType = contentTypeOf(response);
   // A page in the place of another site's image must not bring in that site's images, and so on.
   const assets = settings.assets && response.status < 400 && (kind !== 'asset' || hostOf(url) === hostOf(via ?? url));
+  const keepsRoutes = settings.render !== 'off';
   const ignoresCautions = !hasCredentials(settings);
   const page = isHtml(record.contentType ?? null)
-    ? readHtml(content, { url, contentType, agents, assets, ignoresCautions })
+    ? readHtml(content, { url, contentType, agents, assets, ignoresCautions, keepsRoutes })
     : undefined;
   const tags = response.headers.get('x-robots-tag');
   const directives = tags && robotsDirectives(tags, agents);

@@ -1,10 +1,12 @@
 import { type Bytes, chunksOf } from '../../base/bytes/index.ts';
 import type { Response } from '../../http/fetch/index.ts';
+import { withoutFragment } from '../../model/index.ts';
 import { digestOf, digestOfChunks, type Exchange, exchangeRecords, spoolExchange } from '../../storage/index.ts';
-import type { Step } from '../extension.ts';
 import type { Turn } from '../turn.ts';
 import type { Visit, VisitChange } from '../visit.ts';
 import { streaming } from '../visit-memory.ts';
+
+type Packer = Pick<Turn, 'settings' | 'credentials' | 'spooler'>;
 
 const dateOf = ({ startedAt }: Response): string => new Date(startedAt).toISOString();
 
@@ -12,14 +14,14 @@ function exchangeOf(
   { entry, request, unchanged }: Visit,
   response: Response,
   digest: string,
-  { credentials }: Turn,
+  { credentials }: Packer,
 ): Exchange<Bytes> {
   const { address, protocol, body, truncated } = response;
   const requestHead = credentials?.maskRequest(response.requestHead) ?? response.requestHead;
   const head = credentials?.maskResponse(response.head) ?? response.head;
   const revisit = unchanged && { profile: unchanged.profile, ...unchanged.earlier.refersTo };
   return {
-    url: entry.url,
+    url: withoutFragment(entry.url),
     date: dateOf(response),
     address,
     protocol,
@@ -51,7 +53,7 @@ function recordOf(
   };
 }
 
-function packSmall(visit: Visit, response: Response, body: Buffer, turn: Turn): VisitChange {
+function packSmall(visit: Visit, response: Response, body: Buffer, turn: Packer): VisitChange {
   const { content } = visit;
   const exchange = { ...exchangeOf(visit, response, digestOf(body), turn), body };
   const records = exchangeRecords(exchange, turn.settings.compress === 'gzip');
@@ -61,7 +63,7 @@ function packSmall(visit: Visit, response: Response, body: Buffer, turn: Turn): 
   };
 }
 
-async function packLarge(visit: Visit, response: Response, turn: Turn): Promise<VisitChange> {
+async function packLarge(visit: Visit, response: Response, turn: Packer): Promise<VisitChange> {
   const { body } = response;
   const content = visit.content && (visit.wholeContent ?? visit.content);
   const exchange = exchangeOf(visit, response, await digestOfChunks(chunksOf(body)), turn);
@@ -73,7 +75,7 @@ async function packLarge(visit: Visit, response: Response, turn: Turn): Promise<
 }
 
 /** Makes the WARC records. They reach storage with the rest of the turn's, in one batch. */
-export const packRecords: Step = (visit, turn) => {
+export const packRecords = (visit: Visit, turn: Packer): VisitChange | undefined | Promise<VisitChange> => {
   const { entry, response } = visit;
   if (!response) return undefined;
   const { status, body, ms } = response;

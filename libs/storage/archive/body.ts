@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { type Bytes, chunksOf, MAX_BUFFERED_BYTES } from '../../base/bytes/index.ts';
+import { type Bytes, chunksOf, inMemory, MAX_BUFFERED_BYTES } from '../../base/bytes/index.ts';
 import { messageOf, UserError } from '../../base/index.ts';
 import { DecodedStream, decodeIfSmall, readDecoded } from '../../http/index.ts';
 import type { PageRecord, WarcPointer } from '../../model/index.ts';
@@ -104,6 +104,12 @@ export async function readResponse(
     }
   };
   return { ...message, fields, body: { length: body.length, chunks } };
+}
+
+/** A rendered page's DOM or screenshot. */
+export async function readDerived(folder: CrawlFolder, pointer: WarcPointer, limit?: number): Promise<Buffer> {
+  const { block } = await openRecord(await storedBytes(folder, pointer), MAX_BUFFERED_BYTES);
+  return inMemory(block, limit);
 }
 
 /** The response behind a record, with its body as it came. Undefined where none came. */

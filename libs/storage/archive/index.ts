@@ -2,6 +2,7 @@ export {
   earlierFolder,
   locateBody,
   readCheckedMessage,
+  readDerived,
   readResponse,
   readStoredMessage,
   readStoredResponse,

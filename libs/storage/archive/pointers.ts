@@ -7,13 +7,19 @@ export interface PlacedRecord {
   readonly pointer: WarcPointer;
 }
 
-type Pointers = Pick<PageRecord, 'warc'>;
+type Pointers = Pick<PageRecord, 'warc' | 'dom' | 'screenshot' | 'resources'>;
 
 /** The keys that a line gains. A request needs none, since it lies just before its response. */
 export function pointersTo(records: readonly PlacedRecord[]): Partial<Pointers> {
-  const response = records.find(({ type }) => type === 'response' || type === 'revisit');
-  return response ? { warc: response.pointer } : {};
+  const pointers: { -readonly [Key in keyof Pointers]?: Pointers[Key] } = {};
+  for (const { type, pointer } of records) {
+    if (type === 'response' || type === 'revisit') pointers.warc = pointer;
+    else if (type === 'page-resource') pointers.resources = [...(pointers.resources ?? []), pointer];
+    else if (type !== 'request') pointers[type] = pointer;
+  }
+  return pointers;
 }
 
 /** All that a line points to in its own crawl. Mending keeps a WARC file up to the last of these. */
-export const pointersOf = ({ warc }: Pointers): WarcPointer[] => (warc ? [warc] : []);
+export const pointersOf = ({ warc, dom, screenshot, resources = [] }: Pointers): WarcPointer[] =>
+  [warc, ...resources, dom, screenshot].filter((pointer) => pointer !== undefined && pointer !== null);

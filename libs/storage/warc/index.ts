@@ -1,6 +1,7 @@
 export { gunzipChunks, gzipChunks } from './gzip-stream.ts';
 export { type HttpMessage, isGzipMember, openRecord, parseHttpResponse, parseRecord, type WarcRecord } from './read.ts';
 export {
+  derivedRecord,
   digestOf,
   digestOfChunks,
   type Exchange,

@@ -6,7 +6,11 @@ import { gzipChunks } from './gzip-stream.ts';
 
 export type WarcFields = Readonly<Record<string, string | null | undefined>>;
 
-export type RecordType = 'request' | 'response' | 'revisit';
+/** What is made of a page in a browser, by its media type. */
+const DERIVED_TYPES = { dom: 'text/html; charset=utf-8', screenshot: 'image/png' } as const;
+
+/** A `page-resource` is the response to a request that a rendered page made. */
+export type RecordType = 'request' | 'response' | 'revisit' | 'page-resource' | keyof typeof DERIVED_TYPES;
 
 /** One WARC record, as it will lie in its file. */
 export interface PackedRecord {
@@ -152,4 +156,22 @@ export function exchangeRecords(exchange: Exchange, compress: boolean): (PackedR
     { type: 'request', bytes: packRecord(request, requestBlockOf(exchange), compress) },
     { type, bytes: packRecord(response, blockOf(exchange), compress) },
   ];
+}
+
+/** A `resource` record under a name such as `urn:dom:URL`, which no replay takes for the page itself. */
+export function derivedRecord(
+  type: keyof typeof DERIVED_TYPES,
+  url: string,
+  bytes: Buffer,
+  compress: boolean,
+): PackedRecord & { readonly bytes: Buffer } {
+  const fields = {
+    'WARC-Type': 'resource',
+    'WARC-Record-ID': newId(),
+    'WARC-Date': new Date().toISOString(),
+    'WARC-Target-URI': `urn:${type}:${url}`,
+    'WARC-Block-Digest': digestOf(bytes),
+    'Content-Type': DERIVED_TYPES[type],
+  };
+  return { type, bytes: packRecord(fields, [bytes], compress) };
 }

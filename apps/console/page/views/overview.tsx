@@ -162,7 +162,7 @@ const PROCESS_COLUMNS: Column<ApiStatus['processes'][number]>[] = [
 ];
 
 export function Overview(props: ViewProps): VNode {
-  const { state, holdUps, processes, elapsedMs, endedBy, seedsFetched } = props.status;
+  const { state, holdUps, processes, elapsedMs, endedBy, seedsFetched, needBrowser } = props.status;
   // The Resume button says what a pause needs, and workers take a moment to arrive.
   const waits = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
   const damage = useLoad<ApiDamage>(crawlPath(props.name, 'damage')).data?.damage;
@@ -182,6 +182,12 @@ export function Overview(props: ViewProps): VNode {
       {state === 'finished' && endedBy && endedBy !== 'complete' && (
         <p class="notice">
           It has reached its limit. <a href={linkTo(props.name, 'steer')}>Raise that</a> to go on.
+        </p>
+      )}
+      {needBrowser > 0 && (
+        <p class="notice">
+          Pages that look as if they need a browser: {formatCount(needBrowser)}. To render them, crawl with --render
+          auto.
         </p>
       )}
       <Tiles {...props} />

@@ -65,6 +65,7 @@ function RecordCard({ name, about, record }: FolderProps & { record: ApiRecord }
           ['Link text', record.anchor],
           ['Depth', record.depth],
           ['Type', [record.contentType, record.charset].filter(Boolean).join(', ')],
+          ['Browser', record.rendered && (record.renderCut ? 'rendered in part' : 'rendered')],
           ['Size', status && `${formatSize(record.bytes)}${record.truncated ? ', cut short' : ''}`],
           ['When', dated(record.fetchedAt)],
           ['Took', record.ms !== null && formatDuration(record.ms)],

@@ -5,13 +5,17 @@
 -- The jobs that the caller must add.
 local wakeUps = {}
 
+-- In the due set, a slot that waits for a renderer has this added to its time. Each queue's backlog is judged apart.
+local RENDER_BAND = 1e13
+
 -- Each wake-up starts a new generation and only that one can lease, so a slot never has two live jobs.
 local function wake(host, slot)
   local generation = call('HINCRBY', key.crawl, 'generation', 1)
   local at = dueAt(host, slot)
   call('HSET', key.host .. host, 'slot:' .. slot, generation)
-  call('ZADD', key.due, at, host .. ' ' .. slot)
-  wakeUps[#wakeUps + 1] = { host = host, slot = slot, generation = generation, delayMs = at - now }
+  local lane = nextLane(host)
+  call('ZADD', key.due, lane and RENDER_BAND + at or at, host .. ' ' .. slot)
+  wakeUps[#wakeUps + 1] = { host = host, slot = slot, generation = generation, lane = lane, delayMs = at - now }
 end
 
 -- The slot is due with no job, until a sweep finds that the crawl has room.

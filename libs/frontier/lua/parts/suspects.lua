@@ -33,12 +33,12 @@ end
 
 -- The head of the queue, up to `most` entries. Suspects that this worker has no place for step aside for a moment, so
 -- that their host goes on. An entry with a strike comes by itself, so that the next death points at fewer URLs.
-local function peekPastSuspects(host, most, worker)
-  local entries = peek(host, most)
+local function peekPastSuspects(host, most, worker, lane)
+  local entries = peek(host, most, lane)
   while entries[1] and placesFor(strikesOf(entries[1])) > 0 and placesFor(strikesOf(entries[1])) > freePlaces(worker) do
-    take(host, 1)
+    take(host, 1, lane)
     push(host, { entries[1] }, 'normal', now + SET_ASIDE_MS)
-    entries = peek(host, most)
+    entries = peek(host, most, lane)
   end
   for place, entry in ipairs(entries) do
     if entry:sub(1, 1) == '!' then return { unpack(entries, 1, math.max(1, place - 1)) } end

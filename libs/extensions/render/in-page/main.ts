@@ -1,0 +1,53 @@
+// Runs in every frame before the page's own scripts. The build bundles it into one file.
+import { AGENT_NAME, type Agent, type PageState } from '../browser/agent-contract.ts';
+import { hasShortTimers, hasTimers, pause, quietMs, watchActivity } from './activity.ts';
+import { askForMore, mayHaveMore, watchScrolling } from './more.ts';
+import { hideOverlays } from './overlays.ts';
+import { serialize } from './serialize.ts';
+import { measure, rootsOf } from './tree.ts';
+
+const QUIET_MS = 25;
+const STEP_MS = 10;
+const MAX_OBSERVE_MS = 250;
+const MAX_OPENED = 100;
+
+const opened: string[] = [];
+
+const isQuiet = (): boolean => document.readyState === 'complete' && quietMs() >= QUIET_MS && !hasShortTimers();
+
+function lookFor(selector: string | undefined, roots: readonly ParentNode[]): PageState['selector'] {
+  try {
+    return !selector || roots.some((root) => root.querySelector(selector)) ? 'matches' : 'absent';
+  } catch {
+    return 'invalid';
+  }
+}
+
+const agent: Agent = {
+  async observe(selector) {
+    const until = performance.now() + MAX_OBSERVE_MS;
+    do await pause(STEP_MS);
+    while (!isQuiet() && performance.now() < until);
+    const wasQuiet = isQuiet();
+    hideOverlays();
+    const roots = rootsOf(document);
+    return {
+      ...measure(),
+      isQuiet: wasQuiet,
+      hasTimers: hasTimers(),
+      mayHaveMore: mayHaveMore(roots),
+      selector: lookFor(selector, roots),
+    };
+  },
+  askForMore,
+  snapshot: (maxLength) => ({ ...serialize(maxLength), opened }),
+};
+
+window.open = (url) => {
+  const target = url && URL.parse(url, document.baseURI);
+  if (target && opened.length < MAX_OPENED) opened.push(target.href);
+  return null;
+};
+watchActivity();
+watchScrolling();
+Object.defineProperty(window, AGENT_NAME, { value: agent });
