@@ -4,6 +4,9 @@ import type { HostState, ProcessStatus, Snapshot } from '../frontier/index.ts';
 import { redisTrouble } from '../frontier/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
+/** A browser takes a moment to start, so for this long its absence is no news. */
+const RENDERER_START_MS = 5000;
+
 type Counts = Readonly<Record<string, number>>;
 
 export interface HostStatus {
@@ -95,14 +98,15 @@ export function hostStatus(host: HostState, now: number): HostStatus {
 }
 
 function holdUpsOf(
-  { state, fault, isSeeding, now, counts }: Snapshot,
+  { state, fault, isSeeding, now, counts, elapsedMs }: Snapshot,
   { window }: Settings,
   workers: readonly ProcessStatus[],
 ): string[] {
   if (state === 'paused') return ['It is paused. Go on with weft resume.'];
   if (state !== 'running') return fault ? [fault] : [];
   const sleepMs = opensInMs(window, now);
-  const unserved = workers.some(({ tabs }) => tabs) ? 0 : (counts['queued:render'] ?? 0);
+  const lacksRenderer = elapsedMs > RENDERER_START_MS && !workers.some(({ tabs }) => tabs);
+  const unserved = lacksRenderer ? (counts['queued:render'] ?? 0) : 0;
   return [
     isSeeding && 'Seeds are still going in. If that was cut off, weft resume repeats it.',
     sleepMs > 0 && `It sleeps outside its window, which opens in ${formatDuration(sleepMs)}.`,

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/index.ts';
 import { isHtml } from '../content/index.ts';
 import type { PageRecord } from '../model/index.ts';
-import { readCheckedMessage, skipUnreadable, streamContent, UndecodableBody } from '../storage/index.ts';
+import { readCheckedMessage, readDerived, skipUnreadable, streamContent, UndecodableBody } from '../storage/index.ts';
 import { downloadName } from './download-name.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
 import { FileNamer, pathPartsOf, safeName } from './names.ts';
@@ -43,6 +43,9 @@ async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<Expo
     const name = mirrorsUrls ? namer.claimUrl(record.url, extension, ending) : namer.claim([], stem, extension);
     job.count();
     yield { name, content };
+    if (!record.screenshot) continue;
+    const picture = mirrorsUrls ? namer.claimUrl(record.url, '.png', ending) : namer.claim([], stem, '.png');
+    yield { name: picture, content: await readDerived(job.folder, record.screenshot) };
   }
 }
 
