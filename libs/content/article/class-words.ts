@@ -47,6 +47,8 @@ const WORDS: readonly (readonly [ElementRole, string])[] = [
   ['gallery', 'credit credits gallery slideshow'],
 ];
 const ROLES = new Map(WORDS.flatMap(([role, words]) => words.split(/\s+/).map((word) => [word, role] as const)));
+/** Most names fail this one search, and need no closer look. */
+const ANY_WORD = new RegExp([...ROLES.keys(), 'footer|side-?bar|header|content|body|text'].join('|'));
 const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 const BODY_NAME = /(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)(?:\s|$)/;
 const HEADER_NAME = /(?:^|\s)(?:(?:site|page|global|main|top)[-_]?)?header(?:\s|$)/;
@@ -77,8 +79,10 @@ const MAX_VERDICTS = 5000;
 const verdicts = new Map<string, Verdict>();
 
 export function verdictOfNames(names: string): Verdict {
-  let verdict = names ? verdicts.get(names) : 'plain';
+  if (!names) return 'plain';
+  let verdict = verdicts.get(names);
   if (!verdict) {
+    if (!ANY_WORD.test(names.toLowerCase())) return 'plain';
     verdict = judge(names);
     if (verdicts.size === MAX_VERDICTS) verdicts.clear();
     // Copied, since a string cut from a page keeps the page alive.

@@ -28,6 +28,7 @@ test.each([
 
 test.each([
   ['a formula of Sphinx', '<div class=math><span class=eqno>(1)</span>\\[a_1 % one\n+ b\\]</div>', '$$\na_1 + b\n$$'],
+  ['a title in an attribute', '<pre data-title=a.py data-lang=py>b</pre>', 'a.py\n\n```py\nb\n```'],
   ['prices', '<p>$5 or $6<p>$7', '\\$5 or \\$6\n\n$7'],
   [
     'a listing of mkdocs-material',

@@ -106,7 +106,7 @@ class MarkdownWriter {
     else if (isList(tag)) this.writeList(element);
     else if (tag === 'li') this.writeItem(element);
     else if (tag === 'table') this.writeTable(element);
-    else if (tag === 'pre') this.lines.addBlock(listingOf(element, this.options.dropped));
+    else if (tag === 'pre') this.writeListing(element);
     else if (tag === 'math') this.writeFormula(element);
     else if (tag === 'hr') this.lines.addBlock('* * *');
     else if (tag === 'summary' && !holds(element, (inner) => isHeading(inner.tag))) {
@@ -124,6 +124,12 @@ class MarkdownWriter {
     this.lines.addBlock(`${'#'.repeat(level)} ${markdown.replace(/(^| )(#+)$/, '$1\\$2')}`);
     const text = collapse(textOf(element, this.options.dropped));
     this.headings.push({ level, text, anchor: anchorOf(element, place), line: this.lines.count - 1 });
+  }
+
+  private writeListing(pre: PageElement): void {
+    this.paragraph.text(pre.attributes.get('data-title') ?? pre.attributes.get('data-filename') ?? '');
+    this.endParagraph();
+    this.lines.addBlock(listingOf(pre, this.options.dropped));
   }
 
   private writeFormula(element: PageElement): void {
