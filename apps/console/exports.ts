@@ -17,6 +17,7 @@ import { HttpError } from './http-error.ts';
 import { lowerPriority } from './priority.ts';
 
 const MAX_AT_ONCE = 8;
+const KEPT_SUMMARIES = 100;
 const TICKET_MS = 60_000;
 const MAIN = fileURLToPath(new URL('../cli/main.js', import.meta.url));
 /** Formats whose name is not the ending of their file. */
@@ -35,6 +36,8 @@ export interface Download {
   readonly fileName: string;
   /** It fails if the export does, so that a part is never taken for the whole. Destroying it ends the export. */
   readonly body: Readable;
+  /** What the export said at its end: what it wrote and left out, or why it failed. */
+  readonly summary: Promise<string[]>;
 }
 
 /** Each value is joined to its flag, so none can be read as another flag. */
@@ -43,23 +46,38 @@ const flagsOf = (request: ExportRequest): string[] =>
     [value || []].flat().map((item) => (item === true ? flagOf(key) : `${flagOf(key)}=${item}`)),
   );
 
+/** The messages of a JSON log, and the plain line in which a command says why it failed. */
+function messagesIn(stderr: string): { logged: string[]; failure: string } {
+  const lines = stderr.split('\n').slice(0, -1);
+  const isLogged = (line: string): boolean => line.startsWith('{"level":');
+  return {
+    logged: lines.filter(isLogged).map((line): string => JSON.parse(line).msg),
+    failure: lines.find((line) => !isLogged(line))?.replace(/^weft: /, '') || 'The export was cut off.',
+  };
+}
+
 /** The command's output, which ends when the command has succeeded. */
-function run(folder: CrawlFolder, flags: readonly string[]): Readable {
-  const place = [`--data=${dirname(folder.path)}`, '--log-level=silent', '--', folder.name];
+function run(folder: CrawlFolder, flags: readonly string[]): Omit<Download, 'fileName'> {
+  const place = [`--data=${dirname(folder.path)}`, '--log-level=info', '--log-format=json', '--', folder.name];
   const child = spawn(process.execPath, [MAIN, 'export', ...flags, ...place], { stdio: ['ignore', 'pipe', 'pipe'] });
   lowerPriority(child.pid);
   const output = child.stdout.pipe(new PassThrough(), { end: false });
-  const finish = async (): Promise<void> => {
+  const finish = async (): Promise<string[]> => {
     const [[code], stderr] = await Promise.all([once(child, 'close'), text(child.stderr)]);
-    const message = stderr.replace(/^weft: /, '').split('\n', 1)[0] || 'The export was cut off.';
-    if (code !== 0) throw new HttpError(code === 2 ? 400 : 409, message);
+    const { logged, failure } = messagesIn(stderr);
+    if (code !== 0) throw new HttpError(code === 2 ? 400 : 409, failure);
     output.end();
+    return logged;
   };
-  finish().catch((error: Error) => output.destroy(error));
-  return output.on('close', () => {
+  const summary = finish().catch((error: Error) => {
+    output.destroy(error);
+    return [error.message];
+  });
+  output.on('close', () => {
     child.kill('SIGKILL');
     child.stdout.destroy();
   });
+  return { body: output, summary };
 }
 
 async function zipOf(directory: string): Promise<Readable> {
@@ -83,6 +101,7 @@ async function zipOf(directory: string): Promise<Readable> {
 export class Exports {
   private readonly open = new Set<Readable>();
   private readonly scratches = new Set<string>();
+  private readonly summaries = new LRUCache<string, Download['summary']>({ max: KEPT_SUMMARIES });
   private readonly tickets = new LRUCache<string, Download>({
     ttl: TICKET_MS,
     ttlAutopurge: true,
@@ -94,17 +113,19 @@ export class Exports {
     if (this.open.size >= MAX_AT_ONCE) throw new HttpError(429, `${MAX_AT_ONCE} exports are running. Wait for one.`);
     const { format } = request;
     if (isFolderFormat(format)) {
-      return { fileName: `${folder.name}.${format}.zip`, body: await this.zipped(folder, request, signal) };
+      return { fileName: `${folder.name}.${format}.zip`, ...(await this.zipped(folder, request, signal)) };
     }
-    const body = await this.untilFirstByte(run(folder, flagsOf(request)), signal);
+    const { body, summary } = run(folder, flagsOf(request));
+    await this.untilFirstByte(body, signal);
     const ending = Object.hasOwn(ENDINGS, format) ? ENDINGS[format] : format;
-    return { fileName: `${folder.name}.${ending}`, body };
+    return { fileName: `${folder.name}.${ending}`, body, summary };
   }
 
   /** A browser's download carries no header, so it shows a ticket, which is good once. */
   issueTicket(download: Download): string {
     const ticket = randomBytes(24).toString('hex');
     this.tickets.set(ticket, download);
+    this.summaries.set(ticket, download.summary);
     return ticket;
   }
 
@@ -113,6 +134,13 @@ export class Exports {
     if (!download) throw new HttpError(404, 'This download was used or is too old. Ask for the export again.');
     this.tickets.delete(ticket);
     return download;
+  }
+
+  /** Waits until the export has ended. */
+  summaryOf(ticket: string): Promise<string[]> {
+    const summary = this.summaries.get(ticket);
+    if (!summary) throw new HttpError(404, 'There is no such export.');
+    return summary;
   }
 
   async close(): Promise<void> {
@@ -133,12 +161,19 @@ export class Exports {
     return body;
   }
 
-  private async zipped(folder: CrawlFolder, request: ExportRequest, signal: AbortSignal): Promise<Readable> {
+  private async zipped(
+    folder: CrawlFolder,
+    request: ExportRequest,
+    signal: AbortSignal,
+  ): Promise<Omit<Download, 'fileName'>> {
     const scratch = await mkdtemp(join(tmpdir(), 'weft-export-'));
     this.scratches.add(scratch);
     try {
-      await text(await this.untilFirstByte(run(folder, [...flagsOf(request), `--out=${scratch}`]), signal));
-      return this.track(await zipOf(scratch)).on('close', () => this.clear(scratch));
+      const { body: output, summary } = run(folder, [...flagsOf(request), `--out=${scratch}`]);
+      await text(await this.untilFirstByte(output, signal));
+      const lines = (await summary).map((line) => line.replace(` to ${scratch}`, ''));
+      const body = this.track(await zipOf(scratch)).on('close', () => this.clear(scratch));
+      return { body, summary: Promise.resolve(lines) };
     } catch (error) {
       await this.clear(scratch);
       throw error;

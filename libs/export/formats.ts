@@ -53,7 +53,7 @@ export const FORMATS = {
   csv: {
     description: 'A spreadsheet row for each URL.',
     unit: 'row',
-    takes: ['skipped', 'text', 'rows', 'columns'],
+    takes: ['skipped', 'text', 'meta', 'rows', 'columns'],
     stream: withFields(() => import('./csv.ts')),
   },
   parquet: {

@@ -100,6 +100,7 @@ describe.skipIf(skips)('the console in Chromium', () => {
     await link('Export').click();
     const [download] = await Promise.all([page.waitForEvent('download'), button('Download').click()]);
     expect(download.suggestedFilename()).toBe('chain.jsonl');
+    await page.getByText(/^Exported \d+ records\.$/).waitFor();
     const urls = jsonLines(readFileSync(await download.path(), 'utf8')).map(({ url }) => url.slice(site.origin.length));
     expect(urls.sort()).toEqual(site.paths());
 

@@ -76,12 +76,23 @@ export const EXPORT_ROUTES = [
     path: '/crawls/:name/export',
     summary: 'Start an export, and get an address that serves it once, within a minute, with no token.',
     input: request,
-    output: z.object({ url: z.string(), fileName: z.string() }),
+    output: z.object({ url: z.string(), fileName: z.string(), ticket: z.string() }),
     status: 201,
     async handle({ name, input, context }, { crawls, exports }) {
       const download = await exports.start(await crawls.folder(name), input, context.req.raw.signal);
-      return { url: `/api/downloads/${exports.issueTicket(download)}`, fileName: download.fileName };
+      const ticket = exports.issueTicket(download);
+      return { url: `/api/downloads/${ticket}`, fileName: download.fileName, ticket };
     },
+  }),
+  route({
+    id: 'exportSummary',
+    method: 'get',
+    path: '/exports/:ticket',
+    summary: 'What an export that was started wrote and left out. The answer comes when it has ended.',
+    output: z.object({ summary: z.string().array() }),
+    handle: async ({ context }, { exports }) => ({
+      summary: await exports.summaryOf(context.req.param('ticket') ?? ''),
+    }),
   }),
 ];
 

@@ -29,7 +29,7 @@ const USUAL_KEYS: Readonly<Record<string, ColumnType>> = {
 /** Those that are columns only on request. */
 // biome-ignore format: a list reads better than a column
 const FURTHER_KEYS: Readonly<Record<string, ColumnType>> = {
-  lang: 'text', description: 'text', text: 'text', markdown: 'text', unreadable: 'text',
+  lang: 'text', description: 'text', text: 'text', markdown: 'text', unreadable: 'text', readAs: 'text',
   contentDigest: 'text', declaredCharset: 'text', noindex: 'boolean', nofollow: 'boolean', linksCut: 'boolean',
   asset: 'boolean', external: 'boolean', original: 'json', 'post.contentType': 'text', 'post.body': 'text',
   fields: 'json', unreadValues: 'json',

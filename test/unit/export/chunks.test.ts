@@ -105,3 +105,11 @@ test('jsonl adds Markdown and metadata, and names documents that were stored wit
   ]);
   expect(summary.incomplete).toEqual({ scanned: 1 });
 });
+
+test('metadata becomes columns on request', async () => {
+  const pages = [{ url: 'http://a.test/', body: '<meta name=author content="The guild">' }];
+  expect((await exported(pages, { format: 'csv' })).text).not.toContain('meta');
+  expect((await exported(pages, { format: 'csv', meta: true })).text).toMatch(/,meta\s.*The guild/s);
+  const { text } = await exported(pages, { format: 'jsonl', columns: ['meta.author,meta.canonical'] });
+  expect(JSON.parse(text)).toEqual({ 'meta.author': 'The guild', 'meta.canonical': null });
+});

@@ -1,18 +1,26 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { crawlPath, saveFile, send } from '../api.ts';
-import { useAction } from '../loading.ts';
+import { useAction, useLoad } from '../loading.ts';
 import { ActionResult, Card } from '../parts/blocks.tsx';
 import { Form, Input, valuesOf } from '../parts/form.tsx';
 import type { FolderProps } from './view.ts';
 
 export function Export({ name, about: { formats, exportOptions } }: FolderProps): VNode {
   const action = useAction();
+  const [ticket, setTicket] = useState<string>();
+  const ended = useLoad<{ summary: string[] }>(ticket && `exports/${ticket}`);
   const start = (form: FormData) =>
     action.run(async () => {
       const asked = { format: form.get('format'), ...valuesOf(exportOptions, form) };
-      const { url, fileName } = await send<{ url: string; fileName: string }>('POST', crawlPath(name, 'export'), asked);
-      saveFile(`.${url}`, fileName);
-      return `Downloading ${fileName}.`;
+      const started = await send<Record<'url' | 'fileName' | 'ticket', string>>(
+        'POST',
+        crawlPath(name, 'export'),
+        asked,
+      );
+      saveFile(`.${started.url}`, started.fileName);
+      setTicket(started.ticket);
+      return `Downloading ${started.fileName}.`;
     });
   const inputs = (areSwitches: boolean): VNode[] =>
     exportOptions
@@ -37,6 +45,13 @@ export function Export({ name, about: { formats, exportOptions } }: FolderProps)
         <div class="fields">{inputs(true)}</div>
         <div class="fields">{inputs(false)}</div>
       </details>
+      {ended.data && (
+        <Card title="The last export">
+          {ended.data.summary.map((line) => (
+            <p key={line}>{line}</p>
+          ))}
+        </Card>
+      )}
       <div class="row sticky">
         <button type="submit" class="primary" aria-busy={action.isBusy}>
           {action.isBusy ? 'Preparing…' : 'Download'}

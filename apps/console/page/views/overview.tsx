@@ -73,6 +73,7 @@ function Tiles(props: ViewProps): VNode {
     <div class="tiles">
       <Tile label="Fetched" value={formatCount(fetched)}>
         {formatSize(status.bytes)} in {formatDuration(status.elapsedMs)}
+        {Object.entries(status.unreadable).map(([reason, count]) => `, ${formatCount(count)} ${reason}`)}
       </Tile>
       <Tile label="Queued" value={formatCount(queued + active)} link={linkTo(name, 'hosts')}>
         {queueNote(status)}
