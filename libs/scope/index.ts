@@ -2,3 +2,4 @@ export { coveringAreas, isCoveredBy, landingArea, type ScopeKind, seedArea } fro
 export { compilePattern, compilePatterns } from './pattern.ts';
 export { compileRoute, type Parts, percentDecoded, type Route } from './route.ts';
 export { isOrdinaryLink, judge, MAX_POST_BYTES, type ScopeRule, scopeRules, URL_LIMITS } from './rules.ts';
+export { shapeOf } from './shape.ts';
