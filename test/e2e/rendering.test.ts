@@ -36,7 +36,7 @@ test.concurrent('auto renders the pages that need it, under all the rules of the
     '/inside': links(),
     '/more': shell(
       '',
-      `<button onclick="app.innerHTML = '<a href=/' + 'older>x</a>'">Load more</button><button onclick="fetch('/pressed')">Buy</button>`,
+      `<a href="/">Home</a><button onclick="app.innerHTML = '<a href=/' + 'older>x</a>'">Load more</button><button onclick="fetch('/pressed')">Buy</button>`,
     ),
     '/older': links(),
     '/rude': shell(`if (confirm('sure?')) fetch('/confirmed');

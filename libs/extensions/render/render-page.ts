@@ -34,7 +34,7 @@ const linkTo = (href: string): FoundLink[] => {
 
 /** The page's links are those of its DOM and of its HTML. */
 function withDom(visit: Visit, page: RenderedPage, dom: Buffer, turn: Turn): Visit {
-  const shown = changed(visit, { content: dom, wholeContent: undefined });
+  const shown = changed(visit, { content: dom, wholeContent: undefined, links: [] });
   const { links = [], record } = readPage(shown, turn) ?? {};
   const inDom = new Set(links.map(({ url }) => url));
   const others = [...visit.links, ...page.opened.flatMap(linkTo)].filter(({ url }) => !inDom.has(url));
