@@ -78,7 +78,8 @@ export class Chromium {
       return new Chromium(browser, janitor);
     } catch (error) {
       await janitor?.cleanUp(false);
-      throw new UserError(`The browser ${options.program} does not start: ${messageOf(error).split('\n', 1)[0]}`);
+      const cause = messageOf(error).replace(/^browserType\.\w+: |\n.*/gs, '');
+      throw new UserError(`The browser ${options.program} does not start (${cause}). Run it by itself to see why.`);
     }
   }
 

@@ -43,7 +43,7 @@ export class Renderer {
   private readonly limit: LimitFunction;
 
   constructor(tabs: number, options: PoolOptions) {
-    this.pool = new TabPool(options);
+    this.pool = new TabPool(2 * tabs, options);
     this.limit = pLimit(tabs);
   }
 
@@ -64,17 +64,18 @@ export class Renderer {
     return this.pool.close();
   }
 
-  /** Settles as soon as the page is read, while its tab is still being cleared. */
+  /** The tab is free again by the time that this settles, so the host's next page finds it. */
   private renderOnce(job: RenderJob, wantsNewTab: boolean): Promise<Rendering> {
-    return new Promise((resolve, reject) => {
-      const useTab = async (): Promise<void> => {
-        job.signal.throwIfAborted();
-        const tab = await this.pool.take(job.owner, job.url, wantsNewTab);
-        const rendering = await showInTime(tab, job).catch(reject);
-        if (rendering) resolve(rendering);
-        await this.pool.giveBack(tab, Boolean(rendering));
-      };
-      this.limit(useTab).catch(reject);
+    return this.limit(async () => {
+      job.signal.throwIfAborted();
+      const tab = await this.pool.take(job.owner, job.url, wantsNewTab);
+      let rendering: Rendering | undefined;
+      try {
+        rendering = await showInTime(tab, job);
+        return rendering;
+      } finally {
+        await this.pool.giveBack(tab, rendering !== undefined);
+      }
     });
   }
 }

@@ -22,6 +22,7 @@ export interface PoolOptions {
 
 /** The tabs of a process, and the browsers that they are in. It starts a browser when the first tab is wanted. */
 export class TabPool {
+  private readonly maxOpen: number;
   private readonly options: PoolOptions;
   /** Each browser that is open, and how many of its tabs are taken. */
   private readonly taken = new Map<Chromium, number>();
@@ -34,19 +35,21 @@ export class TabPool {
   private isSandboxed = process.getuid?.() !== 0;
   private hasLaunched = false;
 
-  constructor(options: PoolOptions) {
+  constructor(maxOpen: number, options: PoolOptions) {
+    this.maxOpen = maxOpen;
     this.options = options;
   }
 
-  /** The caller bounds how many tabs are taken at once, and this never keeps more. */
+  /** A tab that changes hosts needs a new process, which doubles a page's cost. So hosts keep theirs while there is room. */
   async take(owner: string, url: string, wantsNew: boolean): Promise<Tab> {
     clearTimeout(this.idleTimer);
     const chromium = await this.browser();
     this.pagesInCurrent++;
     this.taken.set(chromium, (this.taken.get(chromium) ?? 0) + 1);
     const usable = this.idle.filter((tab) => !wantsNew && tab.owner === owner && !tab.broken.aborted);
-    const found = usable.find((tab) => hostOf(tab.lastUrl) === hostOf(url)) ?? usable[0];
-    const removed = found ?? this.idle[0];
+    const isFull = this.idle.length + (this.taken.get(chromium) ?? 0) > this.maxOpen;
+    const found = usable.find((tab) => hostOf(tab.lastUrl) === hostOf(url)) ?? (isFull ? usable[0] : undefined);
+    const removed = found ?? (isFull ? this.idle[0] : undefined);
     this.idle = this.idle.filter((tab) => tab !== removed);
     if (found) return found;
     void removed?.close();
