@@ -49,6 +49,7 @@ export class Frontier {
   }
 
   async lease(wakeUp: WakeUp, request: LeaseRequest, signal?: AbortSignal): Promise<Lease | NoLease> {
+    await this.sharedPace.announceIfDue();
     const { host } = wakeUp;
     const args = { ...wakeUp, ...request, site: siteOf(host), isAddress: isAddress(host) };
     const reply = await this.scripts.run<Leased | ({ verdict: NoLease } & Waking)>('lease', args, signal);
@@ -100,7 +101,7 @@ export class Frontier {
     if ('incident' in cause && lease.sharedSince) await this.sharedPace.reportIncident(lease, cause.incident);
   }
 
-  /** Finds out whether other crawls run on this Redis. Call it before the first lease, and at each heartbeat. */
+  /** Finds out whether other crawls run on this Redis. Call it at each heartbeat. */
   announce(): Promise<void> {
     return this.sharedPace.announce();
   }

@@ -1,7 +1,7 @@
 // One pace for a host, whichever crawls on this Redis ask it. A crawl that is alone claims nothing, and pays one call
 // a heartbeat to know that it is. A host's key lies outside every crawl, so a claim is a call of its own.
 import { keysOf, prefixOf, RUNNING_KEY, sharedHostKey } from './keys.ts';
-import type { Lease } from './lease.ts';
+import { LEASE_MS, type Lease } from './lease.ts';
 import { CLAIM_RENEWAL_MS, type Incident, type PaceReport, type Trouble } from './pace.ts';
 import type { Scripts } from './scripts.ts';
 
@@ -50,13 +50,25 @@ const clocksOf = (fields: HostFields): number[] =>
 
 export class SharedPace {
   private readonly scripts: Scripts;
+  private latest: { readonly at: number; readonly done: Promise<void> } | undefined;
 
   constructor(scripts: Scripts) {
     this.scripts = scripts;
   }
 
+  announce(): Promise<void> {
+    this.latest = { at: performance.now(), done: this.tellAll() };
+    return this.latest.done;
+  }
+
+  /** No lease may come before the other crawls know of this one, as they may not at its start or after a pause. */
+  announceIfDue(): Promise<void> {
+    const { latest } = this;
+    return latest && performance.now() - latest.at < LEASE_MS / 2 ? latest.done : this.announce();
+  }
+
   /** The other crawls are told first, so that they make claims from before this one's first request. */
-  async announce(): Promise<void> {
+  private async tellAll(): Promise<void> {
     const { scripts } = this;
     const { name } = scripts.crawl;
     const { names } = await scripts.runAt<{ names: string[] }>(RUNNING_KEY, 'company', { name });

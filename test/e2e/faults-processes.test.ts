@@ -165,6 +165,7 @@ describe.concurrent('a worker', () => {
     world.write('exits.mjs', code);
     const run = await world.run(`crawl ${site.url} --workers 1 --no-index --plugins ./exits.mjs`);
     expect([run.code, run.stderr]).toEqual([1, expect.stringContaining(cause)]);
-    expect(await world.status()).toMatchObject({ state: 'stopped', queued: 1, failed: 0 });
+    world.write('exits.mjs', 'export function extract() {}');
+    expect(await world.crawl(`${site.url} --plugins ./exits.mjs`)).toMatchObject({ fetched: 3, failed: 0 });
   });
 });

@@ -50,7 +50,7 @@ interface ChildExit {
 function keepsEnding(role: Role, how: string, stages: ReadonlySet<Stage>): string {
   const isSettingUp = role === 'worker' && !stages.has('set-up');
   const when = isSettingUp ? "as it loads the crawl's plug-ins, rules and credentials" : 'before it gets anything done';
-  return `The ${role} process keeps ending (${how}) ${when}. See any errors above; the same command resumes.`;
+  return `The ${role} process keeps ending (${how}) ${when}. Mend the cause, and run the same command again.`;
 }
 
 /** Child processes that are replaced when they die. Each ends by itself when this process does. */

@@ -23,6 +23,7 @@ import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
 import { recover } from '../recover.ts';
 import type { ServedCrawl, Service } from '../serve.ts';
 import { HeldLease } from './held-lease.ts';
+import { LeaseKeeper } from './lease-keeper.ts';
 import type { Load } from './load.ts';
 import { Storage } from './storage.ts';
 import { VisitLog } from './visit-log.ts';
@@ -49,16 +50,13 @@ class WorkerSession {
   private readonly storage: Storage;
   private readonly visits: VisitLog;
   private readonly indexQueue;
-  private readonly held = new Map<string, HeldLease>();
+  private readonly leases: LeaseKeeper;
   private readonly jobs = new Set<Promise<void>>();
-  /** These bring the next heartbeat and the next round of upkeep forward. */
-  private readonly beatNow = new Notifier();
+  /** Brings the next round of upkeep forward. */
   private readonly upkeepNow = new Notifier();
-  private readonly ended = new AbortController();
   private readonly closing = new AbortController();
   private cached: { readonly revision: number; readonly context: Promise<TurnContext> } | undefined;
   private leaseCount = 0;
-  private isExpelled = false;
   private fault: unknown;
 
   constructor(options: SessionOptions, heartbeat: Heartbeat) {
@@ -70,20 +68,35 @@ class WorkerSession {
     this.storage = new Storage(folder, heartbeat.id, heartbeat.settings, log);
     this.visits = new VisitLog(log);
     this.indexQueue = openQueue<{ file: string }>(crawl.scripts, 'index');
+    this.leases = new LeaseKeeper(heartbeat, {
+      info: () => ({
+        tabs: options.tabs,
+        done: this.visits.done,
+        pagesPerSecond: this.visits.pagesPerSecond(),
+        trouble: this.storage.trouble,
+      }),
+      onExpelled: () => {
+        log.warn('This worker was taken for dead. It drops its work and starts anew.');
+        this.close();
+      },
+      onBeat: async () => {
+        if (heartbeat.state === 'running') await this.frontier.announce();
+        else if (!heartbeat.isCrawlLive) this.close();
+      },
+    });
   }
 
   async run(): Promise<CrawlState> {
-    const beating = this.keepBeating().catch((error: unknown) => this.fail(error));
+    const beating = this.leases.run().catch((error: unknown) => this.fail(error));
     try {
-      await Promise.all([this.currentContext(), this.storage.checkDisk(), this.frontier.announce()]);
+      await Promise.all([this.currentContext(), this.storage.checkDisk()]);
       this.options.onProgress?.('set-up');
       await this.serve();
     } catch (error) {
       this.fault ??= error;
     }
     await Promise.all([this.fetcher.close(), this.storage.close()]);
-    this.ended.abort();
-    this.beatNow.notify();
+    this.leases.stop();
     await Promise.all([beating, this.frontier.close(), this.indexQueue.close()]);
     await this.leave();
     if (this.fault) throw this.fault;
@@ -93,7 +106,7 @@ class WorkerSession {
   private async leave(): Promise<void> {
     const { heartbeat } = this;
     heartbeat.stopListening();
-    if (this.isExpelled) return;
+    if (this.leases.isExpelled) return;
     if (!this.fault) return heartbeat.leave();
     // Its leases are taken back at once, and their URLs are not to blame.
     await this.options.crawl.processes.expel(({ id }) => id === heartbeat.id, true).catch(() => {});
@@ -117,11 +130,10 @@ class WorkerSession {
     const dropCaches = (): void => {
       this.cached = undefined;
     };
-    const endTurns = (): void => this.endTurns();
+    const endTurns = (): void => this.leases.endAll();
     redis.on('ready', dropCaches).on('close', endTurns);
     this.heartbeat.listen((message) => this.hear(message));
     const unhook = onAbort(signal, () => this.close());
-    const expiryTimer = setInterval(() => this.dropExpired(), HEARTBEAT_MS);
     try {
       while (!this.isDone) {
         // Jobs that this worker cannot do are left to the others.
@@ -129,27 +141,17 @@ class WorkerSession {
           if (this.isClosing || this.storage.trouble) await each.pause(true);
           else if (each.isPaused()) await each.resume();
         }
-        consumer.concurrency = load.shareFor(this.held.size);
-        if (!this.isExpelled && this.heartbeat.state !== 'deleted') await this.upkeep();
+        consumer.concurrency = load.shareFor(this.leases.size);
+        if (!this.leases.isExpelled && this.heartbeat.state !== 'deleted') await this.upkeep();
         if (!this.isDone) await this.upkeepNow.wait(HEARTBEAT_MS);
       }
     } finally {
-      this.abandon();
+      this.close();
+      this.leases.loseAll();
       load.sessions--;
-      clearInterval(expiryTimer);
       unhook();
       redis.off('ready', dropCaches).off('close', endTurns);
       await Promise.all(consumers.map((each) => each.close()));
-    }
-  }
-
-  /** It waits for nothing but Redis, so no work of the process can have it taken for dead. */
-  private async keepBeating(): Promise<void> {
-    for (;;) {
-      await this.beatNow.wait(HEARTBEAT_MS);
-      if (this.ended.signal.aborted || this.isExpelled) return;
-      await this.renew();
-      if (this.heartbeat.state === 'running') await this.frontier.announce();
     }
   }
 
@@ -179,7 +181,7 @@ class WorkerSession {
     const { gate } = this.options.load;
     const verdict = await gate.together(() => this.leaseAndVisit(wakeUp, false));
     if (verdict === 'must-be-alone') await gate.alone(() => this.leaseAndVisit(wakeUp, true));
-    if (verdict === 'expelled') this.beatNow.notify();
+    if (verdict === 'expelled') this.leases.beatSoon();
   }
 
   /** Takes one turn, or says why there was no lease. */
@@ -192,17 +194,13 @@ class WorkerSession {
     const lease = await this.frontier.lease(wakeUp, request, this.closing.signal);
     if (typeof lease === 'string') return lease;
     const held = new HeldLease(this.options.load, askedAt);
-    this.held.set(token, held);
-    try {
+    await this.leases.keep(token, held, async () => {
       if (this.isClosing) held.end();
-      if (lease.revision > heartbeat.revision) await this.renew();
+      if (lease.revision > heartbeat.revision) await this.leases.renew();
       const committed = await takeTurn(lease, held, await this.currentContext());
       this.visits.done += committed;
       if (committed > 0) this.options.onProgress?.('committed');
-    } finally {
-      this.held.delete(token);
-      held.release();
-    }
+    });
     return undefined;
   }
 
@@ -244,63 +242,20 @@ class WorkerSession {
     await this.indexQueue.addBulk(jobs).catch(this.options.crawl.scripts.reportQueueError);
   }
 
-  /** Renews every lease in one call, and acts on the reply. */
-  private async renew(): Promise<void> {
-    const { heartbeat, visits, held, storage } = this;
-    const askedAt = performance.now();
-    const { revision } = heartbeat;
-    const renewed = [...held].filter(([, lease]) => lease.isValid());
-    const info = {
-      turns: held.size,
-      tabs: this.options.tabs,
-      done: visits.done,
-      pagesPerSecond: visits.pagesPerSecond(),
-    };
-    const tokens = renewed.map(([token]) => token);
-    const reply = await heartbeat.beat({ ...info, trouble: storage.trouble }, tokens);
-    if (reply.isExpelled) {
-      if (!this.isExpelled) this.options.log.warn('This worker was taken for dead. It drops its work and starts anew.');
-      this.isExpelled = true;
-      return this.abandon();
-    }
-    for (const token of reply.lost ?? []) held.get(token)?.lose();
-    for (const token of reply.recalled ?? []) held.get(token)?.end();
-    const isHalted = reply.state !== 'running' || reply.isTimeUp || heartbeat.isAsleep || storage.trouble;
-    for (const [, lease] of renewed) {
-      lease.renew(askedAt);
-      if (isHalted || reply.revision !== revision) lease.end();
-    }
-    if (!heartbeat.isCrawlLive) this.close();
-  }
-
   private hear(message: string): void {
     const [word, token = ''] = message.split(' ');
-    if (word === 'recalled') this.held.get(token)?.end();
+    if (word === 'recalled') this.leases.end(token);
     else {
-      this.beatNow.notify();
+      this.leases.beatSoon();
       this.upkeepNow.notify();
     }
-  }
-
-  /** Runs on a timer of its own, since a heartbeat waits for as long as Redis is away. */
-  private dropExpired(): void {
-    for (const lease of this.held.values()) if (!lease.isValid()) lease.lose();
-  }
-
-  private endTurns(): void {
-    for (const lease of this.held.values()) lease.end();
   }
 
   private close(): void {
     if (this.isClosing) return;
     this.closing.abort();
-    this.endTurns();
+    this.leases.endAll();
     this.upkeepNow.notify();
-  }
-
-  private abandon(): void {
-    this.close();
-    for (const lease of this.held.values()) lease.lose();
   }
 }
 
