@@ -96,7 +96,11 @@ export const CRAWL_OPTIONS = {
     default: 'off',
     help: "Run pages' scripts in a browser: off, auto (only for pages that need it) or always.",
   },
-  waitFor: { type: text, value: 'SELECTOR', help: 'A rendered page is not done until this CSS selector matches.' },
+  waitFor: {
+    type: textThat(values.isSelector, 'a CSS selector'),
+    value: 'SELECTOR',
+    help: 'A rendered page is not done until this CSS selector matches.',
+  },
   screenshots: { type: values.yesOrNo, default: false, help: 'Render every page, and keep a picture of it.' },
   external: {
     type: choice('skip', 'check'),

@@ -1,3 +1,4 @@
+import { parse as parseSelector } from 'css-what';
 // The kinds of value that options take. Each reads what a flag or variable gives (text) and what a crawl file gives.
 import * as z from 'zod';
 import { UsageError } from '../base/index.ts';
@@ -100,4 +101,13 @@ export function parseHost(written: string): string {
   const url = URL.parse(written.includes('://') ? written : `http://${written}`);
   if (url?.hostname && !written.includes('*')) return hostOf(url.href);
   throw new UsageError(`${JSON.stringify(written)} is not a host name. Name each host, like site.example`);
+}
+
+/** Checks the syntax alone, since it is the browser that knows which pseudo-classes there are. */
+export function isSelector(written: string): boolean {
+  try {
+    return !/^\s*[</]/.test(written) && parseSelector(written).length > 0;
+  } catch {
+    return false;
+  }
 }

@@ -169,6 +169,8 @@ async function useCrawls(world) {
   ];
   slow.kill('SIGINT');
 
+  // A variable is not read where its flag is given, so this start has none.
+  await world.run('crawl', { env: LOG_VARIABLES });
   const endings = {
     finished,
     "a finished crawl's worker": worker,

@@ -27,6 +27,8 @@ test.each([
   [{ delay: '5 weeks' }, 'is not a duration'],
   [{ timeout: '0' }, 'out of range'],
   [{ maxPages: '1.5' }, 'not a whole number'],
+  [{ waitFor: 'main[' }, 'not a CSS selector'],
+  [{ waitFor: '//div' }, 'not a CSS selector'],
   [{ scope: 'site' }, 'not one of prefix, host, domain, all'],
   [{ allowPrivate: ['10.0.0.0/99'] }, 'not an address range'],
   [{ userAgent: ['a\r\nX-Injected: 1'] }, 'not a line of plain ASCII'],

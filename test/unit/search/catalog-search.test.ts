@@ -103,7 +103,7 @@ test('copies fold into one hit, however many they are', async () => {
 
 test('among more matches than are scored, a late page with the word in its title still comes first', async () => {
   const pages = Array.from({ length: 10_050 }, (_, n) =>
-    capture(at(`/${n}`), `common n${n}`, { contentType: 'text/plain' }),
+    capture(at(`/${n}`), `A note\ncommon n${n}`, { contentType: 'text/plain' }),
   );
   const { catalog } = await indexedCrawl([...pages, page('/late', 'common', { title: 'Common' })]);
   expect(paths(catalog.search('common', { limit: 1 }))).toEqual(['/late']);
