@@ -7,6 +7,22 @@ const FAN_OUT = 8;
 export const addressOf = (host) => `127.3.${Math.floor(host / 200)}.${1 + (host % 200)}`;
 export const pathOf = (page) => (page === 0 ? '/' : `/section-${page % 89}/article-${page}.html`);
 
+/** Spreads `percent` of a host's pages evenly, from its front page on. */
+export const isScripted = (page, percent) => (page * percent) % 100 < percent;
+
+/** All that the server sends of a scripted page. The bundle fetches the rest from the same path under `/api`. */
+export const SHELL =
+  '<!doctype html><html lang="en"><meta charset="utf-8"><title>Wait</title><div id="root"></div><script defer src="/bundle.js"></script>';
+
+/** 150 KB of script, nearly all of which is never called, as in a framework. */
+export function makeBundle() {
+  const helper = (n) => `function helper${n}(list, by) { return list.filter((v) => v % ${n} > by).sort(); }`;
+  const start = `fetch('/api' + location.pathname)
+    .then((response) => response.json())
+    .then((page) => { document.documentElement.innerHTML = page.html; });`;
+  return [...Array.from({ length: 1900 }, (_, n) => helper(n)), start].join('\n');
+}
+
 /** Xorshift: whole numbers below a bound. */
 function dice(seed) {
   let state = Math.imul(seed + 1, 2654435761) | 1;

@@ -39,18 +39,24 @@ function debian(name, flags) {
   };
 }
 
-export const peers = {
-  crawlee: {
-    version() {
-      const manifest = join(HOME, 'crawlee/node_modules/@crawlee/cheerio/package.json');
-      return existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version;
-    },
-    install(folder) {
+/** One of Crawlee's crawlers, run by the file of that name. No install script runs, so no browser is downloaded. */
+function crawlee(name, kind, alsoNeeded = []) {
+  const folder = join(HOME, name);
+  const manifest = join(folder, `node_modules/@crawlee/${kind}/package.json`);
+  return {
+    version: () => existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version,
+    install() {
       writeFileSync(join(folder, 'package.json'), '{ "private": true }\n');
-      run(folder, ['npm', 'install', '--prefix', folder, '--no-audit', '--no-fund', '@crawlee/cheerio@3']);
+      const flags = ['--prefix', folder, '--no-audit', '--no-fund', '--ignore-scripts'];
+      run(folder, ['npm', 'install', ...flags, `@crawlee/${kind}@3`, ...alsoNeeded]);
     },
-    command: ({ seedsFile }) => [process.execPath, beside('crawlee.mjs'), join(HOME, 'crawlee'), seedsFile],
-  },
+    command: ({ seedsFile }) => [process.execPath, beside(`${name}.mjs`), folder, seedsFile],
+  };
+}
+
+export const peers = {
+  crawlee: crawlee('crawlee', 'cheerio'),
+  'crawlee-playwright': crawlee('crawlee-playwright', 'playwright', ['playwright@1']),
   scrapy: {
     version: () => /Scrapy (\S+)/.exec(outputOf([join(HOME, 'scrapy/bin/scrapy'), 'version']))?.[1],
     install: (folder) => {

@@ -70,9 +70,10 @@ function statOf(pid) {
 
 export const cpuMsOf = (pid) => statOf(pid).ownMs;
 
-/** Gives a function that reads the memory of a process and its descendants, and the CPU time of Redis among them. */
+/** Gives a function that reads the memory of a process and its descendants, and their CPU time and Redis's. */
 function samplerOf(root) {
   const isMember = new Map([[String(root), true]]);
+  const ownMsByPid = new Map();
   return () => {
     const sample = { at: Date.now(), bytes: 0, workerBytes: 0, redisMs: 0 };
     for (const pid of readdirSync('/proc').filter((name) => /^\d/.test(name))) {
@@ -80,14 +81,13 @@ function samplerOf(root) {
       const kib = isMember.get(pid) && /^VmRSS:\s*(\d+)/m.exec(read(pid, 'status'))?.[1];
       if (!kib) continue;
       const command = read(pid, 'cmdline');
+      const { ownMs, reapedMs } = statOf(pid);
+      if (ownMs) ownMsByPid.set(pid, ownMs);
       sample.bytes += kib * 1024;
       if (command.endsWith('\0worker\0')) sample.workerBytes = Math.max(sample.workerBytes, kib * 1024);
-      if (/^[^\0 ]*(redis|valkey)-server/.test(command)) {
-        const { ownMs, reapedMs } = statOf(pid);
-        sample.redisMs += ownMs + reapedMs;
-      }
+      if (/^[^\0 ]*(redis|valkey)-server/.test(command)) sample.redisMs += ownMs + reapedMs;
     }
-    return sample;
+    return { ...sample, cpuMs: [...ownMsByPid.values()].reduce((sum, ms) => sum + ms, 0) };
   };
 }
 
@@ -105,6 +105,7 @@ export async function measure(command, { cwd, env }) {
   const seconds = (performance.now() - startedAt) / 1000;
   clearInterval(sampling);
   clearTimeout(deadline);
-  const cpuMs = statOf('self').reapedMs - reapedBefore;
+  // Chromium does not wait for all its processes, so only the samples have their time.
+  const cpuMs = Math.max(statOf('self').reapedMs - reapedBefore, samples.at(-1)?.cpuMs ?? 0);
   return { code: code ?? signal, seconds, cpuMs, samples, output: readFileSync(log, 'utf8') };
 }

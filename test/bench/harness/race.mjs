@@ -5,6 +5,7 @@ import { pathWithRedis } from '../../../scripts/setup/index.mjs';
 import { root } from '../../../scripts/setup/shell.mjs';
 import { contestantOf } from './peers.mjs';
 import { inScratch, measure } from './processes.mjs';
+import { rateOf } from './tables.mjs';
 
 const inherited = Object.entries(process.env).filter(([name]) => !/^(WEFT_|npm_|(https?|all|no)_proxy$)/i.test(name));
 
@@ -103,7 +104,7 @@ export async function race(own, peerNames, options) {
         console.log(`${run} does not count: ${fault}.\n`);
         process.exitCode = 1;
       } else {
-        console.error(`${run}: ${Math.round(figures.rate)} pages/s, ${figures.seconds.toFixed(1)} s`);
+        console.error(`${run}: ${rateOf(figures.rate)} pages/s, ${figures.seconds.toFixed(1)} s`);
         good.push(figures);
       }
     }

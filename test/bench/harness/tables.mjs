@@ -15,13 +15,16 @@ export function table(rows, columns) {
   console.log(`${[headings, rule, ...cells].map(line).join('\n')}\n`);
 }
 
+/** A browser's few pages a second need a decimal. */
+export const rateOf = (rate) => number(rate, rate < 100 ? 1 : 0);
+
 export function printMedians(results) {
   table(results, {
     crawler: (row) => row.label,
     runs: (row) => row.runs,
     pages: (row) => row.pages,
-    'pages/s': (row) => row.rate,
-    range: (row) => row.range.map((rate) => number(rate)).join('–'),
+    'pages/s': (row) => rateOf(row.rate),
+    range: (row) => row.range.map(rateOf).join('–'),
     'start to exit, s': (row) => number(row.seconds, 2),
     'CPU µs a page': (row) => row.cpuUs,
     'of it Redis': (row) => row.redisUs,

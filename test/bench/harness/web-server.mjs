@@ -3,16 +3,18 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import tls from 'node:tls';
-import { addressOf, pageWriter, pathOf } from './pages.mjs';
+import { addressOf, isScripted, makeBundle, pageWriter, pathOf, SHELL } from './pages.mjs';
 
 process.on('disconnect', () => process.exit());
-const [{ hosts, pages, kib, latency = 0, credentials }] = await once(process, 'message');
+const [{ hosts, pages, kib, latency = 0, scripted = 0, credentials }] = await once(process, 'message');
 const secureContext = credentials && tls.createSecureContext(credentials);
 const now = () => performance.timeOrigin + performance.now();
 
 let port = 0;
 const originOf = (host) => `${credentials ? 'https' : 'http'}://${addressOf(host)}:${port}`;
 const write = pageWriter({ hosts, pages, kib }, originOf);
+const bundle = makeBundle();
+const HTML = 'text/html; charset=utf-8';
 
 const expected = hosts * pages;
 const served = new Uint8Array(expected);
@@ -21,15 +23,20 @@ const [open, answeredAt] = [new Uint16Array(hosts), new Float64Array(hosts)];
 const account = { expected, fetched: 0, repeated: 0, forbidden: 0, mostSockets: 0, tenths: [] };
 let sockets = 0;
 
+/** A scripted page counts as served once its content has been asked for. */
 function answer(host, path) {
   if (path === '/robots.txt') return ['200 OK', 'text/plain', 'User-agent: *\nDisallow: /private/\n'];
+  if (path === '/bundle.js') return ['200 OK', 'text/javascript', bundle, 'Cache-Control: max-age=3600\r\n'];
   if (path.startsWith('/private/')) account.forbidden++;
   const page = Number(/(\d+)\.html$/.exec(path)?.[1] ?? 0);
-  if (page >= pages || path !== pathOf(page)) return ['404 Not Found', 'text/plain', 'Not found'];
+  const isData = path === `/api${pathOf(page)}`;
+  if (page >= pages || (path !== pathOf(page) && !isData)) return ['404 Not Found', 'text/plain', 'Not found'];
+  if (isScripted(page, scripted) && !isData) return ['200 OK', HTML, SHELL];
   account[served[host * pages + page] ? 'repeated' : 'fetched']++;
   served[host * pages + page] = 1;
   while (account.fetched * 10 >= (account.tenths.length + 1) * expected) account.tenths.push(now());
-  return ['200 OK', 'text/html; charset=utf-8', write(host, page)];
+  const html = write(host, page);
+  return isData ? ['200 OK', 'application/json', JSON.stringify({ html })] : ['200 OK', HTML, html];
 }
 
 function respond(host, socket, path) {
@@ -37,12 +44,12 @@ function respond(host, socket, path) {
   const gap = open[host]++ > 0 ? 0 : answeredAt[host] ? now() - answeredAt[host] : undefined;
   if (gap !== undefined) account.leastGapMs = Math.min(gap, account.leastGapMs ?? gap);
   const send = () => {
-    const [status, type, body] = answer(host, path);
+    const [status, type, body, moreHeaders = ''] = answer(host, path);
     open[host]--;
     account.lastAt = now();
     answeredAt[host] = account.lastAt;
     const head = `HTTP/1.1 ${status}\r\nContent-Type: ${type}\r\nContent-Length: ${body.length}\r\nConnection: keep-alive`;
-    socket.write(`${head}\r\n\r\n${body}`, 'latin1');
+    socket.write(`${head}\r\n${moreHeaders}\r\n${body}`, 'latin1');
   };
   if (latency > 0) setTimeout(send, latency);
   else send();

@@ -21,11 +21,15 @@ const onPolite = weft(
   web({ hosts: 1000, pages: 30, kib: 4, latency: POLITE.latency }, 'hosts'),
 );
 
-/** `own` are Weft's contestants. `columns` make a second table of them. Only a workload that names peers takes any. */
-const crawling = (title, own, { peers, runs = 3, columns } = {}) => ({
+/**
+ * `own` are Weft's contestants. `columns` make a second table of them. Only a workload that names peers takes any, and
+ * they crawl `peerShare` of its size.
+ */
+const crawling = (title, own, { peers, peerShare = 1, runs = 3, columns } = {}) => ({
   title,
   async run(options) {
-    const results = await race(own, peers ? (options.peers ?? peers) : [], { ...options, runs: options.runs ?? runs });
+    const sizes = { runs: options.runs ?? runs, peerScale: options.peerScale * peerShare };
+    const results = await race(own, peers ? (options.peers ?? peers) : [], { ...options, ...sizes });
     printMedians(results);
     printRatios(results);
     const ours = results.filter(({ isPeer }) => !isPeer);
@@ -67,6 +71,9 @@ const crew = (workers) =>
     web({ hosts: 32 * workers, pages: 20, kib: 4, latency: 500 }),
   );
 
+const onScripted = (pages, scripted) =>
+  weft('weft', `${FLAT_OUT} --render auto`, web({ hosts: 4, pages, kib: 20, scripted }));
+
 const rivals = ['crawlee', 'scrapy', 'wget'];
 
 export const workloads = {
@@ -87,6 +94,19 @@ export const workloads = {
     "Debian's manuals of Python, PostgreSQL and Apache, from nginx",
     [weft('weft', `${FLAT_OUT} --host-concurrency 8`, serveManuals)],
     { peers: rivals },
+  ),
+  scripted: crawling('4 hosts × 50 pages of 20 KiB, each filled by a script', [onScripted(50, 100)], {
+    peers: ['crawlee-playwright'],
+    runs: 1,
+  }),
+  mixed: crawling(
+    '4 hosts × 300 such pages, a tenth of them scripted; the peer takes 30 a host',
+    [onScripted(300, 10)],
+    {
+      peers: ['crawlee-playwright'],
+      peerShare: 0.1,
+      runs: 1,
+    },
   ),
   polite: crawling('1,000 hosts × 30 pages of 4 KiB, 50 ms latency, --delay 1s', [onPolite], {
     columns: politeColumns,
