@@ -1,6 +1,6 @@
 // A crawl's status, in words.
 
-import { formatCount, formatDuration, formatSize, formatTable, plural } from '../../libs/base/index.ts';
+import { formatCount, formatDuration, formatSize, formatTable, plural, shellWord } from '../../libs/base/index.ts';
 import { hasCredentials, type Settings } from '../../libs/config/index.ts';
 import type { SkippedAction, Status } from '../../libs/control/index.ts';
 import { FAIL_REASONS, SKIP_REASONS, UNREADABLE_REASONS } from '../../libs/model/index.ts';
@@ -32,6 +32,19 @@ export function actionsTable(actions: readonly SkippedAction[], total: number, e
   const rows = actions.slice(0, ACTIONS_SHOWN).map(({ url, detail = '' }) => [`${url} (${detail})`]);
   if (total > rows.length) rows.push([`List all ${formatCount(total)} with: ${exportCommand}`]);
   return `Left alone, as they could change something:\n${formatTable(rows, '  ')}`;
+}
+
+const TRAPS_SHOWN = 10;
+
+/** Each verdict with its evidence, and the flag that overrules it. */
+export function trapsTable({ traps }: Status): string {
+  if (traps.length === 0) return '';
+  const rows = traps.slice(0, TRAPS_SHOWN).flatMap(({ host, shape, skipped, detail, pattern }) => [
+    [formatCount(skipped), `${host}${shape}: ${detail}`],
+    ['', `To fetch them, resume with --not-trap ${shellWord(pattern)}`],
+  ]);
+  if (traps.length > TRAPS_SHOWN) rows.push(['', 'weft status --json lists more.']);
+  return `Skipped as traps:\n${formatTable(rows, '  ')}`;
 }
 
 /** For this long, having no worker is not worth a note. */
@@ -109,6 +122,7 @@ export function statusText(status: Status): string {
     head +
     formatTable([...holdUps, ...browserAdvice(status)].map((sentence) => [sentence])) +
     countsTable(status) +
+    trapsTable(status) +
     queues
   );
 }

@@ -44,6 +44,16 @@ export const process = named('Process', {
   trouble: text.optional(),
 });
 
+const trap = named('Trap', {
+  host: text,
+  shape: text,
+  skipped: count,
+  repeats: count.describe('Pages of this shape in a row that gave nothing new.'),
+  example: text,
+  detail: text,
+  pattern: text.describe('Added to the option notTrap, it overrules the verdict.'),
+});
+
 export const status = named('Status', {
   name: text,
   state: z.enum(['running', 'paused', 'stopped', 'finished']),
@@ -64,6 +74,7 @@ export const status = named('Status', {
   waitingForBrowser: count,
   seedsFetched: count,
   reasons: z.object({ skipped: tally, failed: tally }),
+  traps: trap.array(),
   sitemaps: tally,
   unreadable: tally,
   holdUps: text.array(),

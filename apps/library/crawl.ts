@@ -13,6 +13,7 @@ import {
 } from '../../libs/config/index.ts';
 import { type RuleReport, StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
+import type { TrapVerdict } from '../../libs/scope/traps/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 import { LivePages } from './live-pages.ts';
 
@@ -82,6 +83,8 @@ export interface CrawlSummary {
   readonly queued: number;
   /** Once it has finished: the first 100 links that were left alone, as they could change something. */
   readonly actions: readonly Pick<PageRecord, 'url' | 'via' | 'anchor' | 'detail'>[];
+  /** The URL shapes that were skipped as traps, with the evidence. `notTrap` overrules them. */
+  readonly traps: readonly TrapVerdict[];
   /** What the rules failed to find or to read, once a crawl that has some is finished. */
   readonly rules?: RuleReport;
 }
@@ -151,6 +154,7 @@ async function run(
     skipped,
     queued,
     actions: ending.actions ?? [],
+    traps: ending.status?.traps ?? [],
     ...(rules && { rules }),
   };
 }

@@ -64,6 +64,19 @@ export const CRAWL_OPTIONS = {
     default: DEFAULT_DEPTH,
     help: 'Links to follow from a seed.',
   },
+  traps: {
+    type: choice('auto', 'off'),
+    value: 'MODE',
+    default: 'auto',
+    help: 'auto learns which URL shapes give nothing new, and skips them; off fetches them all.',
+  },
+  notTrap: {
+    type: patterns,
+    value: 'PATTERN',
+    repeatable: true,
+    continues: patternContinues,
+    help: 'Never skip these as traps, and queue those that were.',
+  },
   maxPages: { type: orNone(wholeNumber(1)), value: 'N', default: 'none', help: 'End after this many fetched URLs.' },
   maxPagesPerSeed: {
     type: orNone(wholeNumber(1, 1e6)),

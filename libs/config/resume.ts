@@ -48,11 +48,19 @@ function changedFixedOption(before: Settings, after: Settings): string | undefin
   return value ? `${flagOf(key)} ${value}` : `no ${flagOf(key)}`;
 }
 
+/** A crawl that was stored before traps were learned goes on as it began. */
+export const upgradedOptions = (stored: CrawlOptions): CrawlOptions => ({ traps: 'off', ...stored });
+
 /** The options that a crawl runs under from now on: the given ones over the stored ones, less those that are not stored. */
 export function resumeOptions(name: string, stored: CrawlOptions | undefined, given: CrawlOptions): CrawlOptions {
   const { seeds, seedsFile, seedsColumn, config, name: _, ...kept } = withPathsFrom('.', given);
   const lasting = typeof kept.window === 'string' ? { ...kept, window: withZone(kept.window) } : kept;
-  const options = { ...defaultsOf(CRAWL_OPTIONS), ...stored, ...lasting, ...bindCredentials(given, stored) };
+  const options = {
+    ...defaultsOf(CRAWL_OPTIONS),
+    ...(stored && upgradedOptions(stored)),
+    ...lasting,
+    ...bindCredentials(given, stored),
+  };
   const before = settingsOf(stored ?? options);
   const after = settingsOf(options);
   if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { Redis } from 'ioredis';
-import { opensInMs, type Settings, settingsOf } from '../config/index.ts';
+import { opensInMs, type Settings, settingsOf, upgradedOptions } from '../config/index.ts';
 import { type CrawlState, type HeartbeatReply, isLive, newProcessId, type ProcessInfo } from '../frontier/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
@@ -42,7 +42,7 @@ export class Heartbeat {
     });
     this.hasJoined = true;
     if (reply.isExpelled) return reply;
-    if (reply.options) this.settings = settingsOf(JSON.parse(reply.options));
+    if (reply.options) this.settings = settingsOf(upgradedOptions(JSON.parse(reply.options)));
     this.state = reply.state;
     this.revision = reply.revision;
     this.isAsleep = opensInMs(this.settings.window, reply.now) > 0;

@@ -2,7 +2,9 @@ import { formatDuration } from '../base/index.ts';
 import { opensInMs, type Settings, settingsOf } from '../config/index.ts';
 import type { HostState, ProcessStatus, Snapshot } from '../frontier/index.ts';
 import { redisTrouble } from '../frontier/index.ts';
+import type { TrapVerdict } from '../scope/traps/index.ts';
 import type { CrawlHandle } from './crawl.ts';
+import { trapVerdicts } from './traps.ts';
 
 /** A browser takes a moment to start, so for this long its absence is no news. */
 const RENDERER_START_MS = 5000;
@@ -48,6 +50,8 @@ export interface Status {
   readonly waitingForBrowser: number;
   readonly seedsFetched: number;
   readonly reasons: { readonly skipped: Counts; readonly failed: Counts };
+  /** The 100 shapes that most URLs were skipped for. */
+  readonly traps: readonly TrapVerdict[];
   readonly sitemaps: Counts;
   /** Documents that were fetched and give no text, by reason. */
   readonly unreadable: Counts;
@@ -151,6 +155,7 @@ export async function readStatus(
     waitingForBrowser: counts['queued:render'] ?? 0,
     seedsFetched: counts['seeds:fetched'] ?? 0,
     reasons: { skipped: countsUnder(counts, 'skipped:'), failed: countsUnder(counts, 'failed:') },
+    traps: counts['skipped:trap'] ? await trapVerdicts({ scripts }) : [],
     sitemaps: countsUnder(counts, 'sitemaps:'),
     unreadable: countsUnder(counts, 'unreadable:'),
     holdUps: trouble ? [trouble, ...holdUps] : holdUps,

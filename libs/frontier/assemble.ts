@@ -14,6 +14,7 @@ export type ScriptName =
   | 'heartbeat'
   | 'lease'
   | 'login'
+  | 'overrule'
   | 'promote'
   | 'render'
   | 'report'

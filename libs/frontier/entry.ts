@@ -25,6 +25,7 @@ const STORED_NAMES: Readonly<Record<RareField, string>> = {
   prior: 'prior',
   isRefetch: 'again',
   needsBrowser: 'browser',
+  standing: 'trap',
   attempts: 'attempts',
 };
 

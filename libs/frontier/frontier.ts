@@ -8,6 +8,7 @@ import { openQueue } from './queues.ts';
 import type { Scripts } from './scripts.ts';
 import { type ClaimRefusal, type ClaimTerms, type HostClaim, SharedPace } from './shared-pace.ts';
 import type { CrawlState } from './steering.ts';
+import { decodeEvidence, encodeLessons } from './traps.ts';
 
 export interface Sweep {
   readonly state: CrawlState;
@@ -22,11 +23,13 @@ interface Waking {
   readonly wakeUps?: readonly (WakeUp & { readonly delayMs: number })[];
 }
 
-interface Leased extends Omit<Lease, 'token' | 'host' | 'slot' | 'entries' | 'leasedAt' | 'givenUp' | 'cookies'> {
+interface Leased
+  extends Omit<Lease, 'token' | 'host' | 'slot' | 'entries' | 'leasedAt' | 'givenUp' | 'traps' | 'cookies'> {
   readonly verdict: 'leased';
   readonly entries: string;
   readonly leasedAt: string;
   readonly givenUp?: string;
+  readonly traps?: readonly string[];
   readonly cookies?: readonly string[];
 }
 
@@ -63,6 +66,7 @@ export class Frontier {
       entries: reply.entries.split('\n').map(decodeEntry),
       leasedAt: Number(reply.leasedAt),
       givenUp: reply.givenUp && JSON.parse(reply.givenUp),
+      traps: decodeEvidence(pairsOf(reply.traps ?? [])),
       cookies: pairsOf(reply.cookies ?? []),
     };
   }
@@ -81,6 +85,8 @@ export class Frontier {
         .filter(({ isRefetch }) => isRefetch)
         .map((entry) => ({ host: hostOf(entry.url), entry: encodeEntry(entry) })),
       returned: commit.returned.map(encodeEntry),
+      postponed: commit.postponed.map(encodeEntry),
+      traps: encodeLessons(commit.traps),
       deferred: commit.deferred.map(({ entry, waitMs, reason }) => ({
         entry: encodeEntry(entry),
         waitMs: Math.ceil(waitMs),

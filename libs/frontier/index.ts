@@ -33,3 +33,4 @@ export {
   type Seeding,
   Steering,
 } from './steering.ts';
+export { type TrappedUrl, TrapStore } from './traps.ts';

@@ -1,5 +1,5 @@
 // What a worker gets from the frontier, and what it gives back.
-import type { FailReason, QueueEntry } from '../model/index.ts';
+import type { FailReason, QueueEntry, TrapEvidence, TrapLessons } from '../model/index.ts';
 import type { FailedUrl } from './entry.ts';
 import type { Links } from './links.ts';
 import type { PaceReport, SlotPace, Trouble } from './pace.ts';
@@ -44,6 +44,8 @@ export interface Lease extends SlotPace, Pick<WakeUp, 'lane'> {
   /** Set while other crawls run on this Redis: since when, by its clock. The turn must then claim its host. */
   readonly sharedSince?: number;
   readonly givenUp: Trouble | undefined;
+  /** What is known of the host's traps, by group. */
+  readonly traps: ReadonlyMap<string, TrapEvidence>;
   readonly cookies: Readonly<Record<string, string>>;
 }
 
@@ -60,6 +62,9 @@ export interface Retry {
 export interface Commit {
   /** The entries that the turn did not get to. */
   readonly returned: readonly QueueEntry[];
+  /** Possible traps, for the back of the queue. */
+  readonly postponed: readonly QueueEntry[];
+  readonly traps: TrapLessons;
   readonly deferred: readonly Retry[];
   readonly failed: readonly FailedUrl[];
   readonly counts: Readonly<Record<string, number>>;

@@ -32,6 +32,8 @@ export interface Transient {
   readonly isRefetch?: true | undefined;
   /** It waits in its host's lane for renderers. */
   readonly needsBrowser?: true | undefined;
+  /** As a possible trap: a page with nothing new linked to it, it was sent to the back, or it must be fetched. */
+  readonly standing?: 'doubted' | 'postponed' | 'trusted' | undefined;
   readonly attempts?: number | undefined;
   /** How many workers died holding it. */
   readonly strikes?: number | undefined;
@@ -50,8 +52,12 @@ export interface Candidate extends QueueEntry {
 /** A page record as it is logged. `carried` and `link` are Weft's own, and no export shows them. */
 export interface LoggedRecord extends PageRecord {
   readonly carried?: Carried;
-  /** Of a refusal: what else is needed to judge its link again. `refusedFor` is a step's reason, such as `nofollow`. */
-  readonly link?: { readonly refusedFor?: SkipReason | undefined; readonly isInSitemap?: true | undefined };
+  /** What else is needed to judge a link again. `refusedFor` is a step's reason, such as `nofollow`. */
+  readonly link?: {
+    readonly refusedFor?: SkipReason | undefined;
+    readonly isInSitemap?: true | undefined;
+    readonly trapGroup?: string;
+  };
   /** The rules that the page was read by, so that an export can tell when they have changed. */
   readonly ruled?: { readonly stamp: string; readonly paging?: Paging };
 }

@@ -10,6 +10,7 @@ export const SKIP_REASONS = {
   'too-many-segments': 'A trap: the path has too many segments.',
   'too-many-parameters': 'A trap: the query has too many parameters.',
   'repeating-segments': 'A trap: the path repeats itself.',
+  trap: 'URLs of its shape gave nothing new; see --not-trap.',
   'max-depth': 'It lies deeper than --max-depth.',
   nofollow: 'Only pages that say nofollow link to it.',
   'on-error-page': 'Only pages that answered 4xx link to it.',
@@ -66,6 +67,8 @@ export type Outcome =
   | { readonly outcome: 'fetched' }
   /** It goes back to the queue, for a renderer. */
   | { readonly outcome: 'handed-over' }
+  /** It goes to the back of the queue, as a possible trap. */
+  | { readonly outcome: 'postponed' }
   | { readonly outcome: 'skipped'; readonly reason: SkipReason; readonly detail?: string }
   | { readonly outcome: 'failed'; readonly reason: FailReason; readonly detail?: string }
   | {
@@ -75,6 +78,12 @@ export type Outcome =
       /** False when the trouble is plainly the host's, so that the URL keeps its retries. */
       readonly costsAttempt: boolean;
     };
+
+/** False where the URL goes back to the queue. */
+export const isFinalOutcome = (
+  given: Outcome,
+): given is Extract<Outcome, { outcome: 'fetched' | 'skipped' | 'failed' }> =>
+  given.outcome === 'fetched' || given.outcome === 'skipped' || given.outcome === 'failed';
 
 const MAX_DETAIL = 500;
 

@@ -1,7 +1,7 @@
 import { SpoolError } from '../base/bytes/index.ts';
 import { messageOf, UserError } from '../base/index.ts';
 import { CrawlGone, FrontierError } from '../frontier/index.ts';
-import type { QueueEntry } from '../model/index.ts';
+import { isFinalOutcome, type QueueEntry } from '../model/index.ts';
 import { CHAIN_NAMES, type ChainName, type Chains, type Downloader, type Extension, type Step } from './extension.ts';
 import { TurnOver } from './request.ts';
 import type { RobotsCache } from './robots-cache.ts';
@@ -40,8 +40,7 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
 /** A visit that has its outcome is still stored and has its links judged, unless it is to be tried again. */
 function goesThrough({ outcome }: Visit, chain: ChainName): boolean {
   if (!outcome) return true;
-  const isQueuedAgain = outcome.outcome === 'deferred' || outcome.outcome === 'handed-over';
-  return !isQueuedAgain && (chain === 'write' || chain === 'postprocess');
+  return isFinalOutcome(outcome) && (chain === 'write' || chain === 'postprocess');
 }
 
 function isThePagesFault(error: unknown, chain: ChainName): boolean {

@@ -7,6 +7,7 @@ export { type FetchResult, type RequestOptions, TurnOver } from './request.ts';
 export { NO_RULES, type RobotsAsker, RobotsCache, type SharedRobots, unsharedRobots } from './robots-cache.ts';
 export { readPage, redirectTo } from './steps/extract.ts';
 export { takeTurn } from './take-turn.ts';
+export { withTrapLearning } from './traps.ts';
 export { diagnose } from './trouble.ts';
 export { type TriedUrl, tryUrl } from './try-url.ts';
 export type { Credentials, LeaseHandle, Turn } from './turn.ts';

@@ -68,6 +68,8 @@ async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, cont
 
   const isCommitted = await frontier.commit(lease, {
     returned: [...result.handedOver, ...lease.entries.slice(visited)],
+    postponed: result.postponed,
+    traps: result.trapLearner?.lessons() ?? { changes: [], marks: [] },
     deferred: result.deferred,
     failed: result.failed,
     counts: result.counts,
@@ -78,5 +80,5 @@ async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, cont
   if (!isCommitted) return 0;
   admission.remember(links);
   for (const act of result.afterCommit) act();
-  return visited - result.deferred.length - result.handedOver.length;
+  return visited - result.deferred.length - result.handedOver.length - result.postponed.length;
 }

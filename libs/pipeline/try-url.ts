@@ -59,6 +59,7 @@ class MemoryFrontier implements FrontierOfTurn {
       mayBePrivate: this.seedHosts.has(host),
       isAddressCrowded: false,
       givenUp: undefined,
+      traps: new Map(),
       cookies: this.cookies,
     };
   }

@@ -3,12 +3,14 @@ import { countersOf, type FailedUrl, isBudgeted, type Retry } from '../frontier/
 import {
   BLANK_RECORD,
   type Candidate,
+  isFinalOutcome,
   isSuccess,
   keyOf,
   loggedFieldsOf,
   type QueueEntry,
   shortDetail,
 } from '../model/index.ts';
+import type { TrapLearner } from '../scope/traps/index.ts';
 import type { Capture } from '../storage/index.ts';
 import { candidateOf, outranks } from './candidate.ts';
 import type { FoundLink, Visit } from './visit.ts';
@@ -22,7 +24,7 @@ function captureOf({ entry, kind, record, warc, outcome = { outcome: 'fetched' }
   const page = { ...BLANK_RECORD, ...record, ...loggedFieldsOf(entry) };
   if (entry.kind === 'asset') page.asset = true;
   if (entry.kind === 'check') page.external = true;
-  if (outcome.outcome !== 'deferred' && outcome.outcome !== 'handed-over') page.outcome = outcome.outcome;
+  if (isFinalOutcome(outcome)) page.outcome = outcome.outcome;
   if (outcome.outcome === 'skipped' || outcome.outcome === 'failed') {
     page.reason = outcome.reason;
     if (outcome.detail) page.detail = shortDetail(outcome.detail);
@@ -40,6 +42,9 @@ export class TurnResult {
   readonly deferred: Retry[] = [];
   /** They go back to the queue, in the lane for renderers. */
   readonly handedOver: QueueEntry[] = [];
+  readonly postponed: QueueEntry[] = [];
+  /** Holds what the turn has learned of traps. */
+  trapLearner: TrapLearner | undefined;
   /** Called once the turn counts. */
   readonly afterCommit: (() => void)[] = [];
   readonly failed: FailedUrl[] = [];
@@ -82,6 +87,10 @@ export class TurnResult {
     const { outcome } = visit;
     if (outcome?.outcome === 'handed-over') {
       this.handedOver.push({ ...entry, needsBrowser: true });
+      return;
+    }
+    if (outcome?.outcome === 'postponed') {
+      this.postponed.push({ ...entry, standing: 'postponed' });
       return;
     }
     if (outcome?.outcome === 'deferred') {

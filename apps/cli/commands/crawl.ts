@@ -32,6 +32,7 @@ import {
   paceLine,
   progressLine,
   stateWords,
+  trapsTable,
 } from '../report.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
@@ -138,7 +139,9 @@ function summarise({ machine, log }: Start, [headline, ...advice]: string[], end
   screen.progress('');
   if (!log.isLevelEnabled('info')) return;
   const listAll = commandLine(machine, 'export', started.folder.name, '--reason', 'action');
-  const tables = status ? countsTable(status) + actionsTable(actions, status.reasons.skipped.action ?? 0, listAll) : '';
+  const tables = status
+    ? countsTable(status) + trapsTable(status) + actionsTable(actions, status.reasons.skipped.action ?? 0, listAll)
+    : '';
   if (isText(machine)) screen.print(`${headline}\n${tables}${advice.map((line) => `${line}\n`).join('')}`);
   else log.info({ ...status, actions, hosts: undefined, processes: undefined }, [headline, ...advice].join(' '));
 }

@@ -14,7 +14,7 @@ import { spellingsOf, typedUrl } from './url.ts';
 /** The pace and the limits. Others could send a crawl's secrets elsewhere, or disagree with what it has done. */
 const CHANGEABLE = [
   ...['delay', 'hostConcurrency', 'window', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
-  ...['maxPages', 'maxTime', 'maxBodySize', 'block'],
+  ...['maxPages', 'maxTime', 'maxBodySize', 'block', 'traps', 'notTrap'],
 ];
 
 const written = z.record(z.string(), z.unknown());

@@ -53,6 +53,8 @@ export async function askedAgain(
     if (!earlier) return;
     const cautioned = await cautionedKeys(earlier, settings);
     for await (const line of readRecords(earlier)) {
+      // A trap is learned anew, from the links that lead into it.
+      if (line.reason === 'trap') continue;
       if (cautioned.has(line.key) && !seeds.has(line.url)) continue;
       const entry = entryInNewCrawl(line, seeds);
       if (!isAskedFor(entry, settings) || judge(rules, entry, isCoveredBy(areas, entry.url, settings.scope))) continue;

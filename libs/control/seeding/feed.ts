@@ -12,6 +12,7 @@ import { type CrawlFolder, listLogs, readSeeds, type StoredSeed, seedFiles, seed
 import type { CrawlHandle } from '../crawl.ts';
 import { batched, type FeedBatch } from './batch.ts';
 import { askedAgain, knownKeys } from './earlier.ts';
+import { queueOverruled } from './overruled.ts';
 
 /** A turn that outlasts this is waiting for a response, and has judged no link yet. */
 const LONGEST_TURN_WAIT_MS = 10_000;
@@ -72,16 +73,18 @@ async function* refusalBatches(
 ): AsyncGenerator<FeedBatch> {
   await outlastTurns(crawl, signal);
   if ((await listLogs(folder)).length === 0) return;
+  await queueOverruled(crawl, folder, settings);
   // It loads the whole pipeline, which a new crawl's coordinator does not need.
   const { rejudgedBatches } = await import('./rejudge.ts');
   yield* rejudgedBatches(crawl, folder, settings);
 }
 
 export async function feedsOf(folder: CrawlFolder, settings: Settings): Promise<string[]> {
-  const { baseline, maxPagesPerSeed, include, exclude, maxDepth } = settings;
+  const { baseline, maxPagesPerSeed, include, exclude, maxDepth, traps, notTrap } = settings;
   const files = await seedFiles(folder);
   const baselineFeed = maxPagesPerSeed === null ? 'baseline' : `baseline@${maxPagesPerSeed}`;
-  const stamp = hash('sha256', JSON.stringify([files, maxPagesPerSeed, include, exclude, maxDepth])).slice(0, 16);
+  const terms = [files, maxPagesPerSeed, include, exclude, maxDepth, traps, notTrap];
+  const stamp = hash('sha256', JSON.stringify(terms)).slice(0, 16);
   return [...(baseline ? [baselineFeed] : []), ...files, `refusals@${stamp}`];
 }
 

@@ -8,6 +8,7 @@ import {
   type NoLease,
   openQueue,
   RobotsStore,
+  TrapStore,
   type WakeUp,
 } from '../../frontier/index.ts';
 import { createFetcher, type Fetcher } from '../../http/fetch/index.ts';
@@ -17,6 +18,7 @@ import {
   createTurnContext,
   type TurnContext,
   takeTurn,
+  withTrapLearning,
 } from '../../pipeline/index.ts';
 import { sparingWarner } from '../crawl.ts';
 import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
@@ -223,7 +225,9 @@ class WorkerSession {
       onVisit: visits.onVisit,
       warn: sparingWarner(log),
     };
-    return createTurnContext({ ...setup, extensions }, services, new RobotsStore(crawl.scripts));
+    const traps = new TrapStore(crawl.scripts);
+    const learning = withTrapLearning(extensions, settings, (marks) => traps.hasMarks(marks));
+    return createTurnContext({ ...setup, extensions: learning }, services, new RobotsStore(crawl.scripts));
   }
 
   private async upkeep(): Promise<void> {

@@ -1,8 +1,8 @@
 #!lua flags=allow-oom
 -- Commits a turn: all of it, or nothing if the lease is gone. Sent again, it finds the lease gone and changes nothing.
 -- args: token, site, returned, refetched {{host, entry}}, deferred {{entry, waitMs, reason}}, failed {{name, failure}},
---   counts, links, cookies, pace (a PaceReport)
--- uses: slots, leases, links
+--   postponed, traps {changes, marks}, counts, links, cookies, pace (a PaceReport)
+-- uses: slots, leases, links, traps
 
 local lease = leaseOf(args.token)
 if not lease then return '{"verdict":"stale"}' end
@@ -31,6 +31,9 @@ restAfterTurn(lease, args.pace)
 if args.pace.hadIncident then moveRandomEntryToHead(host) end
 
 addLinks(args.links, wake)
+push(host, args.postponed, 'normal')
+for _, change in ipairs(args.traps.changes) do mergeEvidence(host, change) end
+keepMarks(args.traps.marks)
 -- These are in the seen set already, and are fetched once more.
 for _, link in ipairs(args.refetched) do
   push(link.host, { link.entry }, 'urgent')

@@ -44,6 +44,7 @@ local function leased(entries, leasedAt)
     mayBePrivate = state.opened ~= nil,
     address = address,
     isAddressCrowded = address ~= nil and call('EXISTS', key.crowd .. address) == 1,
+    traps = unlessEmpty(call('HGETALL', key.traps .. host)),
     cookies = unlessEmpty(call('HGETALL', key.cookies .. args.site)),
   })
 end

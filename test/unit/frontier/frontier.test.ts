@@ -7,6 +7,7 @@ import { crawlHandle, termsOf } from '../../../libs/control/index.ts';
 import { decodeEntry, decodeFailure, encodeEntry, encodeFailure } from '../../../libs/frontier/entry.ts';
 import { CrawlGone, Frontier, STRIKES } from '../../../libs/frontier/index.ts';
 import { entryOf, fingerprint, loggedFieldsOf } from '../../../libs/model/index.ts';
+import { NO_EVIDENCE } from '../../../libs/scope/traps/evidence.ts';
 import { startRedis } from '../../support/redis.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'weft-test-'));
@@ -41,7 +42,17 @@ const pace = {
   hadIncident: false,
   responseMs: 1,
 };
-const nothing = { returned: [], deferred: [], failed: [], counts: {}, links: linksTo([]), cookies: {}, pace };
+const nothing = {
+  returned: [],
+  postponed: [],
+  traps: { changes: [], marks: [] },
+  deferred: [],
+  failed: [],
+  counts: {},
+  links: linksTo([]),
+  cookies: {},
+  pace,
+};
 
 let crawls = 0;
 
@@ -205,4 +216,19 @@ test('an entry comes back whole from the queue, the failed set and the page log'
 test('the rare fields keep the names that stored crawls have for them', () => {
   const line = 'http://a.test/\t0\t\t\t\t{"kind":"seed","bare":true,"again":true}';
   expect(decodeEntry(line)).toMatchObject({ isSchemeGuessed: true, isRefetch: true });
+});
+
+test('a URL that one turn skips as a trap is queued again if another has just revoked the verdict', async () => {
+  const { frontier, wake, lease, counts } = await crawlWith(['1', '2'], { hostConcurrency: 2 });
+  const [skipping, sampling] = [await lease('w.1'), await lease('w.2', await wake(1))];
+  const before = { ...NO_EVIDENCE, repeats: 50, weight: 50 };
+  const lessons = (after, held = []) => ({ marks: [], changes: [{ group: '/{n}', before, after, held }] });
+  await frontier.commit(sampling, { ...nothing, traps: lessons({ ...NO_EVIDENCE, resets: 1, longestGap: 50 }) });
+  const skip = { ...nothing, counts: { skipped: 1, 'skipped:trap': 1 } };
+  await frontier.commit(skipping, { ...skip, traps: lessons({ ...before, passed: 1, skipped: 1 }, skipping.entries) });
+  expect(await counts()).toMatchObject({ queued: 1, skipped: 0, 'skipped:trap': 0 });
+  await frontier.sweep('w', false);
+  const next = await lease('w.3');
+  expect(next.entries).toEqual([{ ...entry('1'), standing: 'trusted' }]);
+  expect(next.traps.get('/{n}')).toEqual({ ...NO_EVIDENCE, resets: 1, longestGap: 50 });
 });
