@@ -81,6 +81,8 @@ export interface CrawlSummary {
   readonly failed: number;
   readonly skipped: number;
   readonly queued: number;
+  /** Set if each seed that answered did so with a bot check, 401 or 403. */
+  readonly turnedAway?: true;
   /** Once it has finished: the first 100 links that were left alone, as they could change something. */
   readonly actions: readonly Pick<PageRecord, 'url' | 'via' | 'anchor' | 'detail'>[];
   /** The URL shapes that were skipped as traps, with the evidence. `notTrap` overrules them. */
@@ -155,6 +157,7 @@ async function run(
     queued,
     actions: ending.actions ?? [],
     traps: ending.status?.traps ?? [],
+    ...(ending.status?.turnedAway && { turnedAway: true }),
     ...(rules && { rules }),
   };
 }

@@ -122,10 +122,10 @@ export const CRAWL_OPTIONS = {
     help: 'Links that leave the scope: skip them, or check that each answers.',
   },
   failOn: {
-    type: listOf(choice('broken-links')),
+    type: listOf(choice('broken-links', 'broken-anchors')),
     value: 'CONDITION',
     repeatable: true,
-    help: 'With broken-links, print them at the end and exit with 3.',
+    help: 'With broken-links, print them at the end and exit with 3. broken-anchors also checks their fragments.',
   },
   baseline: {
     type: parsedBy(checkName),

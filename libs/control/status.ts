@@ -48,7 +48,10 @@ export interface Status {
   readonly needBrowser: number;
   /** Of the queued ones. */
   readonly waitingForBrowser: number;
+  /** Not those that answered 401 or 403. */
   readonly seedsFetched: number;
+  /** It has ended, and each seed that answered did so with a bot check, 401 or 403. */
+  readonly turnedAway: boolean;
   readonly reasons: { readonly skipped: Counts; readonly failed: Counts };
   /** The 100 shapes that most URLs were skipped for. */
   readonly traps: readonly TrapVerdict[];
@@ -154,6 +157,8 @@ export async function readStatus(
     needBrowser: counts['need-browser'] ?? 0,
     waitingForBrowser: counts['queued:render'] ?? 0,
     seedsFetched: counts['seeds:fetched'] ?? 0,
+    turnedAway:
+      state === 'finished' && !counts.queued && !counts['seeds:fetched'] && Boolean(counts['seeds:turned-away']),
     reasons: { skipped: countsUnder(counts, 'skipped:'), failed: countsUnder(counts, 'failed:') },
     traps: counts['skipped:trap'] ? await trapVerdicts({ scripts }) : [],
     sitemaps: countsUnder(counts, 'sitemaps:'),

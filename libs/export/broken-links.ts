@@ -9,4 +9,4 @@ function rowOf({ from, to, anchor, status, reason, verdict }: BrokenLink): unkno
 }
 
 export const write = (job: ExportJob): Chunks =>
-  report(job, HEADER, brokenLinks(job.folder, job.options.signal), rowOf);
+  report(job, HEADER, brokenLinks(job.folder, { signal: job.options.signal }), rowOf);

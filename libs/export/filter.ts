@@ -5,7 +5,7 @@ import { compilePattern } from '../scope/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { readRecords, recordOf } from '../storage/index.ts';
 import type { ExportOptions, LeftOutReason } from './job.ts';
-import { StringCounter } from './string-counter.ts';
+import { UniquePages } from './unique.ts';
 
 type Test = (record: PageRecord) => boolean;
 
@@ -94,23 +94,26 @@ export function recordSelector(
   const filters = filtersOf(options);
   const withSkipped = options.skipped || split(options.reason).some((reason) => Object.hasOwn(SKIP_REASONS, reason));
 
-  return async function* () {
-    const digests = new StringCounter();
-    // `isCopy` is asked first. Were a dropped copy's digest counted, its group's representative would be dropped too.
-    const isRepeat: Test = (record) => {
-      const digest = isSuccess(record) && (record.contentDigest ?? record.digest);
-      return options.isCopy?.(record.url) || (!!digest && digests.add(digest) > 1);
-    };
-    function reasonToDrop(record: PageRecord): LeftOutReason | undefined {
-      if (record.outcome === 'skipped' && !withSkipped) return 'skipped';
-      const failed = filters.find(([, passes]) => !passes(record));
-      if (failed) return failed[0];
-      return options.unique && isRepeat(record) ? 'copy' : undefined;
+  function reasonToDrop(record: PageRecord): LeftOutReason | undefined {
+    if (record.outcome === 'skipped' && !withSkipped) return 'skipped';
+    return filters.find(([, passes]) => !passes(record))?.[0];
+  }
+  async function surveyCopies(): Promise<UniquePages> {
+    const unique = new UniquePages(options);
+    for await (const line of readRecords(folder)) {
+      options.signal?.throwIfAborted();
+      if (!reasonToDrop(line)) unique.consider(line);
     }
+    return unique;
+  }
+
+  return async function* () {
+    const unique = options.unique ? await surveyCopies() : undefined;
     for await (const line of readRecords(folder, { refusals: withSkipped })) {
       options.signal?.throwIfAborted();
       const reason = reasonToDrop(line);
       if (reason) leaveOut(reason);
+      else if (unique && !unique.take(line)) leaveOut('copy');
       else yield recordOf(line);
     }
   };

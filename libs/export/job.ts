@@ -1,4 +1,5 @@
 import type { PageRecord, UnreadableReason } from '../model/index.ts';
+import type { Catalog } from '../search/catalog/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 
 /** A record must pass every filter that is given, and passes one by matching any of its values. */
@@ -16,8 +17,8 @@ export interface ExportOptions {
   readonly exclude?: readonly string[];
   readonly indexable?: boolean;
   readonly unique?: boolean;
-  /** With `unique`: further URLs to drop, such as near-duplicates. */
-  readonly isCopy?: (url: string) => boolean;
+  /** With `unique`: the index's groups, which take in near-duplicates. */
+  readonly placeAmongCopies?: Catalog['placeAmongCopies'];
   readonly skipped?: boolean;
   readonly text?: boolean;
   readonly markdown?: boolean;

@@ -97,6 +97,7 @@ export class Pacer {
   private streak: number;
   private responseMs: number | undefined;
   private hasAnsweredWell = false;
+  private hadAnsweredWellBefore = false;
   private hadIncident = false;
   private isYielding = false;
 
@@ -144,6 +145,7 @@ export class Pacer {
   noteResponse(status: number, ms: number): void {
     this.hasAnswered = true;
     this.responseMs = ms;
+    this.hadAnsweredWellBefore = this.hasAnsweredWell;
     if (status === 429 || status >= 500) return;
     this.hasAnsweredWell = true;
     this.streak = 0;
@@ -156,6 +158,8 @@ export class Pacer {
 
   noteIncident(trouble: Trouble, ms: number, retryAfterMs: number): Incident {
     this.hadIncident = true;
+    // A bot check may come with a good status, which must not start the back-off anew.
+    if (trouble.reason === 'bot-check') this.hasAnsweredWell = this.hadAnsweredWellBefore;
     return {
       trouble,
       ms,

@@ -42,6 +42,7 @@ export const FAIL_REASONS = {
   throttled: 'The server kept answering 429.',
   'server-error': 'The server kept answering 5xx.',
   'robots-unreachable': 'robots.txt kept answering 429 or 5xx.',
+  'bot-check': 'A check for bots kept coming in its place, or in that of robots.txt. Weft does not try to pass one.',
   'redirect-loop': 'Its redirects go round in a circle.',
   'too-many-redirects': 'It is the last of too many redirects in a row.',
   'login-wall': 'It kept asking for a login, even straight after one.',

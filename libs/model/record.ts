@@ -1,5 +1,6 @@
 import type { FailReason, SkipReason } from './outcome.ts';
 import type { UnreadableReason } from './unreadable.ts';
+import { fingerprint } from './url/index.ts';
 
 export interface WarcPointer {
   /** Relative to the crawl's folder. */
@@ -61,6 +62,8 @@ export interface PageRecord {
   readonly contentCutAt?: number;
   /** Set where the bytes were plainly not the declared encoding. */
   readonly declaredCharset?: string;
+  /** The URL that the page, or else its `Link` header, names as its own. */
+  readonly canonical?: string;
   readonly noindex?: true;
   readonly nofollow?: true;
   /** The page has more links than the limit, and the rest were not followed. */
@@ -114,3 +117,13 @@ export const BLANK_RECORD: PageRecord = {
 
 export const isSuccess = ({ status }: Pick<PageRecord, 'status'>): boolean =>
   status !== null && status >= 200 && status < 300;
+
+/** The site would not let the crawler in. */
+export const isTurnedAway = ({ status, reason }: Pick<PageRecord, 'status' | 'reason'>): boolean =>
+  reason === 'bot-check' || status === 401 || status === 403;
+
+/** Among copies the least is preferred: -1 for a page that is its own canonical, 1 for one that names another, else 0. */
+export function canonicalRank({ url, canonical }: Pick<PageRecord, 'url' | 'canonical'>): number {
+  if (!canonical) return 0;
+  return canonical === url || fingerprint(canonical) === fingerprint(url) ? -1 : 1;
+}

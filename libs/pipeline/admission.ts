@@ -84,7 +84,7 @@ export class Admission implements LinkFilter {
     landings,
     spent,
   }: Pick<TurnResult, 'candidates' | 'landings' | 'spent'>): Promise<Verdicts> {
-    const areas = landings.map((url) => landingArea(url, this.settings.scope));
+    const areas = landings.map((landing) => landingArea(landing, this.settings.scope));
     const uncovered = await this.uncoveredUrls(candidates.values(), areas);
     const admitted: Candidate[] = [];
     const admittedNames: string[] = [];

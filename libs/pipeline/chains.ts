@@ -6,7 +6,14 @@ import { CHAIN_NAMES, type ChainName, type Chains, type Downloader, type Extensi
 import { TurnOver } from './request.ts';
 import type { RobotsCache } from './robots-cache.ts';
 import { readDocument } from './steps/document.ts';
-import { endCheck, followRedirect, readPage, readSitemaps, readStylesheet } from './steps/extract.ts';
+import {
+  endCheck,
+  followRedirect,
+  readListedSitemap,
+  readPage,
+  readSitemaps,
+  readStylesheet,
+} from './steps/extract.ts';
 import { download } from './steps/fetch.ts';
 import { refuseUnfollowed } from './steps/postprocess.ts';
 import { claimHost, failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked, takeSeat } from './steps/prefetch.ts';
@@ -31,7 +38,16 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
       ...added('prefetch'),
     ],
     fetch: [...added('fetch'), downloader],
-    extract: [followRedirect, endCheck, readSitemaps, readStylesheet, readPage, readDocument, ...added('extract')],
+    extract: [
+      followRedirect,
+      endCheck,
+      readSitemaps,
+      readListedSitemap,
+      readStylesheet,
+      readPage,
+      readDocument,
+      ...added('extract'),
+    ],
     write: [packRecords, ...added('write')],
     postprocess: [refuseUnfollowed, ...added('postprocess')],
   };

@@ -1,5 +1,6 @@
 export { Admission } from './admission.ts';
 export { baselineExtension } from './baseline.ts';
+export { diagnoseBotCheck, diagnoseWithBody, withoutBotCheck } from './bot-check.ts';
 export { type CrawlSetup, createTurnContext, type TurnContext } from './context.ts';
 export { CHAIN_NAMES, type ChainName, type Downloader, type Extension, type Step } from './extension.ts';
 export { RecentSet } from './recent-set.ts';
@@ -8,7 +9,7 @@ export { NO_RULES, type RobotsAsker, RobotsCache, type SharedRobots, unsharedRob
 export { readPage, redirectTo } from './steps/extract.ts';
 export { takeTurn } from './take-turn.ts';
 export { withTrapLearning } from './traps.ts';
-export { diagnose } from './trouble.ts';
+export type { Diagnosis } from './trouble.ts';
 export { type TriedUrl, tryUrl } from './try-url.ts';
 export type { Credentials, LeaseHandle, Turn } from './turn.ts';
 export { changed, type FoundLink, type Visit, type VisitChange } from './visit.ts';

@@ -6,9 +6,10 @@ import { readDecoded } from '../http/index.ts';
 import type { Outcome, QueueEntry } from '../model/index.ts';
 import { isHttp, originOf } from '../model/index.ts';
 import { isOrdinaryLink, type ScopeRule } from '../scope/index.ts';
+import { diagnoseWithBody } from './bot-check.ts';
 import { type FetchResult, TurnOver } from './request.ts';
 import { packRecords } from './steps/write.ts';
-import { type Diagnosis, diagnose } from './trouble.ts';
+import type { Diagnosis } from './trouble.ts';
 import type { Turn } from './turn.ts';
 import { changed, newVisit } from './visit.ts';
 import { streaming } from './visit-memory.ts';
@@ -78,7 +79,7 @@ async function fetchRobots(origin: string, seed: string, turn: RobotsAsker): Pro
   }
 }
 
-/** While robots.txt is unreachable its URLs wait: for --retries if the origin never answered, else for --give-up. */
+/** While robots.txt is unreachable its URLs wait: for --retries if only a bot check or nothing answered, else for --give-up. */
 function afterTrouble(
   { kind, ...cause }: Diagnosis,
   answer: FetchResult,
@@ -87,7 +88,8 @@ function afterTrouble(
 ): Reading {
   if (before && 'robots' in before) return { record: before, freshMs: STALE_COPY_MS };
   const earlier = before && 'trouble' in before ? before : { attempts: 0, failingMs: 0, trouble: undefined };
-  const hasAnswered = answer.kind === 'response' || earlier.trouble?.reason === 'robots-unreachable';
+  const hasAnswered =
+    cause.reason !== 'bot-check' && (answer.kind === 'response' || earlier.trouble?.reason === 'robots-unreachable');
   const trouble: Trouble = {
     reason: hasAnswered ? 'robots-unreachable' : cause.reason,
     detail: `${cause.detail}, asking for robots.txt`,
@@ -116,16 +118,14 @@ async function readRobots(
   const isCut = hasFile && answer.truncated !== 'length' && (answer.truncated || file?.endsEarly);
   const diagnosis: Diagnosis | undefined = isCut
     ? { kind: 'unclear', reason: 'robots-unreachable', detail: 'the file was cut short' }
-    : diagnose(answer, turn.pacer.hasAnswered);
+    : await diagnoseWithBody(answer, turn.pacer.hasAnswered);
   if (diagnosis?.kind === 'proxy') {
     await turn.reportIncident({ reason: diagnosis.reason, detail: diagnosis.detail }, answer);
     throw new TurnOver();
   }
   if (diagnosis?.kind === 'busy') {
-    await turn.reportIncident(
-      { reason: 'robots-unreachable', detail: `${diagnosis.detail}, asking for robots.txt` },
-      answer,
-    );
+    const reason = diagnosis.reason === 'bot-check' ? diagnosis.reason : 'robots-unreachable';
+    await turn.reportIncident({ reason, detail: `${diagnosis.detail}, asking for robots.txt` }, answer);
   }
   if (diagnosis) return afterTrouble(diagnosis, answer, before, turn);
   if (answer.kind === 'failure') {

@@ -123,7 +123,7 @@ export async function tryUrl(url: string, seeds: readonly string[], setup: Crawl
       await takeTurn(frontier.lease({ ...entry, attempts: settings.retries }), endlessHandle, context);
       const visit = visits.pop();
       if (!visit) continue;
-      if (entry.chain && !visit.record.location) areas.add(landingArea(entry.url, settings.scope));
+      if (entry.chain && !visit.record.location) areas.add(landingArea(entry, settings.scope));
       const links = visit.links.map((link): Candidate => {
         const candidate = candidateOf(visit.entry, link);
         return { ...candidate, refusal: judge(rules, candidate, isCoveredBy(areas, link.url, settings.scope)) };

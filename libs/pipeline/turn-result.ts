@@ -5,6 +5,7 @@ import {
   type Candidate,
   isFinalOutcome,
   isSuccess,
+  isTurnedAway,
   keyOf,
   loggedFieldsOf,
   type QueueEntry,
@@ -38,7 +39,7 @@ export class TurnResult {
   /** The links that may be new, each once. */
   readonly candidates = new Map<string, Candidate>();
   /** Where seeds' redirects ended. */
-  readonly landings: string[] = [];
+  readonly landings: Pick<QueueEntry, 'url' | 'seed'>[] = [];
   readonly deferred: Retry[] = [];
   /** They go back to the queue, in the lane for renderers. */
   readonly handedOver: QueueEntry[] = [];
@@ -105,11 +106,15 @@ export class TurnResult {
     if (outcome?.outcome === 'failed') {
       this.failed.push({ reason: outcome.reason, detail: record.detail ?? '', at: new Date().toISOString(), entry });
     }
-    if (entry.kind === 'seed' && record.outcome === 'fetched' && !record.location) {
-      this.count('seeds:fetched', 1);
-      if (entry.chain) this.landings.push(entry.url);
-    }
+    if (entry.kind === 'seed') this.noteSeed(entry, capture);
     this.addLinks(entry, visit.links);
+  }
+
+  private noteSeed(entry: QueueEntry, { record }: Capture): void {
+    const hasLanded = record.outcome === 'fetched' && !record.location;
+    if (isTurnedAway(record)) this.count('seeds:turned-away', 1);
+    else if (hasLanded) this.count('seeds:fetched', 1);
+    if (hasLanded && entry.chain) this.landings.push(entry);
   }
 
   private countOutcome(entry: QueueEntry, { kind, record }: Capture): void {

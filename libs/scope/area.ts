@@ -25,10 +25,16 @@ const wholeArea = (url: string, kind: ScopeKind): string =>
 export const seedArea = (url: string, kind: ScopeKind): string =>
   kind === 'prefix' ? prefixArea(url) : wholeArea(url, kind);
 
-/** What a seed's redirect brings into scope: the host if it lands on a front page, else that prefix. */
-export function landingArea(url: string, kind: ScopeKind): string {
+const isFrontPage = (url: string): boolean => /^\/(?:(?:index|default)\.\w+)?(?:\?|$)/i.test(pathOf(url));
+
+/**
+ * What a seed's redirect brings into scope: the host if it lands on a front page, and else that prefix. Where a whole
+ * site has moved, it is the first segment of the path, as the rest of the host may be a platform's.
+ */
+export function landingArea({ url, seed }: { readonly url: string; readonly seed: string }, kind: ScopeKind): string {
   const prefix = prefixArea(url);
-  return prefix.includes('/') ? prefix : wholeArea(url, kind);
+  if (!prefix.includes('/')) return wholeArea(url, kind);
+  return isFrontPage(seed) ? prefix.split('/', 2).join('/') : prefix;
 }
 
 /** Every area that would cover this URL, widest first. */

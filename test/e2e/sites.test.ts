@@ -84,10 +84,46 @@ const cases = {
     otherPaths: ['/index.html', '/any/page'],
   }),
   "a seed that moves into another's site brings in only that prefix": ({ other }) => ({
-    routes: { '/': redirect(`${other}/shop/ours`, 301) },
+    seed: '/shop',
+    routes: { '/shop': redirect(`${other}/shop/ours`, 301) },
     otherRoutes: { '/shop/ours': links('/shop/ours/1', '/shop/theirs', '/') },
-    paths: ['/'],
+    paths: ['/shop'],
     otherPaths: ['/shop/ours', '/shop/ours/1'],
+  }),
+  'a front page that moves to a deep page brings in its first segment': ({ other }) => ({
+    routes: { '/': redirect(`${other}/en/home`, 301) },
+    otherRoutes: { '/en/home': links('/en/contact', '/theirs') },
+    paths: ['/'],
+    otherPaths: ['/en/home', '/en/contact'],
+  }),
+  'sitemaps that are listed as pages are read, whatever their names': ({ self }) => {
+    const listing = (...paths) => ({
+      headers: { 'content-type': 'application/xml' },
+      body: `<urlset>${paths.map((path) => `<url><loc>${self}${path}</loc></url>`).join('')}</urlset>`,
+    });
+    return {
+      routes: {
+        '/robots.txt': plain(`Sitemap: ${self}/all.xml`),
+        '/all.xml': listing('/sitemap-news.xml', '/list?part=2'),
+        '/sitemap-news.xml': listing('/news'),
+        '/list?part=2': listing('/shop'),
+      },
+      paths: ['/', '/all.xml', '/sitemap-news.xml', '/list?part=2', '/news', '/shop'],
+    };
+  },
+  'a record has the canonical of its page, or else of its header': ({ self }) => ({
+    routes: {
+      '/': { headers: { link: '</b>; rel=canonical' }, body: '<link rel=canonical href=/a>' },
+      '/a': { headers: { link: '</b>; rel=canonical', 'content-type': 'text/plain' }, body: 'text' },
+    },
+    paths: ['/', '/a'],
+    records: { '/': { canonical: `${self}/a` }, '/a': { canonical: `${self}/b` } },
+  }),
+  'a bot check that passes by itself is waited out': () => ({
+    routes: {
+      '/': ({ earlier }) => (earlier ? links('/in') : { status: 403, headers: { 'cf-mitigated': 'challenge' } }),
+    },
+    paths: ['/', '/', '/in'],
   }),
   "robots.txt may redirect to another host, whose rules are then this one's": ({ other }) => ({
     routes: { '/robots.txt': redirect(`${other}/rules.txt`), '/': links('/no', '/yes') },

@@ -36,6 +36,7 @@ import {
 } from '../report.ts';
 import { screen } from '../screen.ts';
 import { stopOnSignals } from '../signals.ts';
+import { turnedAwayError } from './turned-away.ts';
 
 type Start = CommandContext<typeof START_OPTIONS> & { readonly options: { readonly keepRunning?: boolean } };
 
@@ -171,10 +172,12 @@ async function run(
   summarise(context, [...lines, ...(rules ? describeRules(rules) : [])], ending);
   if (machine.json && status) await print(jsonLine({ ...status, actions: ending.actions ?? [], rules }));
   if (state !== 'finished') return EXIT_CODES.stoppedEarly;
+  if (status?.turnedAway) throw await turnedAwayError(started.folder);
   if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
-  if (!status || settingsOf(started.options).failOn.length === 0) return EXIT_CODES.done;
+  const { failOn } = settingsOf(started.options);
+  if (!status || failOn.length === 0) return EXIT_CODES.done;
   const { passesLinkCheck } = await import('./link-check.ts');
-  const hasPassed = await passesLinkCheck(context, started.folder, status);
+  const hasPassed = await passesLinkCheck(context, started.folder, status, failOn.includes('broken-anchors'));
   throwIfDamaged(started.folder);
   return hasPassed ? EXIT_CODES.done : EXIT_CODES.failedCheck;
 }

@@ -23,7 +23,12 @@ export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: 
   try {
     const summary = await exportCrawl(
       folder,
-      { ...given, format: options.format, signal: interrupt.signal, ...(catalog && { isCopy: catalog.isCopy }) },
+      {
+        ...given,
+        format: options.format,
+        signal: interrupt.signal,
+        ...(catalog && { placeAmongCopies: catalog.placeAmongCopies }),
+      },
       toFile ? { path: out, overwrite } : { stream: process.stdout },
     );
     // A reader that left early, as `head` does, has seen all that it wants.

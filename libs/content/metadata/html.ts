@@ -31,11 +31,9 @@ function openGraphOf(tags: ReadonlyMap<string, string[]>): PageMetadata['openGra
   );
 }
 
-function linksOf(document: Document): Pick<PageMetadata, 'canonical' | 'alternates'> {
-  const href = document.find('link[rel~=canonical i][href]').attr('href');
+function alternatesOf(document: Document): Pick<PageMetadata, 'alternates'> {
   const alternates = document.find('link[rel~=alternate i][hreflang][href]').toArray();
   return {
-    canonical: (href && document.resolve(href)) || null,
     alternates: alternates.flatMap(({ attribs: { hreflang = '', href = '' } }) => {
       const url = document.resolve(href);
       return url ? [{ lang: hreflang.trim(), url }] : [];
@@ -45,7 +43,7 @@ function linksOf(document: Document): Pick<PageMetadata, 'canonical' | 'alternat
 
 function readAll(document: Document): BodyMetadata {
   const sources = { ...readJsonLd(document), ...readMicrodata(document), tags: tagsOf(document) };
-  return { ...sources, ...readCredits(sources), ...linksOf(document), openGraph: openGraphOf(sources.tags) };
+  return { ...sources, ...readCredits(sources), ...alternatesOf(document), openGraph: openGraphOf(sources.tags) };
 }
 
 export function readHtmlMetadata(document: Document): BodyMetadata {

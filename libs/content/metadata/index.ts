@@ -1,7 +1,8 @@
 // What a page says of itself, in its body and its headers.
-import LinkHeader from 'http-link-header';
 import { resolveLink } from '../../model/index.ts';
+import { canonicalOf } from '../parse/canonical.ts';
 import { robotsDirectiveWords } from '../parse/directives.ts';
+import { readLinkHeaders } from '../parse/link-header.ts';
 import { parseContentSignal } from '../robots/content-signal.ts';
 import type { AiSignals, BodyMetadata, PageMetadata } from './metadata.ts';
 
@@ -19,25 +20,10 @@ export interface MetadataSource {
 
 const TDM_VALUES = new Map(Object.entries({ 0: false, 1: true }));
 
-function referencesIn(header: string): LinkHeader.Reference[] {
-  try {
-    return LinkHeader.parse(header).refs;
-  } catch {
-    return [];
-  }
-}
-
-function headerLinks({ url: base, headers }: MetadataSource): Pick<PageMetadata, 'canonical' | 'alternates'> {
-  const links = (headers.get('link') ?? []).flatMap(referencesIn).flatMap(({ uri, rel, hreflang }) => {
-    const url = resolveLink(uri, base);
-    return url ? [{ url, rel: String(rel).toLowerCase(), langs: [hreflang ?? []].flat() }] : [];
-  });
-  return {
-    canonical: links.find(({ rel }) => rel === 'canonical')?.url ?? null,
-    alternates: links
-      .filter(({ rel }) => rel === 'alternate')
-      .flatMap(({ url, langs }) => langs.map((lang) => ({ lang, url }))),
-  };
+function alternatesInHeaders({ url: base, headers }: MetadataSource): PageMetadata['alternates'] {
+  return readLinkHeaders(headers.get('link') ?? [], base)
+    .filter(({ rel }) => rel === 'alternate')
+    .flatMap(({ url, langs }) => langs.map((lang) => ({ lang, url })));
 }
 
 function aiSignalsOf({ url, headers, body: { tags }, agents, contentSignal: ofSite }: MetadataSource): AiSignals {
@@ -58,19 +44,17 @@ function aiSignalsOf({ url, headers, body: { tags }, agents, contentSignal: ofSi
 
 export function metadataOf(source: MetadataSource): PageMetadata {
   const { tags: _, ...body } = source.body;
-  const links = headerLinks(source);
   return {
     author: null,
     published: null,
     modified: null,
-    canonical: null,
     alternates: [],
     openGraph: {},
     jsonLd: [],
     microdata: [],
     ...body,
-    ...(!body.canonical && { canonical: links.canonical }),
-    ...(!body.alternates?.length && { alternates: links.alternates }),
+    canonical: canonicalOf(body.canonical, source.headers, source.url) ?? null,
+    ...(!body.alternates?.length && { alternates: alternatesInHeaders(source) }),
     ai: aiSignalsOf(source),
   };
 }

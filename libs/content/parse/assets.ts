@@ -11,6 +11,22 @@ const HTML_ATTRIBUTES = new Map<string, readonly string[]>([
 ]);
 const SVG_ELEMENTS = new Set(['image', 'use', 'script', 'feimage']);
 
+/** Where scripts that load lazily keep an address until its element is in view. */
+const LAZY_ELEMENTS = new Set(['img', 'source', 'video', 'audio']);
+const LAZY_SOURCES = [
+  'data-src',
+  'data-srcset',
+  'data-lazy',
+  'data-lazy-src',
+  'data-lazy-srcset',
+  'data-original',
+  'data-original-set',
+  'data-poster',
+];
+const LAZY_BACKGROUNDS = ['data-bg', 'data-bgset', 'data-background', 'data-background-image'];
+/** Those attributes are free for any use, such as a colour's name or a template. */
+const LOOKS_LIKE_ADDRESS = /^(?=.*(?:\/|\.[a-z]))[^{}<>]+$/is;
+
 const ASSET_REL =
   /(?:^|\s)(?:stylesheet|icon|apple-touch-icon(?:-precomposed)?|mask-icon|preload|modulepreload|manifest)(?:\s|$)/i;
 
@@ -26,8 +42,18 @@ export function* assetHrefs(name: string, namespace: Namespace, attribute: Attri
     const value = attribute(source) ?? '';
     yield* source.endsWith('srcset') ? srcsetHrefs(value) : [value];
   }
+  if (namespace === 'html') yield* lazyHrefs(name, attribute);
   const style = attribute('style');
   if (style) yield* cssHrefs(style);
+}
+
+function* lazyHrefs(name: string, attribute: Attributes): Generator<string> {
+  for (const source of LAZY_ELEMENTS.has(name) ? LAZY_SOURCES : LAZY_BACKGROUNDS) {
+    const value = attribute(source);
+    if (!value || !LOOKS_LIKE_ADDRESS.test(value)) continue;
+    if (/^\s*url\(/i.test(value)) yield* cssHrefs(value);
+    else yield* source.endsWith('set') ? srcsetHrefs(value) : [value];
+  }
 }
 
 function assetAttributes(name: string, attribute: Attributes): readonly string[] {

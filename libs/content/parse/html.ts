@@ -5,7 +5,7 @@ import { cssHrefs } from './css.ts';
 import { type RobotsDirectives, refreshHref, robotsDirectives } from './directives.ts';
 import { BLOCK, RAW_TEXT, RAW_TEXTS, TABLE_PART, traitsOf } from './elements.ts';
 import { type Encoding, sniffEncoding } from './encoding.ts';
-import { LinkCollector, MAX_ANCHOR, type PageLink, type Reference } from './links.ts';
+import { type FragmentLink, LinkCollector, MAX_ANCHOR, type PageLink, type Reference } from './links.ts';
 import { mediaTypeOf, XHTML } from './media-type.ts';
 import { type Namespace, NEVER_SKIMMED, OpenElements } from './open-elements.ts';
 import { collapseAsciiSpace, detach, Source, tidy } from './source.ts';
@@ -18,10 +18,21 @@ export interface HtmlPage extends RobotsDirectives {
   readonly encoding: Encoding;
   /** What the links were resolved against. */
   readonly base: string;
+  /** Where its first `link rel=canonical` leads. */
+  readonly canonical: string | undefined;
   /** Distinct by URL, in document order, of any scheme, and listed even under `nofollow`. */
   readonly links: readonly PageLink[];
   /** The page has more links than the limits allow. */
   readonly linksCut: boolean;
+}
+
+/** The places on a page, and its links to places. */
+export interface PageAnchors {
+  /** Each element's `id`, and each `a` element's `name`. */
+  readonly ids: ReadonlySet<string>;
+  readonly links: readonly FragmentLink[];
+  /** A `meta` element sends the visitor elsewhere. */
+  readonly refreshes: boolean;
 }
 
 interface PageContext {
@@ -40,6 +51,7 @@ interface PageContext {
 
 const MAX_TITLE = 4096;
 const FOLLOWED_REL = /(?:^|\s)(?:next|prev|previous|alternate|canonical)(?:\s|$)/i;
+const CANONICAL_REL = /(?:^|\s)canonical(?:\s|$)/i;
 /** What skimming skips outside a link: text, and every tag but these. */
 const SKIPPABLE = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`);
 
@@ -51,17 +63,36 @@ export function readHtml(body: Buffer, page: PageContext): HtmlPage {
   // Skimming skips most tags, and any tag may name an asset.
   let scan = new PageScan(source, page, isXml, !page.assets);
   while (!scan.run()) scan = new PageScan(source, page, isXml, false);
-  const declaredBase = scan.base === undefined ? undefined : resolveLink(scan.base, page.url, encoding.charset);
-  const base = declaredBase && !/^(?:data|javascript):/.test(declaredBase) ? declaredBase : page.url;
+  const base = baseOf(scan, page.url, encoding);
+  const canonical = scan.canonical && resolveLink(scan.canonical, base, encoding.charset);
   const title = scan.title === undefined ? null : detach(tidy(scan.title, MAX_TITLE));
   const { links, linksCut } = scan.links.resolve(base, encoding.charset, page.keepsRoutes);
   const { nofollow, noindex } = robotsDirectives(scan.robots, page.agents);
-  return { title, encoding, base, links, linksCut, nofollow, noindex };
+  return { title, encoding, base, canonical, links, linksCut, nofollow, noindex };
+}
+
+export function readAnchors(body: Buffer, page: PageContext): PageAnchors {
+  const encoding = page.encoding ?? sniffEncoding(body, page.contentType);
+  const scan = new PageScan(new Source(body, encoding), page, mediaTypeOf(page.contentType, body) === XHTML, false);
+  const ids = new Set<string>();
+  scan.ids = ids;
+  scan.run();
+  const links = scan.links.withFragments(baseOf(scan, page.url, encoding), encoding.charset);
+  return { ids, links, refreshes: scan.refreshes };
+}
+
+function baseOf({ base }: PageScan, url: string, { charset }: Encoding): string {
+  const declared = base === undefined ? undefined : resolveLink(base, url, charset);
+  return declared && !/^(?:data|javascript):/.test(declared) ? declared : url;
 }
 
 class PageScan {
   title: string | undefined;
   base: string | undefined;
+  canonical: string | undefined;
+  refreshes = false;
+  /** Gathered only if this is set. */
+  ids: Set<string> | undefined;
   readonly links = new LinkCollector();
   readonly robots: string[] = [];
   private readonly source: Source;
@@ -99,6 +130,7 @@ class PageScan {
   private startTag(): void {
     const { tags, open } = this;
     const traits = traitsOf(tags.name);
+    if (this.ids && !open.inert) this.addIds(this.ids);
     const namespace = open.start(tags, traits);
     if (namespace === undefined) return;
     if (this.anchor && (traits & BLOCK || tags.name === 'br')) this.addText(' ');
@@ -108,6 +140,13 @@ class PageScan {
       if (this.page.assets) this.addAssets(assetHrefs(tags.name, namespace, (name) => this.attribute(name)));
     }
     if (traits & RAW_TEXT && namespace === 'html' && !(this.isXml && tags.selfClosing)) this.readRawText();
+  }
+
+  private addIds(ids: Set<string>): void {
+    const id = this.attribute('id');
+    if (id) ids.add(id);
+    const name = this.tags.name === 'a' && this.attribute('name');
+    if (name) ids.add(name);
   }
 
   private endTag(): void {
@@ -144,6 +183,7 @@ class PageScan {
       case 'link': {
         const rel = this.attribute('rel') ?? '';
         if (FOLLOWED_REL.test(rel) && !isAssetRel(rel)) this.addLink(this.attribute('href') || undefined);
+        if (CANONICAL_REL.test(rel)) this.canonical ||= this.attribute('href');
         break;
       }
       case 'base':
@@ -159,7 +199,8 @@ class PageScan {
     const name = this.attribute('name')?.trim().toLowerCase() ?? '';
     if (name === 'robots' || this.page.agents.includes(name)) this.robots.push(this.attribute('content') ?? '');
     if (this.attribute('http-equiv')?.toLowerCase() === 'refresh') {
-      this.addLink(refreshHref(this.attribute('content') ?? ''));
+      const link = this.addLink(refreshHref(this.attribute('content') ?? ''));
+      if (link) this.refreshes = true;
     }
   }
 

@@ -12,6 +12,11 @@ export interface PageLink {
   readonly caution?: Caution | undefined;
 }
 
+export interface FragmentLink extends Pick<PageLink, 'url' | 'anchor'> {
+  /** As the URL standard writes it, without its `#`. */
+  readonly fragment: string;
+}
+
 /** A link as the page wrote it, which cannot be resolved until the base is known. */
 export interface Reference {
   readonly href: string;
@@ -73,6 +78,25 @@ export class LinkCollector {
       }
     }
     return result(this.isCut);
+  }
+
+  /** The distinct links that have a fragment. */
+  withFragments(base: string, charset: string): FragmentLink[] {
+    const resolve = linkResolver(base, charset);
+    const found = new Map<string, FragmentLink>();
+    let characters = 0;
+    for (const reference of this.references) {
+      const { href, kind } = reference;
+      const mark = href.indexOf('#');
+      if (kind !== 'link' || mark === -1) continue;
+      characters += base.length + href.length;
+      if (characters > MAX_CHARACTERS) break;
+      const url = resolve(href);
+      const fragment = new URL(href.slice(mark), 'http://host/').hash.slice(1);
+      const key = hash('sha256', `${url}#${fragment}`);
+      if (url && fragment && !found.has(key)) found.set(key, { url, fragment, anchor: anchorOf(reference) });
+    }
+    return [...found.values()];
   }
 }
 

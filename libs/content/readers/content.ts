@@ -2,7 +2,7 @@ import type { PageRecord, UnreadableReason } from '../../model/index.ts';
 import type { Article, MarkdownOptions, MarkdownPage } from '../article/index.ts';
 import type { Document } from '../document/index.ts';
 import type { BodyMetadata } from '../metadata/metadata.ts';
-import type { PageLink } from '../parse/index.ts';
+import type { PageAnchors, PageLink } from '../parse/index.ts';
 import { detach, tidy } from '../parse/source.ts';
 
 const MAX_SHORT_TEXT = 1000;
@@ -28,6 +28,7 @@ export interface PageContent {
   article(): Article | undefined;
   /** Distinct by URL, in the page's order, of any scheme. With `assets`, also what the page needs to display. */
   links(options?: { readonly assets?: boolean }): readonly PageLink[];
+  anchors(): PageAnchors | undefined;
   markdown(options?: MarkdownOptions): Promise<MarkdownPage | undefined>;
   /** What the body says of itself. `StoredMetadata` adds what the headers and robots.txt say. */
   metadata(): Promise<BodyMetadata | undefined>;

@@ -1,5 +1,5 @@
 import { loadMarkdown, readArticle } from '../article/index.ts';
-import { decodeText, readHtml, sniffEncoding } from '../parse/index.ts';
+import { decodeText, readAnchors, readHtml, sniffEncoding } from '../parse/index.ts';
 import { type ContentSource, contentTypeOf, lazy, type PageContent } from './content.ts';
 import { openMarkup } from './markup.ts';
 
@@ -10,17 +10,18 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
   const contentType = contentTypeOf(source);
   const encoding = lazy(() => sniffEncoding(body, contentType));
   const html = lazy(() => decodeText(body, encoding().charset));
+  const context = lazy(() => ({ url, contentType, encoding: encoding(), agents: [] }));
   const { document } = openMarkup(source);
   return {
     document,
     async metadata() {
       const { readHtmlMetadata } = await import('../metadata/html.ts');
       const tree = await document();
-      return tree && readHtmlMetadata(tree);
+      return tree && { ...readHtmlMetadata(tree), canonical: readHtml(body, context()).canonical ?? null };
     },
     article: lazy(() => readArticle(html())),
-    links: ({ assets } = {}) =>
-      readHtml(body, { url, contentType, encoding: encoding(), agents: [], assets, keepsRoutes }).links,
+    links: ({ assets } = {}) => readHtml(body, { ...context(), assets, keepsRoutes }).links,
+    anchors: () => readAnchors(body, context()),
     async markdown(options) {
       const { readMarkdown } = await loadMarkdown();
       return readMarkdown(html(), { url, charset: encoding().charset }, options);

@@ -29,7 +29,7 @@ const documentReader = (format: DocumentFormat, ...mediaTypes: string[]): Reader
 const readers: readonly ReaderEntry[] = [
   {
     accepts: isHtml,
-    parts: ['article', 'links', 'markdown', 'metadata', 'document'],
+    parts: ['article', 'links', 'markdown', 'metadata', 'document', 'anchors'],
     load: lazy(async () => (await import('./html.ts')).openHtml),
   },
   {
@@ -60,6 +60,7 @@ export const emptyContent = (title: string | null): PageContent => ({
   title,
   article: () => undefined,
   links: () => [],
+  anchors: () => undefined,
   markdown: async () => undefined,
   metadata: async () => undefined,
   document: async () => undefined,

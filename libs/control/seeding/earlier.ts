@@ -20,7 +20,7 @@ async function areasOf(earlier: CrawlFolder, seeds: ReadonlySet<string>, { scope
   const areas = new Set([...seeds].map((seed) => seedArea(seed, scope)));
   for await (const { url, seed, depth, outcome, location, asset, external } of readRecords(earlier)) {
     const isLanding = depth === 0 && url !== seed && outcome === 'fetched' && !location && !asset && !external;
-    if (isLanding && seeds.has(seed)) areas.add(landingArea(url, scope));
+    if (isLanding && seeds.has(seed)) areas.add(landingArea({ url, seed }, scope));
   }
   return areas;
 }

@@ -1,23 +1,35 @@
 /** A crawl's broken links, from its folder alone. */
 
-import { isSuccess } from '../../model/index.ts';
-import { type CrawlFolder, readRecords, readStoredContent, skipUnreadable } from '../../storage/index.ts';
+import { type CrawlFolder, type LogLine, readRecords } from '../../storage/index.ts';
 import { seedReports } from '../seed-report/index.ts';
+import { FragmentCheck } from './fragments.ts';
+import { storedLinks } from './sources.ts';
 import { LinkTargets } from './targets.ts';
-import { type Finding, findingOf } from './verdict.ts';
+import { type BrokenLink, findingOf } from './verdict.ts';
 
-export interface BrokenLink extends Finding {
-  /** Empty for a seed. */
-  readonly from: string;
-  /** As the page links to it. The finding is that of the end of its redirects. */
-  readonly to: string;
-  readonly anchor: string;
+export type { BrokenLink };
+
+interface LinkCheckOptions {
+  /** Whether to check fragments. By default, if the crawl ran with `--fail-on broken-anchors`. */
+  readonly anchors?: boolean;
+  readonly signal?: AbortSignal | undefined;
 }
 
-/** Whether the crawl ran with `--assets`. No other option is read, so a mistake in one cannot stop a report. */
-async function fetchedAssets(folder: CrawlFolder): Promise<boolean> {
+/** No other option of the crawl is read, so a mistake in one cannot stop a report. */
+async function crawledWith(folder: CrawlFolder): Promise<{ assets: boolean; anchors: boolean }> {
   const { parseDocument } = (await import('yaml')).default;
-  return String(parseDocument((await folder.text('crawl.yaml')) ?? '').get('assets')) === 'true';
+  const options = parseDocument((await folder.text('crawl.yaml')) ?? '');
+  return {
+    assets: String(options.get('assets')) === 'true',
+    anchors: String(options.get('failOn')).includes('broken-anchors'),
+  };
+}
+
+async function* pagesAndSitemaps(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<LogLine> {
+  for await (const line of readRecords(folder, { sitemaps: true })) {
+    signal?.throwIfAborted();
+    yield line;
+  }
 }
 
 async function* brokenSeeds(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
@@ -30,23 +42,23 @@ async function* brokenSeeds(folder: CrawlFolder, signal?: AbortSignal): AsyncGen
   }
 }
 
-/** The broken seeds, then each page's distinct broken or unverified links. A link that was never fetched is left out. */
-export async function* brokenLinks(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
+/**
+ * The broken seeds, then each page's and sitemap's distinct broken or unverified links, then those whose fragment leads
+ * nowhere. A link that was never fetched is left out.
+ */
+export async function* brokenLinks(folder: CrawlFolder, options: LinkCheckOptions = {}): AsyncGenerator<BrokenLink> {
+  const { assets, anchors, signal } = { ...(await crawledWith(folder)), ...options };
+  const lines = (): AsyncIterable<LogLine> => pagesAndSitemaps(folder, signal);
   const targets = new LinkTargets();
-  for await (const line of readRecords(folder)) {
-    signal?.throwIfAborted();
-    targets.note(line);
-  }
-  if (targets.areAllGood) return;
-  yield* brokenSeeds(folder, signal);
-  const assets = await fetchedAssets(folder);
-  for await (const record of readRecords(folder)) {
-    signal?.throwIfAborted();
-    if (!isSuccess(record) || record.external) continue;
-    const content = await readStoredContent(folder, record, { needs: 'links' }).catch(skipUnreadable(folder));
-    for (const { url: to, anchor } of content?.links({ assets }) ?? []) {
-      const finding = targets.findingFor(to);
-      if (finding) yield { from: record.url, to, anchor, ...finding };
+  for await (const line of lines()) targets.note(line);
+  if (!targets.areAllGood) {
+    yield* brokenSeeds(folder, signal);
+    for await (const line of lines()) {
+      for (const { url: to, anchor } of await storedLinks(folder, line, assets)) {
+        const finding = targets.findingFor(to);
+        if (finding) yield { from: line.url, to, anchor, ...finding };
+      }
     }
   }
+  if (anchors) yield* new FragmentCheck(folder, targets, lines).brokenLinks();
 }

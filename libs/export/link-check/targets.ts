@@ -1,5 +1,5 @@
 import { KeyTable } from '../../base/index.ts';
-import { fingerprint } from '../../model/index.ts';
+import { EMAIL_PLACEHOLDER_PATH, fingerprint } from '../../model/index.ts';
 import type { LogLine } from '../../storage/index.ts';
 import { type Finding, findingOf } from './verdict.ts';
 
@@ -22,17 +22,22 @@ export class LinkTargets {
     else if (line.location) this.redirects.set(BigInt(line.key), BigInt(fingerprint(line.location)));
   }
 
+  /** A fingerprint, and those that its redirects lead to, each once. */
+  hopsFrom(first: bigint): bigint[] {
+    const hops = new Set<bigint>();
+    for (let key: bigint | undefined = first; key !== undefined && !hops.has(key); key = this.redirects.get(key))
+      hops.add(key);
+    return [...hops];
+  }
+
   /** What is wrong at the end of a URL's redirects, if anything. */
   findingFor(url: string): Finding | undefined {
-    const passed = new Set<bigint>();
-    let key = BigInt(fingerprint(url));
-    for (let next = this.redirects.get(key); next !== undefined; next = this.redirects.get(key)) {
-      // Redirects between URLs that were each queued separately can form a loop that no fetch reported.
-      if (passed.has(key)) return LOOP;
-      passed.add(key);
-      key = next;
-    }
-    const place = this.bad.get(key);
+    if (url.endsWith(EMAIL_PLACEHOLDER_PATH)) return undefined;
+    const first = BigInt(fingerprint(url));
+    const last = this.hopsFrom(first).at(-1) ?? first;
+    // Redirects between URLs that were each queued separately can form a loop that no fetch reported.
+    if (this.redirects.get(last) !== undefined) return LOOP;
+    const place = this.bad.get(last);
     return place === undefined ? undefined : this.findings[Number(place)];
   }
 

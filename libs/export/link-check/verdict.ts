@@ -2,16 +2,31 @@ import type { PageRecord } from '../../model/index.ts';
 
 export interface Finding {
   readonly status: number | null;
-  /** The outcome's reason, or `http-error` where the status says it all. */
+  /** The outcome's reason, `http-error` where the status says it all, or `missing-anchor`. */
   readonly reason: string;
-  /** `unverified`: an outside site would not let Weft look, and may well serve a visitor. */
+  /** `unverified`: Weft could not look, and a visitor may well be served. */
   readonly verdict: 'broken' | 'unverified';
+}
+
+export interface BrokenLink extends Finding {
+  /** The page, sitemap or style sheet that holds it. Empty for a seed. */
+  readonly from: string;
+  /** As the page links to it. The finding is that of the end of its redirects. */
+  readonly to: string;
+  readonly anchor: string;
 }
 
 type Result = Pick<PageRecord, 'status' | 'reason' | 'external'> & { readonly outcome: string };
 
 const REFUSING_STATUSES = new Set<number | null>([401, 403, 429, 999]);
-const REFUSING_REASONS = new Set(['throttled', 'robots', 'crawl-delay', 'robots-unreachable', 'private-address']);
+const REFUSING_REASONS = new Set([
+  'throttled',
+  'bot-check',
+  'robots',
+  'crawl-delay',
+  'robots-unreachable',
+  'private-address',
+]);
 
 /** What is wrong with links that end at this record, if anything. */
 export function findingOf({ outcome, status, reason: given, external }: Result): Finding | undefined {

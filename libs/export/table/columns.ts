@@ -32,7 +32,7 @@ const FURTHER_KEYS: Readonly<Record<string, ColumnType>> = {
   lang: 'text', description: 'text', text: 'text', markdown: 'text', unreadable: 'text', readAs: 'text',
   contentDigest: 'text', declaredCharset: 'text', noindex: 'boolean', nofollow: 'boolean', linksCut: 'boolean',
   asset: 'boolean', external: 'boolean', original: 'json', 'post.contentType': 'text', 'post.body': 'text',
-  fields: 'json', unreadValues: 'json',
+  canonical: 'text', fields: 'json', unreadValues: 'json',
   meta: 'json', 'meta.author': 'text', 'meta.published': 'text', 'meta.modified': 'text', 'meta.canonical': 'text',
   'meta.alternates': 'json', 'meta.openGraph': 'json', 'meta.jsonLd': 'json', 'meta.microdata': 'json', 'meta.ai': 'json',
 };

@@ -8,7 +8,7 @@ import { Jar, type StoredCookies } from '../../http/cookies/index.ts';
 import { locationOf } from '../../http/fetch/index.ts';
 import { readDecoded } from '../../http/index.ts';
 import { hostOf, isHttp, originOf, siteOf } from '../../model/index.ts';
-import { diagnose, type RequestOptions, type Turn, TurnOver } from '../../pipeline/index.ts';
+import { diagnoseWithBody, type RequestOptions, type Turn, TurnOver } from '../../pipeline/index.ts';
 import { findForm, type Submission, submissionOf } from './form.ts';
 
 const MAX_HOPS = 20;
@@ -66,7 +66,7 @@ export async function browse(
       headers,
       ...(post && { body: post.body }),
     });
-    const diagnosis = diagnose(answer, turn.pacer.hasAnswered);
+    const diagnosis = await diagnoseWithBody(answer, turn.pacer.hasAnswered);
     if (diagnosis?.kind === 'busy') await turn.reportIncident(diagnosis, answer);
     if (diagnosis) throw new SiteTrouble(`${withoutQuery(url)}: ${diagnosis.reason} (${diagnosis.detail})`);
     if (answer.kind === 'failure') throw new UserError(`${hostOf(url)} has a private address. Give --allow-private`);

@@ -8,7 +8,14 @@ import { Jar } from '../../http/cookies/index.ts';
 import { retryAfterMs } from '../../http/fetch/index.ts';
 import { readDecoded } from '../../http/index.ts';
 import { hostOf, originOf, type QueueEntry, siteOf } from '../../model/index.ts';
-import { diagnose, type FetchResult, type RobotsCache, type Turn, TurnOver } from '../../pipeline/index.ts';
+import {
+  type Diagnosis,
+  diagnoseWithBody,
+  type FetchResult,
+  type RobotsCache,
+  type Turn,
+  TurnOver,
+} from '../../pipeline/index.ts';
 import type { BrowserRequest, BrowserResponse, PageNetwork } from './browser/contract.ts';
 import { requestName } from './browser/traffic.ts';
 import { withoutCookies } from './hand-over.ts';
@@ -179,8 +186,10 @@ export class PageRequests implements PageNetwork {
     const jar = new Jar({});
     const maxBodySize = Math.min(turn.settings.maxBodySize, MAX_BYTES);
     const answer = await turn.request(url, { method, body, headers, jar, maxBodySize, isForPage: true, signal });
-    await this.heed(request, answer);
-    if (answer.kind === 'failure') return undefined;
+    const diagnosis = await diagnoseWithBody(answer, false);
+    await this.heed(request, answer, diagnosis);
+    // A browser that was given a bot check would set about passing it.
+    if (answer.kind === 'failure' || diagnosis?.reason === 'bot-check') return undefined;
     const response = { ...answer, body: await inMemory(answer.body) };
     const { bytes: content, truncated } = await readDecoded(response.body, answer.headers, maxBodySize);
     this.bytes += Math.max(content.length, answer.body.length);
@@ -189,8 +198,7 @@ export class PageRequests implements PageNetwork {
   }
 
   /** A host that asks for a pause gets it from the whole cluster. */
-  private async heed(request: BrowserRequest, answer: FetchResult): Promise<void> {
-    const diagnosis = diagnose(answer, false);
+  private async heed(request: BrowserRequest, answer: FetchResult, diagnosis: Diagnosis | undefined): Promise<void> {
     if (!diagnosis || diagnosis.kind === 'lasting') return;
     const trouble = this.noteTrouble(request, diagnosis);
     if (diagnosis.kind !== 'busy' || answer.kind !== 'response' || this.pause) return;

@@ -2,7 +2,16 @@
 import { backOffMs, type Trouble } from '../../frontier/index.ts';
 import type { Response } from '../../http/fetch/index.ts';
 import { hostOf, type Outcome, type QueueEntry, resolveLink, shortDetail, withRoute } from '../../model/index.ts';
-import { changed, type FoundLink, readPage, redirectTo, type Turn, type Visit } from '../../pipeline/index.ts';
+import {
+  changed,
+  diagnoseBotCheck,
+  type FoundLink,
+  readPage,
+  redirectTo,
+  type Turn,
+  type Visit,
+  withoutBotCheck,
+} from '../../pipeline/index.ts';
 import { RenderError, type RenderedPage, type Rendering, type RenderJob } from './browser/contract.ts';
 import { withoutCookies } from './hand-over.ts';
 import { PageRequests, type SharedByPages } from './page-requests.ts';
@@ -68,14 +77,27 @@ function afterRendering(visit: Visit, rendering: Rendering, requests: PageReques
   };
 }
 
+/** The page's scripts have put up a bot check. The cookies that they set are not kept. */
+async function afterBotCheck(
+  visit: Visit,
+  response: Response,
+  { reason, detail }: Trouble,
+  turn: Turn,
+): Promise<RenderedVisit> {
+  const trouble = { reason, detail: `${detail}, once rendered` };
+  await turn.reportIncident(trouble, response);
+  return { visit: changed(visit, { ...withoutBotCheck(response), outcome: retryOrFail(visit.entry, trouble, turn) }) };
+}
+
 export async function renderPage(
   visit: Visit,
-  { status, headers }: Response,
+  response: Response,
   html: Buffer,
   turn: Turn,
   context: RenderContext,
 ): Promise<RenderedVisit> {
   const { entry } = visit;
+  const { status, headers } = response;
   const { settings, jar } = turn;
   const requests = new PageRequests(entry, turn, context);
   const contentType = `text/html; charset=${visit.record.charset ?? 'utf-8'}`;
@@ -95,6 +117,8 @@ export async function renderPage(
       maxLength: settings.maxBodySize,
       signal: requests.signal,
     });
+    const botCheck = rendering.kind !== 'redirect' && diagnoseBotCheck(response, Buffer.from(rendering.html));
+    if (botCheck) return await afterBotCheck(visit, response, botCheck, turn);
     jar.takeChanges(entry.url, rendering.cookiesBefore, rendering.cookiesAfter);
     return afterRendering(visit, rendering, requests, turn);
   } catch (error) {

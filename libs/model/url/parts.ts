@@ -46,3 +46,6 @@ function pathStart(url: string): number {
   const slash = url.indexOf('/', afterScheme + 2);
   return slash < 0 ? url.length : slash;
 }
+
+/** Cloudflare puts a link to this path in place of an e-mail address, and a script puts the address back. */
+export const EMAIL_PLACEHOLDER_PATH = '/cdn-cgi/l/email-protection';

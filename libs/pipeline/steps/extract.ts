@@ -1,7 +1,9 @@
-import { hasCredentials, type Settings } from '../../config/index.ts';
+import { hasCredentials, readsSitemaps, type Settings } from '../../config/index.ts';
 import {
+  canonicalOf,
   isHtml,
   isSitemap,
+  isUrlSet,
   type PageLink,
   readCss,
   readHtml,
@@ -48,8 +50,8 @@ export const followRedirect: Step = ({ entry, response }) => {
 /** A link that is only checked has had its answer. */
 export const endCheck: Step = ({ entry }) => (entry.kind === 'check' ? { outcome: { outcome: 'fetched' } } : undefined);
 
-function linkInSitemap({ url, kind }: SitemapEntry, depth: number): FoundLink {
-  if (kind === 'page') return { url, carries: { depth: 1 }, isInSitemap: true };
+function linkInSitemap({ url, kind }: SitemapEntry, depth: number, pageDepth: number): FoundLink {
+  if (kind === 'page') return { url, carries: { depth: pageDepth }, isInSitemap: true };
   const refusal = depth >= MAX_SITEMAP_NESTING ? ({ reason: 'max-depth' } as const) : undefined;
   return { url, carries: { kind, depth: depth + 1 }, refusal };
 }
@@ -62,12 +64,16 @@ function hasRule({ url, kind }: QueueEntry, content: Buffer, { rules }: Settings
   return patterns.some((pattern) => compileRoute(pattern).match(url));
 }
 
+async function entriesOf({ url, depth }: QueueEntry, content: Buffer, pageDepth: number): Promise<VisitChange> {
+  const reading = readSitemap(content, url);
+  const links: FoundLink[] = [];
+  for await (const batch of reading) for (const each of batch) links.push(linkInSitemap(each, depth, pageDepth));
+  return { links, record: reading.cutBy ? { linksCut: true } : {} };
+}
+
 /** A seed that has a rule stays a page, and goes on to the later steps with its entries as its links. */
 async function sitemapIn({ entry }: Visit, content: Buffer, settings: Settings): Promise<VisitChange> {
-  const reading = readSitemap(content, entry.url);
-  const links: FoundLink[] = [];
-  for await (const batch of reading) for (const each of batch) links.push(linkInSitemap(each, entry.depth));
-  const change: VisitChange = { links, record: reading.cutBy ? { linksCut: true } : {} };
+  const change = await entriesOf(entry, content, 1);
   return hasRule(entry, content, settings) ? change : { ...change, kind: 'sitemap', outcome: { outcome: 'fetched' } };
 }
 
@@ -78,6 +84,15 @@ export const readSitemaps: Step = (visit, { settings }) => {
   if (response.status >= 300) return entry.kind === 'sitemap' ? { outcome: { outcome: 'fetched' } } : undefined;
   const isRead = entry.kind === 'sitemap' || isSitemap(content, entry.url, record.contentType ?? null);
   return isRead ? sitemapIn(visit, content, settings) : undefined;
+};
+
+/** A sitemap that was listed as a page, under a name that hid what it is. Its entries lie a level below it. */
+export const readListedSitemap: Step = (visit, { settings }) => {
+  const { entry, response, content, record } = visit;
+  const mayBeListed = !entry.kind && !entry.anchor && entry.depth <= MAX_SITEMAP_NESTING && readsSitemaps(settings);
+  if (!mayBeListed || !content || response?.status !== 200 || isHtml(record.contentType ?? null)) return undefined;
+  if (!isUrlSet(content)) return undefined;
+  return entriesOf(entry, content, entry.depth + 1).then((change) => ({ ...change, outcome: { outcome: 'fetched' } }));
 };
 
 const withKind = (link: PageLink): FoundLink =>
@@ -106,6 +121,7 @@ export const readPage = (visit: Visit, { agents, settings }: Turn): VisitChange 
     : undefined;
   const tags = response.headers.get('x-robots-tag');
   const directives = tags && robotsDirectives(tags, agents);
+  const canonical = canonicalOf(page?.canonical, response.headers, url);
   const refresh = response.headers.get('refresh')?.[0];
   const target = refresh && refreshTarget(refresh, url);
   const onPage = (assets ? page?.links.map(withKind) : page?.links) ?? [];
@@ -116,6 +132,7 @@ export const readPage = (visit: Visit, { agents, settings }: Turn): VisitChange 
       title: page?.title ?? null,
       charset: page?.encoding.charset ?? null,
       ...(page?.encoding.declared && { declaredCharset: page.encoding.declared }),
+      ...(canonical && { canonical }),
       ...((page?.noindex || directives?.noindex) && { noindex: true }),
       ...((page?.nofollow || directives?.nofollow) && { nofollow: true }),
       ...(page?.linksCut && { linksCut: true }),

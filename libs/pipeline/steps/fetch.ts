@@ -1,6 +1,7 @@
 import { backOffMs } from '../../frontier/index.ts';
-import { locationOf } from '../../http/fetch/index.ts';
+import { locationOf, type Response } from '../../http/fetch/index.ts';
 import type { Outcome, QueueEntry } from '../../model/index.ts';
+import { diagnoseBotCheck, diagnoseWithBody, withoutBotCheck } from '../bot-check.ts';
 import type { Downloader } from '../extension.ts';
 import type { FetchResult } from '../request.ts';
 import { type Diagnosis, diagnose } from '../trouble.ts';
@@ -17,7 +18,7 @@ async function outcomeOf(diagnosis: Diagnosis, answer: FetchResult, entry: Queue
   if (kind === 'down' || kind === 'proxy') {
     return { outcome: 'deferred', reason: trouble.reason, waitMs: 0, costsAttempt: false };
   }
-  const isUnwelcome = entry.kind === 'check' && trouble.reason === 'throttled';
+  const isUnwelcome = entry.kind === 'check' && (trouble.reason === 'throttled' || trouble.reason === 'bot-check');
   if (kind === 'lasting' || isUnwelcome || attempts >= turn.settings.retries) return { outcome: 'failed', ...trouble };
   return { outcome: 'deferred', reason: trouble.reason, waitMs: backOffMs(attempts), costsAttempt: true };
 }
@@ -33,17 +34,27 @@ function retryIfCut(visit: Visit, { settings }: Turn): Visit {
   return changed(visit, { outcome: { outcome: 'deferred', reason, waitMs: backOffMs(attempts), costsAttempt: true } });
 }
 
+async function afterTrouble(visit: Visit, diagnosis: Diagnosis, answer: FetchResult, turn: Turn): Promise<Visit> {
+  const response = answer.kind === 'response' ? answer : undefined;
+  const kept = response && diagnosis.reason === 'bot-check' ? withoutBotCheck(response) : { response };
+  return changed(visit, { ...kept, outcome: await outcomeOf(diagnosis, answer, visit.entry, turn) });
+}
+
+async function afterResponse(visit: Visit, response: Response, turn: Turn): Promise<Visit> {
+  const read = await withResponse(visit, response, turn);
+  const botCheck = diagnoseBotCheck(response, read.content);
+  return botCheck ? afterTrouble(visit, botCheck, response, turn) : retryIfCut(read, turn);
+}
+
 /** Fetches the page, unless a step has brought it already. */
 export const download: Downloader = async (visit, turn) => {
   if (visit.response) return withResponse(visit, visit.response, turn);
   const { entry, request } = visit;
   turn.memory.dropContent();
   const answer = await turn.request(entry.url, { ...request, maxBodySize: sizeLimitOf(entry, turn.settings) });
-  const diagnosis = diagnose(answer, turn.pacer.hasAnswered);
-  if (diagnosis) {
-    const response = answer.kind === 'response' ? answer : undefined;
-    return changed(visit, { response, outcome: await outcomeOf(diagnosis, answer, entry, turn) });
-  }
-  if (answer.kind === 'response') return retryIfCut(await withResponse(visit, answer, turn), turn);
+  const { hasAnswered } = turn.pacer;
+  const diagnosis = diagnose(answer, hasAnswered) && (await diagnoseWithBody(answer, hasAnswered));
+  if (diagnosis) return afterTrouble(visit, diagnosis, answer, turn);
+  if (answer.kind === 'response') return afterResponse(visit, answer, turn);
   return changed(visit, { outcome: { outcome: 'skipped', reason: 'private-address', detail: answer.detail } });
 };

@@ -2,7 +2,15 @@ import { UserError } from '../../base/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import type { RankedNode } from '../rank/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
-import { allHeads, copiesOf, type DuplicateGroup, groupOf, isCopy, largestHeads } from './copies.ts';
+import {
+  allHeads,
+  copiesOf,
+  type DuplicateGroup,
+  groupOf,
+  largestHeads,
+  type PlaceAmongCopies,
+  placeAmongCopies,
+} from './copies.ts';
 import { idOf } from './ids.ts';
 import {
   type AreaGraph,
@@ -27,8 +35,8 @@ export interface Catalog {
   duplicates(): Iterable<DuplicateGroup>;
   /** The largest groups, each with its first few URLs. `copies` has the rest. */
   duplicateGroups(pagination?: Pagination): (DuplicateGroup & { readonly size: number })[];
-  /** True for every page of a group but its representative. */
-  isCopy(url: string): boolean;
+  /** Undefined for a page that has no copies. */
+  placeAmongCopies(url: string): PlaceAmongCopies | undefined;
   /** Best first; `top` is 0 for all. It computes the ranks anew, and holds the thread for seconds on a large crawl. */
   rank(options?: { graph?: 'pages' | 'hosts'; top?: number }): RankedNode[];
   page(url: string): Promise<PageDetails | undefined>;
@@ -66,7 +74,7 @@ export function openCatalog(folder: CrawlFolder): Catalog {
       read((sql) =>
         largestHeads(sql, pagination).map((head) => ({ ...groupOf(sql, head, SHOWN_COPIES), size: head.size })),
       ),
-    isCopy: (url) => read((sql) => isCopy(sql, idOf(sql, url))),
+    placeAmongCopies: (url) => read((sql) => placeAmongCopies(sql, idOf(sql, url))),
     rank: ({ graph = 'pages', top = 0 } = {}) => read((sql) => rankGraph(sql, graph, checkedCount('top', top))),
     async page(url) {
       const page = read((sql) => indexedPage(sql, idOf(sql, url)));

@@ -34,12 +34,19 @@ export function groupOf(sql: Sql, { kind, id, leader }: GroupHead, most: number)
   return { kind, urls: urlsOf(sql.rows(members, leader, kind, id, most)) };
 }
 
-export const isCopy = (sql: Sql, id: number): boolean =>
-  sql.value(
-    `SELECT id != (SELECT id FROM copies WHERE leader = page.leader ORDER BY standing, id LIMIT 1)
-     FROM copies page WHERE id = ?`,
+/** A page's group of copies, and its place there. The representative has the least rank. */
+export interface PlaceAmongCopies {
+  readonly group: number;
+  readonly rank: number;
+}
+
+export const placeAmongCopies = (sql: Sql, id: number): PlaceAmongCopies | undefined =>
+  sql.row(
+    `SELECT page.leader AS "group",
+       2 * page.standing + (page.id != (SELECT id FROM copies WHERE leader = page.leader ORDER BY standing, id LIMIT 1)) AS rank
+     FROM copies page JOIN copies head ON head.id = page.leader WHERE page.id = ? AND head.members > 1`,
     id,
-  ) === 1;
+  );
 
 export const copiesOf = (sql: Sql, id: number, pagination: Pagination): { url: string; kind: Kind }[] =>
   sql.rows(

@@ -1,4 +1,4 @@
-import type { PageRecord } from '../../model/index.ts';
+import { EMAIL_PLACEHOLDER_PATH, type PageRecord } from '../../model/index.ts';
 import type { Sql } from '../tables/index.ts';
 import { hostAreaOf } from './ids.ts';
 import { checkedCount, limitAndOffset, type Pagination } from './pagination.ts';
@@ -46,6 +46,7 @@ export function brokenTargets(sql: Sql, pagination: Pagination): BrokenTarget[] 
   const broken = `
     SELECT id, url, status, reason FROM pages INDEXED BY pages_broken
     WHERE (outcome = 'failed' OR status BETWEEN 400 AND 499) AND EXISTS (${linksTo('pages.id')})
+      AND url NOT LIKE '%${EMAIL_PLACEHOLDER_PATH}'
     ORDER BY id LIMIT ? OFFSET ?`;
   return sql.rows<BrokenTarget & { id: number }>(broken, ...limitAndOffset(pagination)).map(({ id, ...page }) => ({
     ...page,

@@ -1,4 +1,4 @@
-import { hostOf, isHttp, isSuccess, resolveLink } from '../../model/index.ts';
+import { canonicalRank, hostOf, isHttp, isSuccess, resolveLink } from '../../model/index.ts';
 import type { LogLine } from '../../storage/index.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
 import type { UrlRow, UrlTable } from './addresses.ts';
@@ -29,9 +29,13 @@ function countInAreas(sql: Sql, id: number, by: 1 | -1): void {
 const digestOf = (line: LogLine, { article }: PageAnalysis): string | null =>
   line.truncated || line.bytes === 0 || article?.text === '' ? null : (line.contentDigest ?? line.digest);
 
-/** Of a group's pages, the one to show is open to search, then nearest to a seed, then has the shortest URL. */
-const standingOf = ({ noindex, depth, url }: LogLine): number =>
-  (noindex ? 2 ** 40 : 0) + (depth || 0) * 2 ** 12 + Math.min(url.length, 2 ** 12 - 1);
+/** Of a group's pages, the one to show is open to search, then canonical, then nearest to a seed, then has the shortest URL. */
+function standingOf(line: LogLine): number {
+  const { noindex, depth, url } = line;
+  return (
+    (noindex ? 2 ** 40 : 0) + canonicalRank(line) * 2 ** 38 + (depth || 0) * 2 ** 12 + Math.min(url.length, 2 ** 12 - 1)
+  );
+}
 
 function redirectOf({ status, location, url }: LogLine): string | undefined {
   const target = location && status !== null && status >= 300 && status < 400 && resolveLink(location, url);

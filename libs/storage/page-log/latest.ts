@@ -11,19 +11,26 @@ export const FETCHED_KINDS: readonly LogKind[] = ['page', 'sitemap'];
 const OUTCOME_KINDS: readonly LogKind[] = [...FETCHED_KINDS, 'refusal'];
 
 /** Reads the logs twice, so that it holds a rank for each URL and no line. */
-async function* latestLines(view: LogView, filter: LineFilter, checkpoint: MemoryCheckpoint): AsyncGenerator<LogLine> {
+async function* latestLines(
+  view: LogView,
+  filter: LineFilter & { readonly sitemaps?: boolean },
+  checkpoint: MemoryCheckpoint,
+): AsyncGenerator<LogLine> {
   const follower = new LogFollower(checkpoint);
   const spans = await view.spansPast(checkpoint.offsets);
   for await (const batch of view.read(filter, spans)) follower.advance(batch);
   for await (const { lines } of view.read(filter, spans)) {
-    for (const { line } of lines) if (checkpoint.take(line) && line.kind !== 'sitemap') yield line;
+    for (const { line } of lines) if (checkpoint.take(line) && (filter.sitemaps || line.kind !== 'sitemap')) yield line;
   }
 }
 
-/** Each URL's latest line, once: the pages, and with `refusals` the links that were never queued. */
-export async function* readRecords(folder: CrawlFolder, { refusals = false } = {}): AsyncGenerator<LogLine> {
+/** Each URL's latest line, once: the pages, and on request the `sitemaps` and the `refusals`, which were never queued. */
+export async function* readRecords(
+  folder: CrawlFolder,
+  { refusals = false, sitemaps = false } = {},
+): AsyncGenerator<LogLine> {
   const kinds = refusals ? OUTCOME_KINDS : FETCHED_KINDS;
-  yield* latestLines(await LogView.of(folder), { kinds }, new MemoryCheckpoint());
+  yield* latestLines(await LogView.of(folder), { kinds, sitemaps }, new MemoryCheckpoint());
 }
 
 /**

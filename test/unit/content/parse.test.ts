@@ -192,3 +192,11 @@ describe('limits', () => {
     );
   });
 });
+
+test('lazy images are assets, where the attribute holds an address', () => {
+  const html = `<img src="data:," data-src=a.jpg data-srcset="b.jpg 2x"><img data-lazy-src=c.png data-lazy=true>
+    <picture><source data-srcset=d.webp></picture><div data-bg="url(e.jpg)"></div>
+    <div data-bg=dark data-src=part.html></div><img data-src="f-{width}.jpg">`;
+  expect(names(read(html, { assets: true }).links)).toBe('a.jpg b.jpg c.png d.webp e.jpg');
+  expect(read(html).links).toEqual([]);
+});

@@ -41,7 +41,20 @@ const site = [
   { url: 'http://a.test/robots.txt', body: '', type: 'text/plain', kind: 'robots' },
 ];
 
+function placeAmongCopies(url) {
+  const rank = ['copy', 'home', 'strict'].indexOf(url.split('/').pop());
+  return rank === -1 ? undefined : { group: 1, rank };
+}
+
 describe('filters', () => {
+  test('`unique` keeps the canonical one of equal pages', async () => {
+    const canonical = 'http://a.test/b';
+    const folder = await storedCrawl(
+      ['a', 'b', 'c'].map((path) => ({ url: `http://a.test/${path}`, body: 'x', canonical })),
+    );
+    expect(await recordsOf(folder, { unique: true })).toMatchObject([{ url: canonical }]);
+  });
+
   test.each([
     [{}, 'home copy gone lost logo strict slow'],
     [{ skipped: true }, 'home copy gone lost logo strict slow private away'],
@@ -59,7 +72,8 @@ describe('filters', () => {
     [{ include: ['/lo*'] }, 'lost logo'],
     [{ unique: true }, 'home gone lost logo strict slow'],
     [{ unique: true, include: ['/copy'] }, 'copy'],
-    [{ unique: true, isCopy: (url) => /home|strict/.test(url) }, 'copy gone lost logo slow'],
+    [{ unique: true, placeAmongCopies }, 'copy gone lost logo slow'],
+    [{ unique: true, placeAmongCopies, exclude: ['/copy'] }, 'home gone lost logo slow'],
   ])('%j gives %s', async (options, names) => {
     const records = await recordsOf(await storedCrawl(site), options);
     expect(records.map(({ url }) => url.split('/').pop()).join(' ')).toBe(names);
@@ -198,7 +212,7 @@ describe('destinations', () => {
 
   test('an export that is stopped leaves nothing', async () => {
     const [folder, out, stop] = [await storedCrawl(site), await scratchFolder(), new AbortController()];
-    const options = { format: 'files', signal: stop.signal, unique: true, isCopy: () => stop.abort() };
+    const options = { format: 'files', signal: stop.signal, unique: true, placeAmongCopies: () => stop.abort() };
     await expect(exportCrawl(folder, options, { path: join(out, 'out'), overwrite: false })).rejects.toThrow(/abort/);
     expect(await readdir(out)).toEqual([]);
   });

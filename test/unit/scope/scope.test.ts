@@ -19,9 +19,12 @@ test.each([
 });
 
 test("a seed's redirect brings in a host from its front page, and else a prefix", () => {
-  expect(landingArea('https://www.new.example/index.php?from=old', 'host')).toBe('new.example');
-  expect(landingArea('https://new.example/', 'domain')).toBe('*.new.example');
-  expect(landingArea('https://social.example/our-page', 'domain')).toBe('social.example/our-page');
+  const area = (seed, url, kind) => landingArea({ seed: `https://old.example${seed}`, url }, kind);
+  expect(area('/', 'https://www.new.example/index.php?from=old', 'host')).toBe('new.example');
+  expect(area('/', 'https://new.example/', 'domain')).toBe('*.new.example');
+  expect(area('/', 'https://social.example/our-page', 'domain')).toBe('social.example/our-page');
+  expect(area('/', 'https://new.example/en/home', 'host')).toBe('new.example/en');
+  expect(area('/shop', 'https://new.example/shops/ours', 'host')).toBe('new.example/shops/ours');
 });
 
 test.each([

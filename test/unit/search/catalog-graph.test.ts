@@ -56,7 +56,7 @@ test('an empty index answers every question', async () => {
     catalog.linksIn('?'),
   ];
   expect(answers.flat()).toEqual([]);
-  expect([catalog.isCopy('no url'), catalog.linkGraph()]).toEqual([false, { nodes: [], edges: [] }]);
+  expect([catalog.placeAmongCopies('no url'), catalog.linkGraph()]).toEqual([undefined, { nodes: [], edges: [] }]);
 });
 
 test("a page's record, text and links are found by any spelling of its URL", async () => {

@@ -21,17 +21,27 @@ test('equal bytes are an exact group, and a near group takes in edited copies', 
     }),
   ]);
   expect(groups(catalog)).toEqual(['exact /story /story/print', 'exact /a.pdf /b.pdf', 'near /story /story/print /a']);
-  expect(['/story', '/story/print', '/a', '/other'].map((path) => catalog.isCopy(at(path)))).toEqual([
-    false,
-    true,
-    true,
-    false,
-  ]);
+  const [best, print, near, other] = ['/story', '/story/print', '/a', '/other'].map((path) =>
+    catalog.placeAmongCopies(at(path)),
+  );
+  expect([print.group, near.group, other]).toEqual([best.group, best.group, undefined]);
+  expect(best.rank).toBeLessThan(Math.min(print.rank, near.rank));
   expect(catalog.copies(at('/story'))).toEqual([
     { url: at('/story/print'), kind: 'exact' },
     { url: at('/a'), kind: 'near' },
   ]);
   expect(catalog.duplicateGroups({ limit: 1 })).toMatchObject([{ kind: 'near', size: 3 }]);
+});
+
+test('a search shows the canonical page of a group, however deep it lies', async () => {
+  const text = `tides ${prose(7).join(' ')}`;
+  const canonical = at('/guides/tides');
+  const { catalog } = await indexedCrawl([
+    page('/a', text, { canonical }),
+    page('/b', text),
+    page('/guides/tides', text, { canonical, depth: 5 }),
+  ]);
+  expect(catalog.search('tides')).toMatchObject([{ url: canonical, copies: 2 }]);
 });
 
 test('empty, nearly empty, cut and missing pages are not copies', async () => {

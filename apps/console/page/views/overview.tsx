@@ -163,7 +163,7 @@ const PROCESS_COLUMNS: Column<ApiStatus['processes'][number]>[] = [
 ];
 
 export function Overview(props: ViewProps): VNode {
-  const { state, holdUps, processes, elapsedMs, endedBy, seedsFetched, needBrowser } = props.status;
+  const { state, holdUps, processes, elapsedMs, endedBy, seedsFetched, turnedAway, needBrowser } = props.status;
   // The Resume button says what a pause needs, and workers take a moment to arrive.
   const waits = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
   const damage = useLoad<ApiDamage>(crawlPath(props.name, 'damage')).data?.damage;
@@ -175,7 +175,10 @@ export function Overview(props: ViewProps): VNode {
           {sentence}
         </p>
       ))}
-      {state === 'finished' && endedBy === 'complete' && seedsFetched === 0 && (
+      {turnedAway && (
+        <p class="notice">Every seed that answered turned the crawl away, with a bot check, 401 or 403.</p>
+      )}
+      {state === 'finished' && endedBy === 'complete' && seedsFetched === 0 && !turnedAway && (
         <p class="notice">
           No seed could be fetched. <a href={linkTo(props.name, 'problems')}>See why</a>
         </p>

@@ -63,6 +63,7 @@ function RecordCard({ name, about, record }: FolderProps & { record: ApiRecord }
           ['Leads to', location && from(name, location)],
           ['Linked from', from(name, record.via)],
           ['Link text', record.anchor],
+          ['Canonical', record.canonical && <LinkToPage name={name} url={record.canonical} />],
           ['Depth', record.depth],
           ['Type', [record.contentType, record.charset].filter(Boolean).join(', ')],
           ['Browser', record.rendered && (record.renderCut ? 'rendered in part' : 'rendered')],
