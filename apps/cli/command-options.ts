@@ -1,7 +1,9 @@
 // The options that belong to one command alone.
 import {
+  CHANGEABLE_OPTIONS,
   CRAWL_OPTIONS,
   moduleContinues,
+  type Option,
   type OptionTable,
   repeatable,
   toggle,
@@ -62,6 +64,24 @@ export const RETRY_OPTIONS = {
 
 const top = (fallback: number) =>
   ({ type: parsedBy(wholeNumber(0)), value: 'N', default: fallback, help: 'How many to print; 0 for all.' }) as const;
+
+export const QUEUE_OPTIONS = {
+  host: { type: text, value: 'HOST', help: 'Only URLs of this host.' },
+  match: { type: text, value: 'PATTERN', help: 'Only URLs that match, as a trial of an exclude.' },
+  top: top(20),
+} as const satisfies OptionTable;
+
+export const EXCLUDE_OPTIONS = {
+  undo: toggle('Take these patterns back, and queue the links that they refused.'),
+} as const satisfies OptionTable;
+
+/** One that is left out keeps the crawl's value, so none has a default here. */
+export const SET_OPTIONS: OptionTable = Object.fromEntries(
+  CHANGEABLE_OPTIONS.filter((key) => key !== 'exclude').map((key) => {
+    const { default: _, ...option }: Option = CRAWL_OPTIONS[key];
+    return [key, option];
+  }),
+);
 
 export const SEARCH_OPTIONS = {
   host: { type: text, value: 'HOST', help: 'Only pages of this host.' },

@@ -9,7 +9,7 @@ import type { AllowList } from './setup.ts';
 
 /** These load no code, name no file and choose no address to connect to. Any other key is refused, a new one too. */
 const HARMLESS_OPTIONS = new Set([
-  ...['seeds', 'name', 'scope', 'include', 'exclude', 'sitemaps', 'block', 'traps', 'notTrap'],
+  ...['seeds', 'name', 'scope', 'include', 'exclude', 'prefer', 'defer', 'sitemaps', 'block', 'traps', 'notTrap'],
   ...['maxDepth', 'maxPages', 'maxPagesPerSeed', 'maxTime', 'maxBodySize', 'window'],
   ...['delay', 'hostConcurrency', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
   ...['userAgent', 'insecure', 'ignoreRobots', 'compress', 'noIndex'],

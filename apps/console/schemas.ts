@@ -217,6 +217,25 @@ export const about = named('About', {
   reasons: z.record(text, text),
 });
 
+const queueShape = z.object({
+  host: text,
+  shape: text,
+  band: text,
+  count: z.number(),
+  examples: text.array(),
+  pattern: text.nullable(),
+});
+
+export const queue = z.object({
+  queued: z.number(),
+  isEstimate: z.boolean(),
+  shapes: queueShape.array(),
+  inOtherShapes: z.number(),
+  onOtherHosts: z.number(),
+});
+
+export const excludeChange = z.object({ exclude: text.array(), dropped: z.number(), queued: z.number() });
+
 export type ApiAbout = z.infer<typeof about>;
 export type ApiBrokenLink = z.infer<typeof brokenLink>;
 export type ApiCopy = z.infer<typeof copy>;
@@ -234,6 +253,9 @@ export type ApiPage = z.infer<typeof page>;
 export type ApiRecord = z.infer<typeof record>;
 export type ApiPoint = z.infer<typeof point>;
 export type ApiProblem = z.infer<typeof problem>;
+export type ApiQueue = z.infer<typeof queue>;
+export type ApiQueueShape = z.infer<typeof queueShape>;
+export type ApiExcludeChange = z.infer<typeof excludeChange>;
 export type ApiRanked = z.infer<typeof ranked>;
 export type ApiStatus = z.infer<typeof status>;
 export type ApiWhy = z.infer<typeof why>;

@@ -56,7 +56,21 @@ export const CRAWL_OPTIONS = {
     value: 'PATTERN',
     repeatable: true,
     continues: patternContinues,
-    help: 'Follow no link that matches.',
+    help: 'Follow no link that matches, and drop those that already wait.',
+  },
+  prefer: {
+    type: patterns,
+    value: 'PATTERN',
+    repeatable: true,
+    continues: patternContinues,
+    help: "Of a host's waiting URLs, fetch those that match first.",
+  },
+  defer: {
+    type: patterns,
+    value: 'PATTERN',
+    repeatable: true,
+    continues: patternContinues,
+    help: "Of a host's waiting URLs, fetch those that match last.",
   },
   maxDepth: {
     type: parsedBy(wholeNumber(0)),
@@ -209,7 +223,12 @@ export const CRAWL_OPTIONS = {
   },
   block: { type: hosts, value: 'HOST', repeatable: true, help: "Skip this host's URLs, also those that already wait." },
   insecure: { type: hosts, value: 'HOST', repeatable: true, help: "Accept this host's bad certificate." },
-  ignoreRobots: { type: hosts, value: 'HOST', repeatable: true, help: 'Do not obey robots.txt on a host of your own.' },
+  ignoreRobots: {
+    type: hosts,
+    value: 'HOST',
+    repeatable: true,
+    help: 'Do not obey robots.txt or nofollow on a host of your own.',
+  },
   basicAuth: {
     type: listOf(parsedBy(parseBasicAuth)),
     value: 'USER:PASSWORD',

@@ -37,7 +37,7 @@ export {
   variableOf,
 } from './option.ts';
 export { keyText } from './problems.ts';
-export { resumeOptions, upgradedOptions } from './resume.ts';
+export { CHANGEABLE_OPTIONS, resumeOptions, upgradedOptions } from './resume.ts';
 export { isTemplate, type LinkSource, type Rule, sendsPosts, steers } from './rules.ts';
 export { crawlFileSchema } from './schema.ts';
 export {

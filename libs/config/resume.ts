@@ -19,18 +19,25 @@ function changedFixedRules(before: Settings, after: Settings): string | undefine
   return hasOtherFields && before.plugins.length > 0 ? 'other fields for its plug-ins to work on' : undefined;
 }
 
+/** The pace, the limits and the order. Others could send a crawl's secrets elsewhere, or disagree with what it has done. */
+export const CHANGEABLE_OPTIONS = [
+  ...(['delay', 'hostConcurrency', 'window', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'] as const),
+  ...([
+    'maxPages',
+    'maxTime',
+    'maxDepth',
+    'maxBodySize',
+    'block',
+    'exclude',
+    'prefer',
+    'defer',
+    'traps',
+    'notTrap',
+  ] as const),
+];
+
 /** These decided what the seen set holds, so a crawl cannot go on under others. */
-const FIXED_OPTIONS = [
-  'scope',
-  'include',
-  'exclude',
-  'maxDepth',
-  'assets',
-  'render',
-  'external',
-  'baseline',
-  'revisit',
-] as const;
+const FIXED_OPTIONS = ['scope', 'include', 'assets', 'render', 'external', 'baseline', 'revisit'] as const;
 
 function changedFixedKey(before: Settings, after: Settings): keyof Settings | undefined {
   // Pages are counted by seed only in a crawl that started with this limit, so its value may change but not its presence.

@@ -54,6 +54,7 @@ export function termsOf(options: CrawlOptions): CrawlTerms {
     seats: seatsOf(settings),
     blocked: settings.block,
     perSeed: maxPagesPerSeed ?? undefined,
+    prefers: settings.prefer.length || undefined,
     delayMs: delayRangeOf(delay).least,
     longestDelayMs: delayRangeOf(delay).most,
     maxPages: maxPages ?? undefined,

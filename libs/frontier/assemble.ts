@@ -1,6 +1,7 @@
 // Puts a Lua script together from lua/. Keys and constants are spelled in TypeScript alone.
 import { readFileSync } from 'node:fs';
-import { STRIKES } from './entry.ts';
+import { BANDS } from '../model/index.ts';
+import { NORMAL_BAND, STRIKES } from './entry.ts';
 import { KEY_NAMES } from './keys.ts';
 import { LEASE_MS } from './lease.ts';
 import { CLAIM_MS, EARLY_MS, FIRST_BACK_OFF_MS, MAX_BACK_OFF_MS } from './pace.ts';
@@ -23,6 +24,7 @@ export type ScriptName =
   | 'seat'
   | 'seed'
   | 'share'
+  | 'sift'
   | 'slow'
   | 'steer'
   | 'sweep'
@@ -32,8 +34,10 @@ const CONSTANTS = {
   CLAIM_MS,
   EARLY_MS,
   FIRST_BACK_OFF_MS,
+  LAST_BAND: BANDS.length - 1,
   LEASE_MS,
   MAX_BACK_OFF_MS,
+  NORMAL_BAND,
   SUSPECT_STRIKES: STRIKES.suspect,
   PRIME_SUSPECT_STRIKES: STRIKES.primeSuspect,
   ALONE_STRIKES: STRIKES.alone,

@@ -1,10 +1,16 @@
 // A queue entry is a line: url, depth, via, anchor, seed and the rare fields as JSON, with tabs between and the empty
 // tail left off. `via` and `seed` are written as "N:rest", where N characters are shared with the url.
+// Outside a queue, an entry of another band than the normal one ends in BAND_MARK and that band's number.
 
-import type { Carried, QueueEntry, Transient } from '../model/index.ts';
+import { BANDS, bandNumberOf, type Carried, type QueueEntry, type Transient } from '../model/index.ts';
 import type { Trouble } from './pace.ts';
 
 const MAX_ANCHOR_BYTES = 40;
+const BAND_MARK = '\x01';
+export const NORMAL_BAND = BANDS.indexOf('normal');
+
+export const withBandMark = (line: string, band: number): string =>
+  band === NORMAL_BAND ? line : line + BAND_MARK + band;
 
 /**
  * What becomes of a URL once so many workers have died holding it. A process tries a few suspects at a time, and one
@@ -13,7 +19,7 @@ const MAX_ANCHOR_BYTES = 40;
  */
 export const STRIKES = { suspect: 3, primeSuspect: 4, alone: 5, fatal: 6 } as const;
 
-type RareField = Exclude<keyof Carried | keyof Transient | 'post', 'strikes'>;
+type RareField = Exclude<keyof Carried | keyof Transient | 'post', 'strikes' | 'band'>;
 
 /** Each rare field's name in Redis. The type holds the list complete, so that no field is lost on its way through. */
 const STORED_NAMES: Readonly<Record<RareField, string>> = {
@@ -71,10 +77,12 @@ export function encodeEntry(entry: QueueEntry): string {
   const root = seed === url ? '' : relativeTo(url, seed);
   const rare = rareFieldsOf(entry);
   const line = `${url}\t${depth}\t${from}\t${shortAnchor(anchor)}\t${root}\t${rare ? JSON.stringify(rare) : ''}`;
-  return '!'.repeat(strikes) + line.trimEnd();
+  return withBandMark('!'.repeat(strikes) + line.trimEnd(), bandNumberOf(entry));
 }
 
-export function decodeEntry(line: string): QueueEntry {
+export function decodeEntry(marked: string): QueueEntry {
+  const band = marked.at(-2) === BAND_MARK ? BANDS[Number(marked.at(-1))] : undefined;
+  const line = band ? marked.slice(0, -2) : marked;
   const strikes = line.search(/[^!]/);
   const [url = '', depth, via, anchor, seed, rare] = line.slice(strikes).split('\t');
   return {
@@ -85,6 +93,7 @@ export function decodeEntry(line: string): QueueEntry {
     seed: seed ? absolute(url, seed) : url,
     ...(rare && readRareFields(JSON.parse(rare))),
     ...(strikes > 0 && { strikes }),
+    ...(band && { band }),
   };
 }
 
@@ -95,12 +104,15 @@ export interface FailedUrl extends Trouble {
 }
 
 export function encodeFailure(failure: FailedUrl): string {
-  const { url, depth, via, anchor, seed } = failure.entry;
-  return JSON.stringify({ ...failure, entry: { url, depth, via, anchor, seed, ...rareFieldsOf(failure.entry) } });
+  const { url, depth, via, anchor, seed, band } = failure.entry;
+  return JSON.stringify({ ...failure, entry: { url, depth, via, anchor, seed, band, ...rareFieldsOf(failure.entry) } });
 }
 
 export function decodeFailure(json: string): FailedUrl {
   const failure = JSON.parse(json);
-  const { url, depth, via, anchor, seed } = failure.entry;
-  return { ...failure, entry: { url, depth, via, anchor, seed, ...readRareFields(failure.entry) } };
+  const { url, depth, via, anchor, seed, band } = failure.entry;
+  return {
+    ...failure,
+    entry: { url, depth, via, anchor, seed, ...(band && { band }), ...readRareFields(failure.entry) },
+  };
 }

@@ -93,6 +93,7 @@ export class Frontier {
         reason,
       })),
       failed: commit.failed.map((failure) => ({ name: requestName(failure.entry), failure: encodeFailure(failure) })),
+      dropped: commit.dropped ?? [],
       counts: commit.counts,
       cookies: commit.cookies,
       pace: commit.pace,

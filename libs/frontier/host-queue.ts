@@ -1,15 +1,25 @@
 // A host's queue, for what takes a scan and so cannot be in a script. lua/parts/queue.lua has the rest.
-import type { QueueEntry } from '../model/index.ts';
-import { decodeEntry } from './entry.ts';
+import { BANDS, type QueueEntry } from '../model/index.ts';
+import { decodeEntry, NORMAL_BAND, withBandMark } from './entry.ts';
 import type { Scripts } from './scripts.ts';
 
-const PAGE = 2000;
+export const QUEUE_PAGE = 2000;
 
 type EntryTest = (entry: QueueEntry) => boolean;
 
+/** One band of one lane, as it stood a moment ago. */
+export interface BandList {
+  readonly lane: 'render' | undefined;
+  readonly band: number;
+  readonly key: string;
+  readonly size: number;
+}
+
+export const entryIn = ({ band }: BandList, line: string): QueueEntry => decodeEntry(withBandMark(line, band));
+
 export class HostQueue {
+  readonly host: string;
   private readonly scripts: Scripts;
-  private readonly host: string;
 
   constructor(scripts: Scripts, host: string) {
     this.scripts = scripts;
@@ -18,34 +28,49 @@ export class HostQueue {
 
   /** How many URLs could be taken now. */
   async size(): Promise<number> {
-    const sizes = await Promise.all(this.lanes().map((lane) => this.scripts.redis.llen(lane)));
-    return sizes.reduce((sum, size) => sum + size);
+    return (await this.lists()).reduce((sum, { size }) => sum + size, 0);
+  }
+
+  /** The lists that hold entries, each lane's in the order in which they are taken. */
+  async lists(): Promise<BandList[]> {
+    const { host } = this;
+    const { redis, keys } = this.scripts;
+    const fronts = await redis.hmget(keys.host + host, 'band', 'band:render');
+    const places = ([undefined, 'render'] as const).flatMap((lane, at) => {
+      const front = Number(fronts[at] ?? NORMAL_BAND);
+      const sides = fronts[at] ? [...BANDS.keys()].slice(front + 1) : [];
+      return [
+        { lane, band: front, key: (lane ? keys.renderQueue : keys.queue) + host },
+        ...sides.map((band) => ({ lane, band, key: `${keys.band}${lane ?? 'plain'}:${band}:${host}` })),
+      ];
+    });
+    const lists = await Promise.all(places.map(async (place) => ({ ...place, size: await redis.llen(place.key) })));
+    return lists.filter(({ size }) => size > 0);
+  }
+
+  /** A list's lines, a page at a time. It reads from the back, as the head moves. */
+  async *pages({ key }: BandList): AsyncGenerator<{ lines: string[]; ahead: number }> {
+    const { redis } = this.scripts;
+    for (let start = -QUEUE_PAGE; ; start -= QUEUE_PAGE) {
+      const [lines, size] = await Promise.all([redis.lrange(key, start, start + QUEUE_PAGE - 1), redis.llen(key)]);
+      yield { lines, ahead: Math.max(0, size + start) };
+      if (lines.length < QUEUE_PAGE) return;
+    }
   }
 
   /** An entry that could be taken now, and how many come before it in its lane. */
   async findQueued(isWanted: EntryTest): Promise<{ entry: QueueEntry; ahead: number } | undefined> {
-    const found = await Promise.all(this.lanes().map((lane) => this.findInLane(lane, isWanted)));
-    return found.find(Boolean);
-  }
-
-  private lanes(): string[] {
-    const { queue, renderQueue } = this.scripts.keys;
-    return [queue + this.host, renderQueue + this.host];
-  }
-
-  /** It reads from the back, as the head moves. */
-  private async findInLane(
-    lane: string,
-    isWanted: EntryTest,
-  ): Promise<{ entry: QueueEntry; ahead: number } | undefined> {
-    const { redis } = this.scripts;
-    for (let start = -PAGE; ; start -= PAGE) {
-      const [lines, size] = await Promise.all([redis.lrange(lane, start, start + PAGE - 1), redis.llen(lane)]);
-      const entries = lines.map(decodeEntry);
-      const entry = entries.find(isWanted);
-      if (entry) return { entry, ahead: Math.max(0, size + start) + entries.indexOf(entry) };
-      if (lines.length < PAGE) return undefined;
+    const lists = await this.lists();
+    for (const list of lists) {
+      const earlier = lists.filter(({ lane, band }) => lane === list.lane && band < list.band);
+      for await (const { lines, ahead } of this.pages(list)) {
+        const entries = lines.map((line) => entryIn(list, line));
+        const entry = entries.find(isWanted);
+        if (entry)
+          return { entry, ahead: earlier.reduce((sum, { size }) => sum + size, ahead + entries.indexOf(entry)) };
+      }
     }
+    return undefined;
   }
 
   /** An entry whose time has not come, and when it will by Redis's clock. */
@@ -66,7 +91,7 @@ export class HostQueue {
   private async *deferred(): AsyncGenerator<{ member: string; until: number }> {
     const { redis, keys } = this.scripts;
     const match = `${this.host.replace(/[[\]*?\\]/g, '\\$&')}\t*`;
-    for await (const flat of redis.zscanStream(keys.later, { match, count: PAGE })) {
+    for await (const flat of redis.zscanStream(keys.later, { match, count: QUEUE_PAGE })) {
       for (let at = 0; at < flat.length; at += 2) yield { member: flat[at], until: Number(flat[at + 1]) };
     }
   }

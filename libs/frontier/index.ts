@@ -34,3 +34,4 @@ export {
   Steering,
 } from './steering.ts';
 export { type TrappedUrl, TrapStore } from './traps.ts';
+export { type DroppedEntry, type SampledEntry, type Sieve, Waiting } from './waiting.ts';

@@ -60,6 +60,12 @@ export class Inspection {
     return [...out, ...takenBack];
   }
 
+  /** Redis's clock, as a lease is stamped with it. */
+  async microseconds(): Promise<number> {
+    const [seconds, micros] = await this.scripts.redis.time();
+    return Number(seconds) * 1e6 + Number(micros);
+  }
+
   async snapshot(): Promise<Snapshot> {
     const { redis, keys, crawl } = this.scripts;
     const [stored, counts, seeding, hosts, [seconds, micros]] = await Promise.all([

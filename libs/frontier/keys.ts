@@ -24,6 +24,7 @@ export const KEY_NAMES = {
   host: 'host:',
   queue: 'queue:',
   renderQueue: 'render-queue:',
+  band: 'band:',
   renderer: 'renderer',
   verdicts: 'verdicts:',
   responses: 'responses',

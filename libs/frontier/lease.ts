@@ -1,5 +1,5 @@
 // What a worker gets from the frontier, and what it gives back.
-import type { FailReason, QueueEntry, TrapEvidence, TrapLessons } from '../model/index.ts';
+import type { FailReason, QueueEntry, SkipReason, TrapEvidence, TrapLessons } from '../model/index.ts';
 import type { FailedUrl } from './entry.ts';
 import type { Links } from './links.ts';
 import type { PaceReport, SlotPace, Trouble } from './pace.ts';
@@ -67,6 +67,8 @@ export interface Commit {
   readonly traps: TrapLessons;
   readonly deferred: readonly Retry[];
   readonly failed: readonly FailedUrl[];
+  /** Entries that the options have come to refuse while they waited, by fingerprint. */
+  readonly dropped?: readonly { readonly key: string; readonly reason: SkipReason }[];
   readonly counts: Readonly<Record<string, number>>;
   readonly links: Links;
   readonly cookies: Readonly<Record<string, string | null>>;

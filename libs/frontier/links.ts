@@ -46,7 +46,7 @@ interface Push {
   readonly entries: string[];
 }
 
-/** A redirect's target and a sitemap go to the head of their host's queue. */
+/** A redirect's target and a sitemap go to the head of their band. */
 const priorityOf = ({ chain, kind }: QueueEntry): Priority => (chain || kind === 'sitemap' ? 'urgent' : 'normal');
 
 function pushesOf(entries: readonly QueueEntry[]): Push[] {
@@ -71,9 +71,10 @@ function refusalsOf(refused: Links['refused']): object[] {
   }));
 }
 
-function tierOf({ chain, kind, isInSitemap }: Candidate): string {
+function tierOf({ chain, kind, isInSitemap, band = 'normal' }: Candidate): string {
   if (chain || kind === 'seed') return 'redirects';
   if (kind === 'sitemap') return 'sitemaps';
+  if (band !== 'normal') return band === 'preferred' ? 'preferred' : 'deferred';
   return isInSitemap ? 'listed' : 'links';
 }
 

@@ -24,6 +24,8 @@ export interface CrawlTerms {
   readonly longestDelayMs: number;
   readonly blocked: readonly string[];
   readonly perSeed: number | undefined;
+  /** How many --prefer patterns there are, if any. */
+  readonly prefers: number | undefined;
   readonly maxPages: number | undefined;
   readonly maxTimeMs: number | undefined;
 }

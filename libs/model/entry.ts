@@ -24,8 +24,17 @@ export interface Carried {
   readonly paging?: Paging | undefined;
 }
 
+/** The parts of a host's queue, in the order in which they are taken. */
+export const BANDS = ['preferred', 'normal', 'deferred', 'suspect'] as const;
+export type Band = (typeof BANDS)[number];
+
+/** The lower it is, the sooner the entry is taken. */
+export const bandNumberOf = ({ band = 'normal' }: Pick<QueueEntry, 'band'>): number => BANDS.indexOf(band);
+
 /** What an entry holds only while it waits. */
 export interface Transient {
+  /** `normal`, unless it says otherwise. */
+  readonly band?: Band | undefined;
   /** Its latest record in a baseline and, if that is a revisit, the one with the body. */
   readonly prior?: readonly EarlierPointer[] | undefined;
   /** Its URL was fetched earlier in its chain of redirects, and this fetch supersedes that one. */
@@ -57,6 +66,8 @@ export interface LoggedRecord extends PageRecord {
     readonly refusedFor?: SkipReason | undefined;
     readonly isInSitemap?: true | undefined;
     readonly trapGroup?: string;
+    /** It had been queued, and was dropped from there. */
+    readonly isDropped?: true | undefined;
   };
   /** The rules that the page was read by, so that an export can tell when they have changed. */
   readonly ruled?: { readonly stamp: string; readonly paging?: Paging };

@@ -1,31 +1,33 @@
 import type { Settings } from '../config/index.ts';
-import { type Frontier, type Links, shortAnchor, withinBudgets } from '../frontier/index.ts';
+import { type Frontier, type Links, withinBudgets } from '../frontier/index.ts';
 import {
-  BLANK_RECORD,
+  bandNumberOf,
   type Candidate,
+  hostOf,
   isHttp,
-  keyOf,
-  loggedFieldsOf,
   type QueueEntry,
   type Refusal,
   requestName,
   type SkipReason,
-  shortDetail,
 } from '../model/index.ts';
 import {
+  type BandRule,
+  bandRule,
   coveringAreas,
+  dropRule,
+  inItsBand,
   judge,
   landingArea,
-  MAX_POST_BYTES,
   type ScopeRule,
   seedArea,
-  URL_LIMITS,
 } from '../scope/index.ts';
 import type { Capture } from '../storage/index.ts';
+import { candidateOf } from './candidate.ts';
 import { RecentSet } from './recent-set.ts';
+import { captureOfRefusal, captureOfSpare } from './refusal.ts';
 import { TimeSlice } from './time-slice.ts';
 import type { LinkFilter, TurnResult } from './turn-result.ts';
-import type { FoundLink } from './visit.ts';
+import type { FoundLink, Visit } from './visit.ts';
 
 /** The scope's verdicts on a turn's links, with a log record for each refusal. */
 export interface Verdicts extends Links {
@@ -34,32 +36,15 @@ export interface Verdicts extends Links {
   readonly admittedNames: readonly string[];
 }
 
-function captureOfRefusal(entry: Candidate, { reason, detail }: Refusal): Capture {
-  const { refusal, isInSitemap } = entry;
-  const record = {
-    ...BLANK_RECORD,
-    ...loggedFieldsOf(entry),
-    // A data: URL can be the whole page.
-    url: entry.url.slice(0, reason === 'scheme' ? 256 : 2 * URL_LIMITS.length),
-    // A body that is cut stays over the limit, so that it is never sent if the refusal is judged again.
-    ...(entry.post && { post: { ...entry.post, body: entry.post.body.slice(0, MAX_POST_BYTES + 1) } }),
-    anchor: shortAnchor(entry.anchor) || null,
-    reason,
-    ...(detail && { detail: shortDetail(detail) }),
-    ...((refusal || isInSitemap) && { link: { refusedFor: refusal?.reason, isInSitemap } }),
-  };
-  return { kind: 'refusal', key: keyOf(entry), record, records: [] };
-}
-
-const captureOfSpare = (entry: Candidate): Capture =>
-  captureOfRefusal(entry, { reason: 'seed-limit', ...(entry.kind === 'sitemap' && { detail: 'a sitemap' }) });
-
 /** A link that a step turned down is logged apart from one to the same URL that only the scope refused. */
 const refusalName = (link: Pick<QueueEntry, 'url' | 'post'>, refusedFor: SkipReason | undefined): string =>
   refusedFor ? `${refusedFor} ${requestName(link)}` : requestName(link);
 
 /** Passes links through the scope. It remembers what Redis has committed, so that most links go no further than here. */
 export class Admission implements LinkFilter {
+  /** The reason to drop an entry that was queued under other options. */
+  readonly refusalOfWaiting: (entry: QueueEntry) => Refusal | undefined;
+  private readonly bandOf: BandRule;
   private readonly settings: Settings;
   private readonly rules: readonly ScopeRule[];
   private readonly frontier: Pick<Frontier, 'inScope'>;
@@ -72,6 +57,8 @@ export class Admission implements LinkFilter {
     this.settings = settings;
     this.rules = rules;
     this.frontier = frontier;
+    this.refusalOfWaiting = dropRule(settings);
+    this.bandOf = bandRule(settings);
   }
 
   nameIfNew(from: QueueEntry, link: FoundLink): string | undefined {
@@ -99,7 +86,7 @@ export class Admission implements LinkFilter {
       // It holds whatever else refuses the link, since that may be lifted.
       const isFinal = candidate.refusal?.isFinal;
       if (!refusal) {
-        admitted.push(candidate);
+        admitted.push(inItsBand(this.bandOf, candidate));
         admittedNames.push(name);
       } else if (isFinal || !this.refused.has(refusalName(candidate, candidate.refusal?.reason))) {
         const capture = captureOfRefusal(candidate, refusal);
@@ -116,6 +103,18 @@ export class Admission implements LinkFilter {
       refusals.push(captureOfSpare(spare));
     }
     return { ...links, refusals, admittedNames };
+  }
+
+  /** Whether a visit has found a URL of its host that should come before the rest of its batch. */
+  findsEarlierBand({ entry, links }: Visit): boolean {
+    const { prefer, defer } = this.settings;
+    if (prefer.length + defer.length === 0 || entry.band === 'suspect') return false;
+    const host = hostOf(entry.url);
+    return links.some((link) => {
+      const candidate = inItsBand(this.bandOf, candidateOf(entry, link));
+      if (bandNumberOf(candidate) >= bandNumberOf(entry) || this.nameIfNew(entry, link) === undefined) return false;
+      return !judge(this.rules, candidate, true) && hostOf(link.url) === host;
+    });
   }
 
   /** Those of these links, refused earlier, that pass now. It gives none that it has lately given. */

@@ -11,6 +11,7 @@ export const candidateOf = (from: QueueEntry, link: FoundLink): Candidate => ({
   refusal: link.refusal,
   isInSitemap: link.isInSitemap,
   needsBrowser: link.needsBrowser,
+  band: link.carries?.chain && from.band,
   ...link.carries,
 });
 

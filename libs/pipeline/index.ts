@@ -4,6 +4,7 @@ export { diagnoseBotCheck, diagnoseWithBody, withoutBotCheck } from './bot-check
 export { type CrawlSetup, createTurnContext, type TurnContext } from './context.ts';
 export { CHAIN_NAMES, type ChainName, type Downloader, type Extension, type Step } from './extension.ts';
 export { RecentSet } from './recent-set.ts';
+export { captureOfDropped } from './refusal.ts';
 export { type FetchResult, type RequestOptions, TurnOver } from './request.ts';
 export { NO_RULES, type RobotsAsker, RobotsCache, type SharedRobots, unsharedRobots } from './robots-cache.ts';
 export { readPage, redirectTo } from './steps/extract.ts';

@@ -31,6 +31,12 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
   const { lease, result } = turn;
   let visited = 0;
   for (const entry of await context.admission.promoteChecks(lease.entries)) {
+    const refusal = context.admission.refusalOfWaiting(entry);
+    if (refusal) {
+      result.addDropped({ entry, refusal });
+      visited++;
+      continue;
+    }
     const visit = turn.isOver ? undefined : await visitOne(entry, turn, context);
     if (!visit) break;
     const linksBefore = result.candidates.size;
@@ -41,6 +47,7 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
     const newLinks = result.candidates.size - linksBefore;
     const postBytes = visit.links.reduce((sum, { carries }) => sum + (carries?.post?.body.length ?? 0), 0);
     if (!handle.retain(sizeOfRecords(visit.warc) + newLinks * LINK_BYTES + postBytes)) break;
+    if (context.admission.findsEarlierBand(visit)) break;
   }
   return visited;
 }
@@ -72,6 +79,7 @@ async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, cont
     traps: result.trapLearner?.lessons() ?? { changes: [], marks: [] },
     deferred: result.deferred,
     failed: result.failed,
+    dropped: result.dropped,
     counts: result.counts,
     links,
     cookies: turn.jar.changes(),

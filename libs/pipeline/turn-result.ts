@@ -1,5 +1,5 @@
 import { isHtml } from '../content/index.ts';
-import { countersOf, type FailedUrl, isBudgeted, type Retry } from '../frontier/index.ts';
+import { countersOf, type DroppedEntry, type FailedUrl, isBudgeted, type Retry } from '../frontier/index.ts';
 import {
   BLANK_RECORD,
   type Candidate,
@@ -9,11 +9,13 @@ import {
   keyOf,
   loggedFieldsOf,
   type QueueEntry,
+  type SkipReason,
   shortDetail,
 } from '../model/index.ts';
 import type { TrapLearner } from '../scope/traps/index.ts';
 import type { Capture } from '../storage/index.ts';
 import { candidateOf, outranks } from './candidate.ts';
+import { captureOfDropped } from './refusal.ts';
 import type { FoundLink, Visit } from './visit.ts';
 
 export interface LinkFilter {
@@ -49,6 +51,7 @@ export class TurnResult {
   /** Called once the turn counts. */
   readonly afterCommit: (() => void)[] = [];
   readonly failed: FailedUrl[] = [];
+  readonly dropped: { key: string; reason: SkipReason }[] = [];
   readonly counts: Record<string, number> = {};
   readonly spent = new Map<string, { pages: number; open: number }>();
   private readonly origins = new Set<string>();
@@ -80,6 +83,14 @@ export class TurnResult {
       const earlier = this.candidates.get(name);
       if (!earlier || outranks(candidate, earlier)) this.candidates.set(name, candidate);
     }
+  }
+
+  /** Takes an entry that the options have come to refuse while it waited. */
+  addDropped(dropped: DroppedEntry): void {
+    const capture = captureOfDropped(dropped);
+    this.captures.push(capture);
+    this.dropped.push({ key: capture.key, reason: dropped.refusal.reason });
+    if (isBudgeted(dropped.entry)) this.spend(dropped.entry.seed, capture);
   }
 
   /** Takes a visit that has been through the chains. Its worker has lived, so its entry loses its strikes. */

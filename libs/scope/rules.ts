@@ -1,4 +1,4 @@
-import { type Candidate, isHttp, pathOf, type Refusal, type SkipReason } from '../model/index.ts';
+import { type Candidate, isHttp, pathOf, type QueueEntry, type Refusal, type SkipReason } from '../model/index.ts';
 import { compilePatterns } from './pattern.ts';
 
 /** Gives a reason to refuse a link, or nothing. `isCovered` says whether it lies in a seed's area. */
@@ -13,7 +13,7 @@ export const MAX_POST_BYTES = 16 * 1024;
 const IMPORT_DEPTH = 8;
 
 /** A seed's own redirect and a sitemap are bound neither to the seeds' areas nor to patterns. */
-const isStartingPoint = ({ kind }: Candidate): boolean => kind === 'seed' || kind === 'sitemap';
+export const isStartingPoint = ({ kind }: Candidate): boolean => kind === 'seed' || kind === 'sitemap';
 
 /** An asset and a link that is only checked may be anywhere, but --exclude holds for them. */
 const isRequisite = ({ kind }: Candidate): boolean => kind === 'asset' || kind === 'check';
@@ -59,24 +59,38 @@ interface ScopeSettings {
   readonly maxDepth: number;
 }
 
-/** The rules that depend on the URL alone come first, so that a URL's reason does not depend on who links to it. */
-export function scopeRules({ include, exclude, maxDepth }: ScopeSettings): ScopeRule[] {
-  const firstIncluding = compilePatterns(include);
+function excludeRule({ exclude }: ScopeSettings): ScopeRule {
   const firstExcluding = compilePatterns(exclude);
-  const isIncluded = (url: string): boolean => include.length === 0 || firstIncluding(url) !== undefined;
-  const refuseExcluded: ScopeRule = (link) => {
+  return (link) => {
     const detail = isStartingPoint(link) ? undefined : firstExcluding(link.url);
     return detail === undefined ? undefined : { reason: 'excluded', detail };
   };
+}
+
+function depthRule({ maxDepth }: ScopeSettings): ScopeRule {
   const depthLimitOf = (link: Candidate): number => maxDepth + (isRequisite(link) ? IMPORT_DEPTH : 0);
+  return refuseIf('max-depth', (link) => !isStartingPoint(link) && link.depth > depthLimitOf(link));
+}
+
+/** Gives the reason to drop an entry that was queued under other options. A URL that is fetched once more is never dropped. */
+export function dropRule(settings: ScopeSettings): (entry: QueueEntry) => Refusal | undefined {
+  const rules = [excludeRule(settings), depthRule(settings)];
+  return (entry) => (entry.isRefetch ? undefined : judge(rules, entry, true));
+}
+
+/** The rules that depend on the URL alone come first, so that a URL's reason does not depend on who links to it. */
+export function scopeRules(settings: ScopeSettings): ScopeRule[] {
+  const { include } = settings;
+  const firstIncluding = compilePatterns(include);
+  const isIncluded = (url: string): boolean => include.length === 0 || firstIncluding(url) !== undefined;
   return [
     refuseIf('scheme', ({ url }) => !isHttp(url)),
     refuseIf('out-of-scope', (link, isCovered) => isOrdinaryLink(link) && !isCovered),
-    refuseExcluded,
+    excludeRule(settings),
     refuseIf('not-included', (link) => isOrdinaryLink(link) && !isIncluded(link.url)),
     refuseOverLimits,
     refuseIf('body-too-long', ({ post }) => post !== undefined && Buffer.byteLength(post.body) > MAX_POST_BYTES),
-    refuseIf('max-depth', (link) => !isStartingPoint(link) && link.depth > depthLimitOf(link)),
+    depthRule(settings),
     ({ refusal }) => refusal,
   ];
 }

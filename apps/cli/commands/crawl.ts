@@ -21,6 +21,7 @@ import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import { readRecords, throwIfDamaged } from '../../../libs/storage/index.ts';
 import { type CommandAction, type CommandContext, EXIT_CODES } from '../command.ts';
 import type { COORDINATOR_OPTIONS, CRAWL_COMMAND_OPTIONS, START_OPTIONS } from '../command-options.ts';
+import { earlyEndAdvice } from '../early-end.ts';
 import { isText } from '../log.ts';
 import { commandLine, print } from '../output.ts';
 import {
@@ -168,6 +169,7 @@ async function run(
   if (!ending) return EXIT_CODES.stoppedEarly;
   const { status, state, started } = ending;
   const lines = closingLines(context, role, ending, performance.now());
+  if (status) lines.push(...(await earlyEndAdvice(started.folder, settingsOf(started.options), status)));
   const rules = state === 'finished' ? await (await StoredRules.of(started.folder)).report() : undefined;
   summarise(context, [...lines, ...(rules ? describeRules(rules) : [])], ending);
   if (machine.json && status) await print(jsonLine({ ...status, actions: ending.actions ?? [], rules }));

@@ -1,16 +1,11 @@
 import { formatCount, formatSize, formatTable, jsonLine, UsageError } from '../../../libs/base/index.ts';
-import { crawlNames, explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
+import { explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
 import { type PageRecord, resolveLink } from '../../../libs/model/index.ts';
 import { parseSeed } from '../../../libs/seeds/index.ts';
 import { throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 import { meaningOf, statusText } from '../report.ts';
-
-export const listNames: CommandAction = async ({ machine }) => {
-  const names = await crawlNames(machine);
-  return print(names.map((name) => (machine.json ? jsonLine({ name }) : `${name}\n`)).join(''));
-};
 
 export const showStatus: CommandAction = async ({ args: [name], machine }) => {
   const found = await withCrawl(machine, name, ({ crawl }) => readStatus(crawl));

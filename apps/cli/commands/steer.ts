@@ -1,9 +1,11 @@
 import { createInterface } from 'node:readline/promises';
-import { jsonLine, plural, sleep, UsageError, UserError } from '../../../libs/base/index.ts';
-import type { CRAWL_OPTIONS } from '../../../libs/config/index.ts';
+import { formatTable, jsonLine, plural, sleep, UsageError, UserError } from '../../../libs/base/index.ts';
+import { type CRAWL_OPTIONS, givenOptions, settingsOf } from '../../../libs/config/index.ts';
 import {
   addSeeds,
   type CrawlHandle,
+  changeExcludes,
+  changeOptions,
   crawlNames,
   filesOf,
   givenSeeds,
@@ -17,7 +19,7 @@ import {
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { chooseName, dependantsOf, openFolder, storeSeeds } from '../../../libs/storage/index.ts';
 import type { CommandAction, CommandContext } from '../command.ts';
-import type { RETRY_OPTIONS } from '../command-options.ts';
+import { type EXCLUDE_OPTIONS, type RETRY_OPTIONS, SET_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 
 /** How long `stop` waits for the work in hand before it leaves the processes to it. */
@@ -85,6 +87,39 @@ export const add: CommandAction<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsC
         : `Added ${plural(added, 'new seed')}.${await howToRun(context, located)}\n`;
     }),
   );
+};
+
+export const exclude: CommandAction<typeof EXCLUDE_OPTIONS> = async (context) => {
+  const { args, machine, options } = context;
+  const [name, ...patterns] = args;
+  if (options.undo && patterns.length === 0) throw new UsageError('Give the patterns to take back.');
+  const text = await withCrawl(machine, name, async (located) => {
+    const { crawl } = located;
+    if (patterns.length === 0) {
+      const listed = settingsOf((await crawl.inspection.snapshot()).options).exclude;
+      return machine.json ? jsonLine({ exclude: listed }) : formatTable(listed.map((pattern) => [pattern]));
+    }
+    const wanted = options.undo ? { remove: patterns } : { add: patterns };
+    const change = await changeExcludes(crawl, requireFolder(located), wanted);
+    if (machine.json) return jsonLine(change);
+    const done = options.undo
+      ? `Queued ${plural(change.queued, 'excluded URL')}.`
+      : `Dropped ${plural(change.dropped, 'URL')}.`;
+    return `${done}${await howToRun(context, located)}\n`;
+  });
+  return print(text);
+};
+
+export const set: CommandAction = async (context) => {
+  const { args, machine, flags } = context;
+  const given = givenOptions(SET_OPTIONS, flags, {});
+  if (Object.keys(given).length === 0) throw new UsageError('Give an option to change, such as --max-depth 5.');
+  const text = await withCrawl(machine, args[0], async (located) => {
+    await changeOptions(located.crawl, requireFolder(located), given);
+    const { queued = 0 } = (await located.crawl.inspection.snapshot()).counts;
+    return `Changed. ${located.crawl.name} has ${plural(queued, 'URL')} waiting.${await howToRun(context, located)}\n`;
+  });
+  return print(text);
 };
 
 export const retry: CommandAction<typeof RETRY_OPTIONS> = async (context) => {

@@ -1,6 +1,6 @@
 import { CRAWL_OPTIONS } from '../../../libs/config/index.ts';
 import { type Command, command } from '../command.ts';
-import { RETRY_OPTIONS } from '../command-options.ts';
+import { EXCLUDE_OPTIONS, QUEUE_OPTIONS, RETRY_OPTIONS, SET_OPTIONS } from '../command-options.ts';
 
 const loadLook = () => import('../commands/look.ts');
 const loadSteer = () => import('../commands/steer.ts');
@@ -10,10 +10,10 @@ export const STEER_COMMANDS: readonly Command[] = [
   command({
     usage: 'list',
     group: GROUP,
-    summary: 'Name the crawls.',
+    summary: 'Name the crawls, on a terminal with their state, pages, size and date.',
     examples: ['weft list', 'weft list --redis redis://localhost:6379'],
     machine: ['json'],
-    load: async () => (await loadLook()).listNames,
+    load: async () => (await import('../commands/list.ts')).showCrawls,
   }),
   command({
     usage: 'status [name]',
@@ -22,6 +22,15 @@ export const STEER_COMMANDS: readonly Command[] = [
     examples: ['weft status', 'weft status site --json'],
     machine: ['json'],
     load: async () => (await loadLook()).showStatus,
+  }),
+  command({
+    usage: 'queue [name]',
+    group: GROUP,
+    summary: 'Show what waits, grouped by the shape of the URLs.',
+    examples: ['weft queue site', "weft queue site --match '/calendar/*'"],
+    options: QUEUE_OPTIONS,
+    machine: ['json'],
+    load: async () => (await import('../commands/queue.ts')).showQueue,
   }),
   command({
     usage: 'why <name> <url>',
@@ -60,6 +69,23 @@ export const STEER_COMMANDS: readonly Command[] = [
     options: { seedsFile: CRAWL_OPTIONS.seedsFile, seedsColumn: CRAWL_OPTIONS.seedsColumn },
     machine: ['json'],
     load: async () => (await loadSteer()).add,
+  }),
+  command({
+    usage: 'exclude <name> [pattern...]',
+    group: GROUP,
+    summary: "Add to a crawl's --exclude and drop what waits, or with no pattern list them.",
+    examples: ["weft exclude site '/calendar/*' '*?sort=*'", "weft exclude site '/calendar/*' --undo"],
+    options: EXCLUDE_OPTIONS,
+    machine: ['json'],
+    load: async () => (await loadSteer()).exclude,
+  }),
+  command({
+    usage: 'set [name]',
+    group: GROUP,
+    summary: "Change a crawl's pace, limits or order, also while it runs.",
+    examples: ['weft set site --max-depth 5', "weft set site --prefer '/docs/*' --delay 2s"],
+    options: SET_OPTIONS,
+    load: async () => (await loadSteer()).set,
   }),
   command({
     usage: 'retry [name]',

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
+import { CHANGEABLE_OPTIONS, maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
 import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { storeSeeds, throwIfDamaged } from '../../../libs/storage/index.ts';
@@ -11,18 +11,12 @@ import * as schemas from '../schemas.ts';
 import { type ApiRoute, route } from './route.ts';
 import { spellingsOf, typedUrl } from './url.ts';
 
-/** The pace and the limits. Others could send a crawl's secrets elsewhere, or disagree with what it has done. */
-const CHANGEABLE = [
-  ...['delay', 'hostConcurrency', 'window', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
-  ...['maxPages', 'maxTime', 'maxBodySize', 'block', 'traps', 'notTrap'],
-];
-
 const written = z.record(z.string(), z.unknown());
 const optionsSchema = z.object({ options: written, changeable: z.string().array() });
 
 async function optionsOf(crawls: Crawls, name: string) {
   const { options } = await crawls.snapshot(name);
-  return { options: maskSecrets(options), changeable: CHANGEABLE };
+  return { options: maskSecrets(options), changeable: CHANGEABLE_OPTIONS };
 }
 
 const stateRoute = (verb: string, summary: string, state: CrawlState, from: readonly CrawlState[]): ApiRoute =>
@@ -103,13 +97,16 @@ export const STEER_ROUTES = [
     id: 'changeOptions',
     method: 'patch',
     path: '/crawls/:name/options',
-    summary: 'Change the pace or the limits. A raised limit lets a finished crawl go on.',
+    summary: 'Change the pace, the limits or the order. A raised limit lets a finished crawl go on.',
     input: z.strictObject({ options: written }),
     output: optionsSchema,
     async handle({ name, input }, { crawls, runs, setup }) {
-      const fixed = Object.keys(input.options).filter((key) => !CHANGEABLE.includes(key));
+      const fixed = Object.keys(input.options).filter((key) => !CHANGEABLE_OPTIONS.some((each) => each === key));
       refuseIfAny(
-        fixed.map((field) => ({ field, message: `${field} cannot change. What can: ${CHANGEABLE.join(', ')}.` })),
+        fixed.map((field) => ({
+          field,
+          message: `${field} cannot change. What can: ${CHANGEABLE_OPTIONS.join(', ')}.`,
+        })),
       );
       const options = await checkedOptions(input.options, setup);
       await runs.steer(name, (crawl, folder) => changeOptions(crawl, folder, options));

@@ -4,6 +4,7 @@ import { type BrowserSettings, type MachineSettings, settingsOf } from '../../co
 import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
+import { noteWaiting } from '../waiting-list.ts';
 import { type IndexedPages, indexAlongside, reportIndexing } from './indexing.ts';
 import { replaceKeptCrawl } from './keep-running.ts';
 import { Monitor } from './monitor.ts';
@@ -87,6 +88,7 @@ async function runToEnd(
   await unlessAborted(AbortSignal.timeout(LEAVING_MS), supervisor.stop());
   await supervisor.kill();
   const status = await readStatus(crawl, 0);
+  if (state !== 'deleted' && status.state !== 'running') await noteWaiting(crawl, folder);
   if (state === 'finished') {
     await noteCommittedLengths(folder);
     await noteEnding(folder, status.endedBy);

@@ -30,8 +30,9 @@ import { ownRedis, PRIVATE_DIRECTORY, redisProgram } from '../private-redis.ts';
 import { markAbandoned } from '../recover.ts';
 import { removeEverywhere } from '../remove.ts';
 import { findShared, renamePrivateState } from '../renamed.ts';
-import { feedFrontier, feedsOf } from '../seeding/feed.ts';
+import { feedFrontier } from '../seeding/feed.ts';
 import { type GivenSeeds, givenSeeds, type Opens } from '../seeding/given.ts';
+import { feedsOf } from '../seeding/names.ts';
 import { announceStore } from '../store-address.ts';
 import { type Baseline, openBaseline } from './baseline.ts';
 import { discardUnstarted } from './discard.ts';
@@ -226,6 +227,9 @@ async function openState(
   if (baseline && !stored) await buildOn(folder, baseline.folder);
   await storeOptions(folder, options);
   const settings = settingsOf(options);
+  const lifted = settingsOf(stored ?? options).exclude.filter((pattern) => !settings.exclude.includes(pattern));
+  if (lifted.length > 0)
+    log.warn(`${name} no longer excludes ${lifted.join(', ')}: the given --exclude replaces its list.`);
   const { seeding: feeds = [] } = await crawl.steering.change({
     terms: termsOf(options),
     seedFiles: await feedsOf(folder, settings),

@@ -1,35 +1,22 @@
 // What a crawl starts from: its baseline, its seed files, and the links that it refused under another scope or limit.
 // Each is a feed with a name, which Redis lists as seeding until all of it is in. Feeding one twice changes nothing.
-// A name such as `baseline@50` has a stamp of what the feed depends on, so that it is fed again when that changes.
+// Sifting what waits by new options is a feed too, though it puts nothing in.
 
-import { hash } from 'node:crypto';
 import { sleep } from '../../base/index.ts';
 import type { Settings } from '../../config/index.ts';
 import { type Links, withinBudgets } from '../../frontier/index.ts';
 import { hostOf, type QueueEntry } from '../../model/index.ts';
-import { seedArea } from '../../scope/index.ts';
-import { type CrawlFolder, listLogs, readSeeds, type StoredSeed, seedFiles, seedRows } from '../../storage/index.ts';
+import { type BandRule, bandRule, inItsBand, seedArea } from '../../scope/index.ts';
+import { type CrawlFolder, listLogs, readSeeds, type StoredSeed, seedRows } from '../../storage/index.ts';
 import type { CrawlHandle } from '../crawl.ts';
 import { batched, type FeedBatch } from './batch.ts';
 import { askedAgain, knownKeys } from './earlier.ts';
+import { FEED_KINDS, type FeedKind, type FeedRequest, kindOfFeed } from './names.ts';
 import { queueOverruled } from './overruled.ts';
 
 /** A turn that outlasts this is waiting for a response, and has judged no link yet. */
 const LONGEST_TURN_WAIT_MS = 10_000;
 const POLL_MS = 50;
-
-/** In the order of feeding: a seed is queued with its earlier response, and refusals are judged by the whole scope. */
-const FEED_KINDS = ['baseline', 'seeds', 'refusals'] as const;
-type FeedKind = (typeof FEED_KINDS)[number];
-
-/** Redis may still list `spares-under-N`, by which release 0.1.0 took up refusals. */
-const kindOf = (feed: string): FeedKind => FEED_KINDS.find((kind) => feed.startsWith(kind)) ?? 'refusals';
-
-export interface FeedRequest {
-  readonly feeds: readonly string[];
-  readonly settings: Settings;
-  readonly signal?: AbortSignal;
-}
 
 const seedEntryOf = ({ url, bare }: StoredSeed): QueueEntry[] =>
   url ? [{ url, depth: 0, via: null, anchor: null, seed: url, kind: 'seed', isSchemeGuessed: bare }] : [];
@@ -79,18 +66,19 @@ async function* refusalBatches(
   yield* rejudgedBatches(crawl, folder, settings);
 }
 
-export async function feedsOf(folder: CrawlFolder, settings: Settings): Promise<string[]> {
-  const { baseline, maxPagesPerSeed, include, exclude, maxDepth, traps, notTrap } = settings;
-  const files = await seedFiles(folder);
-  const baselineFeed = maxPagesPerSeed === null ? 'baseline' : `baseline@${maxPagesPerSeed}`;
-  const terms = [files, maxPagesPerSeed, include, exclude, maxDepth, traps, notTrap];
-  const stamp = hash('sha256', JSON.stringify(terms)).slice(0, 16);
-  return [...(baseline ? [baselineFeed] : []), ...files, `refusals@${stamp}`];
+/** The turns that are out may give back entries, and queue links, by the earlier options. */
+async function* siftBatches(crawl: CrawlHandle, folder: CrawlFolder, request: FeedRequest): AsyncGenerator<FeedBatch> {
+  await outlastTurns(crawl, request.signal);
+  if ((await crawl.inspection.snapshot()).hosts === 0) return;
+  const { siftWaiting } = await import('./sift.ts');
+  await siftWaiting(crawl, folder, request);
+  // The caller looks at its signal before each batch, so a sifting that was cut short does not count as done.
+  yield {};
 }
 
 /** A feed writes no log line, so it has Redis count no spare as skipped. */
-function linksOf({ areas = [], entries = [] }: FeedBatch, { maxPagesPerSeed }: Settings): Links {
-  const links = { areas, admitted: entries, refused: [] };
+function linksOf({ areas = [], entries = [] }: FeedBatch, { maxPagesPerSeed }: Settings, bandOf: BandRule): Links {
+  const links = { areas, admitted: entries.map((entry) => inItsBand(bandOf, entry)), refused: [] };
   return maxPagesPerSeed === null ? links : { ...withinBudgets(links), areSparesUnlogged: true };
 }
 
@@ -98,21 +86,23 @@ function linksOf({ areas = [], entries = [] }: FeedBatch, { maxPagesPerSeed }: S
 export async function feedFrontier(crawl: CrawlHandle, folder: CrawlFolder, request: FeedRequest): Promise<number> {
   const { steering } = crawl;
   const { feeds, settings, signal } = request;
+  const bandOf = bandRule(settings);
   const batchesOf: Record<FeedKind, (feed: string) => AsyncIterable<FeedBatch>> = {
+    sift: () => siftBatches(crawl, folder, request),
     baseline: () => baselineBatches(folder, settings),
     seeds: (file) => seedBatches(folder, file, settings),
     refusals: () => refusalBatches(crawl, folder, request),
   };
   let newSeeds = 0;
-  for (const feed of FEED_KINDS.flatMap((kind) => feeds.filter((each) => kindOf(each) === kind).sort())) {
-    for await (const batch of batchesOf[kindOf(feed)](feed)) {
+  for (const feed of FEED_KINDS.flatMap((kind) => feeds.filter((each) => kindOfFeed(each) === kind).sort())) {
+    for await (const batch of batchesOf[kindOfFeed(feed)](feed)) {
       if (signal?.aborted) return newSeeds;
-      const added = await steering.seed(linksOf(batch, settings), batch);
-      if (kindOf(feed) === 'seeds') newSeeds += added;
+      const added = await steering.seed(linksOf(batch, settings, bandOf), batch);
+      if (kindOfFeed(feed) === 'seeds') newSeeds += added;
       const promoted = await steering.promote(batch.checked ?? []);
       newSeeds += promoted.filter(({ url, seed }) => url === seed).length;
     }
-    await steering.seed(linksOf({}, settings), { done: feed });
+    await steering.seed(linksOf({}, settings, bandOf), { done: feed });
   }
   return newSeeds;
 }

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Commits a turn: all of it, or nothing if the lease is gone. Sent again, it finds the lease gone and changes nothing.
 -- args: token, site, returned, refetched {{host, entry}}, deferred {{entry, waitMs, reason}}, failed {{name, failure}},
---   postponed, traps {changes, marks}, counts, links, cookies, pace (a PaceReport)
+--   postponed, dropped {{key, reason}}, traps {changes, marks}, counts, links, cookies, pace (a PaceReport)
 -- uses: slots, leases, links, traps
 
 local lease = leaseOf(args.token)
@@ -30,6 +30,7 @@ restAfterTurn(lease, args.pace)
 -- pass for a dead host.
 if args.pace.hadIncident then moveRandomEntryToHead(host) end
 
+for _, dropped in ipairs(args.dropped) do drop(dropped.key, dropped.reason) end
 addLinks(args.links, wake)
 push(host, args.postponed, 'normal')
 for _, change in ipairs(args.traps.changes) do mergeEvidence(host, change) end

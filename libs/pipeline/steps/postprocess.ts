@@ -3,9 +3,10 @@ import type { Step } from '../extension.ts';
 import type { Turn } from '../turn.ts';
 import type { Visit } from '../visit.ts';
 
-function reasonNotToFollow({ record, response }: Visit, { settings }: Turn): SkipReason | undefined {
+function reasonNotToFollow({ record, response }: Visit, { settings, lease }: Turn): SkipReason | undefined {
   // A link check must look at every link, and a site that is not yet public often says nofollow.
-  if (settings.failOn.length === 0 && record.nofollow) return 'nofollow';
+  const heedsNofollow = settings.failOn.length === 0 && !settings.ignoreRobots.includes(lease.host);
+  if (heedsNofollow && record.nofollow) return 'nofollow';
   // An error page is served under any path, so its relative links lead on without end.
   if (response && response.status >= 400) return 'on-error-page';
   return settings.sitemaps === 'only' ? 'not-in-sitemap' : undefined;

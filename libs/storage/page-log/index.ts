@@ -15,3 +15,4 @@ export {
 export { listLogs, readLineAt } from './read.ts';
 export { type LineFilter, type LogBatch, type LogOffsets, LogView, type UnsettledLeases } from './view.ts';
 export { writeVoidList } from './void-lists.ts';
+export { readWaitingList, writeWaitingList } from './waiting.ts';

@@ -5,6 +5,7 @@ import { LogFollower } from './follower.ts';
 import type { LogKind, LogLine } from './line.ts';
 import { MemoryCheckpoint } from './memory-checkpoint.ts';
 import { type LineFilter, LogView } from './view.ts';
+import { readWaitingList } from './waiting.ts';
 
 /** A sitemap is no page, but its line hides an earlier one of its URL. */
 export const FETCHED_KINDS: readonly LogKind[] = ['page', 'sitemap'];
@@ -24,13 +25,17 @@ async function* latestLines(
   }
 }
 
-/** Each URL's latest line, once: the pages, and on request the `sitemaps` and the `refusals`, which were never queued. */
+/** Each URL's latest line, once: the pages, and on request the `sitemaps` and the `refusals`, unless those wait after all. */
 export async function* readRecords(
   folder: CrawlFolder,
   { refusals = false, sitemaps = false } = {},
 ): AsyncGenerator<LogLine> {
-  const kinds = refusals ? OUTCOME_KINDS : FETCHED_KINDS;
-  yield* latestLines(await LogView.of(folder), { kinds, sitemaps }, new MemoryCheckpoint());
+  const view = await LogView.of(folder);
+  if (!refusals) return yield* latestLines(view, { kinds: FETCHED_KINDS, sitemaps }, new MemoryCheckpoint());
+  const isWaiting = await readWaitingList(folder);
+  for await (const line of latestLines(view, { kinds: OUTCOME_KINDS, sitemaps }, new MemoryCheckpoint())) {
+    if (!isWaiting(line)) yield line;
+  }
 }
 
 /**

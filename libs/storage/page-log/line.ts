@@ -1,6 +1,6 @@
 import type { LoggedRecord } from '../../model/index.ts';
 
-/** A refusal is a link that was never queued. robots.txt and sitemaps are archived, but are not pages. */
+/** A refusal is a link that was never queued, or was dropped from the queue. robots.txt and sitemaps are archived, but are not pages. */
 export type LogKind = 'page' | 'refusal' | 'robots' | 'sitemap';
 
 /** The lease under which a line was written. `leasedAt` is Redis's clock in microseconds, and orders a URL's lines. */
@@ -48,6 +48,7 @@ const REFUSAL_RANK = 2n ** 53n;
 /**
  * Of a URL's lines, the one with the highest rank counts, and among equals the first in the logs. A later lease wins.
  * A refusal never hides what a lease did, and among refusals the earliest wins, since that one was counted.
+ * But a URL that was dropped from the queue has left all that behind, so that line ranks as a lease's does.
  */
-export const rankOf = ({ kind, leasedAt }: Pick<LogLine, 'kind' | 'leasedAt'>): bigint =>
-  kind === 'refusal' ? REFUSAL_RANK - BigInt(leasedAt) : REFUSAL_RANK + 1n + BigInt(leasedAt);
+export const rankOf = ({ kind, leasedAt, link }: Pick<LogLine, 'kind' | 'leasedAt' | 'link'>): bigint =>
+  kind === 'refusal' && !link?.isDropped ? REFUSAL_RANK - BigInt(leasedAt) : REFUSAL_RANK + 1n + BigInt(leasedAt);

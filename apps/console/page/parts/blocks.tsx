@@ -95,3 +95,30 @@ export function Facts({ rows }: { rows: readonly (readonly [string, ComponentChi
     </dl>
   );
 }
+
+/** The values of a repeatable option, each with a button that removes it. */
+export function Chips({
+  items,
+  verb,
+  onRemove,
+}: {
+  items: unknown;
+  verb: string;
+  onRemove: (item: string) => void;
+}): VNode {
+  return (
+    <ul class="chips">
+      {[items ?? []]
+        .flat()
+        .map(String)
+        .map((item) => (
+          <li key={item}>
+            {item}
+            <button type="button" class="quiet small" aria-label={`${verb} ${item}`} onClick={() => onRemove(item)}>
+              ×
+            </button>
+          </li>
+        ))}
+    </ul>
+  );
+}

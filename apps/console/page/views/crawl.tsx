@@ -14,6 +14,7 @@ import { BrokenLinks, Duplicates, Rank } from './lists.tsx';
 import { Overview } from './overview.tsx';
 import { PageView } from './page.tsx';
 import { Problems } from './problems.tsx';
+import { Queue } from './queue.tsx';
 import { Search } from './search.tsx';
 import { Steer } from './steer.tsx';
 import type { FolderProps, ViewProps } from './view.ts';
@@ -32,6 +33,7 @@ const MENU: Record<string, [path: string, label: string, view: View][]> = {
   Watch: [
     ['', 'Overview', ofCrawl(Overview)],
     ['hosts', 'Hosts', ofCrawl(Hosts)],
+    ['queue', 'Queue', ofCrawl(Queue)],
     ['problems', 'Failed and skipped', ofCrawl(Problems)],
   ],
   Steer: [

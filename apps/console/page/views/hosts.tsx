@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { ApiHost } from '../../schemas.ts';
+import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction } from '../loading.ts';
 import { ActionResult, Card, Empty } from '../parts/blocks.tsx';
@@ -31,7 +32,7 @@ export function Hosts({ name, status, query }: ViewProps): VNode {
     );
   const columns: Column<ApiHost>[] = [
     ['Host', ({ host }) => <span class="url">{host}</span>, 'main'],
-    ['Queued', ({ queued }) => formatCount(queued), 'number'],
+    ['Queued', ({ host, queued }) => <a href={linkTo(name, 'queue', { host })}>{formatCount(queued)}</a>, 'number'],
     ['Pace', ({ gapMs }) => formatDuration(gapMs), 'number minor'],
     ['Response', ({ responseMs }) => (responseMs === null ? '–' : formatDuration(responseMs)), 'number minor'],
     [

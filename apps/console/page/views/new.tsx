@@ -7,7 +7,7 @@ import { ActionResult, Card, Heading, Tabs } from '../parts/blocks.tsx';
 import { Form, Input, pick, valuesOf } from '../parts/form.tsx';
 
 const SECTIONS = {
-  Scope: ['scope', 'sitemaps', 'include', 'exclude'],
+  Scope: ['scope', 'sitemaps', 'include', 'exclude', 'prefer', 'defer'],
   Limits: ['maxPages', 'maxDepth', 'maxTime'],
   Pace: ['delay', 'hostConcurrency', 'window'],
 };

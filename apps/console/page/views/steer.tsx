@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { go } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction, useLoad } from '../loading.ts';
-import { ActionResult, Await, Card, Facts } from '../parts/blocks.tsx';
+import { ActionResult, Await, Card, Chips, Facts } from '../parts/blocks.tsx';
 import { Form, Input, linesOf, pick, valuesOf } from '../parts/form.tsx';
 import { plural } from '../parts/labels.tsx';
 import type { ViewProps } from './view.ts';
@@ -51,33 +51,19 @@ function Blocked({ name, options }: ViewProps & Options): VNode {
       </Form>
       <p class="help">Its URLs are skipped, also those that already wait. Unblocking does not bring those back.</p>
       <ActionResult action={action} />
-      <ul class="chips">
-        {[options.block ?? []].flat().map((host) => (
-          <li key={host}>
-            {String(host)}
-            <button
-              type="button"
-              class="quiet small"
-              aria-label={`Unblock ${host}`}
-              onClick={() => action.run(() => change('DELETE', host))}
-            >
-              ×
-            </button>
-          </li>
-        ))}
-      </ul>
+      <Chips items={options.block} verb="Unblock" onRemove={(host) => action.run(() => change('DELETE', host))} />
     </Card>
   );
 }
 
 function Settings({ name, about, options, changeable }: ViewProps & Options): VNode {
   const action = useAction();
-  const fields = pick(about.options, changeable).filter(({ key }) => key !== 'block');
+  const fields = pick(about.options, changeable).filter(({ key }) => key !== 'block' && key !== 'exclude');
   const save = (form: FormData) =>
     action.run(async () => {
       const typed = valuesOf(fields, form);
-      const wanted = fields.map((field) => [field.key, typed[field.key] ?? field.default] as const);
-      const changed = wanted.filter(([key, value]) => String(value) !== String(options[key]));
+      const wanted = fields.map((field) => [field.key, typed[field.key] ?? field.default ?? []] as const);
+      const changed = wanted.filter(([key, value]) => String(value) !== String(options[key] ?? ''));
       if (changed.length === 0) return 'Nothing was changed.';
       await send('PATCH', crawlPath(name, 'options'), { options: Object.fromEntries(changed) });
       return 'Saved.';

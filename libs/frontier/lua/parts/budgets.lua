@@ -2,7 +2,7 @@
 -- which makes the limit exact. The rest count as refused and wait as spares, "fingerprint host entry", until an open
 -- URL turns out to be no page. What a sitemap lists is a last resort, for when the links have run out.
 -- uses: slots, seen
-local TIERS = { 'redirects', 'links', 'listed', 'sitemaps' }
+local TIERS = { 'redirects', 'preferred', 'links', 'listed', 'sitemaps', 'deferred' }
 local LEAST_SPARES = 1000
 
 local function budgetOf(seed)
@@ -40,13 +40,19 @@ local function keepSpares(seed, tier, spares, areLogged)
   callWithAll('RPUSH', list, kept)
 end
 
+-- Such a URL gets in only when its seed has no other open, as it may lead to URLs that deserve the room more.
+local function goesSingly(tier)
+  if tier == 'links' or tier == 'listed' then return crawl.prefers ~= nil end
+  return tier == 'sitemaps' or tier == 'deferred'
+end
+
 -- Returns how many it queued.
 local function refill(seed, budget, start)
   local before = budget.open
   for _, tier in ipairs(TIERS) do
     local room = crawl.perSeed - budget.pages - budget.open
-    if tier == 'listed' or tier == 'sitemaps' then room = budget.open > 0 and 0 or room end
-    if tier == 'sitemaps' then room = math.min(room, 1) end
+    if tier == 'listed' and budget.open > 0 then room = 0 end
+    if goesSingly(tier) then room = math.min(room, 1 - budget.open) end
     if budget.pages >= crawl.perSeed then call('DEL', sparesOf(seed, tier)) end
     while room > 0 do
       local fingerprint, host, entry = string.match(call('LPOP', sparesOf(seed, tier)) or '', '^(%S+) (%S+) (.*)')

@@ -1,6 +1,6 @@
 -- The crawl's state. Nothing runs against a crawl that was deleted or started afresh.
 local crawl = fieldsOf(key.crawl, 'id', 'state', 'ready', 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs',
-  'elapsedMs', 'perSeed', 'longestDelayMs', 'sharedSince', 'sharedUntil')
+  'elapsedMs', 'perSeed', 'prefers', 'longestDelayMs', 'sharedSince', 'sharedUntil')
 if crawl.id ~= id then return '"gone"' end
 for _, name in ipairs({ 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs', 'elapsedMs', 'perSeed' }) do
   crawl[name] = tonumber(crawl[name])

@@ -1,14 +1,11 @@
 -- A host's queue. No other script touches its keys, so the order of a host's URLs is decided here alone.
 -- It has two lanes: 'render', for the entries that need a browser, and the plain one, which is nil.
-
-local function laneKey(host, lane)
-  return (lane and key.renderQueue or key.queue) .. host
-end
+-- uses: bands
 
 -- The rare fields come after the fifth tab. An anchor, which a site writes, comes before it.
 local function laneOf(entry)
   if not string.find(entry, '"browser":true', 1, true) then return nil end
-  local rare = string.match(entry, '^' .. string.rep('[^\t]*\t', 5) .. '(.+)')
+  local rare = string.match(unmarked(entry), '^' .. string.rep('[^\t]*\t', 5) .. '(.+)')
   if rare and cjson.decode(rare).browser then return 'render' end
 end
 
@@ -19,11 +16,12 @@ local function countWaiting(host, change, lane)
   if call('ZINCRBY', key.hosts, change, host) == '0' then call('ZREM', key.hosts, host) end
 end
 
+-- Of its first band, so it is 0 only if the whole lane is empty.
 local function laneSize(host, lane)
   return call('LLEN', laneKey(host, lane))
 end
 
--- How many URLs could be taken now. Those whose time has not come are left out.
+-- How many URLs could be taken now. Later bands, and those whose time has not come, are left out.
 local function queueSize(host)
   return laneSize(host) + laneSize(host, 'render')
 end
@@ -37,34 +35,44 @@ local function nextLane(host)
   end
 end
 
-local function pushToLane(host, lane, entries, priority, at)
-  if at then
-    for _, entry in ipairs(entries) do call('ZADD', key.later, at, host .. '\t' .. entry) end
-  elseif priority == 'urgent' then
-    local reversed = {}
-    for place = #entries, 1, -1 do reversed[#reversed + 1] = entries[place] end
-    callWithAll('LPUSH', laneKey(host, lane), reversed)
-  else
-    callWithAll('RPUSH', laneKey(host, lane), entries)
+-- Puts entries into their lanes and bands, in order: at the head of each, or at its end. It counts nothing.
+local function enlist(host, entries, isUrgent)
+  local groups = {}
+  for place = 1, #entries do
+    local entry, band = unmarked(entries[isUrgent and #entries + 1 - place or place])
+    local lane = laneOf(entry)
+    local name = lane and lane .. band or band
+    groups[name] = groups[name] or { lane = lane, band = band }
+    table.insert(groups[name], entry)
   end
-  countWaiting(host, #entries, lane)
+  for _, group in pairs(groups) do
+    callWithAll(isUrgent and 'LPUSH' or 'RPUSH', openBand(host, group.lane, group.band), group)
+  end
 end
 
--- `priority` is 'urgent', for the head of the queue, or 'normal'. With a time, the entries join the queue only then.
+-- `priority` is 'urgent', for the head of an entry's band, or 'normal'. With a time, the entries join the queue only then.
 local function push(host, entries, priority, at)
-  local plain, forBrowser = {}, {}
-  for _, entry in ipairs(entries) do table.insert(laneOf(entry) and forBrowser or plain, entry) end
-  pushToLane(host, nil, plain, priority, at)
-  pushToLane(host, 'render', forBrowser, priority, at)
+  local forBrowser = 0
+  for _, entry in ipairs(entries) do
+    if laneOf(entry) then forBrowser = forBrowser + 1 end
+    if at then call('ZADD', key.later, at, host .. '\t' .. entry) end
+  end
+  if not at then enlist(host, entries, priority == 'urgent') end
+  countWaiting(host, #entries - forBrowser)
+  countWaiting(host, forBrowser, 'render')
 end
 
+-- The head of the lane's first band.
 local function peek(host, most, lane)
-  return call('LRANGE', laneKey(host, lane), 0, most - 1)
+  local entries, band = call('LRANGE', laneKey(host, lane), 0, most - 1), frontBand(host, lane)
+  for place = 1, band and #entries or 0 do entries[place] = marked(entries[place], band) end
+  return entries
 end
 
 -- Removes the first `size` of what `peek` has just shown.
 local function take(host, size, lane)
   call('LTRIM', laneKey(host, lane), size, -1)
+  advanceBands(host, lane)
   countWaiting(host, -size, lane)
 end
 
@@ -79,7 +87,7 @@ local function queueDueEntries(most)
   for _, member in ipairs(call('ZRANGE', key.later, '-inf', now, 'BYSCORE', 'LIMIT', 0, most)) do
     local host, entry = string.match(member, '^([^\t]+)\t(.*)')
     call('ZREM', key.later, member)
-    call('RPUSH', laneKey(host, laneOf(entry)), entry)
+    enlist(host, { entry })
     hosts[#hosts + 1] = host
   end
   return hosts
@@ -87,8 +95,30 @@ end
 
 local function moveRandomEntryToHead(host)
   local queue, size = laneKey(host), laneSize(host)
+  local side = frontBand(host) and sideKey(host, nil, math.random(0, LAST_BAND))
+  if side and call('LMOVE', side, queue, 'RIGHT', 'LEFT') then return end
   if size < 2 then return end
   local head, other = call('LINDEX', queue, 0), math.random(size) - 1
   call('LSET', queue, 0, call('LINDEX', queue, other))
   call('LSET', queue, other, head)
+end
+
+-- Takes a band's entries from `first` to its end, if that is among its last `most`, or else a band that is no longer.
+local function takeTail(host, lane, band, first, most)
+  local list = bandKey(host, lane, band)
+  local size = call('LLEN', list)
+  local from = call('LPOS', list, first, 'RANK', -1, 'MAXLEN', most) or (size <= most and 0)
+  if not from then return {} end
+  local entries = call('LRANGE', list, from - size, -1)
+  call('LTRIM', list, 0, -#entries - 1)
+  advanceBands(host, lane)
+  countWaiting(host, -#entries, lane)
+  return entries
+end
+
+-- False if the entry no longer waits for its time.
+local function takeDeferred(host, entry)
+  if call('ZREM', key.later, host .. '\t' .. entry) == 0 then return false end
+  countWaiting(host, -1, laneOf(entry))
+  return true
 end

@@ -1,0 +1,171 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import {
+  addSeeds,
+  changeExcludes,
+  changeOptions,
+  crawlHandle,
+  summariseQueue,
+  termsOf,
+} from '../../../libs/control/index.ts';
+import { Frontier } from '../../../libs/frontier/index.ts';
+import { CrawlFolder, readRecords } from '../../../libs/storage/index.ts';
+import { startRedis } from '../../support/redis.ts';
+
+const directory = mkdtempSync(join(tmpdir(), 'weft-test-'));
+let server;
+beforeAll(async () => {
+  server = await startRedis(directory);
+});
+afterAll(async () => {
+  await server.close();
+  rmSync(directory, { recursive: true });
+});
+
+const ROOT = 'http://a.test/';
+const entry = (path, rest = {}) => ({ url: ROOT + path, depth: 1, via: ROOT, anchor: null, seed: ROOT, ...rest });
+const linksTo = (admitted) => ({ areas: ['a.test'], admitted, refused: [] });
+const pathOf = ({ url }) => url.slice(ROOT.length);
+const pace = { restMs: 0, gapMs: 0, batch: 16, streak: 0 };
+const nothing = {
+  returned: [],
+  postponed: [],
+  traps: { changes: [], marks: [] },
+  deferred: [],
+  failed: [],
+  counts: {},
+  links: linksTo([]),
+  cookies: {},
+  pace,
+};
+
+let crawls = 0;
+
+async function crawlWith(entries) {
+  const { client } = server;
+  const folder = await CrawlFolder.create(directory, `c${crawls++}`);
+  const crawl = crawlHandle(client, folder);
+  const frontier = new Frontier(crawl.scripts);
+  onTestFinished(() => frontier.close());
+  await crawl.steering.create();
+  await crawl.steering.change({ terms: termsOf({ delay: 0 }), seedFiles: ['f'], state: 'running', from: ['stopped'] });
+  await crawl.steering.seed(linksTo(entries), { done: 'f' });
+  const { keys } = crawl.scripts;
+  let leases = 0;
+  async function lease() {
+    const info = { role: 'worker', machine: 'm', pid: 1 };
+    await crawl.processes.heartbeat('w', { info, isJoining: true, tokens: [], revision: 0 });
+    await frontier.sweep('w', false);
+    const generation = Number(await client.hget(`${keys.host}a.test`, 'slot:0'));
+    const request = { token: `w.${++leases}`, worker: 'w', isAlone: false, isAsleep: false };
+    return frontier.lease({ host: 'a.test', slot: 0, generation }, request);
+  }
+  const lines = () => client.lrange(`${keys.queue}a.test`, 0, -1);
+  return {
+    crawl,
+    folder,
+    keys,
+    lease,
+    lines,
+    commit: (leased, commit = {}) => frontier.commit(leased, { ...nothing, ...commit }),
+    front: async () => (await lines()).map((line) => pathOf({ url: line.split('\t')[0] })),
+    counts: async () => (await crawl.inspection.snapshot()).counts,
+    async skipped() {
+      const records = [];
+      for await (const record of readRecords(folder, { refusals: true })) records.push(record);
+      return records;
+    },
+  };
+}
+
+test('bands are taken in order, through the one documented list, and cost its entries no byte', async () => {
+  const [preferred, deferred] = [{ band: 'preferred' }, { band: 'deferred' }];
+  const queued = [
+    entry('s', { band: 'suspect' }),
+    entry('d1', deferred),
+    entry('d2', deferred),
+    entry('p1', preferred),
+  ];
+  const { crawl, keys, lease, commit, lines, front, counts } = await crawlWith(queued);
+  expect(await lines()).toEqual([`${ROOT}p1\t1\t14:\t\t14:`]);
+  expect(await crawl.inspection.find(`${ROOT}s`)).toMatchObject({ ahead: 3 });
+  expect(await crawl.inspection.host('a.test')).toMatchObject({ queued: 4, retrying: 0 });
+  await commit(await lease());
+
+  const second = await lease();
+  expect(second.entries).toEqual(queued.slice(1, 3));
+  const retry = { entry: second.entries[0], reason: 'timeout', waitMs: 0 };
+  await commit(second, { returned: [second.entries[1]], deferred: [retry], links: linksTo([entry('n')]) });
+  expect(await front()).toEqual(['n']);
+  await commit(await lease());
+
+  const lost = await lease();
+  expect(lost.entries.map(pathOf)).toEqual(['d2', 'd1']);
+  await server.client.zadd(keys.leases, 1, lost.token);
+  const rest = [];
+  while ((await counts()).queued > 0) {
+    const leased = await lease();
+    rest.push(...leased.entries.map((each) => `${pathOf(each)} ${each.band}`));
+    await commit(leased);
+  }
+  expect(rest).toEqual(['d2 deferred', 'd1 deferred', 's suspect']);
+  expect(await server.client.keys(`${keys.band}*`)).toEqual([]);
+});
+
+test('an exclude drops what waits in any lane or for a retry, keeps the order, and can be taken back', async () => {
+  const paths = Array.from({ length: 4500 }, (_, at) => (at % 3 === 0 ? `cal/${at}` : `page/${at}`));
+  const entries = [...paths.map((path) => entry(path)), entry('cal/app', { needsBrowser: true })];
+  const { crawl, folder, lease, commit, front, counts, skipped } = await crawlWith(entries);
+  const leased = await lease();
+  const [retried, ...returned] = leased.entries;
+  await commit(leased, { returned, deferred: [{ entry: retried, reason: 'timeout', waitMs: 3_600_000 }] });
+
+  expect(await changeExcludes(crawl, folder, { add: ['/cal/*'] })).toMatchObject({ dropped: 1501 });
+  expect(await front()).toEqual(paths.filter((path) => path.startsWith('page')));
+  expect(await counts()).toMatchObject({ queued: 3000, 'queued:render': 0, skipped: 1501 });
+  const records = await skipped();
+  expect(records.filter(({ reason, detail }) => reason === 'excluded' && detail === '/cal/*')).toHaveLength(1501);
+
+  await expect(changeExcludes(crawl, folder, { remove: ['/cal'] })).rejects.toThrow('It has: /cal/*');
+  expect(await changeExcludes(crawl, folder, { remove: ['/cal/*'] })).toMatchObject({ queued: 1501 });
+  expect(await counts()).toMatchObject({ queued: 4501, skipped: 0 });
+  expect(await skipped()).toEqual([]);
+
+  await changeOptions(crawl, folder, { prefer: ['*0'] });
+  expect((await front()).slice(0, 3)).toEqual(['page/10', 'page/20', 'page/40']);
+  await changeOptions(crawl, folder, { maxDepth: 0 });
+  expect(await counts()).toMatchObject({ queued: 0, 'skipped:max-depth': 4501 });
+  expect((await skipped()).filter(({ reason }) => reason === 'max-depth')).toHaveLength(4501);
+});
+
+test('an exclude that is cut off between the log and Redis is completed by a resume, and counted once', async () => {
+  const { crawl, folder, counts, skipped } = await crawlWith([entry('a'), entry('b')]);
+  const run = crawl.scripts.run.bind(crawl.scripts);
+  crawl.scripts.run = (script, args) => (script === 'sift' ? Promise.reject(new Error('cut')) : run(script, args));
+  await expect(changeExcludes(crawl, folder, { add: ['/a'] })).rejects.toThrow('cut');
+  crawl.scripts.run = run;
+  expect(await crawl.inspection.snapshot()).toMatchObject({ isSeeding: true, counts: { queued: 2 } });
+  await addSeeds(crawl, folder);
+  expect(await counts()).toMatchObject({ queued: 1, skipped: 1 });
+  expect((await skipped()).map(pathOf)).toEqual(['a']);
+});
+
+test('a long queue is summed up from a sample, and a shape comes with a pattern for it alone', async () => {
+  const of = (length, path) => Array.from({ length }, (_, at) => entry(path(at)));
+  const { crawl } = await crawlWith([
+    ...of(16_000, (at) => `cal/${at}/1`),
+    ...of(6000, (at) => `shop?sort=${at}&colour=red`),
+    ...of(2000, (at) => `cal/${at}/1/event`),
+  ]);
+  const { shapes, ...rest } = await summariseQueue(crawl, { top: 2 });
+  expect(rest).toMatchObject({ queued: 24_000, isEstimate: true, onOtherHosts: 0 });
+  expect(shapes.map(({ shape }) => shape)).toEqual(['/cal/{n}/{n}', '/shop?colour&sort']);
+  expect([...shapes.map(({ count }) => count), rest.inOtherShapes].map((n) => Math.round(n / 1000))).toEqual([
+    16, 6, 2,
+  ]);
+  for (const shape of shapes) {
+    expect((await summariseQueue(crawl, { match: shape.pattern, top: 0 })).shapes).toEqual([shape]);
+  }
+});
