@@ -89,7 +89,7 @@ describe.each([true, false])('from a crawl with compress %s', (compress) => {
     const ts = '2026-01-02T03:04:05.678Z';
     expect(linesOf(files['pages/pages.jsonl']).map((line) => JSON.parse(line))).toEqual([
       { format: 'json-pages-1.0', id: 'pages', title: 'All Pages', hasText: true },
-      { url: pages[2].url, ts, text: 'WARC/1.1' },
+      { url: pages[2].url, ts, title: 'WARC/1.1', text: 'WARC/1.1' },
       { url: pages[1].url, ts, title: 'Start', text: '' },
       { url: pages[0].url, ts, title: '防火墙', text: 'Text' },
     ]);
