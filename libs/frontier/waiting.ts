@@ -71,9 +71,8 @@ export class Waiting {
     return (await this.scripts.redis.hexists(this.scripts.keys.crawl, 'overruled')) === 1;
   }
 
-  /** Every entry that is queued, waits for a retry or is leased, in batches. */
+  /** Every entry that is queued or waits for a retry, in batches. */
   async *entries(): AsyncGenerator<QueueEntry[]> {
-    const { redis, keys } = this.scripts;
     for await (const queues of this.queues()) {
       const lists = await Promise.all(queues.map((queue) => queue.lists()));
       for (const [at, queue] of queues.entries()) {
@@ -82,7 +81,6 @@ export class Waiting {
       }
     }
     for await (const deferrals of this.deferrals()) yield deferrals.map(({ line }) => decodeEntry(line));
-    for (const lease of await redis.hvals(keys.leased)) yield lease.split('\n').slice(1).map(decodeEntry);
   }
 
   /** About `share` of a host's queued entries, from all over its queue. */

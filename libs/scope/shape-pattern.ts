@@ -11,7 +11,7 @@ export function patternOfShape(shape: string, examples: readonly string[]): stri
   const names = query?.split('&').map((name) => `(?=.*[?&;]${expressionFor(name)})`);
   const end = names ? `${names.join('')}\\?` : '$';
   // A glob's star takes slashes too, so it would exclude more than the shape.
-  const pattern = `re:://${escaped(hostOf(examples[0] ?? ''))}(:\\d+)?${expressionFor(path)}${end}`;
+  const pattern = `re:^https?://${escaped(hostOf(examples[0] ?? ''))}(:\\d+)?${expressionFor(path)}${end}`;
   try {
     return examples.every(compilePattern(pattern)) ? pattern : undefined;
   } catch {

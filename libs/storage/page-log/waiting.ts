@@ -18,7 +18,7 @@ export function writeWaitingList(
   return folder.putAs(text(), async () => `${DIRECTORY}/keys.txt`);
 }
 
-/** Gives a test for the refusals whose URL was later seen to wait. */
+/** Gives a test for the skips whose URL was later seen to wait. */
 export async function readWaitingList(folder: CrawlFolder): Promise<(line: LogLine) => boolean> {
   const keys = new KeyTable();
   let at: number | undefined;
@@ -30,6 +30,6 @@ export async function readWaitingList(folder: CrawlFolder): Promise<(line: LogLi
       }
     }
   }
-  return ({ kind, key, leasedAt }) =>
-    kind === 'refusal' && leasedAt <= (at ?? 0) && keys.get(BigInt(key)) !== undefined;
+  return ({ outcome, key, leasedAt }) =>
+    outcome === 'skipped' && leasedAt <= (at ?? 0) && keys.get(BigInt(key)) !== undefined;
 }

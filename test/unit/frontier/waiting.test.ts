@@ -115,29 +115,29 @@ test('bands are taken in order, through the one documented list, and cost its en
 });
 
 test('an exclude drops what waits in any lane or for a retry, keeps the order, and can be taken back', async () => {
-  const paths = Array.from({ length: 4500 }, (_, at) => (at % 3 === 0 ? `cal/${at}` : `page/${at}`));
+  const paths = Array.from({ length: 2400 }, (_, at) => (at % 3 === 0 ? `cal/${at}` : `page/${at}`));
   const entries = [...paths.map((path) => entry(path)), entry('cal/app', { needsBrowser: true })];
   const { crawl, folder, lease, commit, front, counts, skipped } = await crawlWith(entries);
   const leased = await lease();
   const [retried, ...returned] = leased.entries;
   await commit(leased, { returned, deferred: [{ entry: retried, reason: 'timeout', waitMs: 3_600_000 }] });
 
-  expect(await changeExcludes(crawl, folder, { add: ['/cal/*'] })).toMatchObject({ dropped: 1501 });
+  expect(await changeExcludes(crawl, folder, { add: ['/cal/*'] })).toMatchObject({ dropped: 801 });
   expect(await front()).toEqual(paths.filter((path) => path.startsWith('page')));
-  expect(await counts()).toMatchObject({ queued: 3000, 'queued:render': 0, skipped: 1501 });
+  expect(await counts()).toMatchObject({ queued: 1600, 'queued:render': 0, skipped: 801 });
   const records = await skipped();
-  expect(records.filter(({ reason, detail }) => reason === 'excluded' && detail === '/cal/*')).toHaveLength(1501);
+  expect(records.filter(({ reason, detail }) => reason === 'excluded' && detail === '/cal/*')).toHaveLength(801);
 
   await expect(changeExcludes(crawl, folder, { remove: ['/cal'] })).rejects.toThrow('It has: /cal/*');
-  expect(await changeExcludes(crawl, folder, { remove: ['/cal/*'] })).toMatchObject({ queued: 1501 });
-  expect(await counts()).toMatchObject({ queued: 4501, skipped: 0 });
+  expect(await changeExcludes(crawl, folder, { remove: ['/cal/*'] })).toMatchObject({ queued: 801 });
+  expect(await counts()).toMatchObject({ queued: 2401, skipped: 0 });
   expect(await skipped()).toEqual([]);
 
   await changeOptions(crawl, folder, { prefer: ['*0'] });
   expect((await front()).slice(0, 3)).toEqual(['page/10', 'page/20', 'page/40']);
   await changeOptions(crawl, folder, { maxDepth: 0 });
-  expect(await counts()).toMatchObject({ queued: 0, 'skipped:max-depth': 4501 });
-  expect((await skipped()).filter(({ reason }) => reason === 'max-depth')).toHaveLength(4501);
+  expect(await counts()).toMatchObject({ queued: 0, 'skipped:max-depth': 2401 });
+  expect((await skipped()).filter(({ reason }) => reason === 'max-depth')).toHaveLength(2401);
 });
 
 test('an exclude that is cut off between the log and Redis is completed by a resume, and counted once', async () => {

@@ -21,6 +21,7 @@ local function freeFromTrap(host, evidence, url)
   end
   if not admit(url.marker) then return false end
   countSkipped('trap', -1)
+  noteOverruled()
   countTrapped(host, -1)
   if evidence then evidence.skipped = evidence.skipped - 1 end
   queueAgain(host, url.entry, url.seed)
