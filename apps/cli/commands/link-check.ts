@@ -14,9 +14,10 @@ function limitThatCut({ endedBy, reasons: { skipped } }: Status): string | undef
 /** The reasons for which the user has chosen not to look, or that leave nothing to look at. */
 const CHOSEN_REASONS = new Set(['scheme', 'out-of-scope', 'excluded', 'not-included', 'blocked', 'next-spelling']);
 
-function uncheckedNote({ reasons: { skipped } }: Status): string | undefined {
+function uncheckedNote({ cut, reasons: { skipped } }: Status): string | undefined {
   const unchecked = Object.entries(skipped).filter(([reason]) => !CHOSEN_REASONS.has(reason));
   const counts = unchecked.map(([reason, count]) => `${formatCount(count)} ${reason}`);
+  if (cut > 0) counts.push(`the rest of ${plural(cut, 'file')} cut short`);
   return counts.length > 0 ? `Skipped, and so not checked: ${counts.join(', ')}.` : undefined;
 }
 

@@ -70,3 +70,13 @@ test('batches grow while turns get through them, up to a hundred', () => {
 test('back-off doubles from two seconds to a minute', () => {
   expect([0, 1, 4, 5, 50].map(backOffMs)).toEqual([2000, 4000, 32_000, 60_000, 60_000]);
 });
+
+test('a bot check with a good status does not pass for a recovery', () => {
+  const slot = { waitMs: 0, gapMs: 0, crawlDelayMs: 0, streak: 0, hasAnswered: true };
+  function hadRecovered(...statuses) {
+    const pacer = new Pacer(slot, { delay: 0, retries: 3, giveUp: 60_000 });
+    for (const status of statuses) pacer.noteResponse(status, 1);
+    return pacer.noteIncident({ reason: 'bot-check', detail: '' }, 1, 0).hadRecovered;
+  }
+  expect([hadRecovered(200), hadRecovered(200, 200)]).toEqual([false, true]);
+});
