@@ -42,6 +42,6 @@ export const VENDORS: readonly Vendor[] = [
   { name: 'SiteGround', header: ['sg-captcha', /challenge/i], code: /\/\.well-known\/sgcaptcha\// },
   { name: 'Radware', title: /^(?:Radware (?:Bot Manager )?|ShieldSquare )Captcha(?: Page)?$/ },
   { name: 'Kasada', sensor: /\bKPSDK\b/ },
-  { name: 'F5', code: /\bwindow\["bobcmn"\]\s*=[\s\S]{0,20000}\bfailureConfig\b/, sensor: /\/TSPD\// },
+  { name: 'F5', sensor: /\bbobcmn\b|\/TSPD\// },
   { name: 'Amazon', code: /^action=\/errors\/validateCaptcha/m },
 ];

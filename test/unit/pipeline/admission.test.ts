@@ -72,7 +72,8 @@ test('a turn asks the frontier once for its areas, and never again for one that 
 });
 
 test("the place where a seed landed covers that turn's own links", async () => {
-  const verdicts = await admissionWith().judge(['http://b.test/1'], { landings: ['http://b.test/'] });
+  const landings = [{ url: 'http://b.test/', seed: 'http://a.test/' }];
+  const verdicts = await admissionWith().judge(['http://b.test/1'], { landings });
   expect([verdicts.areas, urlsOf(verdicts.admitted)]).toEqual([['b.test'], ['http://b.test/1']]);
 });
 
