@@ -21,6 +21,8 @@ const FLAGS = [
   '--disable-site-isolation-trials',
   `--js-flags=--max-old-space-size=${MAX_HEAP_MB}`,
   '--disable-gpu',
+  // A new frame for each document adds a third to a page's CPU time. This list replaces Playwright's, which has the rest.
+  '--enable-features=RenderDocument:level/crashed-frame,CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies',
 ];
 
 /** The browser gets no other variable, so it never holds a secret of the crawl's. */
