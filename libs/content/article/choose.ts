@@ -1,5 +1,6 @@
 // Finds the main content: the densest prose, widened while that brings in more of the same, less the clutter inside.
 import { findClutter, isDialog } from './clutter.ts';
+import { findIntroduction } from './introduction.ts';
 import { type Box, type MeasuredPage, measure } from './measure.ts';
 import { findTrimmings, isPost, isStory } from './story.ts';
 import type { PageElement } from './tags.ts';
@@ -96,5 +97,11 @@ export function chooseContent(page: PageElement, meta: ReadonlyMap<string, strin
   for (const box of [...clutter, ...trimmings]) dropped.add(box.element);
   const isTitle = (box: Box): boolean => box.element.tag === 'h1';
   const headline = trimmings.find(isTitle) ?? boxes.slice(0, boxes.indexOf(root)).findLast(isTitle);
-  return { root: root.element, dropped, headline: headline?.element };
+  const isUntitledMain = isMain(root) && !asStory && !boxes.slice(boxes.indexOf(root)).some(isTitle);
+  const introduction = headline && isUntitledMain ? findIntroduction(headline, root) : undefined;
+  if (!introduction) return { root: root.element, dropped, headline: headline?.element };
+  const options = { kept, inMain: false, asStory, linkLimit: Infinity };
+  const inParts = introduction.parts.flatMap((part) => [...findClutter(part, options)]);
+  for (const box of [...introduction.others, ...inParts]) dropped.add(box.element);
+  return { root: introduction.root.element, dropped, headline: undefined };
 }

@@ -37,6 +37,19 @@ describe('the main text', () => {
     ],
   ])('is found with %s', (_, html) => expect(textOf(html)).toBe(told));
 
+  test('opens with the words under a headline that stands before the main region', () => {
+    const opening = `<h1>Harbour</h1>${prose('us')}<div class=share>Share</div>`;
+    const rest = `<div><ul>${links(5)}</ul></div><main>${story}</main><div>${prose('law')}</div>`;
+    expect(textOf(`<div>${opening}</div>${rest}`)).toBe(`Harbour\n${sentence('us')}\n${told}`);
+    expect(textOf(`<header>${opening}</header>${rest}`)).toBe(told);
+    expect(textOf(`<div><h1>Harbour</h1><p>Since 1820</p></div>${rest}`)).toBe(told);
+  });
+
+  test('keeps a row that unfolds, and not the button of a menu', () => {
+    const row = '<button aria-expanded=false>GET <div><a href="#/tides">/tides</a></div></button>';
+    expect(textOf(`<main>${story}${row}<button aria-expanded=false>Menu</button></main>`)).toBe(`${told}\nGET /tides`);
+  });
+
   test('of a manual keeps short sections, notes, code and subjects that sound like furniture', () => {
     const html = `<nav><ul>${links(20)}</ul></nav><div role=main><h1>Syntax<a href="#top">¶</a></h1><p>In short.
       <section id=comments><h2>Comments</h2>${story.repeat(3)}<div class=sidebar>${prose('a note')}</div>

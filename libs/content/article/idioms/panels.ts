@@ -75,10 +75,23 @@ function unfold(button: PageElement, panel: PageElement): void {
   reveal(panel);
 }
 
+/** The element's children, with its blocks and links turned into plain words. */
+function inOneLine(element: PageElement): PageElement['children'] {
+  for (const child of elementsOf(element)) {
+    const children = inOneLine(child);
+    if (child.block || child.tag === 'a') recast(child, 'span', [' ', ...children, ' ']);
+  }
+  return element.children;
+}
+
 /** Unfolds the block after a question that names no panel. `opener` is the button, or a heading that holds it. */
 export function rewriteFold(opener: PageElement, next: PageElement | undefined): void {
   const button = opener.tag === 'button' ? opener : elementsOf(opener).find(({ tag }) => tag === 'button');
-  if (!button || !next?.block || button.attributes.has('aria-haspopup')) return;
+  if (!button || button.attributes.has('aria-haspopup')) return;
+  // A button that holds a link is a row of a list, which unfolds in place.
+  const isRow = button === opener && button.attributes.has('aria-expanded') && holds(button, ({ tag }) => tag === 'a');
+  if (isRow) recast(button, 'summary', inOneLine(button));
+  if (isRow || !next?.block) return;
   const isFold = button.attributes.has('aria-expanded') || FOLD_CLASS.test(classOf(button));
   if (isFold && !button.attributes.has('aria-controls') && isQuestion(button)) unfold(button, next);
 }
