@@ -113,6 +113,17 @@ test.concurrent('pages wait for a renderer, outlast its browser and a loop, and 
   await until(() => !processes.some(isAlive) && profiles().length === 0);
 });
 
+test.concurrent('with --assets, a router loads the code of a link that never comes into view', async ({ world }) => {
+  const router = `const seen = new IntersectionObserver(([link]) => link.isIntersecting && fetch('/' + 'chunk'));
+    requestIdleCallback(() => seen.observe(document.links[0]));`;
+  const site = await world.site({
+    '/': shell(router, `${prose('tides')}<a hidden href="/">x</a>`),
+    '/chunk': plain(''),
+  });
+  await world.crawl(`${site.url} --name r --render always --assets --timeout 60s`);
+  expect(site.paths()).toEqual(['/', '/chunk']);
+});
+
 test.concurrent('with rendering off, shells are counted and the flag is named', async ({ world }) => {
   const site = await world.site({
     '/': links('/app', '/story'),

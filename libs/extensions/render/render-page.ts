@@ -113,6 +113,7 @@ export async function renderPage(
       cookies: jar.all(),
       waitFor: settings.waitFor,
       takesScreenshot: settings.screenshots,
+      prefetchesLinks: settings.assets,
       timeoutMs: settings.timeout,
       maxLength: settings.maxBodySize,
       signal: requests.signal,

@@ -29,5 +29,7 @@ export interface Agent {
   observe(selector: string | undefined): Promise<PageState>;
   /** Scrolls on, and presses a "load more" button. */
   askForMore(): Promise<void>;
+  /** Makes a router load what it would for each link that came into view. */
+  announceLinks(): Promise<void>;
   snapshot(maxLength: number): Snapshot;
 }

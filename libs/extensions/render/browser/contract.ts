@@ -38,6 +38,8 @@ export interface RenderJob {
   readonly cookies: readonly Cookie[];
   readonly waitFor: string | undefined;
   readonly takesScreenshot: boolean;
+  /** It is to load what its links need when they are clicked, so that its archive can be browsed. */
+  readonly prefetchesLinks?: boolean;
   readonly timeoutMs: number;
   readonly maxLength: number;
   /** Drops the page, and rejects with the signal's reason. */

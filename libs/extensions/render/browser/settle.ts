@@ -13,6 +13,7 @@ export interface ShownPage {
   /** Undefined while the page is between two documents. */
   observe(): Promise<PageState | undefined>;
   askForMore(): Promise<void>;
+  announceLinks(): Promise<void>;
   isOutOfTime(): boolean;
 }
 
@@ -62,5 +63,8 @@ export async function settle(page: ShownPage, load: PageLoad): Promise<Settled> 
     settled = await untilAtRest(page, load);
     if (load.leftFor || (settled.state?.size ?? 0) <= sizeBefore) break;
   }
-  return settled;
+  // This comes last, so that the page's own content has the first claim on its limits.
+  if (!load.job.prefetchesLinks || settled.isUnfinished || load.leftFor) return settled;
+  await page.announceLinks();
+  return untilAtRest(page, load);
 }

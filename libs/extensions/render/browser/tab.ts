@@ -94,7 +94,8 @@ export class Tab {
     const { waitFor, maxLength, takesScreenshot } = load.job;
     const observe = (): Promise<PageState | undefined> => this.ask('observe', waitFor);
     const askForMore = (): Promise<void> => this.ask('askForMore');
-    const { state, isUnfinished, redirect } = await settle({ observe, askForMore, isOutOfTime }, load);
+    const announceLinks = (): Promise<void> => this.ask('announceLinks');
+    const { state, isUnfinished, redirect } = await settle({ observe, askForMore, announceLinks, isOutOfTime }, load);
     if (redirect) return { kind: 'redirect', location: redirect };
     const snapshot: Snapshot | undefined = snapshotShape.safeParse(await this.ask('snapshot', maxLength)).data;
     if (!snapshot) throw new RenderError('render-timeout', 'it has no document that can be read');

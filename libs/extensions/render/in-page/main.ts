@@ -1,6 +1,7 @@
 // Runs in every frame before the page's own scripts. The build bundles it into one file.
 import { AGENT_NAME, type Agent, type PageState } from '../browser/agent-contract.ts';
 import { hasShortTimers, hasTimers, pause, quietMs, watchActivity } from './activity.ts';
+import { announceLinks, watchLinkObservers } from './link-prefetch.ts';
 import { askForMore, mayHaveMore, watchScrolling } from './more.ts';
 import { hideOverlays } from './overlays.ts';
 import { serialize } from './serialize.ts';
@@ -40,6 +41,7 @@ const agent: Agent = {
     };
   },
   askForMore,
+  announceLinks,
   snapshot: (maxLength) => ({ ...serialize(maxLength), opened }),
 };
 
@@ -50,4 +52,5 @@ window.open = (url) => {
 };
 watchActivity();
 watchScrolling();
+watchLinkObservers();
 Object.defineProperty(window, AGENT_NAME, { value: agent });
