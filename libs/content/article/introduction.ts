@@ -19,11 +19,12 @@ export function findIntroduction(headline: Box, main: Box): Introduction | undef
   const toHeadline = pathTo(headline);
   const toMain = pathTo(main);
   const fork = toMain.findIndex((box, depth) => box !== toHeadline[depth]);
-  const root = toMain[fork - 1];
-  if (!root || toHeadline.slice(fork).some((box) => box.isFurniture)) return undefined;
-  const from = root.children.findIndex((box) => box === toHeadline[fork]);
-  const to = root.children.findIndex((box) => box === toMain[fork]);
-  const parts = root.children.slice(from, to).filter((box) => !box.isFurniture && !isMostlyLinks(box));
+  const first = toHeadline[fork];
+  const end = toMain[fork];
+  const root = end?.parent;
+  if (!first || !end || !root || toHeadline.slice(fork).some((box) => box.isFurniture)) return undefined;
+  const between = root.children.slice(root.children.indexOf(first), root.children.indexOf(end));
+  const parts = between.filter((box) => !box.isFurniture && !isMostlyLinks(box));
   const sumOf = (key: 'prose' | 'headings'): number => parts.reduce((sum, box) => sum + box[key], 0);
   if (sumOf('headings') !== 1 || sumOf('prose') - headline.prose < LEAST_PROSE) return undefined;
   const kept = new Set([...parts, ...toMain]);
