@@ -15,12 +15,15 @@ $conf['dnslookups'] = 0;
 $conf['indexdelay'] = 0;`;
 
 /** Each page gets two revisions, so that there is one to revert to. */
-const WRITE_PAGES = `
+const writingOf = (ids) => `
 define('DOKU_INC', getcwd() . '/');
 require 'inc/init.php';
 foreach (['First', 'Second'] as $version) {
-  foreach (['start', 'tides', 'delete'] as $id) {
-    saveWikiText($id, "====== $id ======\\n$version: [[tides]], [[delete]], [[missing]], [[?do=revisions]]", $version);
+  foreach (${JSON.stringify(ids)} as $id) {
+    saveWikiText($id, "====== $id ======\\n$version: ${ids
+      .slice(1)
+      .map((id) => `[[:${id}]]`)
+      .join(', ')}, [[missing]], [[?do=revisions]]", $version);
   }
   sleep(1);
 }`;
@@ -32,7 +35,7 @@ const digestsIn = (folder) =>
     .map((file) => `${relative(folder, file)} ${hash('md5', readFileSync(file))}`)
     .sort();
 
-export async function startDokuWiki(world) {
+export async function startDokuWiki(world, { ids = ['start', 'tides', 'delete'], isPublic = false } = {}) {
   const folder = world.path('wiki');
   copyInstalled('/usr/share/dokuwiki', folder);
   copyInstalled('/etc/dokuwiki', join(folder, 'conf'));
@@ -40,14 +43,14 @@ export async function startDokuWiki(world) {
   // Debian's own points to /etc.
   world.write('wiki/inc/preload.php', "<?php define('DOKU_MAIN_CONF', __DIR__ . '/../conf/');");
   world.write('wiki/conf/local.php', SETTINGS);
-  world.write('wiki/conf/acl.auth.php', '* @ALL 0\n');
+  world.write('wiki/conf/acl.auth.php', `* @ALL ${Number(isPublic)}\n`);
   const password = hash('md5', PASSWORD);
   const users = [
     `admin:${password}:Admin:admin@site.example:admin,user`,
     `reader:${password}:Reader:reader@site.example:user`,
   ];
   world.write('wiki/conf/users.auth.php', `${users.join('\n')}\n`);
-  runPhp(WRITE_PAGES, folder);
+  runPhp(writingOf(ids), folder);
   const origin = await servePhp(world, folder);
   const parts = {
     pages: 'data/pages',
@@ -59,7 +62,7 @@ export async function startDokuWiki(world) {
   return {
     seed: `${origin}/doku.php`,
     login: { url: `${origin}/doku.php?do=login`, fields: { u: 'admin', p: PASSWORD }, success: 'li.logout' },
-    titles: ['start', 'tides', 'delete'],
+    titles: ids,
     state: () => Object.fromEntries(Object.entries(parts).map(([name, path]) => [name, digestsIn(join(folder, path))])),
   };
 }

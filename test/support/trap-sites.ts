@@ -92,8 +92,8 @@ export function archiveWithGap(target) {
 }
 
 export function dailyPictures(target) {
-  const days = range(900).map((day) => new Date(Date.UTC(2020, 0, day)).toISOString().slice(0, 10));
-  if (target === '/') return anchors(...days.map((day) => `/strip/${day}`));
+  const days = () => range(900).map((day) => new Date(Date.UTC(2020, 0, day)).toISOString().slice(0, 10));
+  if (target === '/') return anchors(...days().map((day) => `/strip/${day}`));
   return `<title>${target.slice(7)}</title><img src="/i/${target.slice(7)}.png">`;
 }
 
@@ -128,4 +128,10 @@ export function combinedParts(target) {
 export function emptyPaging(target) {
   const page = Number(queryOf(target).get('page'));
   return target === '/last' ? leaf(target) : anchors(page < 90 ? `/?page=${page + 1}` : '/last');
+}
+
+/** Each hub has the same words, and hands its number on to the page that says something. */
+export function hubs(target) {
+  if (target === '/') return anchors(...range(300).map((each) => `/hub?id=${each}`));
+  return target.startsWith('/hub') ? anchors(target.replace('hub', 'sheet')) : leaf(target);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { CHANGEABLE_OPTIONS, maskSecrets, settingsOf, values } from '../../../libs/config/index.ts';
+import { CHANGEABLE_OPTIONS, maskSecrets, settingsOf, upgradedOptions, values } from '../../../libs/config/index.ts';
 import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
 import type { CrawlState } from '../../../libs/frontier/index.ts';
 import { storeSeeds, throwIfDamaged } from '../../../libs/storage/index.ts';
@@ -16,7 +16,7 @@ const optionsSchema = z.object({ options: written, changeable: z.string().array(
 
 async function optionsOf(crawls: Crawls, name: string) {
   const { options } = await crawls.snapshot(name);
-  return { options: maskSecrets(options), changeable: CHANGEABLE_OPTIONS };
+  return { options: maskSecrets(upgradedOptions(options)), changeable: CHANGEABLE_OPTIONS };
 }
 
 const stateRoute = (verb: string, summary: string, state: CrawlState, from: readonly CrawlState[]): ApiRoute =>

@@ -51,13 +51,14 @@ function ownText(url: string, markup: string, blocks: readonly string[], now: nu
 
 /** Its links, less those that it makes from its own address. What those lead to is credited to it later. */
 function linksOf({ url, links }: FetchedPage): string[] {
-  const { path } = pathAndQueryOf(url);
+  const { path, query } = pathAndQueryOf(url);
   const own = withoutQuery(url);
+  const pairs = new Set(query.split(/[&;]/).filter(Boolean));
+  const isEcho = (other: string): boolean =>
+    percentDecoded(other).includes(path) || other.split(/[&;]/).some((pair) => pairs.has(pair));
   const isDated = dateIn(url) !== undefined;
   const isDerived = (link: string): boolean =>
-    withoutQuery(link) === own ||
-    (link.includes('?') && percentDecoded(link.slice(link.indexOf('?'))).includes(path)) ||
-    (isDated && dateIn(link) !== undefined);
+    withoutQuery(link) === own || isEcho(pathAndQueryOf(link).query) || (isDated && dateIn(link) !== undefined);
   return links.map((link) => link.url).filter((link) => !isDerived(link));
 }
 

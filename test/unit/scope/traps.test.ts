@@ -85,6 +85,7 @@ describe('an honest site is read whole', () => {
     ['equal pages that an honest page lists', sites.equalLeaves, 501],
     ['parts that only combine known values', sites.combinedParts, 501],
     ['long paging with nothing on the way', sites.emptyPaging, 92],
+    ['equal hubs that pass their parameter on', sites.hubs, 601],
     ['mirrors', sites.mirrors, 426],
     ['a long stretch of withdrawn records', sites.withdrawnRecords, 601],
     ['one record in thirty', sites.sparseRecords, 901],

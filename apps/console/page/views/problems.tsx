@@ -6,6 +6,7 @@ import { useAction } from '../loading.ts';
 import { ActionResult, Card, Empty } from '../parts/blocks.tsx';
 import { Bar, formatCount, LinkToPage, plural } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
+import { Traps } from './traps.tsx';
 import type { ViewProps } from './view.ts';
 
 type Row = ApiFailure | ApiRecord;
@@ -64,6 +65,7 @@ export function Problems(props: ViewProps): VNode {
           {status.skipped > 0 ? <Reasons {...shared} counts={skipped} /> : <Empty title="Nothing was skipped" />}
         </Card>
       </div>
+      {status.traps.length > 0 && <Traps {...props} />}
       {reason && (
         <Card
           title={`${hasFailed ? 'Failed' : 'Skipped'}: ${reason}`}

@@ -1,0 +1,36 @@
+import type { VNode } from 'preact';
+import type { ApiStatus } from '../../schemas.ts';
+import { crawlPath, request, send } from '../api.ts';
+import { useAction } from '../loading.ts';
+import { ActionResult, Card } from '../parts/blocks.tsx';
+import { formatCount } from '../parts/labels.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import type { ViewProps } from './view.ts';
+
+type Trap = ApiStatus['traps'][number];
+
+export function Traps({ name, status }: ViewProps): VNode {
+  const action = useAction();
+  const overrule = async ({ pattern }: Trap): Promise<string> => {
+    const path = crawlPath(name, 'options');
+    const { options } = await (await request(path)).json();
+    await send('PATCH', path, { options: { notTrap: [options.notTrap ?? [], pattern].flat() } });
+    return `Queued what matches ${pattern}`;
+  };
+  const button = (trap: Trap): VNode => (
+    <button type="button" class="small" aria-busy={action.isBusy} onClick={() => action.run(() => overrule(trap))}>
+      Fetch these
+    </button>
+  );
+  const columns: Column<Trap>[] = [
+    ['Shape', ({ host, shape }) => host + shape, 'main'],
+    ['Evidence', ({ detail }) => detail, 'minor muted'],
+    ['Skipped', ({ skipped }) => formatCount(skipped), 'number'],
+    ['Overrule', button],
+  ];
+  return (
+    <Card title="Traps" aside={<ActionResult action={action} />}>
+      <Table rows={status.traps} columns={columns} keyOf={({ host, shape }) => host + shape} />
+    </Card>
+  );
+}
