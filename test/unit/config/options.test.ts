@@ -64,7 +64,8 @@ test('a resume keeps omitted options, takes a new pace, and refuses another scop
     delay: '2s',
     maxPages: 5,
   });
-  expect(() => resumeOptions('c', stored, { maxDepth: 2 })).toThrow(/--max-depth 100.*--name.*--fresh/);
+  expect(() => resumeOptions('c', stored, { scope: 'all' })).toThrow(/--scope host.*--name.*--fresh/);
+  expect(resumeOptions('c', stored, { maxDepth: 2, exclude: ['/a'] })).toMatchObject({ maxDepth: 2, exclude: ['/a'] });
 });
 
 test('sitemaps are read by default, unless a depth or page limit was given', () => {
