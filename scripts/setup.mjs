@@ -1,4 +1,8 @@
-// npm run setup [-- --yes]: installs the dependencies, builds, and gets a Redis server, each only if need be.
-import { build, dependencies, fail, redis, setUp } from './setup/index.mjs';
+// npm run setup [-- --yes --browser]: installs the dependencies, builds, and gets a Redis server, each only if need be.
+// It gets a browser with --browser, and otherwise says how to.
+import { build, dependencies, fail, redis, setUp, setUpBrowser } from './setup/index.mjs';
 
-await setUp([dependencies, build, redis({ yes: process.argv.includes('--yes') })]).catch(fail);
+const yes = process.argv.includes('--yes');
+
+await setUp([dependencies, build, redis({ yes })]).catch(fail);
+await setUpBrowser({ isWanted: process.argv.includes('--browser'), yes }).catch(fail);

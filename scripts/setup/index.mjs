@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { root, SetupError, say } from './shell.mjs';
 
+export { setUpBrowser } from './browser.mjs';
 export { build } from './build.mjs';
 export { dependencies } from './dependencies.mjs';
 export { pathWithRedis, redis } from './redis.mjs';

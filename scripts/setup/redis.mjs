@@ -1,7 +1,6 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { createInterface } from 'node:readline/promises';
-import { outputOf, root, run, SetupError, say, which } from './shell.mjs';
+import { agrees, outputOf, root, run, SetupError, say, which } from './shell.mjs';
 
 const LEAST_VERSION = 7;
 const SERVERS = ['redis-server', 'valkey-server'];
@@ -50,15 +49,6 @@ function* installers() {
   }
   if (!which('dnf')) return;
   for (const name of ['valkey', 'redis']) yield { commands: [['dnf', 'install', '-y', name]], needsRoot: true };
-}
-
-async function agrees(question) {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  const closed = new Promise((resolve) => terminal.once('close', () => resolve('')));
-  const answer = await Promise.race([terminal.question(`weft: ${question} [y/N] `), closed]);
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }
 
 /** With `yes`, sudo is used without asking. */

@@ -6,6 +6,7 @@ import { describe } from 'vitest';
 import { launch } from '../support/programs.ts';
 import { root, test } from '../support/world.ts';
 
+const BROWSER = 'libs/extensions/render/browser';
 const server = (version) => `echo "Redis server v=${version} sha=0"`;
 const installs = (path, version) =>
   `/bin/mkdir -p ${dirname(path)}; printf '#!/bin/sh\\n%s\\n' '${server(version)}' > ${path}; /bin/chmod +x ${path}`;
@@ -22,12 +23,16 @@ function project(world, programs = { 'redis-server': server('7.0.15') }) {
     put('locked.json', JSON.stringify({ version }));
   };
   const npm = 'echo noise; /bin/mkdir -p node_modules/a; /bin/cp locked.json node_modules/a/package.json';
-  for (const [name, body] of Object.entries({ npm, ...programs })) {
+  for (const [name, body] of Object.entries({ npm, chromium: '', ...programs })) {
     const record = /server|apt-cache/.test(name) ? '' : `echo "${name} $*" >> ${world.path('calls')}`;
     put(`bin/${name}`, `#!/bin/sh\n${record}\n${body}\n`, 0o755);
   }
   cpSync(join(root, 'scripts'), world.path('scripts'), { recursive: true });
-  const build = "fs.mkdirSync('dist', { recursive: true }); fs.appendFileSync('calls', 'build\\n');";
+  for (const name of ['find.js', 'install.js']) {
+    put(`built/${BROWSER}/${name}`, `export * from ${JSON.stringify(join(root, 'dist', BROWSER, name))};`);
+  }
+  put('built/package.json', '{ "type": "module" }');
+  const build = "fs.cpSync('built', 'dist', { recursive: true }); fs.appendFileSync('calls', 'build\\n');";
   put('scripts/build.mjs', `import fs from 'node:fs'; ${build} process.exit(+fs.existsSync('libs/broken.ts'));`);
   put('libs/one.ts', '1');
   lock('1.0.0');
@@ -118,6 +123,20 @@ describe.concurrent('npm run setup', () => {
     expect(refused.stderr).toMatch(/Run: sudo apt-get update && sudo apt-get install .*redis-server\n$/);
     const allowed = await again({ uid: 1000, args: ['--yes'] });
     expect([allowed.code, allowed.calls[0]]).toEqual([0, 'sudo apt-get update']);
+  });
+
+  // A Mac's browsers are found off the PATH.
+  test.runIf(process.platform === 'linux')('installs a browser only when asked', async ({ world, expect }) => {
+    const installer = installs('bin/chromium-headless-shell', '');
+    const managers = { 'apt-get': installer, snap: installer, sudo: '"$@"' };
+    const { again } = project(world, { 'redis-server': server('7.0.15'), ...managers });
+    rmSync(world.path('bin/chromium'));
+    const stderr = expect.stringMatching(/needs Chromium or Chrome\. Run: sudo .* install .*chromium/);
+    expect(await again({ uid: 1000, args: ['--yes'] })).toMatchObject({ code: 0, calls: ['npm ci', 'build'], stderr });
+    expect(await again({ uid: 1000, args: ['--browser'] })).toMatchObject({ code: 1, calls: [], stderr });
+    const allowed = await again({ uid: 1000, args: ['--browser', '--yes'] });
+    expect([allowed.code, allowed.calls.at(-1)]).toEqual([0, expect.stringMatching(/ install .*chromium/)]);
+    expect(await again({ args: ['--browser'] })).toMatchObject({ code: 0, calls: [], stderr: '' });
   });
 
   test('installs no package that is too old, and says what to do', async ({ world, expect }) => {
