@@ -31,6 +31,11 @@ function choicesOf(key: string, allowList: AllowList): [values: readonly string[
 const notStartedWith = (flag: string): string => `The console was not started with ${flag}.`;
 
 function refusalsOfOption(key: string, value: unknown, allowList: AllowList): string[] {
+  // Like rendering, steps run a site's code on the console's machine.
+  const hasSteps = key === 'login' && value instanceof Object && 'steps' in value;
+  if (hasSteps && !isAllowedOption('render', allowList)) {
+    return [`A login with steps is refused here. ${notStartedWith('--allow-option render')}`];
+  }
   if (isAllowedOption(key, allowList)) return [];
   const [allowed, flag] = choicesOf(key, allowList) ?? [];
   if (!allowed) return [`The option ${key} is refused here. ${notStartedWith(`--allow-option ${key}`)}`];

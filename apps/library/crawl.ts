@@ -53,7 +53,14 @@ export interface CrawlOptions extends Flags<typeof CRAWL_OPTIONS>, Flags<Pick<ty
   readonly login?: {
     url: string;
     form?: string;
-    fields: Record<string, string | boolean>;
+    fields?: Record<string, string | boolean>;
+    /** In a browser, in place of `form` and `fields`. */
+    steps?: readonly (
+      | { go: string }
+      | { fill: Record<string, string | boolean> }
+      | { press: string }
+      | { wait: string }
+    )[];
     success: string;
     logout?: OneOrMore<string>;
   };

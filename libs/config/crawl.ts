@@ -267,7 +267,7 @@ export const CRAWL_OPTIONS = {
 } as const satisfies OptionTable;
 
 const SECTION_OPTIONS = {
-  login: { type: login, help: 'A form to log in with.' },
+  login: { type: login, help: 'A form to log in with, or steps in a browser.' },
   locale: { type: locale, help: 'How the site writes numbers and dates, such as de-DE, for fields with a type.' },
   rules: { type: rules, repeatable: true, help: 'What to pick out of pages, and where to go from them.' },
 } as const satisfies OptionTable;
@@ -318,3 +318,6 @@ export function withPathsFrom(base: string, options: CrawlOptions): CrawlOptions
     ...(plugins !== undefined && { plugins: [plugins].flat().map(String).map(moduleOf) }),
   };
 }
+
+/** Whether the crawl needs a renderer, for its pages or for its login. */
+export const usesBrowser = ({ render, login }: Settings): boolean => render !== 'off' || login?.steps !== undefined;

@@ -8,6 +8,7 @@ export {
   type Settings,
   seatsOf,
   settingsOf,
+  usesBrowser,
   withPathsFrom,
 } from './crawl.ts';
 export {
@@ -21,7 +22,7 @@ export {
 export { EXPORT_OPTIONS } from './export.ts';
 export { type Field, type Fields, type FieldType, wholePath } from './fields.ts';
 export { moduleContinues } from './lists.ts';
-export type { Login } from './login.ts';
+export type { Login, LoginStep } from './login.ts';
 export { type BrowserSettings, MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';

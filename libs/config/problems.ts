@@ -18,7 +18,7 @@ export interface OptionProblem {
 }
 
 const SELECTOR_KEY =
-  /^(login\.(form|success)|rules(\.\d+)?\.((next|follow)(\.\d+)?(\.select)?|(fields\.[^.]+\.)*fields\.[^.]+(\.select)?))$/;
+  /^(login\.(form|success|steps\.\d+\.(press|wait))|rules(\.\d+)?\.((next|follow)(\.\d+)?(\.select)?|(fields\.[^.]+\.)*fields\.[^.]+(\.select)?))$/;
 
 const PATH_KEY = /^rules(\.\d+)?\.((next|follow)(\.\d+)?|(fields\.[^.]+\.)*fields\.[^.]+)\.path$/;
 
@@ -125,10 +125,15 @@ async function checkCssSelectors(selectors: readonly TextLeaf[]): Promise<Option
 
 /** CSS selectors and JSON paths. Apart from the rest, since it loads their parsers. */
 export async function checkFileSelectors({ login, rules }: Written): Promise<OptionProblem[]> {
-  const texts = [...leavesOf({ login, rules }, [])].filter((leaf): leaf is TextLeaf => typeof leaf[1] === 'string');
+  const leaves = [...leavesOf({ login, rules }, [])];
+  const texts = leaves.filter((leaf): leaf is TextLeaf => typeof leaf[1] === 'string');
   const isPath = ([path, written]: TextLeaf): boolean =>
     PATH_KEY.test(path.join('.')) ||
     (path[0] === 'rules' && SELECTOR_KEY.test(path.join('.')) && isPathShorthand(written));
   const selectors = texts.filter((leaf) => SELECTOR_KEY.test(leaf[0].join('.')) && !isPath(leaf));
-  return [...(await checkCssSelectors(selectors)), ...(await checkJsonPaths(texts.filter(isPath)))];
+  // In a step's `fill`, the keys are the selectors.
+  const boxes = leaves.flatMap(([path]): TextLeaf[] =>
+    path[0] === 'login' && path[3] === 'fill' && path.length === 5 ? [[path, String(path[4])]] : [],
+  );
+  return [...(await checkCssSelectors([...selectors, ...boxes])), ...(await checkJsonPaths(texts.filter(isPath)))];
 }

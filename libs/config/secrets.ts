@@ -72,9 +72,41 @@ function maskCredential(key: (typeof ORIGIN_BOUND_OPTIONS)[number], text: string
 const maskProxy = (url: string): string =>
   url.replace(/^((?:\w+:\/\/)?[^:]*:)(.*)@/s, (_, start: string, password: string) => `${start}${masked(password)}@`);
 
-function loginFields({ login }: Written): [string, unknown][] {
-  const fields: unknown = login instanceof Object && 'fields' in login && login.fields;
-  return fields instanceof Object ? Object.entries(fields) : [];
+const partOf = (value: unknown, key: string): unknown =>
+  value instanceof Object ? Reflect.get(value, key) : undefined;
+
+const entriesOf = (value: unknown): [string, unknown][] => (value instanceof Object ? Object.entries(value) : []);
+
+/** A form's fields are known by their names, and a step's boxes by the last word of their selectors. */
+function maskTyped(typed: unknown, nameOf: (key: string) => string): Written {
+  const isPlain = (key: string, value: unknown): boolean => typeof value === 'boolean' || PLAIN_FIELD.test(nameOf(key));
+  return Object.fromEntries(
+    entriesOf(typed).map(([key, value]) => [key, isPlain(key, value) ? value : masked(`${value}`)]),
+  );
+}
+
+function maskStep(step: unknown): unknown {
+  const fill = partOf(step, 'fill');
+  return fill ? { fill: maskTyped(fill, (selector) => selector.match(/[\w-]+/g)?.at(-1) ?? '') } : step;
+}
+
+function maskLogin(login: object): Written {
+  const fields = partOf(login, 'fields');
+  const steps = partOf(login, 'steps');
+  return {
+    ...login,
+    ...(fields !== undefined && { fields: maskTyped(fields, String) }),
+    ...(Array.isArray(steps) && { steps: steps.map(maskStep) }),
+  };
+}
+
+/** Where the login holds a mask, such as `login.fields.password`. */
+function maskInLogin(login: unknown): string | undefined {
+  const maskedKey = (typed: unknown): string | undefined => entriesOf(typed).find(([, value]) => value === MASK)?.[0];
+  const field = maskedKey(partOf(login, 'fields'));
+  if (field) return `login.fields.${field}`;
+  const step = entriesOf(partOf(login, 'steps')).find(([, each]) => maskedKey(partOf(each, 'fill')));
+  return step && `login.steps[${step[0]}]`;
 }
 
 /** The options as they may be shown or stored: `***` stands for each secret that was written out. */
@@ -83,14 +115,7 @@ export function maskSecrets(options: Written): Written {
   for (const key of ORIGIN_BOUND_OPTIONS)
     if (options[key]) shown[key] = listed(options[key]).map((text) => maskCredential(key, text));
   if (options.proxy) shown.proxy = listed(options.proxy).map(maskProxy);
-  if (options.login instanceof Object) {
-    const isPlain = (name: string, value: unknown): boolean => typeof value === 'boolean' || PLAIN_FIELD.test(name);
-    const fields = loginFields(options).map(([name, value]) => [
-      name,
-      isPlain(name, value) ? value : masked(`${value}`),
-    ]);
-    shown.login = { ...options.login, fields: Object.fromEntries(fields) };
-  }
+  if (options.login instanceof Object) shown.login = maskLogin(options.login);
   return shown;
 }
 
@@ -99,8 +124,8 @@ export function missingSecret(options: Written): string | undefined {
   const key = ORIGIN_BOUND_OPTIONS.find((option) => listed(options[option]).some((text) => /:\s*\*\*\*$/.test(text)));
   if (key) return flagOf(key);
   if (listed(options.proxy).some((url) => url.includes(`:${MASK}@`))) return flagOf('proxy');
-  const field = loginFields(options).find(([, value]) => value === MASK);
-  return field && `--config, for login.fields.${field[0]},`;
+  const place = maskInLogin(options.login);
+  return place && `--config, for ${place},`;
 }
 
 function seedOrigins({ seeds, seedsFile }: Written): string[] {

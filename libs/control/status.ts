@@ -104,21 +104,27 @@ export function hostStatus(host: HostState, now: number): HostStatus {
   };
 }
 
+function whoWaits({ login, render }: Settings, counts: Counts): string {
+  if (!login?.steps) return 'Pages wait';
+  return render === 'off' || !counts.fetched ? 'The login waits' : 'Pages or the login wait';
+}
+
 function holdUpsOf(
   { state, fault, isSeeding, now, counts, elapsedMs }: Snapshot,
-  { window }: Settings,
+  settings: Settings,
   workers: readonly ProcessStatus[],
 ): string[] {
   if (state === 'paused') return ['It is paused. Go on with weft resume.'];
   if (state !== 'running') return fault ? [fault] : [];
-  const sleepMs = opensInMs(window, now);
+  const sleepMs = opensInMs(settings.window, now);
   const lacksRenderer = elapsedMs > RENDERER_START_MS && !workers.some(({ tabs }) => tabs);
   const unserved = lacksRenderer ? (counts['queued:render'] ?? 0) : 0;
   return [
     isSeeding && 'Seeds are still going in. If that was cut off, weft resume repeats it.',
     sleepMs > 0 && `It sleeps outside its window, which opens in ${formatDuration(sleepMs)}.`,
     workers.length === 0 && 'No worker is alive. Start one with weft worker.',
-    unserved > 0 && 'Pages wait for a browser, and no renderer is alive. Start one with weft renderer.',
+    unserved > 0 &&
+      `${whoWaits(settings, counts)} for a browser, and no renderer is alive. Start one with weft renderer.`,
     ...new Set(workers.map(({ trouble }) => trouble)),
   ].filter((sentence) => typeof sentence === 'string');
 }

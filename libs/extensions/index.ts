@@ -18,7 +18,7 @@ export interface Surroundings {
   readonly directory: string;
   /** Where the cluster keeps its login. Without it, the login is this process's alone. */
   readonly sessions?: SessionStore;
-  readonly rendering?: RenderServices;
+  readonly rendering?: RenderServices & { readonly renderer?: Renderer | undefined };
   warn(message: string): void;
 }
 
@@ -43,9 +43,9 @@ const loadPlugins: Loader = async ({ plugins }, { variables, directory, warn }) 
   return pluginExtensions(modules, directory, warn);
 };
 
-const loadLogin: Loader = async ({ login, cookies, header, basicAuth }, { variables, sessions, warn }) => {
+const loadLogin: Loader = async ({ login, cookies, header, basicAuth }, surroundings) => {
   if (!login && !cookies && header.length + basicAuth.length === 0) return [];
-  return [await loginExtension(login, variables, sessions, warn)];
+  return [await loginExtension(login, { ...surroundings, browser: surroundings.rendering?.renderer })];
 };
 
 /**

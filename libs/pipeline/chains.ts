@@ -22,7 +22,7 @@ import type { Turn } from './turn.ts';
 import { changed, newVisit, type Visit } from './visit.ts';
 
 export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]): Chains {
-  const added = (chain: ChainName): Step[] => extensions.flatMap((extension) => extension[chain] ?? []);
+  const added = (chain: ChainName | 'review'): Step[] => extensions.flatMap((extension) => extension[chain] ?? []);
   const downloader = extensions.reduceRight<Downloader>(
     (inner, { wrapDownload }) => wrapDownload?.(inner) ?? inner,
     download,
@@ -48,7 +48,7 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
       readDocument,
       ...added('extract'),
     ],
-    write: [packRecords, ...added('write')],
+    write: [...added('review'), packRecords, ...added('write')],
     postprocess: [refuseUnfollowed, ...added('postprocess')],
   };
 }

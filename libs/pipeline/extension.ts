@@ -15,6 +15,8 @@ export type Downloader = (visit: Visit, turn: Turn) => Promise<Visit>;
 
 /** An extension's steps come after Weft's own in each chain, and in `fetch` before the download. */
 export interface Extension extends Partial<Chains> {
+  /** Steps that see what the extract chain made of a visit, before any of it is written. */
+  readonly review?: readonly Step[];
   /** Wraps the download, to change its request or its response, or to repeat it. The first extension is outermost. */
   readonly wrapDownload?: (download: Downloader) => Downloader;
 }

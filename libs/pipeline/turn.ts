@@ -3,7 +3,7 @@ import { formatDuration, sleep } from '../base/index.ts';
 import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
 import { type Frontier, type HostClaim, isAddress, type Lease, Pacer, type Trouble } from '../frontier/index.ts';
-import { type InitialCookies, Jar } from '../http/cookies/index.ts';
+import { type InitialCookies, Jar, type WebStorage } from '../http/cookies/index.ts';
 import { type Fetcher, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf, siteOf } from '../model/index.ts';
 import { type FetchResult, type RequestOptions, TurnOver } from './request.ts';
@@ -69,6 +69,8 @@ export class Turn {
   memory: VisitMemory;
   readonly userAgent: string;
   jar: Jar;
+  /** What a login left in the browser, for the pages that are rendered. */
+  webStorage: WebStorage | undefined;
   private readonly handle: LeaseHandle;
   private readonly context: RequestContext;
   private readonly endsAt: number;
@@ -134,7 +136,7 @@ export class Turn {
     const isOwnHost = host === lease.host;
     const mayBePrivate = isOwnHost ? lease.mayBePrivate : await context.frontier.mayBePrivate(host);
     if (!isForPage) await this.beginVisit(options);
-    else if (this.isOver) throw new TurnOver();
+    else if (options.outlastsTurn ? !handle.isValid() : this.isOver) throw new TurnOver();
     const answer = await context.fetcher.fetch({
       url,
       headers: this.headersFor(url, options, jar),

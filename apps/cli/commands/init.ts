@@ -28,6 +28,10 @@ seeds:
 #   form: "#login"                 # its hidden fields are sent along
 #   fields: { user: "\${SITE_USER}", password: "\${SITE_PASSWORD}" }
 #   success: "a.logout"            # a selector that only a logged-in page matches
+#   # If the form needs scripts or has several pages, give steps in place of form and fields:
+#   # steps:
+#   #   - fill: { "#user": "\${SITE_USER}", "#password": "\${SITE_PASSWORD}" }
+#   #   - press: "button[type=submit]"
 
 # Once a rule has next, follow or enqueue, the crawl goes only where rules send it.
 rules:

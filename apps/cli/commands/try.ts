@@ -1,5 +1,12 @@
 import { formatTable, jsonLine, plural, UsageError } from '../../../libs/base/index.ts';
-import { CRAWL_OPTIONS, givenOptions, readCrawlFile, resumeOptions, settingsOf } from '../../../libs/config/index.ts';
+import {
+  CRAWL_OPTIONS,
+  givenOptions,
+  readCrawlFile,
+  resumeOptions,
+  settingsOf,
+  usesBrowser,
+} from '../../../libs/config/index.ts';
 import { openRenderer, setUpCrawl } from '../../../libs/extensions/index.ts';
 import { describeUnread, RuleSet } from '../../../libs/extensions/rules/index.ts';
 import { type Post, withRoute } from '../../../libs/model/index.ts';
@@ -96,10 +103,10 @@ export const tryPage: CommandAction<typeof TRY_OPTIONS> = async ({
   const settings = settingsOf(options);
   const surroundings = { variables: process.env, directory: process.cwd(), warn: log.warn.bind(log) };
   const post = own.post === undefined ? undefined : postOf(own.post);
-  const renderer = settings.render === 'off' ? undefined : await openRenderer(machine, surroundings);
+  const renderer = usesBrowser(settings) ? await openRenderer(machine, surroundings) : undefined;
   const setup = await setUpCrawl({ ...settings, retries: 0 }, { ...surroundings, rendering: { renderer } });
   await renderer?.start();
-  const target = renderer ? withRoute(url, typed.trim()) : url;
+  const target = settings.render === 'off' ? url : withRoute(url, typed.trim());
   const tried = await tryUrl(target, seeds, setup, post).finally(() => renderer?.close());
   const report = reportOf(tried, new RuleSet(settings.rules));
   await print(machine.json ? jsonLine(report) : textOf(report));

@@ -1,6 +1,6 @@
 import { availableParallelism, hostname } from 'node:os';
 import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
-import { type BrowserSettings, type MachineSettings, settingsOf } from '../../config/index.ts';
+import { type BrowserSettings, type MachineSettings, settingsOf, usesBrowser } from '../../config/index.ts';
 import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
@@ -54,7 +54,7 @@ async function runToEnd(
 ): Promise<CrawlEnding> {
   const { local, stop, listener, log, data } = run;
   const { crawl, folder } = started;
-  if (local && settingsOf(started.options).render !== 'off') void supervisor.spawn('renderer');
+  if (local && usesBrowser(settingsOf(started.options))) void supervisor.spawn('renderer');
   const hasIndexer = local && !settingsOf(started.options).noIndex;
   const finishIndex = hasIndexer
     ? indexAlongside(supervisor, folder, stop.gently)

@@ -1,3 +1,4 @@
+import { usesBrowser } from '../../config/index.ts';
 import { type Service, serveCrawls } from '../serve.ts';
 import { Load } from './load.ts';
 import { runSession, type SetUpCrawl } from './session.ts';
@@ -9,7 +10,7 @@ export function serveAsWorker(service: Service, concurrency: number, setUp: SetU
   const load = new Load(concurrency);
   const { signal, onProgress } = service;
   return serveCrawls(service, {
-    passesOver: ({ render }) => tabs !== undefined && render === 'off',
+    passesOver: (settings) => tabs !== undefined && !usesBrowser(settings),
     serve: (served) => runSession({ ...served, load, setUp, tabs, signal, onProgress }),
   });
 }

@@ -2,7 +2,7 @@
 import { hasCredentials, type Settings } from '../../config/index.ts';
 import type { Refusal } from '../../model/index.ts';
 import { compilePattern } from '../../scope/index.ts';
-import { looksLikeLogout } from '../login/index.ts';
+import { looksLikeLogout } from '../login/places.ts';
 import { actionIn } from './url-test.ts';
 
 export { guardedAgainstActions } from './extension.ts';

@@ -134,8 +134,7 @@ export function submissionOf(form: Selection, document: Document, typed: FormVal
   const charset = /^(utf-16|replacement)/.test(wanted) ? 'utf-8' : wanted;
   const action = setting('action')?.trim();
   const url = action ? document.resolve(action) : document.url;
-  if (!url || !isHttp(url))
-    throw new UserError('the form is sent by a script. Log in with a browser, and give --cookies');
+  if (!url || !isHttp(url)) throw new UserError('the form is sent by a script. Use login.steps, or give --cookies');
   const pairs = pairsOf(controls, button, typed, charset);
   if (setting('method')?.toLowerCase() === 'post')
     return { url, post: encode(pairs, setting('enctype')?.toLowerCase(), charset) };

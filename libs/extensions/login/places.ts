@@ -24,3 +24,5 @@ export function isAt(url: string, page: string): boolean {
   const { searchParams } = new URL(url);
   return [...new URLSearchParams(query)].every(([name, value]) => searchParams.get(name) === value);
 }
+
+export const withoutQuery = (url: string): string => url.split(/[?#]/, 1)[0] ?? '';

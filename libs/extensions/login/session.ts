@@ -2,14 +2,27 @@ import { messageOf, UserError } from '../../base/index.ts';
 import type { Login } from '../../config/index.ts';
 import { FrontierError } from '../../frontier/index.ts';
 import { hostOf, pathOf, siteOf } from '../../model/index.ts';
-import { changed, type Downloader, type Step, type Turn, TurnOver, type Visit } from '../../pipeline/index.ts';
+import {
+  changed,
+  type Downloader,
+  type Step,
+  type Turn,
+  TurnOver,
+  type Visit,
+  type VisitChange,
+} from '../../pipeline/index.ts';
 import { compilePattern } from '../../scope/index.ts';
-import { isAt } from './places.ts';
-import { browse, isLoggedIn, type Session, SiteTrouble, signIn, withoutQuery } from './sign-in.ts';
+import { type LoginMethod, NeedsBrowser } from './method.ts';
+import { isAt, withoutQuery } from './places.ts';
+import { type Session, SiteTrouble } from './sign-in.ts';
 import type { SessionStore } from './store.ts';
-import { type Sign, signOf } from './wall.ts';
+import { plainSignOf, type Sign, signOf } from './wall.ts';
 
 const BUSY_REST_MS = 150;
+/** So that a renderer gets the host's next turn, and its queue does not go over to renderers meanwhile. */
+const HAND_OVER_REST_MS = 500;
+/** A renderer may find that the session holds after all, and then makes no other. */
+const EXPIRY_REMEMBERED_MS = 10_000;
 const FIRST_RETRY_MS = 2000;
 /** So many logins for one page show that the site keeps no session. */
 const MAX_LOGINS = 3;
@@ -27,9 +40,17 @@ function handBack(turn: Turn, ms: number): never {
   throw new TurnOver();
 }
 
+/** Leaves the URL to a renderer, if that is what the error asks for. */
+function handOver(error: unknown, turn: Turn): VisitChange {
+  if (!(error instanceof NeedsBrowser)) throw error;
+  turn.end(HAND_OVER_REST_MS);
+  return { outcome: { outcome: 'handed-over' } };
+}
+
 /** A worker's access to the session, which one lease makes for the whole cluster. */
 export class SessionKeeper {
   private readonly login: Login;
+  private readonly method: LoginMethod;
   private readonly stamp: string;
   private readonly store: SessionStore;
   private readonly site: string;
@@ -40,10 +61,14 @@ export class SessionKeeper {
   private lastMarkedUrl: string | undefined;
   /** Where many pages lack the mark, checking each would double the requests. Four marked pages earn one check. */
   private checksLeft = FIRST_CHECKS;
+  /** The newest session that this process knows to have expired, and could not replace. */
+  private expired = { number: 0, forgottenAt: 0 };
+  private loginsSinceRenderedPage = 0;
 
-  constructor(login: Login, stamp: string, store: SessionStore, warn: (message: string) => void) {
+  constructor(login: Login, method: LoginMethod, stamp: string, store: SessionStore, warn: (message: string) => void) {
     this.warn = warn;
     this.login = login;
+    this.method = method;
     this.stamp = stamp;
     this.store = store;
     this.site = siteOf(hostOf(login.url));
@@ -65,8 +90,14 @@ export class SessionKeeper {
   /** Gives the turn the cluster's session, logging in if there is none. */
   readonly joinSession: Step = async ({ entry: { url, kind } }, turn) => {
     if (this.held.has(turn)) return undefined;
-    if (this.covers(url)) await this.renew(turn, 0, url);
-    else if (kind === 'seed') {
+    if (this.covers(url)) {
+      const stale = performance.now() < this.expired.forgottenAt ? this.expired.number : 0;
+      return this.renew(turn, stale, url).then(
+        () => undefined,
+        (error: unknown) => handOver(error, turn),
+      );
+    }
+    if (kind === 'seed') {
       this.warn?.(`The login is for ${this.site}, so the seed ${url} is fetched without it.`);
       this.warn = undefined;
     }
@@ -76,21 +107,45 @@ export class SessionKeeper {
   /** Fetches a page again if the session had expired. A page that only looks that way costs one request and no login. */
   readonly refetchIfLoggedOut =
     (download: Downloader): Downloader =>
-    async (unfetched, turn) => {
-      let visit = await download(unfetched, turn);
-      let logins = 0;
-      for (let held = this.held.get(turn); held && !visit.outcome; held = this.held.get(turn)) {
-        const sign = signOf(visit, this.login, held.session);
-        if (!this.mayHaveExpired(sign, visit)) break;
-        if (!(await this.adoptNewer(turn, held.number, false))) {
-          if ((await this.isAlive(turn, held.session)) ?? logins > 0) return this.accepted(visit, sign);
-          if (await this.renew(turn, held.number, visit.entry.url, logins === MAX_LOGINS)) logins++;
-        }
-        const request = { ...unfetched.request, waitsOutGap: true };
-        visit = await download(changed(unfetched, { request, response: undefined }), turn);
+    (unfetched, turn) =>
+      this.downloadInSession(download, unfetched, turn).catch((error: unknown) =>
+        changed(unfetched, handOver(error, turn)),
+      );
+
+  /** Where scripts show `success`, it is the rendered page that tells. One that met the wall goes back to the queue. */
+  readonly reviewRendered: Step = async (visit, turn) => {
+    const held = this.held.get(turn);
+    const { response, record, entry } = visit;
+    const isScriptRedirect = record.location && !response?.headers.has('location');
+    if (!held?.session.isMarkScripted || !(record.rendered || isScriptRedirect)) return undefined;
+    const sign = signOf(visit, this.login, held.session);
+    if (sign === 'marked') this.loginsSinceRenderedPage = 0;
+    if (!this.mayHaveExpired(sign, visit)) return undefined;
+    if (await this.adoptNewer(turn, held.number, false)) handBack(turn, 0);
+    if ((await this.isAlive(turn, held.session)) ?? this.loginsSinceRenderedPage > 0) {
+      this.loginsSinceRenderedPage = 0;
+      return this.accepted(visit, sign);
+    }
+    const isFutile = this.loginsSinceRenderedPage === MAX_LOGINS;
+    if (await this.renew(turn, held.number, entry.url, isFutile)) this.loginsSinceRenderedPage++;
+    return handBack(turn, 0);
+  };
+
+  private async downloadInSession(download: Downloader, unfetched: Visit, turn: Turn): Promise<Visit> {
+    let visit = await download(unfetched, turn);
+    let logins = 0;
+    for (let held = this.held.get(turn); held && !visit.outcome; held = this.held.get(turn)) {
+      const sign = plainSignOf(visit, this.login, held.session, turn.settings);
+      if (!this.mayHaveExpired(sign, visit)) break;
+      if (!(await this.adoptNewer(turn, held.number, false))) {
+        if ((await this.isAlive(turn, held.session)) ?? logins > 0) return this.accepted(visit, sign);
+        if (await this.renew(turn, held.number, visit.entry.url, logins === MAX_LOGINS)) logins++;
       }
-      return visit;
-    };
+      const request = { ...unfetched.request, waitsOutGap: true };
+      visit = await download(changed(unfetched, { request, response: undefined }), turn);
+    }
+    return visit;
+  }
 
   private mayHaveExpired(sign: Sign | undefined, { entry }: Visit): boolean {
     if (sign !== 'marked') return sign === 'unmarked' ? this.checksLeft >= 1 : sign !== undefined;
@@ -105,21 +160,22 @@ export class SessionKeeper {
     if (sign !== 'form') return visit;
     const record = { status: visit.response?.status ?? null };
     const outcome = { outcome: 'failed', reason: 'login-wall' } as const;
-    return changed(visit, { response: undefined, content: undefined, unchanged: undefined, record, outcome });
+    return changed(visit, {
+      response: undefined,
+      content: undefined,
+      unchanged: undefined,
+      links: [],
+      record,
+      outcome,
+    });
   }
 
   /** Undefined where no page is known that could tell. */
-  private async isAlive(turn: Turn, { probe = this.lastMarkedUrl }: Session): Promise<boolean | undefined> {
+  private async isAlive(turn: Turn, session: Session): Promise<boolean | undefined> {
+    const { probe = this.lastMarkedUrl } = session;
     if (!probe) return undefined;
     try {
-      const { document } = await browse(
-        turn,
-        { url: probe },
-        {},
-        () => true,
-        (url) => this.endsSession(url, turn),
-      );
-      return isLoggedIn(document, this.login);
+      return await this.method.showsSuccess(turn, session, probe, (url) => this.endsSession(url, turn));
     } catch (error) {
       if (error instanceof SiteTrouble || error instanceof UserError)
         return turn.isOver ? handBack(turn, 0) : undefined;
@@ -134,20 +190,26 @@ export class SessionKeeper {
     if (answer.verdict !== 'newer') return false;
     this.held.set(turn, answer);
     turn.useCookies({ session: answer.number, source: this.stamp, cookies: answer.session.cookies });
+    turn.webStorage = answer.session.storage;
     return true;
   }
 
   /** Leaves the turn with a session above `stale`. True if it logged in for that. */
   private async renew(turn: Turn, stale: number, wanted: string, isFutile = false): Promise<boolean> {
     const { token } = turn.lease;
-    if (await this.adoptNewer(turn, stale, true)) {
+    const { signIn } = this.method;
+    if (await this.adoptNewer(turn, stale, signIn !== undefined)) {
       const held = this.held.get(turn);
       return held?.session.stamp === this.stamp ? false : this.renew(turn, held?.number ?? stale, wanted);
+    }
+    if (!signIn) {
+      this.expired = { number: stale, forgottenAt: performance.now() + EXPIRY_REMEMBERED_MS };
+      throw new NeedsBrowser();
     }
     try {
       if (isFutile)
         throw new UserError('each session ends at once. Check that login.success matches every logged-in page');
-      await this.store.keep(token, stale + 1, { ...(await signIn(turn, this.login, wanted)), stamp: this.stamp });
+      await this.store.keep(token, stale + 1, { ...(await signIn(turn, wanted)), stamp: this.stamp });
     } catch (error) {
       if (error instanceof TurnOver || error instanceof FrontierError) throw error;
       const tries = error instanceof SiteTrouble ? turn.settings.retries + 1 : 1;

@@ -4,12 +4,14 @@ import { UserError } from '../../base/index.ts';
 import type { Login } from '../../config/index.ts';
 import { Document, withinTime } from '../../content/document/index.ts';
 import { refreshTarget } from '../../content/index.ts';
-import { Jar, type StoredCookies } from '../../http/cookies/index.ts';
+import { Jar, type StoredCookies, type WebStorage } from '../../http/cookies/index.ts';
 import { locationOf } from '../../http/fetch/index.ts';
 import { readDecoded } from '../../http/index.ts';
-import { hostOf, isHttp, originOf, siteOf } from '../../model/index.ts';
+import { hostOf, isHttp, originOf } from '../../model/index.ts';
 import { diagnoseWithBody, type RequestOptions, type Turn, TurnOver } from '../../pipeline/index.ts';
+import { checkDestination } from './destination.ts';
 import { findForm, type Submission, submissionOf } from './form.ts';
+import { withoutQuery } from './places.ts';
 
 const MAX_HOPS = 20;
 
@@ -18,6 +20,9 @@ export interface Session {
   /** Of the options that it was made under. */
   readonly stamp: string;
   readonly cookies: StoredCookies;
+  readonly storage?: WebStorage | undefined;
+  /** Only a browser can tell whether a page matches `success`. */
+  readonly isMarkScripted?: boolean;
   /** Where the form was found, after redirects. */
   readonly formUrl: string;
   /** A page that matched `success`, and so can show whether the session still holds. */
@@ -35,8 +40,6 @@ interface Landing {
   /** It came by a GET that held nothing of the form, and so may be asked for again. */
   readonly isRepeatable: boolean;
 }
-
-export const withoutQuery = (url: string): string => url.split('?', 1)[0] ?? '';
 
 export const isLoggedIn = (document: Document, { success }: Login): boolean =>
   withinTime(() => document.find(success).length > 0);
@@ -85,29 +88,24 @@ export async function browse(
   throw new UserError(`${withoutQuery(first.url)} redirects without end. Check login.url`);
 }
 
-function checkDestination(target: string, page: string): void {
-  if (siteOf(hostOf(target)) !== siteOf(hostOf(page))) {
-    const fix = "If you trust it, make login.url that site's own form, or log in with a browser and give --cookies";
-    throw new UserError(`${withoutQuery(page)} would send the password to another site, ${originOf(target)}. ${fix}`);
-  }
-  if (page.startsWith('https:') && !target.startsWith('https:')) {
-    throw new UserError(
-      `${withoutQuery(page)} would send the password unencrypted. Log in with a browser, and give --cookies`,
-    );
-  }
+/** The links that `success` matches, where it names a logout link. */
+export function logoutsIn(document: Document, { success }: Login): string[] {
+  const links = /(log|sign)[-_]?(out|off)/i.test(success) ? document.find(success).toArray() : [];
+  return links.flatMap(({ attribs: { href } }) => (href && !href.startsWith('#') && document.resolve(href)) || []);
 }
 
 /** `wanted` is the page that waits. It decides where the site's answer to the form shows neither success nor the form. */
 export async function signIn(turn: Turn, login: Login, wanted: string): Promise<Omit<Session, 'stamp'>> {
+  const { fields = {} } = login;
   const jar = new Jar({}, turn.credentials?.cookiesOf(login.url));
-  const formIn = (document: Document) => withinTime(() => findForm(document, login.form, login.fields));
+  const formIn = (document: Document) => withinTime(() => findForm(document, login.form, fields));
   const succeeds = (document: Document): boolean => isLoggedIn(document, login);
   const start = await browse(turn, { url: login.url }, { jar }, (document) => formIn(document) !== undefined);
   const form = formIn(start.document);
   const formUrl = start.document.url;
   let landing = start;
   if (form) {
-    const submission = withinTime(() => submissionOf(form, start.document, login.fields));
+    const submission = withinTime(() => submissionOf(form, start.document, fields));
     checkDestination(submission.url, formUrl);
     const headers = { origin: originOf(formUrl), referer: formUrl };
     if (turn.isOver) throw new TurnOver();
@@ -124,16 +122,13 @@ export async function signIn(turn: Turn, login: Login, wanted: string): Promise<
     if (!form) {
       const what = login.form ? `that matches ${JSON.stringify(login.form)}` : 'with a password box';
       throw new UserError(
-        `${where} has no form ${what}. Check login.url and login.form; if a script makes it, give --cookies`,
+        `${where} has no form ${what}. Check login.url and login.form; if a script makes it, use login.steps`,
       );
     }
     throw new UserError(
       `the form led to ${where}, where nothing matches ${JSON.stringify(login.success)}. Check the user name and password, and login.success`,
     );
   }
-  const links = /(log|sign)[-_]?(out|off)/i.test(login.success) ? document.find(login.success).toArray() : [];
-  const logouts = links.flatMap(
-    ({ attribs: { href } }) => (href && !href.startsWith('#') && document.resolve(href)) || [],
-  );
+  const logouts = logoutsIn(document, login);
   return { cookies: jar.contents(), formUrl, probe: isRepeatable || !form ? document.url : undefined, logouts };
 }

@@ -1,11 +1,11 @@
-import type { Login } from '../../config/index.ts';
+import type { Login, Settings } from '../../config/index.ts';
 import { documentOf, withinTime } from '../../content/document/index.ts';
 import { isHtml } from '../../content/index.ts';
 import { locationOf } from '../../http/fetch/index.ts';
 import type { Visit } from '../../pipeline/index.ts';
 import { findForm } from './form.ts';
-import { isAt } from './places.ts';
-import { isLoggedIn, type Session, withoutQuery } from './sign-in.ts';
+import { isAt, withoutQuery } from './places.ts';
+import { isLoggedIn, type Session } from './sign-in.ts';
 
 /**
  * What an answer says of the session. `marked`: it matches `success`. `form`: it shows the login form instead.
@@ -26,7 +26,7 @@ export function signOf(
   session: Session,
 ): Sign | undefined {
   if (!response || !content) return undefined;
-  const location = locationOf(response, url);
+  const location = locationOf(response, url) ?? record.location;
   if (location) {
     const isLogin =
       isAt(location, login.url) || isAt(location, withoutQuery(session.formUrl)) || LOGIN_WORD.test(location);
@@ -45,5 +45,14 @@ export function signOf(
   if (mayMatch && !hints && words.length > 0 && words.every(isInAttribute)) return 'marked';
   if (mayMatch && isLoggedIn(document, login)) return 'marked';
   if (!hints) return 'unmarked';
-  return withinTime(() => findForm(document, login.form, login.fields)) ? 'form' : 'turned-away';
+  return withinTime(() => findForm(document, login.form, login.fields ?? {})) ? 'form' : 'turned-away';
+}
+
+/** The sign of a response as it came. Where scripts show `success`, a page says nothing by lacking it. */
+export function plainSignOf(visit: Visit, login: Login, session: Session, { render }: Settings): Sign | undefined {
+  const sign = signOf(visit, login, session);
+  if (!session.isMarkScripted) return sign;
+  const isPage = (visit.response?.status ?? 0) < 300;
+  if (isPage) return sign === 'form' && render === 'off' ? sign : undefined;
+  return sign === 'unmarked' ? undefined : sign;
 }

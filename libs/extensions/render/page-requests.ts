@@ -19,7 +19,7 @@ import {
 import type { BrowserRequest, BrowserResponse, PageNetwork } from './browser/contract.ts';
 import { requestName } from './browser/traffic.ts';
 import { withoutCookies } from './hand-over.ts';
-import { type AllowedRequest, isAllowed } from './request-rules.ts';
+import { type AllowedRequest, headersToSend, isAllowed } from './request-rules.ts';
 import type { Resource, ResourceCache } from './resource-cache.ts';
 import { robotsForPage } from './robots.ts';
 import type { SharedRenderState } from './store.ts';
@@ -35,8 +35,6 @@ const MAX_BACK_OFF_WAIT_MS = 5000;
 
 /** What a page cannot show its content without. */
 const VITAL_TYPES = new Set(['Script', 'XHR', 'Fetch']);
-/** The fetcher writes these, and a 304 would leave nothing to archive. */
-const OWN_HEADERS = /^(host|connection|content-length|accept-encoding|user-agent|if-none-match|if-modified-since)$/;
 
 /** What the pages of a crawl share. */
 export interface SharedByPages {
@@ -181,7 +179,7 @@ export class PageRequests implements PageNetwork {
     if (this.pause || signal.aborted) return undefined;
     this.isCut ||= this.bytes >= MAX_BYTES;
     if (this.bytes >= MAX_BYTES) return undefined;
-    const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !OWN_HEADERS.test(name)));
+    const headers = headersToSend(request);
     // The browser has the page's cookies until the page is done.
     const jar = new Jar({});
     const maxBodySize = Math.min(turn.settings.maxBodySize, MAX_BYTES);

@@ -111,6 +111,7 @@ export async function renderPage(
       network: requests,
       userAgent: turn.userAgent,
       cookies: jar.all(),
+      storage: turn.webStorage,
       waitFor: settings.waitFor,
       takesScreenshot: settings.screenshots,
       prefetchesLinks: settings.assets,

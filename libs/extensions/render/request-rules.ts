@@ -10,6 +10,8 @@ const FOR_DISPLAY = new Set(['Image', 'Media', 'Font', 'TextTrack', 'Manifest', 
 /** Reports bring the page nothing, and a stream of events never ends. */
 const NEVER_FETCHED = new Set(['Ping', 'CSPViolationReport', 'EventSource', 'WebSocket']);
 const CHANGING_METHOD = /^(put|patch|delete)$/i;
+/** The fetcher writes these, and a 304 would leave nothing to archive. */
+const OWN_HEADERS = /^(host|connection|content-length|accept-encoding|user-agent|if-none-match|if-modified-since)$/;
 
 export type AllowedRequest = BrowserRequest & { readonly method: (typeof METHODS)[number] };
 
@@ -30,3 +32,14 @@ export function isAllowed(request: BrowserRequest, settings: Settings): request 
   if ((body?.length ?? 0) > MAX_REQUEST_BODY || settings.block.includes(hostOf(url))) return false;
   return harmOf(url, settings) === undefined;
 }
+
+/** A login sends forms and mutations, with their tokens. What it only reads meets the rules of any page. */
+export function isAllowedInLogin(request: BrowserRequest, settings: Settings): request is AllowedRequest {
+  const { url, method, type } = request;
+  const isStep = type === 'Document' || (method === 'POST' && !NEVER_FETCHED.has(type));
+  if (!isStep) return isAllowed(request, { ...settings, assets: false, screenshots: false });
+  return isHttp(url) && !settings.block.includes(hostOf(url));
+}
+
+export const headersToSend = ({ headers }: BrowserRequest): Record<string, string> =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !OWN_HEADERS.test(name)));

@@ -31,6 +31,7 @@ describe('a crawl file from the API', () => {
       'login',
       { allowVariable: ['KEY'] },
     ],
+    ['login: { url: "https://site.example/", success: a, steps: [press: a] }', 'login', { allowOption: ['render'] }],
   ])('may hold %s only if the operator allowed it', async (line, field, allowed) => {
     expect(await problemsOf(SEEDS + line)).toMatchObject([{ field, message: expect.stringContaining('--allow-') }]);
     expect(await problemsOf(SEEDS + line, allowed)).toEqual([]);

@@ -1,5 +1,5 @@
 // What the browser is asked to do, and what it asks in return. It knows nothing of crawls.
-import type { Cookie } from '../../../http/cookies/index.ts';
+import type { Cookie, WebStorage } from '../../../http/cookies/index.ts';
 import type { FailReason } from '../../../model/index.ts';
 import type { Snapshot } from './agent-contract.ts';
 
@@ -36,6 +36,8 @@ export interface RenderJob {
   readonly network: PageNetwork;
   readonly userAgent: string;
   readonly cookies: readonly Cookie[];
+  /** A login's. */
+  readonly storage: WebStorage | undefined;
   readonly waitFor: string | undefined;
   readonly takesScreenshot: boolean;
   /** It is to load what its links need when they are clicked, so that its archive can be browsed. */

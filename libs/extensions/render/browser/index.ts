@@ -1,7 +1,9 @@
 // The browser. Only a process that renders loads this, and with it Playwright.
+import { randomUUID } from 'node:crypto';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { formatDuration, messageOf, sleep, UserError, unlessAborted } from '../../../base/index.ts';
 import { RenderError, type Rendering, type RenderJob } from './contract.ts';
+import type { LoginJob, LoginResult } from './login-contract.ts';
 import type { Tab } from './tab.ts';
 import { type PoolOptions, TabPool } from './tab-pool.ts';
 
@@ -57,6 +59,21 @@ export class Renderer {
     return this.renderOnce(job, false).catch((error: unknown) => {
       if (error instanceof RenderError && error.reason !== 'render-timeout') return this.renderOnce(job, true);
       throw error;
+    });
+  }
+
+  /** In a tab that nothing has used before, and that nothing uses after. */
+  logIn(job: LoginJob): Promise<LoginResult> {
+    return this.limit(async () => {
+      const tab = await this.pool.take(randomUUID(), job.url, true);
+      try {
+        return await tab.logIn(job);
+      } catch (error) {
+        if (job.signal.aborted || error instanceof RenderError) throw error;
+        throw new RenderError('tab-crashed', messageOf(error));
+      } finally {
+        await this.pool.giveBack(tab, false);
+      }
     });
   }
 

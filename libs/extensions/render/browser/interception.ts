@@ -2,12 +2,19 @@
 import type { CDPSession } from 'playwright-core';
 import type { BrowserRequest, BrowserResponse } from './contract.ts';
 import { asBytes } from './cookies.ts';
-import type { PageLoad } from './page-load.ts';
-import { requestName } from './traffic.ts';
+import { requestName, type Traffic } from './traffic.ts';
 
 /** The body is handed over whole and decompressed, and the browser has no connections to be told about. */
 const DROPPED_HEADERS =
   /^(content-(encoding|length)|transfer-encoding|connection|alt-svc|nel|report(-to|ing-endpoints))$/;
+
+/** Who answers a tab's requests. Undefined refuses one. */
+export interface TabNetwork {
+  readonly traffic: Traffic;
+  /** For the tab's own next page. */
+  navigate(request: BrowserRequest): BrowserResponse | Promise<BrowserResponse | undefined>;
+  answer(request: BrowserRequest): Promise<BrowserResponse | undefined>;
+}
 
 interface PausedRequest {
   readonly requestId: string;
@@ -50,17 +57,17 @@ async function fulfil(session: CDPSession, requestId: string, response: BrowserR
 }
 
 /** `current` gives the page that the tab shows. Between pages, every request is refused. */
-export async function intercept(session: CDPSession, current: () => PageLoad | undefined): Promise<void> {
+export async function intercept(session: CDPSession, current: () => TabNetwork | undefined): Promise<void> {
   const { frameTree } = await session.send('Page.getFrameTree');
   const refuse = (requestId: string): Promise<unknown> =>
     session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' }).catch(() => {});
 
-  async function answer(paused: PausedRequest, load: PageLoad): Promise<void> {
+  async function answer(paused: PausedRequest, load: TabNetwork): Promise<void> {
     const request = requestOf(paused);
     const isNavigation = request.type === 'Document' && paused.frameId === frameTree.frame.id;
     const response = isNavigation
-      ? load.navigate({ ...request, url: request.url + (paused.request.urlFragment ?? '') })
-      : await load.job.network.answer(request);
+      ? await load.navigate({ ...request, url: request.url + (paused.request.urlFragment ?? '') })
+      : await load.answer(request);
     if (response) await fulfil(session, paused.requestId, response).catch(() => refuse(paused.requestId));
     else await refuse(paused.requestId);
   }

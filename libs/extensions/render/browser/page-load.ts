@@ -20,6 +20,10 @@ export class PageLoad {
     this.job = job;
   }
 
+  answer(request: BrowserRequest): Promise<BrowserResponse | undefined> {
+    return this.job.network.answer(request);
+  }
+
   /** The tab only ever shows the page that it was given. Any other is for the crawl to judge and fetch. */
   navigate({ url, method, headers }: BrowserRequest): BrowserResponse {
     const isSamePage = withoutFragment(url) === withoutFragment(this.job.url);

@@ -6,9 +6,12 @@ import { AGENT_NAME, type Agent, type PageState, type Snapshot } from './agent-c
 import type { Chromium } from './chromium.ts';
 import { RenderError, type RenderedPage, type Rendering, type RenderJob, type ScriptRedirect } from './contract.ts';
 import { readCookies, replaceCookies } from './cookies.ts';
-import { intercept } from './interception.ts';
+import { intercept, type TabNetwork } from './interception.ts';
+import type { LoginJob, LoginResult } from './login-contract.ts';
+import { LoginRun } from './login-run.ts';
 import { PageLoad } from './page-load.ts';
 import { settle } from './settle.ts';
+import { StorageWriter } from './web-storage.ts';
 
 const VIEWPORT = { width: 1280, height: 900 } as const;
 const MAX_SCREENSHOT_HEIGHT = 10_000;
@@ -30,7 +33,8 @@ export class Tab {
   lastUrl = '';
   private readonly context: BrowserContext;
   private readonly session: CDPSession;
-  private load: PageLoad | undefined;
+  private readonly storage: StorageWriter;
+  private load: TabNetwork | undefined;
   private userAgent = '';
   private hasCookies = false;
 
@@ -39,6 +43,7 @@ export class Tab {
     this.owner = owner;
     this.context = context;
     this.session = session;
+    this.storage = new StorageWriter(session);
     const controller = new AbortController();
     this.broken = controller.signal;
     const [page] = context.pages();
@@ -68,6 +73,7 @@ export class Tab {
     this.userAgent = userAgent;
     if (this.hasCookies || cookies.length > 0) await replaceCookies(session, cookies);
     const cookiesBefore = cookies.length > 0 ? await readCookies(session) : [];
+    await this.storage.use(job.storage);
     const load = new PageLoad(job);
     this.load = load;
     const { errorText } = await session.send('Page.navigate', { url });
@@ -77,6 +83,17 @@ export class Tab {
     const cookiesAfter = await readCookies(session);
     this.hasCookies = cookiesAfter.length > 0;
     return { ...result, cookiesBefore, cookiesAfter };
+  }
+
+  /** The tab is of no use afterwards. */
+  async logIn(job: LoginJob): Promise<LoginResult> {
+    const [page] = this.context.pages();
+    if (!page) throw new RenderError('tab-crashed', 'it closed its tab');
+    await this.session.send('Emulation.setUserAgentOverride', { userAgent: job.userAgent });
+    await this.storage.use(job.storage);
+    const run = new LoginRun(job, page, this.session, this.broken);
+    this.load = run;
+    return run.run();
   }
 
   /** Ends the page's scripts, so that nothing that it does is taken for the next page's doing. */
