@@ -7,9 +7,10 @@ COPY . .
 RUN npm run build \
   && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
   && chmod -R a+rX . \
-  && chmod a+x docker/entrypoint.mjs
+  && chmod a+x docker/entrypoint.mjs \
+  && mv node_modules/playwright-core /opt/playwright-core
 
-FROM node:24-slim
+FROM node:24-slim AS plain
 ENV NODE_ENV=production
 COPY --from=build /opt/weft/package.json /opt/weft/package.json
 COPY --from=build /opt/weft/node_modules /opt/weft/node_modules
@@ -22,3 +23,16 @@ WORKDIR /srv/weft
 USER node
 ENTRYPOINT ["weft"]
 CMD ["--help"]
+
+# docker build --target renderer .
+FROM plain AS renderer
+USER root
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends chromium-headless-shell fonts-liberation \
+  && rm -rf /var/lib/apt/lists/*
+COPY --from=build /opt/playwright-core /opt/weft/node_modules/playwright-core
+USER node
+CMD ["renderer"]
+
+# The last stage is what a build with no target gives.
+FROM plain

@@ -21,6 +21,7 @@ x-crawl: &crawl
   WEFT_MAX_TIME: ${WEFT_MAX_TIME:-}
   WEFT_DELAY: ${WEFT_DELAY:-}
   WEFT_HOST_CONCURRENCY: ${WEFT_HOST_CONCURRENCY:-}
+  WEFT_RENDER: ${WEFT_RENDER:-}
   WEFT_ALLOW_PRIVATE: ${WEFT_ALLOW_PRIVATE:-}
 
 x-logging: &logging
@@ -98,12 +99,25 @@ services:
 
   worker:
     <<: *serving
-    build: . # For all the services: two builds of one tag at once collide.
+    build: . # For all the services but the renderer: two builds of one tag at once collide.
     command: [worker]
     environment:
       <<: *serving-environment
       # Under 2 GB, V8 keeps the heap within twice what is alive.
       NODE_OPTIONS: ${NODE_OPTIONS:---max-old-space-size=2000}
+
+  # docker compose --profile render up --scale renderer=4
+  renderer:
+    <<: *serving
+    image: weft-renderer:local
+    build: { context: ., target: renderer }
+    profiles: [render]
+    command: [renderer]
+    shm_size: 1gb # Docker's 64 MB is too little for a browser that uses /dev/shm.
+    environment:
+      <<: *serving-environment
+      NODE_OPTIONS: ${NODE_OPTIONS:---max-old-space-size=2000}
+      WEFT_TABS: ${WEFT_TABS:-}
 
   indexer:
     <<: *serving

@@ -2,6 +2,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { codeOf, messageOf, sleep, UserError, unlessAborted } from '../../libs/base/index.ts';
+import { type Settings, settingsOf } from '../../libs/config/index.ts';
 import { crawlHandle, type Service } from '../../libs/control/index.ts';
 import { findCrawl, listCrawls } from '../../libs/frontier/index.ts';
 
@@ -14,13 +15,19 @@ export type HealthCheck = (service: Watched) => Promise<boolean>;
 export const reachesRedis: HealthCheck = async ({ redis }) => (await redis.ping()) === 'PONG';
 
 /** Whether a worker is registered with a crawl, or has none to serve. With no `pid`, any of this machine's counts. */
-export async function isWorkingOrIdle({ redis, name }: Watched, pid: number | undefined): Promise<boolean> {
+export async function isWorkingOrIdle(
+  { redis, name }: Watched,
+  pid: number | undefined,
+  serves?: (settings: Settings) => boolean,
+): Promise<boolean> {
   let isIdle = true;
   for (const crawlName of name === undefined ? await listCrawls(redis) : [name]) {
     const found = await findCrawl(redis, crawlName);
     if (found?.state !== 'running' && found?.state !== 'paused') continue;
+    const crawl = crawlHandle(redis, found);
+    if (serves && !serves(settingsOf((await crawl.inspection.snapshot()).options))) continue;
     isIdle = false;
-    const processes = await crawlHandle(redis, found).processes.alive();
+    const processes = await crawl.processes.alive();
     const here = processes.filter(({ role, machine }) => role === 'worker' && machine === hostname());
     if (here.some((worker) => pid === undefined || worker.pid === pid)) return true;
   }

@@ -18,7 +18,7 @@ composeTest('publishes on loopback only, and gives a stop more time than its gra
     '127.0.0.1:8420',
   ]);
   expect(services.redis.volumes).toMatchObject([{ type: 'volume', target: '/data' }]);
-  for (const name of ['coordinator', 'worker', 'indexer', 'console', 'cli']) {
+  for (const name of ['coordinator', 'worker', 'renderer', 'indexer', 'console', 'cli']) {
     expect(services[name]).toMatchObject({
       stop_grace_period: '30s',
       environment: { WEFT_GRACE: '20s', WEFT_REDIS: 'redis://redis:6379', SITE_PASSWORD: 'open' },
@@ -33,6 +33,8 @@ composeTest('publishes on loopback only, and gives a stop more time than its gra
   expect([moved.command.at(-1), moved.ports[0].target, moved.ports[0].published]).toEqual(['9000', 9000, '9000']);
   expect(services.coordinator.restart).toBeUndefined();
   expect(services.worker).not.toHaveProperty('container_name');
+  expect(services.renderer).toMatchObject({ profiles: ['render'], build: { target: 'renderer' } });
+  expect(services.renderer.image).not.toBe(services.worker.image);
 });
 
 composeTest('every line of .env.example is a valid setting', async ({ world, expect }) => {

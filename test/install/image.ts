@@ -1,5 +1,5 @@
 // Follows the Dockerfile without an engine: a stage is a folder, and this machine's Node stands in for the base image.
-import { cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { copyCheckout, succeed } from '../support/programs.ts';
 import { root } from '../support/world.ts';
@@ -18,16 +18,36 @@ function contextIn(folder) {
   return copyCheckout(folder, (file) => exceptions.includes(`!${file.split('/')[0]}`));
 }
 
-/** Gives the last stage. */
-export async function buildImage(world) {
+const packagesIn = (line) =>
+  /apt-get install (.*?)(?: &&|$)/
+    .exec(line)[1]
+    .split(' ')
+    .filter((word) => !word.startsWith('-'));
+
+/** The links in /usr/local/bin hold the stage's own path, and so are made anew. */
+async function copyStage(world, from, to) {
+  await succeed(world, ['cp', '-RPp', from, to]);
+  const bin = join(to, 'usr/local/bin');
+  for (const link of readdirSync(bin).map((name) => join(bin, name))) {
+    const target = readlinkSync(link).replace(from, to);
+    rmSync(link);
+    symlinkSync(target, link);
+  }
+}
+
+/** Gives the stages by name. The one with none is `last`. */
+export async function buildImages(world) {
   const context = contextIn(world.path('context'));
   const stages = new Map();
   let stage;
   const inStage = (path, { folder, workdir } = stage) => join(folder, resolve(workdir, path));
   const instructions = {
-    FROM([_base, _as, name = 'last']) {
-      stage = { folder: world.path(`stage-${name}`), workdir: '/', env: {}, user: 'root' };
+    async FROM([base, _as, name = 'last']) {
+      const parent = stages.get(base);
+      const inherited = structuredClone(parent) ?? { workdir: '/', env: {}, user: 'root', packages: [] };
+      stage = { ...inherited, folder: world.path(`stage-${name}`) };
       stages.set(name, stage);
+      if (parent) await copyStage(world, parent.folder, stage.folder);
       mkdirSync(inStage('/usr/local/bin'), { recursive: true });
     },
     WORKDIR([path]) {
@@ -43,6 +63,8 @@ export async function buildImage(world) {
       }
     },
     RUN(words) {
+      // This machine's packages stand in for the image's.
+      if (words[0] === 'apt-get') return stage.packages.push(...packagesIn(words.join(' ')));
       const here = words.map((word) => (word.startsWith('/') ? inStage(word) : word)).join(' ');
       const line = here.replace('-o node -g node', `-o ${process.getuid()} -g ${process.getgid()}`);
       return succeed(world, ['sh', '-c', line], { cwd: inStage('.'), env: stage.env });
@@ -56,6 +78,10 @@ export async function buildImage(world) {
     const [instruction, ...words] = line.split(/\s+/);
     await instructions[instruction](words);
   }
-  const [program, ...args] = stage.entrypoint;
-  return { ...stage, home: inStage('/opt/weft'), entrypoint: [inStage(`/usr/local/bin/${program}`), ...args] };
+  const imageOf = (built) => {
+    const [program, ...args] = built.entrypoint ?? [];
+    const entrypoint = [inStage(`/usr/local/bin/${program}`, built), ...args];
+    return { ...built, home: inStage('/opt/weft', built), entrypoint };
+  };
+  return Object.fromEntries([...stages].map(([name, built]) => [name, imageOf(built)]));
 }

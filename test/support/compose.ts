@@ -24,7 +24,7 @@ export const composeTest = (name, body) =>
 /** The project in the world's folder, as compose reads it. */
 export async function configOf(world, env = {}) {
   cpSync(join(root, 'docker-compose.yml'), world.path('docker-compose.yml'));
-  const command = [...compose, '-p', 'weft', '--profile', 'cli', 'config', '--format', 'json'];
+  const command = [...compose, '-p', 'weft', '--profile', 'cli', '--profile', 'render', 'config', '--format', 'json'];
   const { stdout } = await succeed(world, command, { env });
   return JSON.parse(stdout.replaceAll('$$', () => '$')).services;
 }
@@ -55,15 +55,15 @@ export class Stack {
       .replace(/^\/tmp\/weft-/, this.world.path(`container-${this.containers.length}-`))
       .replace(/^\/opt\/weft/, this.image.home);
 
-  start(name, command = this.services[name].command) {
+  start(name, command = this.services[name].command, image = this.image) {
     const { entrypoint, environment = {}, healthcheck } = this.services[name];
     const env = Object.fromEntries(Object.entries(environment).map(([key, value]) => [key, this.local(value)]));
     const place = ['--bind', this.host, '--port', this.ports[6379], '--dir', this.volume, '--protected-mode', 'no'];
     const line =
       name === 'redis'
         ? [redisProgram(), ...command.slice(1), ...place.map(String)]
-        : [...(entrypoint?.map(this.local) ?? this.image.entrypoint), ...command.map(this.local)];
-    const run = launch(this.world, line, { env: { ...this.image.env, ...env } });
+        : [...(entrypoint?.map(this.local) ?? image.entrypoint), ...command.map(this.local)];
+    const run = launch(this.world, line, { env: { ...image.env, ...env } });
     const [kind, ...words] = healthcheck?.test.map(this.local) ?? [];
     const cli = `$(command -v redis-cli || command -v valkey-cli) -h ${this.host} -p ${this.ports[6379]}`;
     const check = kind === 'CMD' ? words : ['sh', '-c', words[0]?.replace('redis-cli', () => cli)];

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { onAbort, UsageError, unlessAborted } from '../../../libs/base/index.ts';
-import { checkName } from '../../../libs/config/index.ts';
+import { checkName, usesBrowser } from '../../../libs/config/index.ts';
 import { reportOutages, Supervisor } from '../../../libs/control/coordinator/index.ts';
 import type { Service } from '../../../libs/control/index.ts';
 import { privateUrl } from '../../../libs/control/index.ts';
@@ -54,7 +54,7 @@ export const worker: CommandAction = (context) => {
 };
 
 export const renderer: CommandAction = (context) => {
-  const check: HealthCheck = (service) => isWorkingOrIdle(service, undefined);
+  const check: HealthCheck = (service) => isWorkingOrIdle(service, process.pid, usesBrowser);
   return serve(context, check, async (service) => {
     const { runRenderer } = await import('../../worker/worker.ts');
     return runRenderer(service, context.machine.concurrency, context.machine);
