@@ -95,7 +95,7 @@ export class LoginRun implements TabNetwork {
   private async perform({ go, fill = {}, press, wait }: LoginStep): Promise<void> {
     if (go) await this.page.goto(go, { waitUntil: 'commit' });
     for (const [selector, value] of Object.entries(fill)) await this.fill(await this.find(selector), value);
-    if (press === 'Enter') await this.page.keyboard.press(press);
+    if (press?.toLowerCase() === 'enter') await this.page.keyboard.press('Enter');
     else if (press) await this.click(await this.find(press));
     if (wait) await this.find(wait);
   }
