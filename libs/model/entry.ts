@@ -25,7 +25,7 @@ export interface Carried {
 }
 
 /** The parts of a host's queue, in the order in which they are taken. */
-export const BANDS = ['preferred', 'normal', 'deferred', 'suspect'] as const;
+export const BANDS = ['preferred', 'normal', 'deferred'] as const;
 export type Band = (typeof BANDS)[number];
 
 /** The lower it is, the sooner the entry is taken. */

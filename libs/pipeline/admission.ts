@@ -108,7 +108,7 @@ export class Admission implements LinkFilter {
   /** Whether a visit has found a URL of its host that should come before the rest of its batch. */
   findsEarlierBand({ entry, links }: Visit): boolean {
     const { prefer, defer } = this.settings;
-    if (prefer.length + defer.length === 0 || entry.band === 'suspect') return false;
+    if (prefer.length + defer.length === 0) return false;
     const host = hostOf(entry.url);
     return links.some((link) => {
       const candidate = inItsBand(this.bandOf, candidateOf(entry, link));

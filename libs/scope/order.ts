@@ -10,7 +10,6 @@ export function bandRule({ prefer, defer }: Record<'prefer' | 'defer', readonly 
   const firstPreferring = compilePatterns(prefer);
   const firstDeferring = compilePatterns(defer);
   return (entry) => {
-    if (entry.band === 'suspect') return entry.band;
     // The preferred pages are found through these.
     if (isStartingPoint(entry)) return prefer.length > 0 ? 'preferred' : undefined;
     if (firstDeferring(entry.url) !== undefined) return 'deferred';

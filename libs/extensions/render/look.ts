@@ -44,7 +44,8 @@ function isBare(content: Buffer): boolean {
 
 /** It has scripts, and next to nothing where its content should be. */
 export function looksLikeShell(content: Buffer, links: number): boolean {
-  return hasScript(content) && (hasEmptyMain(content) || (links <= MAX_SHELL_LINKS && isBare(content)));
+  if (links > MAX_SHELL_LINKS) return hasEmptyMain(content) && hasScript(content);
+  return hasScript(content) && (hasEmptyMain(content) || isBare(content));
 }
 
 /** `static` has no script. Whether the last three need a browser is found out by trying. */

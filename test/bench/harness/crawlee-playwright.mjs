@@ -1,4 +1,5 @@
-// node crawlee-playwright.mjs FOLDER SEEDS_FILE, where Crawlee and Playwright are installed in FOLDER.
+// node crawlee-playwright.mjs FOLDER SEEDS_FILE [stock], where Crawlee and Playwright are installed in FOLDER.
+// With `stock` it keeps Crawlee's own defaults, as a new user would.
 import { createWriteStream, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -7,7 +8,7 @@ import { which } from '../../../scripts/setup/shell.mjs';
 /** As many as Weft's `--tabs`. The pool otherwise starts at one page, and never grows while its one core is busy. */
 const PAGES_AT_ONCE = 4;
 
-const [folder, seedsFile] = process.argv.slice(2);
+const [folder, seedsFile, stock] = process.argv.slice(2);
 const require = createRequire(join(folder, 'package.json'));
 const { Configuration, log, PlaywrightCrawler } = require('@crawlee/playwright');
 const executablePath = which('chromium-headless-shell') ?? which('chromium');
@@ -15,13 +16,16 @@ if (!executablePath) throw new Error('Neither chromium-headless-shell nor chromi
 const titles = createWriteStream('titles.jsonl');
 
 log.setLevel(log.LEVELS.WARNING);
-const options = {
-  respectRobotsTxtFile: true,
+const tuning = {
   minConcurrency: PAGES_AT_ONCE,
   maxConcurrency: PAGES_AT_ONCE,
   useSessionPool: false,
   persistCookiesPerSession: false,
   browserPoolOptions: { useFingerprints: false },
+};
+const options = {
+  respectRobotsTxtFile: true,
+  ...(stock ? {} : tuning),
   launchContext: {
     launcher: require('playwright').chromium,
     launchOptions: { executablePath, args: ['--disable-gpu', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*'] },

@@ -54,9 +54,12 @@ function crawlee(name, kind, alsoNeeded = []) {
   };
 }
 
+const tunedPlaywright = crawlee('crawlee-playwright', 'playwright', ['playwright@1']);
+
 export const peers = {
   crawlee: crawlee('crawlee', 'cheerio'),
-  'crawlee-playwright': crawlee('crawlee-playwright', 'playwright', ['playwright@1']),
+  'crawlee-playwright': tunedPlaywright,
+  'crawlee-playwright-stock': { ...tunedPlaywright, command: (job) => [...tunedPlaywright.command(job), 'stock'] },
   scrapy: {
     version: () => /Scrapy (\S+)/.exec(outputOf([join(HOME, 'scrapy/bin/scrapy'), 'version']))?.[1],
     install: (folder) => {

@@ -96,14 +96,14 @@ export const workloads = {
     { peers: rivals },
   ),
   scripted: crawling('4 hosts × 50 pages of 20 KiB, each filled by a script', [onScripted(50, 100)], {
-    peers: ['crawlee-playwright'],
+    peers: ['crawlee-playwright', 'crawlee-playwright-stock'],
     runs: 1,
   }),
   mixed: crawling(
     '4 hosts × 300 such pages, a tenth of them scripted; the peer takes 30 a host',
     [onScripted(300, 10)],
     {
-      peers: ['crawlee-playwright'],
+      peers: ['crawlee-playwright', 'crawlee-playwright-stock'],
       peerShare: 0.1,
       runs: 1,
     },

@@ -83,19 +83,18 @@ async function crawlWith(entries) {
 test('bands are taken in order, through the one documented list, and cost its entries no byte', async () => {
   const [preferred, deferred] = [{ band: 'preferred' }, { band: 'deferred' }];
   const queued = [
-    entry('s', { band: 'suspect' }),
     entry('d1', deferred),
     entry('d2', deferred),
     entry('p1', preferred),
   ];
   const { crawl, keys, lease, commit, lines, front, counts } = await crawlWith(queued);
   expect(await lines()).toEqual([`${ROOT}p1\t1\t14:\t\t14:`]);
-  expect(await crawl.inspection.find(`${ROOT}s`)).toMatchObject({ ahead: 3 });
-  expect(await crawl.inspection.host('a.test')).toMatchObject({ queued: 4, retrying: 0 });
+  expect(await crawl.inspection.find(`${ROOT}d2`)).toMatchObject({ ahead: 2 });
+  expect(await crawl.inspection.host('a.test')).toMatchObject({ queued: 3, retrying: 0 });
   await commit(await lease());
 
   const second = await lease();
-  expect(second.entries).toEqual(queued.slice(1, 3));
+  expect(second.entries).toEqual(queued.slice(0, 2));
   const retry = { entry: second.entries[0], reason: 'timeout', waitMs: 0 };
   await commit(second, { returned: [second.entries[1]], deferred: [retry], links: linksTo([entry('n')]) });
   expect(await front()).toEqual(['n']);
@@ -110,7 +109,7 @@ test('bands are taken in order, through the one documented list, and cost its en
     rest.push(...leased.entries.map((each) => `${pathOf(each)} ${each.band}`));
     await commit(leased);
   }
-  expect(rest).toEqual(['d2 deferred', 'd1 deferred', 's suspect']);
+  expect(rest).toEqual(['d2 deferred', 'd1 deferred']);
   expect(await server.client.keys(`${keys.band}*`)).toEqual([]);
 });
 
