@@ -4,7 +4,7 @@ import { AWS_ISOLATION } from './test/support/aws-isolation.ts';
 export default defineConfig({
   test: {
     env: AWS_ISOLATION,
-    include: ['test/**/*.test.ts'],
+    include: ['test/{unit,e2e}/**/*.test.ts'],
     // Tests wait on conditions; these only bound a test that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,
