@@ -82,11 +82,7 @@ async function crawlWith(entries) {
 
 test('bands are taken in order, through the one documented list, and cost its entries no byte', async () => {
   const [preferred, deferred] = [{ band: 'preferred' }, { band: 'deferred' }];
-  const queued = [
-    entry('d1', deferred),
-    entry('d2', deferred),
-    entry('p1', preferred),
-  ];
+  const queued = [entry('d1', deferred), entry('d2', deferred), entry('p1', preferred)];
   const { crawl, keys, lease, commit, lines, front, counts } = await crawlWith(queued);
   expect(await lines()).toEqual([`${ROOT}p1\t1\t14:\t\t14:`]);
   expect(await crawl.inspection.find(`${ROOT}d2`)).toMatchObject({ ahead: 2 });
