@@ -100,11 +100,11 @@ test('bands are taken in order, through the one documented list, and cost its en
   expect(lost.entries.map(pathOf)).toEqual(['d2', 'd1']);
   await server.client.zadd(keys.leases, 1, lost.token);
   const rest = [];
-  while ((await counts()).queued > 0) {
+  do {
     const leased = await lease();
     rest.push(...leased.entries.map((each) => `${pathOf(each)} ${each.band}`));
     await commit(leased);
-  }
+  } while ((await counts()).queued > 0);
   expect(rest).toEqual(['d2 deferred', 'd1 deferred']);
   expect(await server.client.keys(`${keys.band}*`)).toEqual([]);
 });
