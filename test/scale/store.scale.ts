@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, expect } from 'vitest';
+import { joinBytes } from '../../libs/base/bytes/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 import { Bucket } from '../../libs/storage/store/bucket.ts';
 import { key } from '../support/cluster.ts';
@@ -153,7 +154,7 @@ test.concurrent('a crawl outlives its coordinator’s disk, and --fresh and dele
   expect((await weed.keys('own/')).sort()).toEqual(others);
 });
 
-test.concurrent('listings go past a page, and a large file goes up in parts', async ({ world }) => {
+test.concurrent('listings go past a page, and a large file goes up in parts', async () => {
   useAwsVariables(weed.env);
   const bucket = new Bucket('s3://pages/many');
   const files = Array.from({ length: 1010 }, (_, at) => `log/w-${String(at).padStart(4, '0')}`);
@@ -162,7 +163,6 @@ test.concurrent('listings go past a page, and a large file goes up in parts', as
   const listed = [];
   for await (const { objects } of bucket.pages('')) listed.push(...objects.map(({ file }) => file));
   expect(listed).toEqual(files);
-  world.write('large', Buffer.alloc(17_000_000, '0123456789'));
-  await bucket.upload('large', world.path('large'));
+  await bucket.upload('large', joinBytes([Buffer.alloc(17_000_000, '0123456789')]));
   expect(String(await bucket.range('large', 16_999_995, 100))).toBe('56789');
 });
