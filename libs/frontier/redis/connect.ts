@@ -101,6 +101,8 @@ export async function connectRedis(url: string, { outlastsOutages = false } = {}
     // A link that is cut without a word is only noticed by its silence. BullMQ blocks for 10 s at most.
     socketTimeout: 15_000,
     maxRetriesPerRequest: null,
+    // A Redis that is loading overrates the time that it needs, and a worker that waited it out would be taken for dead.
+    maxLoadingRetryTime: 250,
     retryStrategy: retry,
     reconnectOnError(error: Error): 2 | false {
       if (!outlastsOutages || !DEPOSED.test(error.message)) return false;
