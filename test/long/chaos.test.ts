@@ -175,9 +175,9 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
     },
     ...(disk && {
       async 'fill the disk'() {
-        disk.fill();
+        await disk.fill();
         await sleep(1000 + below(1000));
-        disk.empty();
+        await disk.empty();
       },
     }),
   };

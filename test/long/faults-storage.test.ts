@@ -77,13 +77,13 @@ describe.concurrent('the crawl waits for room when the disk', () => {
     const site = await world.site(tree(300), { latency: 30 });
     const run = world.start(`crawl ${site.url} ${QUICK}`);
     await until(() => site.log.length > 5);
-    disk.fill(1_000_000);
+    await disk.fill(1_000_000);
     await until(async () => (await enrolled(client, 'r'))[0].trouble && (await client.zcard(key('r', 'leases'))) === 0);
     const before = site.log.length;
     expect((await world.status()).holdUps).toEqual([expect.stringMatching(/nearly full.*until 2.1 MB are free/)]);
     expect(site.log).toHaveLength(before);
     site.latency = 0;
-    disk.empty();
+    await disk.empty();
     expect((await run.ended).code, run.stderr).toBe(0);
     expect(site.paths()).toEqual(treePaths(300));
   });
@@ -93,10 +93,10 @@ describe.concurrent('the crawl waits for room when the disk', () => {
     const site = await world.site(tree(300), { latency: 30 });
     const run = world.start(`crawl ${site.url} --name r --delay 0 --workers 1`);
     await until(() => site.log.length > 40);
-    disk.fill(0);
+    await disk.fill(0);
     await until(() => /disk is full|cannot write to its disk/.test(run.stderr));
     site.latency = 0;
-    disk.empty();
+    await disk.empty();
     expect((await run.ended).code, run.stderr).toBe(0);
     await expectWhole(world, 'r', urlsOf([site], treePaths(300)));
   });

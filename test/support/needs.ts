@@ -1,5 +1,7 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, statfsSync } from 'node:fs';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, statfsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 
 /** Whether a test has what it needs. Where it has not, it may be left out with a note, but never in CI. */
 export function canRun(hasIt, lack) {
@@ -18,11 +20,12 @@ export function mountDisk(world, megabytes) {
   world.cleanups.push(() => execFileSync('umount', ['-l', path]));
   const filler = `${path}/.filler`;
   return {
-    /** Leaves `spare` bytes. Writers may take some meanwhile, so it ends at the first refusal. */
-    fill(spare = 0) {
+    /** Leaves `spare` bytes. It takes seconds on a large disk, in which the test's own servers must go on. */
+    async fill(spare = 0) {
       const { bavail, bsize } = statfsSync(path);
-      spawnSync('sh', ['-c', 'head -c "$0" /dev/zero > "$1"', String(bavail * bsize - spare), filler]);
+      const args = ['-c', 'head -c "$0" /dev/zero > "$1"', String(bavail * bsize - spare), filler];
+      await once(spawn('sh', args, { stdio: 'ignore' }), 'exit');
     },
-    empty: () => rmSync(filler),
+    empty: () => rm(filler),
   };
 }
