@@ -158,9 +158,9 @@ test.concurrent('listings go past a page, and a large file goes up in parts', as
   useAwsVariables(weed.env);
   const bucket = new Bucket('s3://pages/many');
   const files = Array.from({ length: 1010 }, (_, at) => `log/w-${String(at).padStart(4, '0')}`);
-  // A SeaweedFS that has just started falls silent while it makes room for so many writes.
-  for (let at = 0; at < files.length; at += 50)
-    await Promise.all(files.slice(at, at + 50).map((file) => bucket.put(file, 'x', 60_000)));
+  // A SeaweedFS that has just started fails some of so many writes at once. A worker tries again too.
+  const put = (file) => until(() => bucket.put(file, 'x').then(() => true));
+  for (let at = 0; at < files.length; at += 50) await Promise.all(files.slice(at, at + 50).map(put));
   const listed = [];
   for await (const { objects } of bucket.pages('')) listed.push(...objects.map(({ file }) => file));
   expect(listed).toEqual(files);
