@@ -1,16 +1,4 @@
-export {
-  CRAWL_OPTIONS,
-  type CrawlOptions,
-  FILE_OPTIONS,
-  hasCredentials,
-  isSteered,
-  readsSitemaps,
-  type Settings,
-  seatsOf,
-  settingsOf,
-  usesBrowser,
-  withPathsFrom,
-} from './crawl.ts';
+export { CRAWL_OPTIONS, type CrawlOptions, FILE_OPTIONS, type Settings, settingsOf } from './crawl.ts';
 export {
   type CheckedFile,
   type CrawlFileProblem,
@@ -21,6 +9,7 @@ export {
 } from './crawl-file.ts';
 export { EXPORT_OPTIONS } from './export.ts';
 export { type Field, type Fields, type FieldType, wholePath } from './fields.ts';
+export { hasCredentials, isSteered, readsSitemaps, seatsOf, usesBrowser } from './implied.ts';
 export { moduleContinues } from './lists.ts';
 export type { Login, LoginStep } from './login.ts';
 export { type BrowserSettings, MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
@@ -37,6 +26,7 @@ export {
   toggle,
   variableOf,
 } from './option.ts';
+export { withPathsFrom } from './paths.ts';
 export { keyText } from './problems.ts';
 export { CHANGEABLE_OPTIONS, resumeOptions, upgradedOptions } from './resume.ts';
 export { isTemplate, type LinkSource, type Rule, sendsPosts, steers } from './rules.ts';

@@ -1,8 +1,10 @@
 // Which options may change when a crawl is resumed.
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/index.ts';
-import { CRAWL_OPTIONS, type CrawlOptions, isSteered, type Settings, settingsOf, withPathsFrom } from './crawl.ts';
+import { CRAWL_OPTIONS, type CrawlOptions, type Settings, settingsOf } from './crawl.ts';
+import { isSteered } from './implied.ts';
 import { defaultsOf, flagOf } from './option.ts';
+import { withPathsFrom } from './paths.ts';
 import { linkFollowingOf } from './rules.ts';
 import { bindCredentials, missingSecret } from './secrets.ts';
 import { withZone } from './window.ts';

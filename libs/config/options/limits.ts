@@ -1,0 +1,26 @@
+import type { OptionTable } from '../option.ts';
+import { inRange, orNone, parseDuration, wholeNumber } from '../values.ts';
+import { parseWindow } from '../window.ts';
+
+/** When a crawl runs and ends. */
+export const LIMITS_OPTIONS = {
+  maxPages: { type: orNone(wholeNumber(1)), value: 'N', default: 'none', help: 'End after this many fetched URLs.' },
+  maxPagesPerSeed: {
+    type: orNone(wholeNumber(1, 1e6)),
+    value: 'N',
+    default: 'none',
+    help: 'Fetch this many successful HTML pages for each seed.',
+  },
+  maxTime: {
+    type: orNone(inRange(parseDuration, '1ms', '3650d')),
+    value: 'DURATION',
+    default: 'none',
+    help: 'End after running this long. Pauses and stops do not count.',
+  },
+  window: {
+    type: orNone(parseWindow),
+    value: 'HOURS',
+    default: 'none',
+    help: 'Crawl only in these hours, as in "01:00-06:00 Asia/Shanghai".',
+  },
+} as const satisfies OptionTable;
