@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import type { PageRecord, WarcPointer } from '../model/index.ts';
-import { locateBody, skipUnreadable, warcinfoRecord } from '../storage/index.ts';
+import { locateBody, readExchange, readRecord, skipUnreadable, warcinfoRecord } from '../storage/index.ts';
 import type { IndexedResponse } from './cdxj.ts';
-import { readExchange, readRecord } from './exchange.ts';
 import type { Chunks, ExportJob } from './job.ts';
 import { describeResource } from './page-resources.ts';
 

@@ -12,5 +12,6 @@ export {
   UndecodableBody,
 } from './body.ts';
 export type { Capture } from './capture.ts';
+export { readExchange, readRecord } from './exchange.ts';
 export { mendFiles } from './mend.ts';
 export { ArchiveWriter } from './writer.ts';

@@ -1,19 +1,11 @@
 // Copies a fetch out of the crawl's WARC files, with the bytes of its records unchanged.
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { type Bytes, chunksOf, inMemory, MAX_BUFFERED_BYTES } from '../base/bytes/index.ts';
-import { messageOf, UserError } from '../base/index.ts';
-import type { WarcPointer } from '../model/index.ts';
-import {
-  type CrawlFolder,
-  damageAt,
-  gunzipChunks,
-  gzipChunks,
-  isGzipMember,
-  openRecord,
-  parseRecord,
-  storedBytes,
-  UnreadableRecord,
-} from '../storage/index.ts';
+import { type Bytes, chunksOf, inMemory, MAX_BUFFERED_BYTES } from '../../base/bytes/index.ts';
+import { messageOf, UserError } from '../../base/index.ts';
+import type { WarcPointer } from '../../model/index.ts';
+import { type CrawlFolder, damageAt, UnreadableRecord } from '../folder/index.ts';
+import { gunzipChunks, gzipChunks, isGzipMember, openRecord, parseRecord } from '../warc/index.ts';
+import { storedBytes } from './body.ts';
 
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
 const RECORD_START = Buffer.from('WARC/1.1\r\n');
