@@ -12,6 +12,11 @@ interface DnsRecords {
   readonly ttlMs: number;
 }
 
+interface Answer {
+  readonly v4: RecordWithTtl[];
+  readonly v6: RecordWithTtl[];
+}
+
 const MAX_NAMES = 20_000;
 const MIN_TTL_MS = 1000;
 const DEFAULT_TTL_MS = 30_000;
@@ -23,7 +28,8 @@ const ABSENT_CODES = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME']);
 
 /** Looks names up through c-ares, so that a slow one takes no thread from other names or from file writes. */
 export class DnsResolver {
-  private readonly channel = new Resolver({ timeout: 2000, tries: 3 });
+  private readonly channel = new Resolver({ timeout: 2000, tries: 2 });
+  private readonly patientChannels = new Set<Resolver>();
   private readonly cache = new LRUCache<string, DnsRecords>({ max: MAX_NAMES });
   private readonly inFlight = new Map<string, Promise<DnsRecords>>();
   private readonly local: LocalNames;
@@ -50,7 +56,7 @@ export class DnsResolver {
 
   close(): void {
     this.closed = true;
-    this.channel.cancel();
+    for (const channel of [this.channel, ...this.patientChannels]) channel.cancel();
   }
 
   /** Requests for one name share a look-up. */
@@ -90,7 +96,10 @@ export class DnsResolver {
   }
 
   private async query(name: string): Promise<DnsRecords> {
-    const { v4, v6 } = await this.queryBothFamilies(name);
+    const { v4, v6 } = await queryBothFamilies(this.channel, name).catch((error: unknown) => {
+      if (codeOf(error) !== 'ETIMEOUT' || this.closed) throw error;
+      return this.queryPatiently(name);
+    });
     // The second address is of the other family, in case this machine has only that one.
     const records = [...v4.slice(0, 1), ...v6.slice(0, 1), ...v4.slice(1), ...v6.slice(1)];
     if (records.length === 0) return NO_RECORDS;
@@ -100,19 +109,32 @@ export class DnsResolver {
     };
   }
 
-  /** Waits in full for the IPv6 answer only when the name exists and has no IPv4 address. */
-  private async queryBothFamilies(name: string): Promise<{ v4: RecordWithTtl[]; v6: RecordWithTtl[] }> {
-    const v6Query = this.channel.resolve6(name, { ttl: true }).catch(noneIfAbsent);
-    const v6OrNone = v6Query.catch(() => []);
-    const v6IfPrompt = async (): Promise<RecordWithTtl[]> => (await resultWithin(GRACE_MS, v6OrNone)) ?? [];
+  /** After a server's quick answers c-ares cuts its timeouts to as little as 250 ms, so a slow name needs a new channel. */
+  private async queryPatiently(name: string): Promise<Answer> {
+    const channel = new Resolver({ timeout: 5000, tries: 2 });
+    channel.setServers(this.channel.getServers());
+    this.patientChannels.add(channel);
     try {
-      const v4 = await this.channel.resolve4(name, { ttl: true });
-      return { v4, v6: await v6IfPrompt() };
-    } catch (error) {
-      if (codeOf(error) === 'ENODATA') return { v4: [], v6: await v6Query };
-      const v6 = await v6IfPrompt();
-      return { v4: v6.length > 0 ? [] : noneIfAbsent(error), v6 };
+      return await queryBothFamilies(channel, name);
+    } finally {
+      this.patientChannels.delete(channel);
+      channel.cancel();
     }
+  }
+}
+
+/** Waits in full for the IPv6 answer only when the name exists and has no IPv4 address. */
+async function queryBothFamilies(channel: Resolver, name: string): Promise<Answer> {
+  const v6Query = channel.resolve6(name, { ttl: true }).catch(noneIfAbsent);
+  const v6OrNone = v6Query.catch(() => []);
+  const v6IfPrompt = async (): Promise<RecordWithTtl[]> => (await resultWithin(GRACE_MS, v6OrNone)) ?? [];
+  try {
+    const v4 = await channel.resolve4(name, { ttl: true });
+    return { v4, v6: await v6IfPrompt() };
+  } catch (error) {
+    if (codeOf(error) === 'ENODATA') return { v4: [], v6: await v6Query };
+    const v6 = await v6IfPrompt();
+    return { v4: v6.length > 0 ? [] : noneIfAbsent(error), v6 };
   }
 }
 

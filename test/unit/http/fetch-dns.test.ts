@@ -39,6 +39,12 @@ test('look-ups are shared and cached, absence too', async () => {
   expect(server.asked).toEqual(['a.test', 'b.test']);
 });
 
+test('a slow name is waited for, also by a resolver that has had only quick answers', async () => {
+  const resolve = resolverOn(await nameServer((name) => ({ 4: ['127.0.0.1'], delayMs: name === 'slow.test' && 2500 })));
+  for (let count = 0; count < 10; count++) await resolve(`quick${count}.test`);
+  expect(await resolve('slow.test')).toEqual(['127.0.0.1']);
+});
+
 test('an answer lasts for its TTL', async () => {
   const zone = { 'a.test': { 4: ['127.0.0.1'] } };
   const resolve = resolverOn(await zoneServer(zone, 0));
