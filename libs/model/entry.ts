@@ -41,7 +41,7 @@ export interface Transient {
   readonly isRefetch?: true | undefined;
   /** It waits in its host's lane for renderers. */
   readonly needsBrowser?: true | undefined;
-  /** As a possible trap: a page with nothing new linked to it, it was sent to the back, or it must be fetched. */
+  /** As a possible trap: a hint or a page with nothing new led to it, it was sent to the back, or it must be fetched. */
   readonly standing?: 'doubted' | 'postponed' | 'trusted' | undefined;
   readonly attempts?: number | undefined;
   /** How many workers died holding it. */

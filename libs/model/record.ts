@@ -123,7 +123,7 @@ export const isTurnedAway = ({ status, reason }: Pick<PageRecord, 'status' | 're
   reason === 'bot-check' || status === 401 || status === 403;
 
 /** Among copies the least is preferred: -1 for a page that is its own canonical, 1 for one that names another, else 0. */
-export function canonicalRank({ url, canonical }: Pick<PageRecord, 'url' | 'canonical'>): number {
+export function canonicalRank({ url, canonical }: { url: string; canonical?: string | undefined }): number {
   if (!canonical) return 0;
   return canonical === url || fingerprint(canonical) === fingerprint(url) ? -1 : 1;
 }

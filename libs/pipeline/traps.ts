@@ -32,6 +32,12 @@ function isEvidence({ entry, kind, response, outcome }: Visit): boolean {
   return isPage && response !== undefined && response.status < 400 && (outcome?.outcome ?? 'fetched') === 'fetched';
 }
 
+const isAction = ({ refusal }: FoundLink): boolean => refusal?.reason === 'action' || refusal?.reason === 'logout';
+
+/** Their tokens differ at each request, and would make every page look new. */
+const withoutActions = (links: readonly FoundLink[]): readonly FoundLink[] =>
+  links.some(isAction) ? links.filter((link) => !isAction(link)) : links;
+
 const doubted = (link: FoundLink): FoundLink => ({ ...link, carries: { ...link.carries, standing: 'doubted' } });
 
 /** Puts these extensions between one that holds back suspects and one that learns from the finished visit. */
@@ -60,9 +66,14 @@ export function withTrapLearning(
   const learn: Step = async (visit, turn) => {
     if (!isEvidence(visit)) return undefined;
     const { entry, links, record } = visit;
-    const page: FetchedPage = { url: entry.url, links: record.location ? [] : links, text: () => textOf(visit) };
+    const page: FetchedPage = {
+      url: entry.url,
+      canonical: record.canonical,
+      links: record.location ? [] : withoutActions(links),
+      text: () => textOf(visit),
+    };
     const isInDoubt = await learnerOf(turn).observe(entry, page);
-    return isInDoubt && { links: links.map((link) => (isInDoubt(link.url) ? doubted(link) : link)) };
+    return isInDoubt && { links: links.map((link) => (isInDoubt(link) ? doubted(link) : link)) };
   };
 
   return [{ prefetch: [holdBack] }, ...extensions, { postprocess: [learn] }];

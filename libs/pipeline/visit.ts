@@ -9,6 +9,7 @@ import type { RequestOptions } from './request.ts';
 export interface FoundLink extends Pick<Candidate, 'url' | 'refusal' | 'isInSitemap' | 'needsBrowser'> {
   readonly anchor?: string | null;
   readonly caution?: Caution | undefined;
+  readonly isNofollow?: true | undefined;
   /** Set for all but the plain links of a page: where its entry differs from one that lies a level below the page. */
   readonly carries?: Partial<QueueEntry>;
 }

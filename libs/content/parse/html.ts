@@ -52,6 +52,7 @@ interface PageContext {
 const MAX_TITLE = 4096;
 const FOLLOWED_REL = /(?:^|\s)(?:next|prev|previous|alternate|canonical)(?:\s|$)/i;
 const CANONICAL_REL = /(?:^|\s)canonical(?:\s|$)/i;
+const NOFOLLOW_REL = /(?:^|[\s,])nofollow(?:[\s,]|$)/i;
 /** What skimming skips outside a link: text, and every tag but these. */
 const SKIPPABLE = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`);
 
@@ -226,6 +227,7 @@ class PageScan {
 
   private addLink(href: string | undefined): Reference | undefined {
     const link = href === undefined ? undefined : this.links.add(href, 'link');
+    if (link?.href.includes('?')) link.isNofollow = NOFOLLOW_REL.test(this.tags.attribute('rel') ?? '');
     if (!link || this.page.ignoresCautions) return link;
     // A link to `#` is only a button, and says nothing of the page that it resolves to.
     if (this.tags.hasAttributesLike(CAUTION_HINT) && !/^\s*(?:#|$)/.test(link.href)) {

@@ -10,6 +10,8 @@ export interface PageLink {
   /** An asset is something that the page needs in order to display. */
   readonly kind: 'link' | 'asset';
   readonly caution?: Caution | undefined;
+  /** It has a query, and every mention of it says `rel=nofollow`. */
+  readonly isNofollow?: true | undefined;
 }
 
 export interface FragmentLink extends Pick<PageLink, 'url' | 'anchor'> {
@@ -24,6 +26,7 @@ export interface Reference {
   text: string;
   alt: string;
   caution: Caution | undefined;
+  isNofollow: boolean;
 }
 
 export const MAX_ANCHOR = 200;
@@ -46,7 +49,7 @@ export class LinkCollector {
     if (kind === 'asset' && /^\s*(?:$|#|data:)/i.test(href)) return undefined;
     this.isCut ||= this.references.length === MAX_REFERENCES;
     if (this.isCut) return undefined;
-    const reference = { href, kind, text: '', alt: '', caution: undefined };
+    const reference = { href, kind, text: '', alt: '', caution: undefined, isNofollow: false };
     this.references.push(reference);
     return reference;
   }
@@ -69,10 +72,9 @@ export class LinkCollector {
         earlier.anchor ||= anchorOf(reference);
         if (reference.kind === 'asset') earlier.kind = 'asset';
         if (earlier.caution || reference.caution) earlier.caution = jointCaution(earlier.caution, reference.caution);
+        if (earlier.isNofollow && !reference.isNofollow) earlier.isNofollow = undefined;
       } else if (byUrl.size < MAX_LINKS) {
-        const { kind, caution } = reference;
-        const anchor = anchorOf(reference);
-        byUrl.set(key, caution ? { url, anchor, kind, caution } : { url, anchor, kind });
+        byUrl.set(key, linkOf(url, reference));
       } else {
         return result(true);
       }
@@ -98,6 +100,12 @@ export class LinkCollector {
     }
     return [...found.values()];
   }
+}
+
+function linkOf(url: string, reference: Reference): PageLink {
+  const { kind, caution, isNofollow } = reference;
+  const link = { url, anchor: anchorOf(reference), kind };
+  return caution || isNofollow ? { ...link, ...(caution && { caution }), ...(isNofollow && { isNofollow }) } : link;
 }
 
 function anchorOf({ text, alt }: Reference): string {

@@ -8,6 +8,9 @@ const TELLING = /\s(?:alt|data-[\w-]{1,40})=("[^"]*"|'[^']*'|[^\s"']+)/gi;
 const HREF = /\shref=("[^"]*"|'[^']*'|[^\s"']+)/i;
 const CLOCK_TIME = /\b\d\d?:(\d\d):\d\d\b/g;
 const UNIX_TIME = /\b(\d{10})(?:\d{3})?\b/g;
+/** A long value under a name that says that it is made for each request. */
+const ONE_TIME_VALUE =
+  /(?:nonce|[cx]srf|token|(?:request|trace)[-_]?id)[\w-]{0,20}["']?\s?[:=]\s?["']?[\w+/=.:-]{10,500}/gi;
 const DAY_SECONDS = 86_400;
 
 export interface PageBlocks {
@@ -36,7 +39,7 @@ export function blocksOf(written: string, now: number): PageBlocks {
   let text = '';
   let readTo = 0;
   const endBlock = (): void => {
-    const words = text.trim();
+    const words = (opener === 'script' ? text.replace(ONE_TIME_VALUE, '') : text).trim();
     if (words) blocks.push(`${opener} ${words}`);
     text = '';
   };
@@ -45,8 +48,9 @@ export function blocksOf(written: string, now: number): PageBlocks {
     readTo = index + tag.length;
     const name = writtenName.toLowerCase();
     for (const source of attributes.match(SOURCE) ?? []) sources.push(source);
-    if (name !== 'a') for (const attribute of attributes.match(TELLING) ?? []) blocks.push(attribute);
-    if (name === 'a') hrefs.push(HREF.exec(attributes)?.[1] ?? '');
+    if (name !== 'a')
+      for (const attribute of attributes.match(TELLING) ?? []) blocks.push(attribute.replace(ONE_TIME_VALUE, ''));
+    if (name === 'a') hrefs.push(HREF.exec(attributes)?.[1]?.replace(ONE_TIME_VALUE, '') ?? '');
     if (!BLOCK_TAG.test(name)) continue;
     endBlock();
     opener = slash ? '' : name;

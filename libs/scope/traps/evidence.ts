@@ -6,7 +6,7 @@ import { originOf, type TrapEvidence } from '../../model/index.ts';
 export const NEEDED_WEIGHT = { usual: 48, futureDates: 100, pastDates: 400 } as const;
 /** A copy of the very page that links to it says more than a page that was seen somewhere. */
 export const WEIGHTS = { repeat: 1, copy: 4 } as const;
-const SUSPECT_WEIGHT = 8;
+const SUSPECT_WEIGHT = { usual: 8, hinted: 1 } as const;
 /** A verdict needs a run this many times as long as any that has ended in something new, or else so much longer. */
 const GAP_FACTOR = 5;
 const MAX_GAP_MARGIN = 200;
@@ -25,7 +25,8 @@ export const NO_EVIDENCE: TrapEvidence = {
   linkedFrom: '',
 };
 
-export const isSuspect = ({ weight }: TrapEvidence): boolean => weight >= SUSPECT_WEIGHT;
+export const isSuspect = ({ weight }: TrapEvidence, hasHint: boolean): boolean =>
+  weight >= (hasHint ? SUSPECT_WEIGHT.hinted : SUSPECT_WEIGHT.usual);
 
 export const isTrap = ({ weight, needed, repeats, longestGap }: TrapEvidence): boolean =>
   weight >= needed && repeats >= Math.min(GAP_FACTOR * longestGap, longestGap + MAX_GAP_MARGIN);

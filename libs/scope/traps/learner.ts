@@ -3,8 +3,9 @@ import { dateIn, monthsAhead } from './dates.ts';
 import { evidenceInWords, isSampleDue, isSuspect, isTrap, NEEDED_WEIGHT, WEIGHTS } from './evidence.ts';
 import { type Examiner, type Finding, offersItsOwnName, offersVariants, segmentCountOf } from './examiner.ts';
 import { groupsOf, rangesOf, type UrlKind, urlKindOf } from './groups.ts';
+import { disownsItself, isHinted } from './hints.ts';
 import type { TrapLedger } from './ledger.ts';
-import type { FetchedPage } from './marks.ts';
+import type { FetchedLink, FetchedPage } from './marks.ts';
 import type { SpotChecks } from './spot-checks.ts';
 
 const MAX_EXAMPLE_LENGTH = 300;
@@ -58,7 +59,8 @@ export class TrapLearner {
     if (kind === 'query' ? isNextInSeries(entry) : !entry.standing) return { action: 'fetch' };
     const groups = groupsOf(entry.url, kind);
     if (entry.standing !== 'postponed') {
-      return { action: groups.some((group) => isSuspect(ledger.of(group))) ? 'postpone' : 'fetch' };
+      const hasHint = kind === 'query' && entry.standing === 'doubted';
+      return { action: groups.some((group) => isSuspect(ledger.of(group), hasHint)) ? 'postpone' : 'fetch' };
     }
     const group = groups.find((each) => isTrap(ledger.of(each)));
     if (group === undefined || isSampleDue(ledger.of(group))) return { action: 'fetch' };
@@ -67,23 +69,21 @@ export class TrapLearner {
     return { action: 'skip', group, detail: `${group}: ${evidenceInWords(ledger.of(group))}` };
   }
 
-  /** Takes a page that was fetched. If it gave nothing new, returns the test for those of its links that are in doubt. */
-  async observe(entry: QueueEntry, page: FetchedPage): Promise<((link: string) => boolean) | undefined> {
+  /** Takes a page that was fetched. Returns the test for those of its links that are in doubt, if any can be. */
+  async observe(entry: QueueEntry, page: FetchedPage): Promise<((link: FetchedLink) => boolean) | undefined> {
     const kind = urlKindOf(entry);
     const groups = groupsOf(entry.url, kind);
     const finding = await this.findingOf(entry, page, kind, groups);
-    if (finding === 'known') return undefined;
-    if (finding === 'new') {
-      this.credit(entry, kind, groups);
-      return undefined;
-    }
-    this.blame(entry, kind, groups, WEIGHTS[finding]);
+    const isRepeat = finding === 'repeat' || finding === 'copy';
+    if (isRepeat) this.blame(entry, kind, groups, WEIGHTS[finding]);
+    else if (finding === 'new') this.credit(entry, kind, groups);
+    const isDisowned = disownsItself(page);
+    if (!isRepeat && !isDisowned && !page.links.some(({ isNofollow }) => isNofollow)) return undefined;
     const depth = segmentCountOf(entry.url);
     const host = hostOf(entry.url);
-    return (link) => {
-      if (hostOf(link) !== host) return false;
-      return dateIn(link) !== undefined || (kind === 'path' && segmentCountOf(link) > depth);
-    };
+    const leadsOn = (url: string): boolean =>
+      dateIn(url) !== undefined || (kind === 'path' && segmentCountOf(url) > depth);
+    return (link) => hostOf(link.url) === host && (isHinted(link, page, isDisowned) || (isRepeat && leadsOn(link.url)));
   }
 
   lessons(): TrapLessons {
@@ -96,7 +96,8 @@ export class TrapLearner {
     if (offersVariants(page)) examiner.noteOriginal(page, this.now());
     const name = `${hostOf(entry.url)} ${groups[0]}`;
     const hasCause = kind === 'path' ? offersItsOwnName(page) : groups.some((group) => ledger.of(group).repeats > 0);
-    if (!entry.standing && !hasCause && !spotChecks.isDue(name, kind === 'path' ? FIRST_PATHS : 0)) return 'new';
+    const isInDoubt = entry.standing !== undefined || disownsItself(page);
+    if (!isInDoubt && !hasCause && !spotChecks.isDue(name, kind === 'path' ? FIRST_PATHS : 0)) return 'new';
     const finding = await examiner.examine(page, entry, kind, this.now());
     spotChecks.note(name, finding === 'new');
     return finding;

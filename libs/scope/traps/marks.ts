@@ -9,9 +9,15 @@ import { dateIn, monthsAhead, withoutDates } from './dates.ts';
 /** A page with more is only compared whole. */
 const MAX_PARTS = 1000;
 
+export interface FetchedLink {
+  readonly url: string;
+  readonly isNofollow?: true | undefined;
+}
+
 export interface FetchedPage {
   readonly url: string;
-  readonly links: readonly { readonly url: string }[];
+  readonly canonical?: string | undefined;
+  readonly links: readonly FetchedLink[];
   /** Its markup or text. Of any other type, a digest. It is only asked for if the page is examined. */
   text(): string;
 }

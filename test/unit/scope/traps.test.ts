@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { resumeOptions } from '../../../libs/config/index.ts';
+import { readHtml } from '../../../libs/content/index.ts';
 import { compilePattern } from '../../../libs/scope/index.ts';
 import { Examiner, SpotChecks, TrapLearner, TrapLedger, verdictOf } from '../../../libs/scope/traps/index.ts';
 import * as sites from '../../support/trap-sites.ts';
@@ -28,12 +30,17 @@ async function crawl(site) {
       const target = entry.url.slice(ORIGIN.length);
       const html = site(target);
       fetched.push(target);
-      const links = [...html.matchAll(/<a href="(.*?)"/g)].map(([, href]) => ({ url: new URL(href, entry.url).href }));
-      const isInDoubt = await learner.observe(entry, { url: entry.url, links, text: () => html });
-      for (const { url } of links) {
+      const { links, canonical } = readHtml(Buffer.from(html), {
+        url: entry.url,
+        contentType: 'text/html',
+        agents: [],
+      });
+      const isInDoubt = await learner.observe(entry, { url: entry.url, canonical, links, text: () => html });
+      for (const link of links) {
+        const { url } = link;
         if (seen.has(url) || entry.depth >= MAX_DEPTH) continue;
         seen.add(url);
-        const standing = isInDoubt?.(url) ? 'doubted' : undefined;
+        const standing = isInDoubt?.(link) ? 'doubted' : undefined;
         queue.push({
           ...entry,
           url,
@@ -57,6 +64,12 @@ async function crawl(site) {
   return { fetched, held, evidence, skipped: [...held.values()].flat() };
 }
 
+const withOneTimeValues = (site) => (target) =>
+  `<body data-request-id="${randomUUID()}">${site(target)}<script>boot({ "csrfToken": "${randomUUID()}" })</script>`;
+
+const withHints = (site) => (target) =>
+  `<link rel="canonical" href="/">${site(target).replaceAll('<a ', '<a rel="ugc nofollow" ')}`;
+
 describe('a trap ends', () => {
   test.each([
     ['a calendar in the path', sites.calendar(sites.inPath), 1000, ['/fair']],
@@ -64,6 +77,8 @@ describe('a trap ends', () => {
     ['filters and sort orders', sites.facets, 600, ['/item/1', '/item/30']],
     ['reply and cart links', sites.blog, 220, ['/2020/01/the-post-100/']],
     ['a soft 404 that names its path', sites.softNotFound, 100, ['/gone/']],
+    ['reply links on pages with one-time values', withOneTimeValues(sites.blog), 220, ['/2020/01/the-post-100/']],
+    ['a soft 404 with one-time values', withOneTimeValues(sites.softNotFound), 100, ['/gone/']],
     ['a query that wraps itself', sites.wrappingQuery, 100, ['/terms']],
   ])('%s', async (_, site, most, wanted) => {
     const { fetched, held, evidence } = await crawl(site);
@@ -90,10 +105,27 @@ describe('an honest site is read whole', () => {
     ['a long stretch of withdrawn records', sites.withdrawnRecords, 601],
     ['one record in thirty', sites.sparseRecords, 901],
   ])('%s', async (_, site, pages) => {
-    const { fetched, skipped } = await crawl(site);
-    expect(skipped).toEqual([]);
-    expect(fetched).toHaveLength(pages);
+    for (const variant of [site, withHints(site)]) {
+      const { fetched, skipped } = await crawl(variant);
+      expect(skipped).toEqual([]);
+      expect(fetched).toHaveLength(pages);
+    }
   });
+});
+
+test('a hint sends repeats behind the other pages, and skips none by itself', async () => {
+  const paths = ['/?skin=a', '/?skin=b', '/?skin=c', '/?skin=d', '/about'];
+  const site = (target) =>
+    target.startsWith('/?') ? '<p>Skins</p>' : paths.map((path) => `<a href="${path}">${target}</a>`).join('');
+  expect((await crawl(site)).fetched).toEqual(['/', ...paths]);
+  expect((await crawl(withHints(site))).fetched).toEqual([
+    '/',
+    '/?skin=a',
+    '/?skin=b',
+    '/about',
+    '/?skin=c',
+    '/?skin=d',
+  ]);
 });
 
 test('a crawl that was stored with no word on traps resumes with them off', () => {
