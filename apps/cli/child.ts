@@ -1,11 +1,10 @@
 // The entry of a supervisor's child process.
 import { setPriority } from 'node:os';
-import type { Redis } from 'ioredis';
 import { type Logger, pino } from 'pino';
 import { sleep, UserError } from '../../libs/base/index.ts';
 import type { Assignment, FromChild, Stage, ToChild } from '../../libs/control/coordinator/index.ts';
 import type { Service } from '../../libs/control/index.ts';
-import { connectRedis, RedisUnreachable } from '../../libs/frontier/index.ts';
+import { connectRedis, type RedisClient, RedisUnreachable } from '../../libs/frontier/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 
 const RECONNECT_MS = 500;
@@ -28,7 +27,7 @@ function report(stage: Stage): void {
 }
 
 /** The parent has reached this Redis, so it is only away. */
-async function connect(url: string, log: Logger): Promise<Redis> {
+async function connect(url: string, log: Logger): Promise<RedisClient> {
   while (!stop.signal.aborted) {
     try {
       return await connectRedis(url, { outlastsOutages: true });

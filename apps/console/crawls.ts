@@ -1,5 +1,4 @@
 // Reaches any crawl cheaply enough to be asked every second.
-import type { Redis } from 'ioredis';
 import { LRUCache } from 'lru-cache';
 import { messageOf, UserError } from '../../libs/base/index.ts';
 import { checkName } from '../../libs/config/index.ts';
@@ -16,7 +15,7 @@ import {
   type Status,
   withCrawl,
 } from '../../libs/control/index.ts';
-import { connectRedis, findCrawl, listCrawls, type Snapshot } from '../../libs/frontier/index.ts';
+import { connectRedis, findCrawl, listCrawls, type RedisClient, type Snapshot } from '../../libs/frontier/index.ts';
 import { CrawlFolder, listFolders } from '../../libs/storage/index.ts';
 import { HttpError } from './http-error.ts';
 
@@ -34,7 +33,7 @@ const isPrivate = async (folder: CrawlFolder | undefined): Promise<boolean> =>
 
 export class Crawls {
   private readonly backends: Backends;
-  private readonly connections = new Map<string, Promise<Redis>>();
+  private readonly connections = new Map<string, Promise<RedisClient>>();
   private readonly idleCrawls = new Map<string, IdleCrawl>();
   private readonly startErrors = new LRUCache<string, Error>({ max: 1000, ttl: START_ERROR_MS });
   private lastIdleRead: Promise<unknown> = Promise.resolve();
@@ -44,7 +43,7 @@ export class Crawls {
   }
 
   /** The shared Redis, if there is one. */
-  async shared(): Promise<Redis | undefined> {
+  async shared(): Promise<RedisClient | undefined> {
     if (!this.backends.redis) return undefined;
     return this.connect(this.backends.redis).catch((error: unknown) => {
       throw new HttpError(503, messageOf(error));
@@ -157,13 +156,13 @@ export class Crawls {
     }
   }
 
-  private async attach(folder: CrawlFolder): Promise<Redis | undefined> {
+  private async attach(folder: CrawlFolder): Promise<RedisClient | undefined> {
     const url = await livePrivateUrl(folder);
     return url && this.idleCrawls.get(folder.name)?.url !== url ? this.connect(url).catch(() => undefined) : undefined;
   }
 
   /** A connection fails its commands when Redis goes away, and the next call makes a new one. */
-  private connect(url: string): Promise<Redis> {
+  private connect(url: string): Promise<RedisClient> {
     const known = this.connections.get(url);
     if (known) return known;
     const connection = connectRedis(url);

@@ -11,8 +11,8 @@ const setUpWith =
     setUpCrawl(settings, {
       variables: process.env,
       directory: process.cwd(),
-      sessions: new LoginStore(crawl.scripts),
-      rendering: { renderer, store: new RenderStore(crawl.scripts), robots: new RobotsStore(crawl.scripts) },
+      sessions: new LoginStore(crawl.partitions),
+      rendering: { renderer, store: new RenderStore(crawl.partitions), robots: new RobotsStore(crawl.partitions) },
       warn: (message) => log.warn(message),
     });
 

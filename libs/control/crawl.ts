@@ -1,4 +1,3 @@
-import type { Redis } from 'ioredis';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { type CrawlOptions, seatsOf, settingsOf } from '../config/index.ts';
@@ -7,16 +6,17 @@ import {
   type CrawlTerms,
   delayRangeOf,
   Inspection,
+  Partitions,
   ProcessRegistry,
-  Scripts,
+  type RedisClient,
   Steering,
 } from '../frontier/index.ts';
 
 const REPEAT_MS = 30_000;
 
 /** One crawl on one Redis, through each of the frontier's interfaces. */
-export interface CrawlHandle extends CrawlRef {
-  readonly scripts: Scripts;
+export interface CrawlHandle extends Pick<CrawlRef, 'name' | 'id'> {
+  readonly partitions: Partitions;
   readonly processes: ProcessRegistry;
   readonly steering: Steering;
   readonly inspection: Inspection;
@@ -33,15 +33,16 @@ export function sparingWarner(log: Logger): (message: string) => void {
 }
 
 /** With a log, a full Redis is reported there and waited for; without, it is an error. */
-export function crawlHandle(redis: Redis, { name, id }: CrawlRef, log?: Logger): CrawlHandle {
-  const scripts = new Scripts(redis, { name, id }, log && sparingWarner(log));
+export function crawlHandle(redis: RedisClient, crawl: CrawlRef, log?: Logger): CrawlHandle {
+  const { name, id } = crawl;
+  const partitions = new Partitions(redis, crawl, log && sparingWarner(log));
   return {
     name,
     id,
-    scripts,
-    processes: new ProcessRegistry(scripts),
-    steering: new Steering(scripts),
-    inspection: new Inspection(scripts),
+    partitions,
+    processes: new ProcessRegistry(partitions),
+    steering: new Steering(partitions),
+    inspection: new Inspection(partitions),
   };
 }
 

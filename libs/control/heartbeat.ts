@@ -1,7 +1,13 @@
 import { hostname } from 'node:os';
-import type { Redis } from 'ioredis';
 import { opensInMs, type Settings, settingsOf, upgradedOptions } from '../config/index.ts';
-import { type CrawlState, type HeartbeatReply, isLive, newProcessId, type ProcessInfo } from '../frontier/index.ts';
+import {
+  type CrawlState,
+  type HeartbeatReply,
+  isLive,
+  newProcessId,
+  type ProcessInfo,
+  type RedisClient,
+} from '../frontier/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
 export const HEARTBEAT_MS = 1000;
@@ -17,7 +23,7 @@ export class Heartbeat {
   private readonly crawl: CrawlHandle;
   private readonly role: ProcessInfo['role'];
   private hasJoined = false;
-  private listener: Redis | undefined;
+  private listener: RedisClient | undefined;
 
   constructor(crawl: CrawlHandle, role: ProcessInfo['role']) {
     this.crawl = crawl;
@@ -51,7 +57,7 @@ export class Heartbeat {
 
   /** Hears of changes ahead of the next heartbeat. A message that is lost only costs that wait. */
   listen(hear: (message: string) => void): void {
-    const { redis, keys } = this.crawl.scripts;
+    const { redis, keys } = this.crawl.partitions.home;
     this.listener = redis.duplicate().on('error', () => {});
     this.listener.on('message', (_, message: string) => hear(message));
     this.listener.subscribe(keys.news).catch(() => {});

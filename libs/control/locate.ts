@@ -1,8 +1,14 @@
 // Finds the Redis that holds a crawl: the shared one that was given, or the private one in the crawl's folder.
-import type { Redis } from 'ioredis';
 import { messageOf, sleep, UsageError, UserError } from '../base/index.ts';
 import type { MachineSettings } from '../config/index.ts';
-import { CrawlGone, connectRedis, describeRedis, listCrawls, RedisUnreachable } from '../frontier/index.ts';
+import {
+  CrawlGone,
+  connectRedis,
+  describeRedis,
+  listCrawls,
+  type RedisClient,
+  RedisUnreachable,
+} from '../frontier/index.ts';
 import { CrawlFolder, chooseName, hasStoreCredentials, listFolders, listStore } from '../storage/index.ts';
 import { type CrawlHandle, crawlHandle } from './crawl.ts';
 import { livePrivateUrl, ownRedis, PRIVATE_DIRECTORY } from './private-redis.ts';
@@ -13,7 +19,7 @@ import { findFiles } from './store-address.ts';
 export type Backends = Pick<MachineSettings, 'data' | 'redis'> & Partial<Pick<MachineSettings, 'store'>>;
 
 /** Runs `use` on a connection of its own, which fails rather than waits when Redis is away. */
-export async function withRedis<T>(url: string, use: (redis: Redis) => Promise<T>): Promise<T> {
+export async function withRedis<T>(url: string, use: (redis: RedisClient) => Promise<T>): Promise<T> {
   const redis = await connectRedis(url);
   try {
     return await use(redis);

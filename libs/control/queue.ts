@@ -66,7 +66,7 @@ function describe({ urls, weight, ...kind }: Group): QueueShape {
 const sumOf = (numbers: readonly number[]): number => Math.round(numbers.reduce((sum, each) => sum + each, 0));
 
 export async function summariseQueue(
-  { inspection, scripts }: CrawlHandle,
+  { inspection, partitions }: CrawlHandle,
   { host, match, top }: QueueQuestion,
 ): Promise<QueueSummary> {
   const matches = match === undefined ? undefined : compilePattern(match);
@@ -75,9 +75,12 @@ export async function summariseQueue(
   const names = new Set(hosts.map((each) => each.host));
   const onTheseHosts = sumOf(hosts.map(({ queued }) => queued));
   const share = Math.min(1, MAX_SAMPLE / onTheseHosts);
-  const waiting = new Waiting(scripts);
-  const ofQueues = await Promise.all([...names].map((name) => waiting.sample(name, share)));
-  const retries = (await waiting.sampleRetries(MAX_RETRIES_SAMPLE)).filter(({ entry }) => names.has(hostOf(entry.url)));
+  const ofQueues = await Promise.all(
+    [...names].map((name) => new Waiting(partitions.ofHost(name)).sample(name, share)),
+  );
+  const most = Math.ceil(MAX_RETRIES_SAMPLE / partitions.all.length);
+  const ofRetries = await partitions.map((scripts) => new Waiting(scripts).sampleRetries(most));
+  const retries = ofRetries.flat().filter(({ entry }) => names.has(hostOf(entry.url)));
   const sample = [...ofQueues.flat(), ...retries];
   const groups = groupsOf(matches ? sample.filter(({ entry }) => matches(entry.url)) : sample);
   const listed = top || groups.length;

@@ -53,7 +53,7 @@ export async function recover(
 export async function markAbandoned(crawl: CrawlHandle, folder: CrawlFolder): Promise<void> {
   await crawl.steering.change({ state: 'stopped', from: ['running'] });
   if ((await crawl.processes.expel(() => true, true)) === 0) return;
-  const frontier = new Frontier(crawl.scripts);
+  const frontier = new Frontier(crawl.partitions);
   await recover(crawl, frontier, folder, { id: newProcessId(), isAsleep: false }).finally(() => frontier.close());
 }
 
@@ -61,5 +61,5 @@ export async function markAbandoned(crawl: CrawlHandle, folder: CrawlFolder): Pr
 export async function dismiss(crawl: CrawlHandle): Promise<void> {
   await crawl.steering.change({ state: 'deleted', from: ['running', 'paused', 'stopped', 'finished'] });
   while ((await crawl.processes.alive()).length > 0) await sleep(50);
-  await removeCrawl(crawl.scripts.redis, crawl.name);
+  await removeCrawl(crawl.partitions.redis, crawl.name);
 }

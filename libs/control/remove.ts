@@ -1,6 +1,5 @@
-import type { Redis } from 'ioredis';
 import { sleep } from '../base/index.ts';
-import { findCrawl, removeCrawl } from '../frontier/index.ts';
+import { findCrawl, type RedisClient, removeCrawl } from '../frontier/index.ts';
 import { CrawlFolder, MANIFEST, tryLock } from '../storage/index.ts';
 import { crawlHandle } from './crawl.ts';
 import { type Backends, withRedis } from './locate.ts';
@@ -9,13 +8,13 @@ import { dismiss } from './recover.ts';
 import { findById, findShared, originalInStore, SharedStateOfOriginal } from './renamed.ts';
 import { findFiles } from './store-address.ts';
 
-async function markDeleted(redis: Redis, folder: CrawlFolder): Promise<void> {
+async function markDeleted(redis: RedisClient, folder: CrawlFolder): Promise<void> {
   const crawl = crawlHandle(redis, (await findById(redis, folder)) ?? folder);
   await crawl.steering.change({ state: 'deleted', from: ['running', 'paused', 'finished'] });
 }
 
 /** A copy's removal leaves the original's state alone. */
-async function removeSharedState(redis: Redis, data: string, name: string): Promise<void> {
+async function removeSharedState(redis: RedisClient, data: string, name: string): Promise<void> {
   const found = await findShared(redis, data, name).catch((error: unknown) => {
     if (!(error instanceof SharedStateOfOriginal)) throw error;
   });
@@ -43,7 +42,7 @@ async function vacate(folder: CrawlFolder): Promise<() => void> {
 /** The crawl's folder here, or else its files in the store that Redis or the user names. */
 export async function filesOf({ data, redis: url, store }: Backends, name: string): Promise<CrawlFolder | undefined> {
   const here = await CrawlFolder.find(data, name);
-  const askRedis = async (redis: Redis): Promise<CrawlFolder | undefined> => {
+  const askRedis = async (redis: RedisClient): Promise<CrawlFolder | undefined> => {
     const found = await findCrawl(redis, name);
     return found && findFiles(crawlHandle(redis, found), data);
   };

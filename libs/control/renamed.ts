@@ -1,9 +1,8 @@
 // A folder's id ties it to its state in Redis. Its name may have changed since, and it may have been copied.
 import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import type { Redis } from 'ioredis';
 import { UserError } from '../base/index.ts';
-import { type FoundCrawl, findCrawl, listCrawls, renameCrawl } from '../frontier/index.ts';
+import { type FoundCrawl, findCrawl, listCrawls, type RedisClient, renameCrawl } from '../frontier/index.ts';
 import { CrawlFolder, foldersWithId } from '../storage/index.ts';
 import { crawlHandle } from './crawl.ts';
 
@@ -39,7 +38,7 @@ export async function refuseCopyInStore(folder: CrawlFolder): Promise<void> {
 }
 
 /** The folder's state, under whatever name this Redis has it. */
-export async function findById(redis: Redis, folder: CrawlFolder): Promise<FoundCrawl | undefined> {
+export async function findById(redis: RedisClient, folder: CrawlFolder): Promise<FoundCrawl | undefined> {
   const named = await findCrawl(redis, folder.name);
   if (named?.id === folder.id) return named;
   // Another crawl, of a newer format, is not this one's trouble.
@@ -48,7 +47,7 @@ export async function findById(redis: Redis, folder: CrawlFolder): Promise<Found
 }
 
 /** For the process that has just started the folder's private Redis, which nothing else uses yet. */
-export async function renamePrivateState(redis: Redis, folder: CrawlFolder): Promise<void> {
+export async function renamePrivateState(redis: RedisClient, folder: CrawlFolder): Promise<void> {
   const found = await findById(redis, folder);
   if (found && found.name !== folder.name) await renameCrawl(redis, found.name, folder.name);
 }
@@ -60,7 +59,7 @@ export class SharedStateOfOriginal extends UserError {}
  * The crawl that a shared Redis holds for this name, after a renamed folder's state has followed it. A state that is
  * being served stays under its earlier name.
  */
-export async function findShared(redis: Redis, data: string, name: string): Promise<FoundCrawl | undefined> {
+export async function findShared(redis: RedisClient, data: string, name: string): Promise<FoundCrawl | undefined> {
   const named = await findCrawl(redis, name);
   const folder = named ? undefined : await CrawlFolder.find(data, name);
   const found = folder && (await findById(redis, folder));

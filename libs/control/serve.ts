@@ -1,8 +1,15 @@
-import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { messageOf, sleep, UserError } from '../base/index.ts';
 import { type Settings, settingsOf } from '../config/index.ts';
-import { CrawlGone, type CrawlState, type FoundCrawl, findCrawl, isLive, listCrawls } from '../frontier/index.ts';
+import {
+  CrawlGone,
+  type CrawlState,
+  type FoundCrawl,
+  findCrawl,
+  isLive,
+  listCrawls,
+  type RedisClient,
+} from '../frontier/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { type CrawlHandle, crawlHandle } from './crawl.ts';
 import { findFiles } from './store-address.ts';
@@ -14,7 +21,7 @@ export type Progress = 'set-up' | 'committed';
 
 /** Where a worker or an indexer looks for work. */
 export interface Service {
-  readonly redis: Redis;
+  readonly redis: RedisClient;
   readonly data: string;
   readonly log: Logger;
   readonly signal: AbortSignal;

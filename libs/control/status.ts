@@ -131,14 +131,14 @@ function holdUpsOf(
 
 /** `hosts` is how many of the hosts with the longest queues to describe. */
 export async function readStatus(
-  { name, inspection, processes: roll, scripts }: CrawlHandle,
+  { name, inspection, processes: roll, partitions }: CrawlHandle,
   hosts = 10,
 ): Promise<Status> {
   const [snapshot, processes, longest, trouble] = await Promise.all([
     inspection.snapshot(),
     roll.alive(),
     hosts > 0 ? inspection.hosts(hosts) : [],
-    redisTrouble(scripts.redis),
+    redisTrouble(partitions.redis),
   ]);
   const { state, counts, now } = snapshot;
   const workers = processes.filter(({ role }) => role === 'worker');
@@ -166,7 +166,7 @@ export async function readStatus(
     turnedAway:
       state === 'finished' && !counts.queued && !counts['seeds:fetched'] && Boolean(counts['seeds:turned-away']),
     reasons: { skipped: countsUnder(counts, 'skipped:'), failed: countsUnder(counts, 'failed:') },
-    traps: counts['skipped:trap'] ? await trapVerdicts({ scripts }) : [],
+    traps: counts['skipped:trap'] ? await trapVerdicts({ partitions }) : [],
     sitemaps: countsUnder(counts, 'sitemaps:'),
     unreadable: countsUnder(counts, 'unreadable:'),
     holdUps: trouble ? [trouble, ...holdUps] : holdUps,

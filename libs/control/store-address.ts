@@ -2,7 +2,8 @@
 import { CrawlFolder } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
-export async function announceStore({ scripts: { redis, keys } }: CrawlHandle, { store }: CrawlFolder): Promise<void> {
+export async function announceStore(crawl: CrawlHandle, { store }: CrawlFolder): Promise<void> {
+  const { redis, keys } = crawl.partitions.home;
   if (store) await redis.hset(keys.crawl, 'store', store);
 }
 
@@ -10,6 +11,7 @@ export async function announceStore({ scripts: { redis, keys } }: CrawlHandle, {
 export async function findFiles(crawl: CrawlHandle, data: string): Promise<CrawlFolder | undefined> {
   const folder = await CrawlFolder.find(data, crawl.name);
   if (folder?.id === crawl.id) return folder;
-  const [id, store] = await crawl.scripts.redis.hmget(crawl.scripts.keys.crawl, 'id', 'store');
+  const { redis, keys } = crawl.partitions.home;
+  const [id, store] = await redis.hmget(keys.crawl, 'id', 'store');
   return store && id === crawl.id ? CrawlFolder.inStore(data, crawl, store) : undefined;
 }

@@ -4,11 +4,13 @@ import { type CrawlFolder, writeWaitingList } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
 /** Tells the folder which URLs wait, if its log may list some of them as refused. */
-export async function noteWaiting({ scripts, inspection }: CrawlHandle, folder: CrawlFolder): Promise<void> {
-  const waiting = new Waiting(scripts);
-  if (!(await waiting.hasOverruledRefusals())) return;
+export async function noteWaiting({ partitions, inspection }: CrawlHandle, folder: CrawlFolder): Promise<void> {
+  const overruled = await partitions.map((scripts) => new Waiting(scripts).hasOverruledRefusals());
+  if (!overruled.includes(true)) return;
   async function* keys(): AsyncGenerator<string[]> {
-    for await (const entries of waiting.entries()) yield entries.map(keyOf);
+    for (const scripts of partitions.all) {
+      for await (const entries of new Waiting(scripts).entries()) yield entries.map(keyOf);
+    }
   }
   await writeWaitingList(folder, await inspection.microseconds(), keys());
 }

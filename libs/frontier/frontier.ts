@@ -4,6 +4,7 @@ import { decodeEntry, encodeEntry, encodeFailure } from './entry.ts';
 import { type Commit, LEASE_MS, type Lease, type LeaseRequest, type NoLease, type WakeUp } from './lease.ts';
 import { chunksOf } from './links.ts';
 import { EARLY_MS, type Incident } from './pace.ts';
+import type { Partitions } from './partitions.ts';
 import { openQueue } from './queues.ts';
 import type { Scripts } from './scripts.ts';
 import { type ClaimRefusal, type ClaimTerms, type HostClaim, SharedPace } from './shared-pace.ts';
@@ -45,10 +46,11 @@ export class Frontier {
   private readonly turns: ReturnType<typeof openQueue<WakeUp>>;
   private renders: ReturnType<typeof openQueue<WakeUp>> | undefined;
 
-  constructor(scripts: Scripts) {
+  constructor(partitions: Partitions) {
+    const scripts = partitions.home;
     this.scripts = scripts;
     this.turns = openQueue(scripts, 'turns');
-    this.sharedPace = new SharedPace(scripts);
+    this.sharedPace = new SharedPace(partitions);
   }
 
   async lease(wakeUp: WakeUp, request: LeaseRequest, signal?: AbortSignal): Promise<Lease | NoLease> {

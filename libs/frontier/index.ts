@@ -7,6 +7,7 @@ export { LEASE_MS } from './lease.ts';
 export { isBudgeted, type Links, type Spent, withinBudgets } from './links.ts';
 export { LoginStore } from './login.ts';
 export { backOffMs, delayRangeOf, type Incident, type PaceReport, Pacer, type Trouble } from './pace.ts';
+export { Partitions } from './partitions.ts';
 export {
   type HeartbeatReply,
   newProcessId,
@@ -18,7 +19,7 @@ export { consumeQueue, openQueue } from './queues.ts';
 export * from './redis/index.ts';
 export { RenderStore, type RenderVerdict } from './render-store.ts';
 export { RobotsStore } from './robots.ts';
-export { CrawlGone, type CrawlRef, FrontierError, Scripts } from './scripts.ts';
+export { CrawlGone, type CrawlRef, FrontierError, type Scripts } from './scripts.ts';
 export type { HostClaim } from './shared-pace.ts';
 export {
   type Changed,

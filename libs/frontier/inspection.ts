@@ -2,7 +2,9 @@ import { fingerprint, hostOf, type QueueEntry } from '../model/index.ts';
 import { decodeEntry } from './entry.ts';
 import { HostQueue } from './host-queue.ts';
 import type { Trouble } from './pace.ts';
-import { CrawlGone, type Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
+import { slotsInTurn } from './replies.ts';
+import { CrawlGone } from './scripts.ts';
 import type { CrawlState } from './steering.ts';
 
 /** The crawl's own hash and its counters, as of one instant. */
@@ -46,34 +48,35 @@ export type WaitingUrl = { readonly entry: QueueEntry } & (
 
 /** Looks without touching, so it answers also while Redis is full. */
 export class Inspection {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
   /** The tokens of leases that are out, or were taken back and may not be in the folder's void lists yet. */
   async unsettledLeases(): Promise<string[]> {
-    const { redis, keys } = this.scripts;
-    // A token moves from the first key to the second, so none is missed in this order.
-    const [out, takenBack] = await Promise.all([redis.zrange(keys.leases, 0, '-1'), redis.smembers(keys.void)]);
-    return [...out, ...takenBack];
+    const tokens = await this.partitions.map(async ({ redis, keys }) => {
+      // A token moves from the first key to the second, so none is missed in this order.
+      const out = await redis.zrange(keys.leases, 0, '-1');
+      return [...out, ...(await redis.smembers(keys.void))];
+    });
+    return tokens.flat();
   }
 
-  /** Redis's clock, as a lease is stamped with it. */
+  /** Redis's clock, as a lease is stamped with it. Of several servers' clocks, it is the one that is furthest ahead. */
   async microseconds(): Promise<number> {
-    const [seconds, micros] = await this.scripts.redis.time();
-    return Number(seconds) * 1e6 + Number(micros);
+    return Math.max(...(await this.partitions.map((scripts) => scripts.microseconds())));
   }
 
   async snapshot(): Promise<Snapshot> {
-    const { redis, keys, crawl } = this.scripts;
-    const [stored, counts, seeding, hosts, [seconds, micros]] = await Promise.all([
-      redis.hgetall(keys.crawl),
-      redis.hgetall(keys.counts),
-      redis.exists(keys.seeding),
-      redis.zcard(keys.hosts),
-      redis.time(),
+    const { home, crawl } = this.partitions;
+    const [stored, counts, seeding, hosts, now] = await Promise.all([
+      home.redis.hgetall(home.keys.crawl),
+      this.counts(),
+      home.redis.exists(home.keys.seeding),
+      this.partitions.map(({ redis, keys }) => redis.zcard(keys.hosts)),
+      home.now(),
     ]);
     if (stored.id !== crawl.id) throw new CrawlGone(crawl.name);
     return {
@@ -83,32 +86,40 @@ export class Inspection {
       options: JSON.parse(stored.options ?? '{}'),
       elapsedMs: Number(stored.elapsedMs),
       isSeeding: seeding === 1,
-      hosts,
-      counts: Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, Number(count)])),
-      now: Number(seconds) * 1000 + Math.floor(Number(micros) / 1000),
+      hosts: hosts.reduce((sum, count) => sum + count),
+      counts,
+      now,
     };
+  }
+
+  private async counts(): Promise<Snapshot['counts']> {
+    const sums: Record<string, number> = {};
+    for (const counts of await this.partitions.map(({ redis, keys }) => redis.hgetall(keys.counts))) {
+      for (const [name, count] of Object.entries(counts)) sums[name] = (sums[name] ?? 0) + Number(count);
+    }
+    return sums;
   }
 
   /** The hosts that hold most of the queue. */
   async hosts(limit: number, offset = 0): Promise<HostState[]> {
-    const names = await this.scripts.redis.zrevrange(this.scripts.keys.hosts, offset, offset + limit - 1);
+    const names = await this.partitions.highest('hosts', limit, offset);
     return Promise.all(names.map((host) => this.host(host)));
   }
 
   async host(host: string): Promise<HostState> {
-    const { redis, keys } = this.scripts;
+    const scripts = this.partitions.ofHost(host);
+    const { redis, keys } = scripts;
     const [state, queued, inQueue] = await Promise.all([
       redis.hgetall(keys.host + host),
       redis.zscore(keys.hosts, host),
-      new HostQueue(this.scripts, host).size(),
+      new HostQueue(scripts, host).size(),
     ]);
-    const isToken = ([field, value]: [string, string]): boolean => field.startsWith('slot:') && value.includes('.');
     return {
       host,
       queued: Number(queued),
       retrying: Math.max(0, Number(queued) - inQueue),
       retryReason: state.waitsFor ?? null,
-      turns: Object.entries(state).filter(isToken).length,
+      turns: slotsInTurn(state).length,
       crowdedAt: state['slot:0'] === 'crowded' ? (state.address ?? host) : null,
       isYielding: state.yields === '1',
       gapMs: Number(state.gapMs ?? 0),
@@ -121,11 +132,12 @@ export class Inspection {
 
   /** Where a URL waits, in whatever spelling. It reads through its host's queue, so it is for people's questions. */
   async find(url: string): Promise<WaitingUrl | undefined> {
-    const { redis, keys } = this.scripts;
     const host = hostOf(url);
+    const scripts = this.partitions.ofHost(host);
+    const { redis, keys } = scripts;
     const key = fingerprint(url);
     const isWanted = (entry: QueueEntry): boolean => fingerprint(entry.url) === key;
-    const queue = new HostQueue(this.scripts, host);
+    const queue = new HostQueue(scripts, host);
     const queued = await queue.findQueued(isWanted);
     if (queued) return { ...queued, where: 'queue' };
     for (const lease of await redis.hvals(keys.leased)) {

@@ -1,4 +1,5 @@
 // Every Redis key is spelled here; the Lua scripts get their `key` table from this one. docs/redis.md describes each.
+import { hash } from 'node:crypto';
 
 export const REDIS_FORMAT = 1;
 
@@ -64,10 +65,14 @@ export const QUEUE_NAMES = { turns: 'turns', renders: 'renders', index: 'index' 
 
 export type Keys = Readonly<Record<keyof typeof KEY_NAMES, string>>;
 
-/** The braces make the name a hash tag, which keeps a crawl's keys together. */
-export const prefixOf = (name: string): string => `weft:{${name}}`;
+/** The braces make a hash tag, which keeps a partition's keys together. The first partition's is the crawl's name. */
+export const prefixOf = (name: string, partition = 0): string =>
+  partition === 0 ? `weft:{${name}}` : `weft:{${name}/${partition}}`;
 
-export function keysOf(name: string): Keys {
-  const entries = Object.entries(KEY_NAMES).map(([key, suffix]) => [key, `${prefixOf(name)}:${suffix}`]);
-  return Object.fromEntries(entries);
+export function keysOf(prefix: string): Keys {
+  return Object.fromEntries(Object.entries(KEY_NAMES).map(([key, suffix]) => [key, `${prefix}:${suffix}`])) as Keys;
 }
+
+/** Which of `count` partitions has a registrable domain. Stored crawls depend on it. */
+export const partitionNumberOf = (site: string, count: number): number =>
+  hash('sha256', site, 'buffer').readUInt32BE() % count;

@@ -1,4 +1,4 @@
-import type { Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
 
 export type LoginAnswer<Session> =
   | { readonly verdict: 'newer'; readonly number: number; readonly session: Session }
@@ -18,24 +18,24 @@ export interface LoginTrouble {
 
 /** The cluster's one session. */
 export class LoginStore<Session> {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
   /** Asks for a session whose number is above `stale`. */
   async ask(token: string, stale: number, claim: boolean): Promise<LoginAnswer<Session>> {
-    const reply = await this.scripts.run<LoginAnswer<string>>('login', { token, stale, claim });
+    const reply = await this.partitions.home.run<LoginAnswer<string>>('login', { token, stale, claim });
     return reply.verdict === 'newer' ? { ...reply, session: JSON.parse(reply.session) } : reply;
   }
 
   async keep(token: string, number: number, session: Session): Promise<void> {
-    await this.scripts.run('login', { token, number, session: JSON.stringify(session) });
+    await this.partitions.home.run('login', { token, number, session: JSON.stringify(session) });
   }
 
   async fail(token: string, { trouble, ...rest }: LoginTrouble): Promise<void> {
     // By way of bytes, since Redis's JSON parser refuses half a character.
-    await this.scripts.run('login', { token, trouble: Buffer.from(trouble).toString(), ...rest });
+    await this.partitions.home.run('login', { token, trouble: Buffer.from(trouble).toString(), ...rest });
   }
 }

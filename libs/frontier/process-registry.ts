@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { LEASE_MS } from './lease.ts';
-import type { Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
 import type { CrawlState } from './steering.ts';
 
 /** What a process says of itself. */
@@ -53,40 +53,40 @@ export const newProcessId = (): string =>
 
 /** The processes that serve a crawl. */
 export class ProcessRegistry {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
   /** Renews a process and its leases. */
   heartbeat(process: string, { info, ...rest }: HeartbeatRequest): Promise<HeartbeatReply> {
-    return this.scripts.run('heartbeat', { process, info: JSON.stringify(info), ...rest });
+    return this.partitions.home.run('heartbeat', { process, info: JSON.stringify(info), ...rest });
   }
 
   async leave(process: string): Promise<void> {
-    await this.scripts.run('tidy', { left: process });
+    await this.partitions.home.run('tidy', { left: process });
   }
 
   /** For processes known to be dead. `isBlameless` says that no page can have caused it. */
   async expel(which: (process: ProcessStatus) => boolean, isBlameless: boolean): Promise<number> {
     const expelled = (await this.all()).filter(which).map(({ id }) => id);
-    await this.scripts.run('tidy', { expelled, isBlameless });
+    await this.partitions.home.run('tidy', { expelled, isBlameless });
     return expelled.length;
   }
 
   /** Says that the folder lists these void tokens, and that these writers' files are mended. */
   async settle(listed: readonly string[], mended: readonly string[]): Promise<void> {
-    await this.scripts.run('tidy', { listed, mended });
+    await this.partitions.home.run('tidy', { listed, mended });
   }
 
   async alive(): Promise<ProcessStatus[]> {
-    const [[seconds], all] = await Promise.all([this.scripts.redis.time(), this.all()]);
-    return all.filter(({ lastBeatAt }) => Date.parse(lastBeatAt) + LEASE_MS > Number(seconds) * 1000);
+    const [now, all] = await Promise.all([this.partitions.home.now(), this.all()]);
+    return all.filter(({ lastBeatAt }) => Date.parse(lastBeatAt) + LEASE_MS > now);
   }
 
   private async all(): Promise<ProcessStatus[]> {
-    const { redis, keys } = this.scripts;
+    const { redis, keys } = this.partitions.home;
     const [deadlines, infos] = await Promise.all([
       redis.zrange(keys.alive, 0, '-1', 'WITHSCORES'),
       redis.hgetall(keys.processes),

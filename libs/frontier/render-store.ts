@@ -1,14 +1,14 @@
-import type { Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
 
 /** Whether a host's pages of one kind need a browser. */
 export type RenderVerdict = 'browser' | 'plain' | 'unknown';
 
 /** What a crawl's workers and renderers share. lua/render.lua has the limits. */
 export class RenderStore {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
   async verdict(host: string, kind: string): Promise<RenderVerdict> {
@@ -21,12 +21,12 @@ export class RenderStore {
   }
 
   /** Keeps a response for the renderer that will take its page, if there is room. */
-  async keepResponse(page: string, response: Buffer): Promise<void> {
-    await this.run('keepResponse', { page, response: response.toString('base64') });
+  async keepResponse(host: string, page: string, response: Buffer): Promise<void> {
+    await this.run('keepResponse', { host, page, response: response.toString('base64') });
   }
 
-  async takeResponse(page: string): Promise<Buffer | undefined> {
-    const { response } = await this.run<{ response?: string }>('takeResponse', { page });
+  async takeResponse(host: string, page: string): Promise<Buffer | undefined> {
+    const { response } = await this.run<{ response?: string }>('takeResponse', { host, page });
     return response === undefined ? undefined : Buffer.from(response, 'base64');
   }
 
@@ -39,7 +39,7 @@ export class RenderStore {
     await this.run('holdHost', { host, waitMs });
   }
 
-  private run<Reply>(operation: string, args: object): Promise<Reply> {
-    return this.scripts.run<Reply>('render', { operation, ...args });
+  private run<Reply>(operation: string, args: { readonly host: string } & Record<string, unknown>): Promise<Reply> {
+    return this.partitions.ofHost(args.host).run<Reply>('render', { operation, ...args });
   }
 }

@@ -1,4 +1,4 @@
-import type { Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
 
 export type RobotsAnswer<Stored> =
   | { readonly verdict: 'fresh'; readonly record: Stored; readonly freshMs: number }
@@ -16,18 +16,18 @@ interface Freshness {
 
 /** The cluster's one copy of what each origin's robots.txt said. */
 export class RobotsStore<Stored> {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
   async ask(token: string, origin: string): Promise<RobotsAnswer<Stored>> {
-    const reply = await this.scripts.run<RobotsAnswer<string>>('robots', { token, origin });
+    const reply = await this.partitions.home.run<RobotsAnswer<string>>('robots', { token, origin });
     return reply.verdict === 'busy' ? reply : { ...reply, record: reply.record && JSON.parse(reply.record) };
   }
 
   async keep(token: string, origin: string, record: Stored, freshness: Freshness): Promise<void> {
-    await this.scripts.run('robots', { token, origin, record: JSON.stringify(record), ...freshness });
+    await this.partitions.home.run('robots', { token, origin, record: JSON.stringify(record), ...freshness });
   }
 }

@@ -1,13 +1,15 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Redis } from 'ioredis';
 import { messageOf, UserError } from '../base/index.ts';
 import { assemble, type ScriptName } from './assemble.ts';
 import { type Keys, keysOf, prefixOf } from './keys.ts';
+import type { RedisClient } from './redis/index.ts';
 
 /** A crawl's name, and the random id that tells it from an earlier crawl of that name. */
 export interface CrawlRef {
   readonly name: string;
   readonly id: string;
+  /** One, unless it is given. */
+  readonly partitionCount?: number | undefined;
 }
 
 export class CrawlGone extends UserError {
@@ -34,23 +36,28 @@ const troubleOf = (error: unknown): string | undefined => PASSING_REFUSALS[/^[A-
 
 type Command = (key: string, id: string, args: string) => Promise<string>;
 
-/** Runs the frontier's scripts against one crawl. */
+/** Runs the frontier's scripts against one partition of a crawl. */
 export class Scripts {
-  readonly redis: Redis;
+  readonly redis: RedisClient;
   readonly crawl: CrawlRef;
+  /** The partition's number, from 0. */
+  readonly partition: number;
+  readonly prefix: string;
   readonly keys: Keys;
   private readonly onTrouble: ((trouble: string) => void) | undefined;
 
   /** With `onTrouble`, a script that Redis refuses for now is sent again until it runs. */
-  constructor(redis: Redis, crawl: CrawlRef, onTrouble?: (trouble: string) => void) {
+  constructor(redis: RedisClient, crawl: CrawlRef, partition = 0, onTrouble?: (trouble: string) => void) {
     this.redis = redis;
     this.crawl = crawl;
-    this.keys = keysOf(crawl.name);
+    this.partition = partition;
+    this.prefix = prefixOf(crawl.name, partition);
+    this.keys = keysOf(this.prefix);
     this.onTrouble = onTrouble;
   }
 
   run<Reply>(script: ScriptName, args: object, signal?: AbortSignal): Promise<Reply> {
-    return this.runAt(prefixOf(this.crawl.name), script, args, signal);
+    return this.runAt(this.prefix, script, args, signal);
   }
 
   /** Runs a script on a key, or on the keys with a prefix, that may lie outside the crawl. */
@@ -65,7 +72,7 @@ export class Scripts {
   }
 
   /** Makes calls that can be repeated. A refusal that passes is waited out; any other becomes a FrontierError. */
-  async ask<Reply>(calls: (redis: Redis) => Promise<Reply>, signal?: AbortSignal): Promise<Reply> {
+  async ask<Reply>(calls: (redis: RedisClient) => Promise<Reply>, signal?: AbortSignal): Promise<Reply> {
     for (;;) {
       try {
         return await calls(this.redis);
@@ -77,6 +84,17 @@ export class Scripts {
         await setTimeout(500, undefined, signal && { signal });
       }
     }
+  }
+
+  /** The clock of the server that has this partition, as a lease is stamped with it. */
+  async microseconds(): Promise<number> {
+    const [seconds, micros] = (await this.redis.eval("return redis.call('TIME')", 1, this.keys.crawl)) as string[];
+    return Number(seconds) * 1e6 + Number(micros);
+  }
+
+  /** The same clock in milliseconds, as the partition's keys have it. */
+  async now(): Promise<number> {
+    return Math.floor((await this.microseconds()) / 1000);
   }
 
   /** A job is only a wake-up, so an error of BullMQ costs time and never a URL. An outage is reported elsewhere. */

@@ -1,9 +1,11 @@
 // One pace for a host, whichever crawls on this Redis ask it. A crawl that is alone claims nothing, and pays one call
 // a heartbeat to know that it is. A host's key lies outside every crawl, so a claim is a call of its own.
+
 import { keysOf, prefixOf, RUNNING_KEY, sharedHostKey } from './keys.ts';
 import { LEASE_MS, type Lease } from './lease.ts';
 import { CLAIM_RENEWAL_MS, type Incident, type PaceReport, type Trouble } from './pace.ts';
-import type { Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
+import { slotsInTurn } from './replies.ts';
 
 /** How soon to look again at a host that a crawl is asking without a claim. */
 const UNCLAIMED_POLL_MS = 250;
@@ -40,20 +42,17 @@ type ClaimReply =
 
 type HostFields = Readonly<Record<string, string>>;
 
-const hasUnclaimedTurn = (fields: HostFields): boolean =>
-  Object.entries(fields).some(
-    ([field, value]) => field.startsWith('slot:') && value.includes('.') && !fields[`claims:${field.slice(5)}`],
-  );
+const hasUnclaimedTurn = (fields: HostFields): boolean => slotsInTurn(fields).some((slot) => !fields[`claims:${slot}`]);
 
 const clocksOf = (fields: HostFields): number[] =>
   Object.entries(fields).flatMap(([field, value]) => (/^(clock:|notBefore)/.test(field) ? Number(value) : []));
 
 export class SharedPace {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
   private latest: { readonly at: number; readonly done: Promise<void> } | undefined;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
   announce(): Promise<void> {
@@ -69,7 +68,7 @@ export class SharedPace {
 
   /** The other crawls are told first, so that they make claims from before this one's first request. */
   private async tellAll(): Promise<void> {
-    const { scripts } = this;
+    const scripts = this.partitions.home;
     const { name } = scripts.crawl;
     const { names } = await scripts.runAt<{ names: string[] }>(RUNNING_KEY, 'company', { name });
     const others = names.filter((other) => other !== name);
@@ -80,11 +79,11 @@ export class SharedPace {
 
   async claim(lease: Lease, { onRecall, ...terms }: ClaimTerms): Promise<HostClaim | ClaimRefusal> {
     const { host, slot, token, sharedSince } = lease;
-    const args = { ...terms, holder: `${this.scripts.crawl.id}:${slot}`, token, sharedSince };
-    let reply = await this.scripts.runAt<ClaimReply>(sharedHostKey(host), 'claim', args);
+    const args = { ...terms, holder: `${this.partitions.home.crawl.id}:${slot}`, token, sharedSince };
+    let reply = await this.partitions.home.runAt<ClaimReply>(sharedHostKey(host), 'claim', args);
     if (reply.verdict === 'unchecked') {
       const unclaimed = await this.readUnclaimed(host);
-      if (unclaimed) reply = await this.scripts.runAt(sharedHostKey(host), 'claim', { ...args, unclaimed });
+      if (unclaimed) reply = await this.partitions.home.runAt(sharedHostKey(host), 'claim', { ...args, unclaimed });
     }
     if (reply.verdict === 'unchecked') return { retryMs: UNCLAIMED_POLL_MS };
     if (reply.verdict === 'claimed') return this.keepClaim(lease, reply, onRecall);
@@ -98,7 +97,7 @@ export class SharedPace {
   /** Makes the other crawls back off too. */
   async reportIncident({ host }: Lease, { trouble, retryAfterMs, hadRecovered }: Incident): Promise<void> {
     const incident = { waitMs: Math.min(retryAfterMs, MAX_HOLD_MS), trouble: JSON.stringify(trouble), hadRecovered };
-    await this.scripts.runAt(sharedHostKey(host), 'report', { incident });
+    await this.partitions.home.runAt(sharedHostKey(host), 'report', { incident });
   }
 
   private keepClaim(
@@ -106,7 +105,8 @@ export class SharedPace {
     { place, waitMs }: { place: number; waitMs: number },
     onRecall: () => void,
   ): HostClaim {
-    const report = (args: object) => this.scripts.runAt<{ isHeld: boolean }>(sharedHostKey(host), 'report', args);
+    const report = (args: object) =>
+      this.partitions.home.runAt<{ isHeld: boolean }>(sharedHostKey(host), 'report', args);
     const renew = async (): Promise<void> => {
       // A claim that cannot be renewed may pass to another crawl.
       const { isHeld } = await report({ renew: { place, token } }).catch(() => ({ isHeld: true }));
@@ -124,12 +124,11 @@ export class SharedPace {
 
   /** The wait that the running crawls' own clocks ask for. Undefined while one has a turn there without a claim. */
   private readUnclaimed(host: string): Promise<{ waitMs: number } | undefined> {
-    return this.scripts.ask(async (redis) => {
+    return this.partitions.home.ask(async (redis) => {
       const names = await redis.zrange(RUNNING_KEY, 0, '-1');
-      const states = await Promise.all(names.map((name) => redis.hgetall(keysOf(name).host + host)));
+      const states = await Promise.all(names.map((name) => redis.hgetall(keysOf(prefixOf(name)).host + host)));
       if (states.some(hasUnclaimedTurn)) return undefined;
-      const [seconds, micros] = await redis.time();
-      const now = Number(seconds) * 1000 + Math.floor(Number(micros) / 1000);
+      const now = await this.partitions.home.now();
       return { waitMs: Math.max(now, ...states.flatMap(clocksOf)) - now };
     });
   }

@@ -1,4 +1,3 @@
-import type { Redis } from 'ioredis';
 import { UserError } from '../base/index.ts';
 import { fingerprint, hostOf, type PageRecord, type QueueEntry, requestName } from '../model/index.ts';
 import { countersOf } from './counters.ts';
@@ -6,7 +5,9 @@ import { decodeFailure, encodeEntry, type FailedUrl } from './entry.ts';
 import { HostQueue } from './host-queue.ts';
 import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT, RUNNING_KEY } from './keys.ts';
 import { chunksOf, isBudgeted, type Links } from './links.ts';
-import type { CrawlRef, Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
+import type { RedisClient } from './redis/index.ts';
+import type { CrawlRef } from './scripts.ts';
 
 /** `deleted` lasts only while the crawl's processes leave. */
 export type CrawlState = 'running' | 'paused' | 'stopped' | 'finished' | 'deleted';
@@ -79,7 +80,7 @@ export interface Changed {
   readonly seeding?: readonly string[];
 }
 
-export const listCrawls = async (redis: Redis): Promise<string[]> => (await redis.smembers(CRAWLS_KEY)).sort();
+export const listCrawls = async (redis: RedisClient): Promise<string[]> => (await redis.smembers(CRAWLS_KEY)).sort();
 
 export interface FoundCrawl extends CrawlRef {
   readonly state: CrawlState;
@@ -87,8 +88,8 @@ export interface FoundCrawl extends CrawlRef {
   readonly generation: number;
 }
 
-export async function findCrawl(redis: Redis, name: string): Promise<FoundCrawl | undefined> {
-  const { crawl } = keysOf(name);
+export async function findCrawl(redis: RedisClient, name: string): Promise<FoundCrawl | undefined> {
+  const { crawl } = keysOf(prefixOf(name));
   const [id, format, state, generation] = await redis.hmget(crawl, 'id', 'format', 'state', 'generation');
   if (Number(format) > REDIS_FORMAT) {
     throw new UserError(
@@ -99,8 +100,8 @@ export async function findCrawl(redis: Redis, name: string): Promise<FoundCrawl 
 }
 
 /** Leaves no key of this name behind. The state goes first, which turns away every script still on its way. */
-export async function removeCrawl(redis: Redis, name: string): Promise<void> {
-  await redis.del(keysOf(name).crawl);
+export async function removeCrawl(redis: RedisClient, name: string): Promise<void> {
+  await redis.del(keysOf(prefixOf(name)).crawl);
   for await (const keys of redis.scanStream({ match: `${prefixOf(name)}:*`, count: 2000 })) {
     if (keys.length > 0) await redis.unlink(keys);
   }
@@ -110,26 +111,26 @@ export async function removeCrawl(redis: Redis, name: string): Promise<void> {
 
 /** Starts and steers a crawl. */
 export class Steering {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
   /** False if another crawl holds the name. */
   async create(): Promise<boolean> {
-    const { id } = await this.scripts.run<{ id: string }>('create', { format: REDIS_FORMAT });
-    return id === this.scripts.crawl.id;
+    const { id } = await this.partitions.home.run<{ id: string }>('create', { format: REDIS_FORMAT });
+    return id === this.partitions.home.crawl.id;
   }
 
   async change({ terms, ...change }: CrawlChange): Promise<Changed> {
     const args = { ...terms, ...change };
-    const { newlyBlocked = [], ...changed } = await this.scripts.run<Changed & { newlyBlocked?: string[] }>(
+    const { newlyBlocked = [], ...changed } = await this.partitions.home.run<Changed & { newlyBlocked?: string[] }>(
       'steer',
       args,
     );
-    if (terms) await this.scripts.redis.sadd(CRAWLS_KEY, this.scripts.crawl.name);
-    for (const host of newlyBlocked) await new HostQueue(this.scripts, host).endDeferrals();
+    if (terms) await this.partitions.home.redis.sadd(CRAWLS_KEY, this.partitions.home.crawl.name);
+    for (const host of newlyBlocked) await new HostQueue(this.partitions.ofHost(host), host).endDeferrals();
     return changed;
   }
 
@@ -140,29 +141,34 @@ export class Steering {
     for (const [at, chunk] of chunks.entries()) {
       const first = at === 0 ? { opened, known } : { opened: [], known: [] };
       const args = { links: chunk, ...first, done: at === chunks.length - 1 ? done : undefined };
-      total += (await this.scripts.run<{ added: number }>('seed', args)).added;
+      total += (await this.partitions.home.run<{ added: number }>('seed', args)).added;
     }
     return total;
   }
 
   /** Queues checked URLs as pages, each once. Returns the entries that it queued. */
   async promote(checked: readonly CheckedUrl[]): Promise<QueueEntry[]> {
-    if (checked.length === 0) return [];
-    const reply = await this.scripts.run<{ queued?: string[] }>('promote', { pages: checked.map(promotionOf) });
-    const queued = new Set(reply.queued);
+    const queued = new Set<string>();
+    for (const [scripts, own] of this.partitions.group(checked, ({ entry }) => hostOf(entry.url))) {
+      const reply = await scripts.run<{ queued?: string[] }>('promote', { pages: own.map(promotionOf) });
+      for (const url of reply.queued ?? []) queued.add(url);
+    }
     return checked.filter(({ record }) => queued.has(record.url)).map(({ entry }) => entry);
   }
 
   /** The tokens of the leases that are out and have not run out. */
   async liveLeases(): Promise<string[]> {
-    const { redis, keys } = this.scripts;
-    const [seconds] = await redis.time();
-    return redis.zrangebyscore(keys.leases, Number(seconds) * 1000, '+inf');
+    const tokens = await this.partitions.map(async (scripts) =>
+      scripts.redis.zrangebyscore(scripts.keys.leases, await scripts.now(), '+inf'),
+    );
+    return tokens.flat();
   }
 
   async *failures(): AsyncGenerator<FailedUrl[]> {
-    for await (const flat of this.scripts.redis.hscanStream(this.scripts.keys.failed, { count: 500 })) {
-      yield flat.filter((_: string, at: number) => at % 2 === 1).map(decodeFailure);
+    for (const { redis, keys } of this.partitions.all) {
+      for await (const flat of redis.hscanStream(keys.failed, { count: 500 })) {
+        yield flat.filter((_: string, at: number) => at % 2 === 1).map(decodeFailure);
+      }
     }
   }
 
@@ -182,7 +188,9 @@ export class Steering {
         }));
       if (failures.length === 0) continue;
       if (taken.size === 0) await this.change({ revise: true });
-      queued += (await this.scripts.run<{ queued: number }>('retry', { failures })).queued;
+      for (const [scripts, own] of this.partitions.group(failures, ({ host }) => host)) {
+        queued += (await scripts.run<{ queued: number }>('retry', { failures: own })).queued;
+      }
       for (const { name } of failures) taken.add(name);
     }
     return queued;

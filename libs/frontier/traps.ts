@@ -1,7 +1,8 @@
 // What a crawl has learned of traps. lua/parts/traps.lua changes it, and has the limits.
+
 import { fingerprint, hostOf, keyOf, type QueueEntry, type TrapEvidence, type TrapLessons } from '../model/index.ts';
 import { encodeEntry } from './entry.ts';
-import type { Scripts } from './scripts.ts';
+import type { Partitions } from './partitions.ts';
 
 /** A URL that was skipped, and the group whose verdict did that. */
 export interface TrappedUrl {
@@ -25,15 +26,16 @@ export const decodeEvidence = (stored: Readonly<Record<string, string>>): Map<st
   new Map(Object.entries(stored).map(([group, json]) => [group, JSON.parse(json)]));
 
 export class TrapStore {
-  private readonly scripts: Scripts;
+  private readonly partitions: Partitions;
 
-  constructor(scripts: Scripts) {
-    this.scripts = scripts;
+  constructor(partitions: Partitions) {
+    this.partitions = partitions;
   }
 
-  async hasMarks(marks: readonly string[]): Promise<boolean[]> {
-    const { keys } = this.scripts;
-    const [newer, older] = await this.scripts.ask((redis) =>
+  async hasMarks(host: string, marks: readonly string[]): Promise<boolean[]> {
+    const scripts = this.partitions.ofHost(host);
+    const { keys } = scripts;
+    const [newer, older] = await scripts.ask((redis) =>
       Promise.all([redis.smismember(keys.marks, [...marks]), redis.smismember(keys.oldMarks, [...marks])]),
     );
     return marks.map((_, at) => newer[at] === 1 || older[at] === 1);
@@ -41,15 +43,19 @@ export class TrapStore {
 
   /** The evidence of the hosts that have most URLs skipped. */
   async mostTrapped(limit: number): Promise<{ host: string; groups: Map<string, TrapEvidence> }[]> {
-    const { redis, keys } = this.scripts;
-    const hosts = await redis.zrevrange(keys.trapped, 0, limit - 1);
+    const hosts = await this.partitions.highest('trapped', limit);
     return Promise.all(
-      hosts.map(async (host) => ({ host, groups: decodeEvidence(await redis.hgetall(keys.traps + host)) })),
+      hosts.map(async (host) => {
+        const { redis, keys } = this.partitions.ofHost(host);
+        return { host, groups: decodeEvidence(await redis.hgetall(keys.traps + host)) };
+      }),
     );
   }
 
   async overrule(trapped: readonly TrappedUrl[]): Promise<void> {
     const urls = trapped.map(({ entry, group }) => ({ ...heldFormOf(entry), host: hostOf(entry.url), group }));
-    if (urls.length > 0) await this.scripts.run('overrule', { urls });
+    for (const [scripts, own] of this.partitions.group(urls, ({ host }) => host)) {
+      await scripts.run('overrule', { urls: own });
+    }
   }
 }

@@ -44,13 +44,18 @@ const doubted = (link: FoundLink): FoundLink => ({ ...link, carries: { ...link.c
 export function withTrapLearning(
   extensions: readonly Extension[],
   { traps, notTrap }: Settings,
-  lookUp: MarkLookup,
+  lookUpAt: (host: string) => MarkLookup,
 ): readonly Extension[] {
   if (traps === 'off') return extensions;
   const firstOverruling = compilePatterns(notTrap);
   const spotChecks = new SpotChecks();
   const learnerOf = ({ lease, result }: Turn): TrapLearner => {
-    result.trapLearner ??= new TrapLearner(new TrapLedger(lease.traps), new Examiner(lookUp), spotChecks, Date.now);
+    result.trapLearner ??= new TrapLearner(
+      new TrapLedger(lease.traps),
+      new Examiner(lookUpAt(lease.host)),
+      spotChecks,
+      Date.now,
+    );
     return result.trapLearner;
   };
 

@@ -1,12 +1,11 @@
-import type { Redis } from 'ioredis';
-import { findCrawl } from '../../frontier/index.ts';
+import { findCrawl, type RedisClient } from '../../frontier/index.ts';
 import { type CrawlFolder, listLogs } from '../../storage/index.ts';
 import { crawlHandle } from '../crawl.ts';
 import { withRedis } from '../locate.ts';
 import { dismiss } from '../recover.ts';
 
 /** False if another process has set the crawl going. */
-async function dismissUnlessRunning(redis: Redis, folder: CrawlFolder): Promise<boolean> {
+async function dismissUnlessRunning(redis: RedisClient, folder: CrawlFolder): Promise<boolean> {
   const found = await findCrawl(redis, folder.name);
   if (found?.id !== folder.id) return true;
   if (found.state !== 'stopped') return false;

@@ -9,7 +9,7 @@ const FILE = '.kept-running';
 
 /** Stops the crawl that the last such coordinator left running, if this one is for another, and takes its place. */
 export async function replaceKeptCrawl(crawl: CrawlHandle, data: string, log: Logger): Promise<void> {
-  const { redis } = crawl.scripts;
+  const { redis } = crawl.partitions;
   const file = join(data, FILE);
   const [name, id] = (await readFile(file, 'utf8').catch(() => '')).split('\n');
   const kept = name && id !== crawl.id ? await findCrawl(redis, name) : undefined;

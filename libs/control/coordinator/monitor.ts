@@ -23,7 +23,7 @@ export class Monitor {
     this.crawl = crawl;
     this.folder = folder;
     this.onProgress = onProgress;
-    this.frontier = new Frontier(crawl.scripts);
+    this.frontier = new Frontier(crawl.partitions);
     this.heartbeat = new Heartbeat(crawl, 'coordinator');
   }
 

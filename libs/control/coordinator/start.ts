@@ -1,5 +1,4 @@
 // Brings a crawl's folder and its Redis state to the point where it can run, whether it is new or resumed.
-import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { sleep, UsageError, UserError } from '../../base/index.ts';
 import {
@@ -10,7 +9,14 @@ import {
   storedOptions,
   storeOptions,
 } from '../../config/index.ts';
-import { CrawlGone, type CrawlState, connectRedis, findCrawl, type PrivateRedis } from '../../frontier/index.ts';
+import {
+  CrawlGone,
+  type CrawlState,
+  connectRedis,
+  findCrawl,
+  type PrivateRedis,
+  type RedisClient,
+} from '../../frontier/index.ts';
 import { hostOf } from '../../model/index.ts';
 import {
   baselinesOf,
@@ -122,7 +128,7 @@ async function startRedis(folder: CrawlFolder, log: Logger, cleanups: Cleanups):
 }
 
 /** Says so when Redis goes away, and when it is back. */
-export function reportOutages(redis: Redis, log: Logger): void {
+export function reportOutages(redis: RedisClient, log: Logger): void {
   let isAway = false;
   redis.on('reconnecting', () => {
     if (!isAway) log.warn('Redis is away. Nothing is lost: the work goes on when it is back.');

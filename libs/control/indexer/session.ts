@@ -47,7 +47,7 @@ class IndexerSession {
   private async follow(): Promise<void> {
     const { crawl } = this.served;
     // A job stays active for the pass in hand, so that the wake-ups for its log do not pile up meanwhile.
-    const consumer = consumeQueue(crawl.scripts, 'index', 1, async () => {
+    const consumer = consumeQueue(crawl.partitions.home, 'index', 1, async () => {
       this.work.notify();
       await this.pass;
     });

@@ -23,6 +23,6 @@ async function* overruledUrls(crawl: CrawlHandle, folder: CrawlFolder, settings:
 /** Queues what was skipped as a trap, where --not-trap or --traps off now says otherwise. */
 export async function queueOverruled(crawl: CrawlHandle, folder: CrawlFolder, settings: Settings): Promise<void> {
   if (settings.traps === 'auto' && settings.notTrap.length === 0) return;
-  const store = new TrapStore(crawl.scripts);
+  const store = new TrapStore(crawl.partitions);
   for await (const urls of batched(overruledUrls(crawl, folder, settings))) await store.overrule(urls);
 }

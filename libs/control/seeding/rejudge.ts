@@ -71,7 +71,7 @@ export async function* rejudgedBatches(
   folder: CrawlFolder,
   settings: Settings,
 ): AsyncGenerator<FeedBatch> {
-  const frontier = new Frontier(crawl.scripts);
+  const frontier = new Frontier(crawl.partitions);
   try {
     const admission = new Admission(settings, scopeRules(settings), frontier);
     yield* admittedNow(folder, admission);

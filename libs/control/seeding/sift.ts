@@ -9,22 +9,24 @@ import { type FeedRequest, siftFeedOf } from './names.ts';
 
 /** A URL is logged before it leaves the queue, so a kill between the two costs only a repeated line. */
 export async function siftWaiting(
-  { scripts, inspection }: CrawlHandle,
+  { partitions, inspection }: CrawlHandle,
   folder: CrawlFolder,
   { settings, signal }: FeedRequest,
 ): Promise<void> {
   const id = newProcessId();
   const writer = new ArchiveWriter(folder, { writer: id, compress: settings.compress === 'gzip', software: SOFTWARE });
-  const stamp = { lease: `${id}.0`, leasedAt: await inspection.microseconds() };
   const feed = siftFeedOf(settings);
   const currentSettings = async (): Promise<Settings> => settingsOf((await inspection.snapshot()).options);
   try {
-    await new Waiting(scripts).sift({
-      refusalOf: dropRule(settings),
-      bandOf: bandRule(settings),
-      log: async (dropped) => void (await writer.write(dropped.map(captureOfDropped), stamp)),
-      holds: async () => !signal?.aborted && siftFeedOf(await currentSettings()) === feed,
-    });
+    for (const scripts of partitions.all) {
+      const stamp = { lease: `${id}.0`, leasedAt: await scripts.microseconds() };
+      await new Waiting(scripts).sift({
+        refusalOf: dropRule(settings),
+        bandOf: bandRule(settings),
+        log: async (dropped) => void (await writer.write(dropped.map(captureOfDropped), stamp)),
+        holds: async () => !signal?.aborted && siftFeedOf(await currentSettings()) === feed,
+      });
+    }
   } finally {
     await writer.close();
   }

@@ -65,11 +65,11 @@ class WorkerSession {
     const { crawl, folder, log } = options;
     this.options = options;
     this.heartbeat = heartbeat;
-    this.frontier = new Frontier(crawl.scripts);
+    this.frontier = new Frontier(crawl.partitions);
     this.fetcher = createFetcher({ dns: heartbeat.settings.dns });
     this.storage = new Storage(folder, heartbeat.id, heartbeat.settings, log);
     this.visits = new VisitLog(log);
-    this.indexQueue = openQueue<{ file: string }>(crawl.scripts, 'index');
+    this.indexQueue = openQueue<{ file: string }>(crawl.partitions.home, 'index');
     this.leases = new LeaseKeeper(heartbeat, {
       info: () => ({
         tabs: options.tabs,
@@ -124,9 +124,11 @@ class WorkerSession {
 
   private async serve(): Promise<void> {
     const { crawl, load, signal } = this.options;
-    const { redis } = crawl.scripts;
+    const { redis } = crawl.partitions;
     load.sessions++;
-    const consumer = consumeQueue<WakeUp>(crawl.scripts, 'turns', load.shareFor(0), (job) => this.accept(job.data));
+    const consumer = consumeQueue<WakeUp>(crawl.partitions.home, 'turns', load.shareFor(0), (job) =>
+      this.accept(job.data),
+    );
     const consumers = [consumer, ...this.consumeRenders()];
     // A Redis that restarts may have forgotten its last commits and leases, and give those hosts to others.
     const dropCaches = (): void => {
@@ -160,7 +162,9 @@ class WorkerSession {
   /** A renderer holds two turns a tab, as a turn spends much of its time waiting for its host. */
   private consumeRenders(): Worker<WakeUp, void>[] {
     const { crawl, tabs } = this.options;
-    return tabs ? [consumeQueue<WakeUp>(crawl.scripts, 'renders', 2 * tabs, (job) => this.accept(job.data))] : [];
+    return tabs
+      ? [consumeQueue<WakeUp>(crawl.partitions.home, 'renders', 2 * tabs, (job) => this.accept(job.data))]
+      : [];
   }
 
   private accept(wakeUp: WakeUp): Promise<void> {
@@ -225,9 +229,9 @@ class WorkerSession {
       onVisit: visits.onVisit,
       warn: sparingWarner(log),
     };
-    const traps = new TrapStore(crawl.scripts);
-    const learning = withTrapLearning(extensions, settings, (marks) => traps.hasMarks(marks));
-    return createTurnContext({ ...setup, extensions: learning }, services, new RobotsStore(crawl.scripts));
+    const traps = new TrapStore(crawl.partitions);
+    const learning = withTrapLearning(extensions, settings, (host) => (marks) => traps.hasMarks(host, marks));
+    return createTurnContext({ ...setup, extensions: learning }, services, new RobotsStore(crawl.partitions));
   }
 
   private async upkeep(): Promise<void> {
@@ -243,7 +247,7 @@ class WorkerSession {
       .takeGrown()
       .map((file) => ({ name: 'log', data: { file }, opts: { deduplication: { id: file, keepLastIfActive: true } } }));
     if (jobs.length === 0 || this.heartbeat.settings.noIndex) return;
-    await this.indexQueue.addBulk(jobs).catch(this.options.crawl.scripts.reportQueueError);
+    await this.indexQueue.addBulk(jobs).catch(this.options.crawl.partitions.home.reportQueueError);
   }
 
   private hear(message: string): void {

@@ -22,7 +22,7 @@ export const withoutCookies = (headers: Response['headers']): Response['headers'
 export async function handOver(visit: Visit, turn: Turn, store: SharedRenderState): Promise<VisitChange> {
   const { entry, response, unchanged } = visit;
   const isKept = response && !unchanged && Buffer.isBuffer(response.body) && response.body.length <= MAX_KEPT_BYTES;
-  if (isKept) await store.keepResponse(keyOf(entry), packed(response, turn));
+  if (isKept) await store.keepResponse(turn.lease.host, keyOf(entry), packed(response, turn));
   return { outcome: { outcome: 'handed-over' } };
 }
 
@@ -40,11 +40,11 @@ export const takeOver =
   (store: SharedRenderState): Step =>
   async ({ entry }, turn) => {
     if (!entry.needsBrowser) return undefined;
-    const kept = await store.takeResponse(keyOf(entry));
+    const kept = await store.takeResponse(turn.lease.host, keyOf(entry));
     const response = kept && unpacked(kept);
     if (!response) return undefined;
     await turn.beginVisit().catch(async (error: unknown) => {
-      await store.keepResponse(keyOf(entry), kept);
+      await store.keepResponse(turn.lease.host, keyOf(entry), kept);
       throw error;
     });
     return { response };

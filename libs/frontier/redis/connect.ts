@@ -2,6 +2,9 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import { describeRedis, optionsOf } from './address.ts';
 
+/** A connection to wherever a crawl's keys are. */
+export type RedisClient = Redis;
+
 /** No connection to Redis could be made or kept. */
 export class RedisUnreachable extends UserError {}
 

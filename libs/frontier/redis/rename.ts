@@ -1,8 +1,8 @@
-import type { Redis } from 'ioredis';
 import { CRAWLS_KEY, prefixOf } from '../keys.ts';
+import type { RedisClient } from './connect.ts';
 
 /** Gives all of a crawl's keys another name in one transaction. No process may be serving the crawl. */
-export async function renameCrawl(redis: Redis, from: string, to: string): Promise<void> {
+export async function renameCrawl(redis: RedisClient, from: string, to: string): Promise<void> {
   const prefix = prefixOf(from);
   const keys = new Set<string>();
   // A folder's name may hold what a pattern would act on.

@@ -43,13 +43,13 @@ export const weighFrontier = (count) =>
     try {
       await redis.config('SET', 'appendonly', 'no');
       const info = async (field) => new RegExp(`^${field}:(.*)`, 'm').exec(await redis.info())[1];
-      const { steering, scripts } = crawlHandle(redis, { name: 'bench', id: 'bench' });
+      const { steering, partitions } = crawlHandle(redis, { name: 'bench', id: 'bench' });
       await steering.create();
       await steering.change({ terms: termsOf({}) });
       const [empty, emptyRss] = [await info('used_memory'), await info('used_memory_rss')];
       const urls = await fill(steering, count);
       const [full, fullRss] = [await info('used_memory'), await info('used_memory_rss')];
-      for await (const keys of redis.scanStream({ match: `${scripts.keys.queue}*`, count: 5000 })) {
+      for await (const keys of redis.scanStream({ match: `${partitions.home.keys.queue}*`, count: 5000 })) {
         if (keys.length > 0) await redis.del(keys);
       }
       const seen = await info('used_memory');

@@ -60,7 +60,7 @@ let crawls = 0;
 async function crawlWith(paths, options = {}) {
   const { client } = server;
   const crawl = crawlHandle(client, { name: `c${crawls++}`, id: 'id' });
-  const frontier = new Frontier(crawl.scripts);
+  const frontier = new Frontier(crawl.partitions);
   onTestFinished(() => frontier.close());
   await crawl.steering.create();
   await crawl.steering.change({ terms: termsOf(options), seedFiles: ['f'], state: 'running', from: ['stopped'] });
@@ -68,7 +68,7 @@ async function crawlWith(paths, options = {}) {
   const info = { role: 'worker', machine: 'm', pid: 1 };
   await crawl.processes.heartbeat('w', { info, isJoining: true, tokens: [], revision: 0 });
   await frontier.sweep('w', false);
-  const { keys } = crawl.scripts;
+  const { keys } = crawl.partitions.home;
   const wake = async (slot = 0) => ({
     host: 'a.test',
     slot,

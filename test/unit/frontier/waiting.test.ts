@@ -47,12 +47,12 @@ async function crawlWith(entries) {
   const { client } = server;
   const folder = await CrawlFolder.create(directory, `c${crawls++}`);
   const crawl = crawlHandle(client, folder);
-  const frontier = new Frontier(crawl.scripts);
+  const frontier = new Frontier(crawl.partitions);
   onTestFinished(() => frontier.close());
   await crawl.steering.create();
   await crawl.steering.change({ terms: termsOf({ delay: 0 }), seedFiles: ['f'], state: 'running', from: ['stopped'] });
   await crawl.steering.seed(linksTo(entries), { done: 'f' });
-  const { keys } = crawl.scripts;
+  const { keys } = crawl.partitions.home;
   let leases = 0;
   async function lease() {
     const info = { role: 'worker', machine: 'm', pid: 1 };
@@ -137,10 +137,11 @@ test('an exclude drops what waits in any lane or for a retry, keeps the order, a
 
 test('an exclude that is cut off between the log and Redis is completed by a resume, and counted once', async () => {
   const { crawl, folder, counts, skipped } = await crawlWith([entry('a'), entry('b')]);
-  const run = crawl.scripts.run.bind(crawl.scripts);
-  crawl.scripts.run = (script, args) => (script === 'sift' ? Promise.reject(new Error('cut')) : run(script, args));
+  const run = crawl.partitions.home.run.bind(crawl.partitions.home);
+  crawl.partitions.home.run = (script, args) =>
+    script === 'sift' ? Promise.reject(new Error('cut')) : run(script, args);
   await expect(changeExcludes(crawl, folder, { add: ['/a'] })).rejects.toThrow('cut');
-  crawl.scripts.run = run;
+  crawl.partitions.home.run = run;
   expect(await crawl.inspection.snapshot()).toMatchObject({ isSeeding: true, counts: { queued: 2 } });
   await addSeeds(crawl, folder);
   expect(await counts()).toMatchObject({ queued: 1, skipped: 1 });
