@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { codeOf, UserError } from '../../base/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
-import { type Sql, SqliteConnection } from './connection.ts';
+import { type Sql, SqliteConnection } from '../../storage/sqlite/connection.ts';
 import { explainIndexError, isBusy } from './errors.ts';
 import { INDEX_FORMAT, SCHEMA } from './schema.ts';
 
