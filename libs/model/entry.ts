@@ -1,5 +1,6 @@
 import type { Refusal, SkipReason } from './outcome.ts';
 import type { EarlierPointer, PageRecord } from './record.ts';
+import type { VisitState } from './revisit.ts';
 import { fingerprint, normalForm } from './url/index.ts';
 
 /** A page that a rule's `next` led to is read by that rule, even if it does not match. */
@@ -22,6 +23,8 @@ export interface Carried {
   /** The fingerprints of the redirects that led here. */
   readonly chain?: readonly string[] | undefined;
   readonly paging?: Paging | undefined;
+  /** It was found by way of a revisit, so the first round did not have it. */
+  readonly isNew?: true | undefined;
 }
 
 /** The parts of a host's queue, in the order in which they are taken. */
@@ -31,12 +34,22 @@ export type Band = (typeof BANDS)[number];
 /** The lower it is, the sooner the entry is taken. */
 export const bandNumberOf = ({ band = 'normal' }: Pick<QueueEntry, 'band'>): number => BANDS.indexOf(band);
 
+/** What a worker needs to know of a URL to revisit it. */
+export interface DueVisit {
+  /** The latest version, less what is large and not compared. */
+  readonly version: LoggedRecord;
+  /** Undefined before the first revisit. */
+  readonly state?: VisitState | undefined;
+}
+
 /** What an entry holds only while it waits. */
 export interface Transient {
   /** `normal`, unless it says otherwise. */
   readonly band?: Band | undefined;
   /** Its latest record in a baseline and, if that is a revisit, the one with the body. */
   readonly prior?: readonly EarlierPointer[] | undefined;
+  /** The crawl has a version of it, and asks again to see whether that has changed. */
+  readonly revisit?: DueVisit | undefined;
   /** Its URL was fetched earlier in its chain of redirects, and this fetch supersedes that one. */
   readonly isRefetch?: true | undefined;
   /** It waits in its host's lane for renderers. */
@@ -58,7 +71,7 @@ export interface Candidate extends QueueEntry {
   readonly isInSitemap?: true | undefined;
 }
 
-/** A page record as it is logged. `carried` and `link` are Weft's own, and no export shows them. */
+/** A page record as it is logged. `carried`, `link` and `visited` are Weft's own, and no export shows them. */
 export interface LoggedRecord extends PageRecord {
   readonly carried?: Carried;
   /** What else is needed to judge a link again. `refusedFor` is a step's reason, such as `nofollow`. */
@@ -71,12 +84,14 @@ export interface LoggedRecord extends PageRecord {
   };
   /** The rules that the page was read by, so that an export can tell when they have changed. */
   readonly ruled?: { readonly stamp: string; readonly paging?: Paging };
+  /** Set on the line of a revisit. */
+  readonly visited?: VisitState;
 }
 
 /** What a log line keeps of an entry. `entryOf` reverses it. */
 export function loggedFieldsOf(entry: QueueEntry): Provenance & Pick<LoggedRecord, 'carried'> {
-  const { url, depth, seed, via, anchor, post, kind, isSchemeGuessed, chain, paging } = entry;
-  const carried: Record<keyof Carried, unknown> & Carried = { kind, isSchemeGuessed, chain, paging };
+  const { url, depth, seed, via, anchor, post, kind, isSchemeGuessed, chain, paging, isNew } = entry;
+  const carried: Record<keyof Carried, unknown> & Carried = { kind, isSchemeGuessed, chain, paging, isNew };
   const carries = Object.values(carried).some((value) => value !== undefined);
   return { url, depth, seed, via, anchor, ...(post && { post }), ...(carries && { carried }) };
 }

@@ -31,6 +31,9 @@ export interface UnreadValues {
   readonly example: string;
 }
 
+export const CHANGE_KINDS = ['added', 'changed', 'gone'] as const;
+export type ChangeKind = (typeof CHANGE_KINDS)[number];
+
 /** What became of one URL: a line of the JSONL export. */
 export interface PageRecord {
   readonly url: string;
@@ -90,6 +93,8 @@ export interface PageRecord {
   readonly external?: true;
   /** Set where the request was a POST. A URL has a record for each body that was sent to it. */
   readonly post?: Post | undefined;
+  /** How this version differs from the one before it. Only a crawl with --recrawl has it, and not in its first round. */
+  readonly change?: ChangeKind;
   readonly fields?: Readonly<Record<string, unknown>>;
   readonly unreadValues?: readonly UnreadValues[];
 }
@@ -117,6 +122,8 @@ export const BLANK_RECORD: PageRecord = {
 
 export const isSuccess = ({ status }: Pick<PageRecord, 'status'>): boolean =>
   status !== null && status >= 200 && status < 300;
+
+export const isNotFound = ({ status }: Pick<PageRecord, 'status'>): boolean => status === 404 || status === 410;
 
 /** The site would not let the crawler in. */
 export const isTurnedAway = ({ status, reason }: Pick<PageRecord, 'status' | 'reason'>): boolean =>

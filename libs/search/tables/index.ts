@@ -1,4 +1,4 @@
-export type { Sql } from '../../storage/sqlite/connection.ts';
+export type { Sql } from '../../storage/sqlite/index.ts';
 export { IndexDiskError } from './errors.ts';
 export { IndexFile } from './file.ts';
 export { hostWord } from './schema.ts';

@@ -1,7 +1,10 @@
 import type { LoggedRecord } from '../../model/index.ts';
 
-/** A refusal is a link that was never queued, or was dropped from the queue. robots.txt and sitemaps are archived, but are not pages. */
-export type LogKind = 'page' | 'refusal' | 'robots' | 'sitemap';
+/**
+ * A refusal is a link that was never queued, or was dropped from the queue. robots.txt and sitemaps are archived, but
+ * are not pages. A visit is a revisit that brought no new version, and is never the line that counts for its URL.
+ */
+export type LogKind = 'page' | 'refusal' | 'robots' | 'sitemap' | 'visit';
 
 /** The lease under which a line was written. `leasedAt` is Redis's clock in microseconds, and orders a URL's lines. */
 export interface LeaseStamp {
@@ -27,7 +30,7 @@ export interface PlacedLine extends LogSpan {
 export const sizeOfSpans = (spans: readonly LogSpan[]): number =>
   spans.reduce((sum, { start, end }) => sum + end - start, 0);
 
-export function recordOf({ kind, key, lease, leasedAt, carried, link, ...record }: LogLine): LoggedRecord {
+export function recordOf({ kind, key, lease, leasedAt, carried, link, visited, ...record }: LogLine): LoggedRecord {
   return record;
 }
 
