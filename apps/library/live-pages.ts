@@ -1,4 +1,5 @@
-import { KeyTable, sleep, UserError, unlessAborted } from '../../libs/base/index.ts';
+import { sleep, UserError, unlessAborted } from '../../libs/base/index.ts';
+import { KeyTable } from '../../libs/base/tables/index.ts';
 import type { StartedCrawl } from '../../libs/control/coordinator/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
 import { type CrawlFolder, followRecords, LogView, recordOf, throwIfDamaged } from '../../libs/storage/index.ts';

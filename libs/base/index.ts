@@ -1,5 +1,5 @@
 export * from './errors.ts';
 export * from './glob.ts';
-export * from './key-table.ts';
+export * from './key-set.ts';
 export * from './terminal.ts';
 export * from './waiting.ts';

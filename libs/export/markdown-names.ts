@@ -1,5 +1,6 @@
 // The files of a Markdown export, and the links between them.
 import { posix } from 'node:path';
+import { StringTable } from '../base/tables/index.ts';
 import type { PageContent } from '../content/readers/index.ts';
 import type { PageRecord } from '../model/index.ts';
 import { FileNamer } from './names.ts';
@@ -26,18 +27,18 @@ export class MarkdownNamer {
 
 /** Knows every page's file before any is written, so that a link can lead to a later one. */
 export class MarkdownLinks {
-  /** Undefined for a page that is left out as a copy. */
-  private readonly names = new Map<string, string | undefined>();
+  /** Null for a page that is left out as a copy. */
+  private readonly names = new StringTable<string | null>();
   /** The first file of each folder's own page. */
-  private readonly folderNames = new Map<string, string>();
-  private readonly redirects = new Map<string, string>();
+  private readonly folderNames = new StringTable();
+  private readonly redirects = new StringTable();
 
   addRedirect({ url, location }: PageRecord): void {
     if (location) this.redirects.set(url, location);
   }
 
   addPage(url: string, name: string | undefined): void {
-    this.names.set(url, name);
+    this.names.set(url, name ?? null);
     const folder = withoutIndexFile(url);
     if (name && folder.endsWith('/') && !this.folderNames.has(folder)) this.folderNames.set(folder, name);
   }
@@ -47,7 +48,7 @@ export class MarkdownLinks {
   }
 
   nameOf(url: string): string | undefined {
-    return this.names.get(url);
+    return this.names.get(url) ?? undefined;
   }
 
   /** The link as written in the file `from`: relative if it leads to an exported page, and else as it is. */

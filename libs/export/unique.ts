@@ -1,6 +1,5 @@
 // `--unique`: one page of each group of copies, chosen among those that the other filters let through.
-import { hash } from 'node:crypto';
-import { KeyTable } from '../base/index.ts';
+import { hashKey, KeyTable } from '../base/tables/index.ts';
 import { canonicalRank, isSuccess, type PageRecord } from '../model/index.ts';
 import type { ExportOptions } from './job.ts';
 
@@ -12,14 +11,12 @@ interface Place {
   readonly rank: bigint;
 }
 
-const keyOfGroup = (name: string): bigint => hash('sha256', name, 'buffer').readBigInt64BE();
-
 function placeByContent(record: PageRecord): Place | undefined {
   const digest = record.contentDigest ?? record.digest;
-  return digest ? { group: keyOfGroup(digest), rank: BigInt(canonicalRank(record)) } : undefined;
+  return digest ? { group: hashKey(digest), rank: BigInt(canonicalRank(record)) } : undefined;
 }
 
-/** Is shown all the candidates, and then asked about each. It takes 16 bytes a cell for each group. */
+/** Is shown all the candidates, and then asked about each. */
 export class UniquePages {
   private readonly bestRanks = new KeyTable();
   private readonly placeAmongCopies: ExportOptions['placeAmongCopies'];
@@ -51,7 +48,7 @@ export class UniquePages {
   private placesOf(record: PageRecord): Place[] {
     if (!isSuccess(record)) return [];
     const indexed = this.placeAmongCopies?.(record.url);
-    const byIndex = indexed && { group: keyOfGroup(String(indexed.group)), rank: BigInt(indexed.rank) };
+    const byIndex = indexed && { group: hashKey(String(indexed.group)), rank: BigInt(indexed.rank) };
     return [byIndex, placeByContent(record)].filter((place) => place !== undefined);
   }
 }

@@ -1,7 +1,7 @@
 /** What changed between two crawls of the same site, from their folders alone. */
 
 import { hash } from 'node:crypto';
-import { KeyTable } from '../../base/index.ts';
+import { KeyTable } from '../../base/tables/index.ts';
 import type { PageRecord } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { hasDamage, readRecords } from '../../storage/index.ts';

@@ -1,7 +1,6 @@
 // Whether the fragment of each link names a place on its page, by the rules of a browser.
-import { hash } from 'node:crypto';
 import { unescape as percentDecode } from 'node:querystring';
-import { KeyTable } from '../../base/index.ts';
+import { hashKey, KeyTable, StringTable } from '../../base/tables/index.ts';
 import type { FragmentLink, PageAnchors } from '../../content/index.ts';
 import { EMAIL_PLACEHOLDER_PATH, fingerprint, isHttp, isSuccess, withoutFragment } from '../../model/index.ts';
 import {
@@ -36,13 +35,13 @@ function idsNamedBy(fragment: string): string[] {
   return /^(?:top$|$|[/!])/i.test(decoded) ? [] : [written, decoded];
 }
 
-const keyOfAnchor = (page: bigint, id: string): bigint => hash('sha256', `${page}#${id}`, 'buffer').readBigInt64BE();
+const keyOfAnchor = (page: bigint, id: string): bigint => hashKey(`${page}#${id}`);
 
 /** A page that only sends its visitor on may pass the fragment along. */
 const mayLackAnchors = (line: LogLine, { refreshes }: PageAnchors): boolean =>
   Boolean(refreshes || line.truncated || line.needsBrowser || line.renderCut);
 
-/** Memory grows only with the distinct fragments that lead to other pages, for which the pages are read again. */
+/** It notes only the distinct fragments that lead to other pages, for which the pages are read again. */
 export class FragmentCheck {
   private readonly folder: CrawlFolder;
   private readonly targets: LinkTargets;
@@ -50,7 +49,7 @@ export class FragmentCheck {
   private readonly pages = new KeyTable();
   private readonly anchors = new KeyTable();
   /** By the fingerprint of a redirect: the fragment of its Location, which replaces that of the link. */
-  private readonly replacements = new Map<bigint, string>();
+  private readonly replacements = new StringTable();
 
   constructor(folder: CrawlFolder, targets: LinkTargets, lines: () => AsyncIterable<LogLine>) {
     this.folder = folder;
@@ -83,7 +82,7 @@ export class FragmentCheck {
     const written = message?.headers.get('location')?.[0] ?? '';
     if (!written.includes('#')) return;
     const location = URL.parse(Buffer.from(written, 'latin1').toString(), line.url);
-    if (location) this.replacements.set(BigInt(line.key), location.hash.slice(1));
+    if (location) this.replacements.set(line.key, location.hash.slice(1));
   }
 
   private async noteWanted(line: LogLine): Promise<void> {
@@ -111,7 +110,7 @@ export class FragmentCheck {
     if (!isHttp(url) || url.endsWith(EMAIL_PLACEHOLDER_PATH)) return { page, ids: [] };
     if (url === withoutFragment(from.url)) return { page, ids: idsNamedBy(fragment) };
     let last = fragment;
-    for (page of this.targets.hopsFrom(BigInt(fingerprint(url)))) last = this.replacements.get(page) ?? last;
+    for (page of this.targets.hopsFrom(BigInt(fingerprint(url)))) last = this.replacements.get(String(page)) ?? last;
     return { page, ids: idsNamedBy(last) };
   }
 

@@ -2,6 +2,7 @@
 
 import { type CrawlFolder, type LogLine, readRecords } from '../../storage/index.ts';
 import { seedReports } from '../seed-report/index.ts';
+import { StringCounter } from '../string-counter.ts';
 import { FragmentCheck } from './fragments.ts';
 import { storedLinks } from './sources.ts';
 import { LinkTargets } from './targets.ts';
@@ -33,11 +34,10 @@ async function* pagesAndSitemaps(folder: CrawlFolder, signal?: AbortSignal): Asy
 }
 
 async function* brokenSeeds(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<BrokenLink> {
-  const listed = new Set<string>();
+  const listed = new StringCounter();
   for await (const { row, end } of seedReports(folder, signal)) {
     const finding = end && findingOf(end);
-    if (!finding || !row.url || listed.has(row.url)) continue;
-    listed.add(row.url);
+    if (!finding || !row.url || listed.add(row.url) > 1) continue;
     yield { from: '', to: row.url, anchor: '', ...finding };
   }
 }

@@ -1,4 +1,4 @@
-import { KeyTable } from '../../base/index.ts';
+import { KeyTable } from '../../base/tables/index.ts';
 import { EMAIL_PLACEHOLDER_PATH, fingerprint } from '../../model/index.ts';
 import type { LogLine } from '../../storage/index.ts';
 import { type Finding, findingOf } from './verdict.ts';

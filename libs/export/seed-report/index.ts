@@ -4,6 +4,7 @@ import { isHtml } from '../../content/index.ts';
 import { isSuccess } from '../../model/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import { readRecords, type StoredSeed, seedRows } from '../../storage/index.ts';
+import { StringCounter } from '../string-counter.ts';
 import { type ChainEnd, RedirectChains } from './redirect-chains.ts';
 
 export interface SeedReport {
@@ -14,21 +15,21 @@ export interface SeedReport {
   readonly pages: number;
 }
 
-/** A report for each row, in order. Beside what reading the records takes, memory grows only with the rows. */
+/** A report for each row, in order. */
 export async function* seedReports(folder: CrawlFolder, signal?: AbortSignal): AsyncGenerator<SeedReport> {
   const chains = new RedirectChains();
-  const pages = new Map<string, number>();
+  const pages = new StringCounter();
   for await (const line of readRecords(folder)) {
     signal?.throwIfAborted();
     const { outcome, contentType, external, seed } = line;
     const isPage = outcome === 'fetched' && isSuccess(line) && !external && !line.asset;
-    if (isPage && isHtml(contentType)) pages.set(seed, (pages.get(seed) ?? 0) + 1);
+    if (isPage && isHtml(contentType)) pages.add(seed);
     if (line.depth === 0) chains.note(line);
   }
   for await (const { url } of seedRows(folder)) if (url) chains.want(url);
   await chains.complete(folder, signal);
   for await (const row of seedRows(folder)) {
     const { url } = row;
-    yield { row, end: url ? chains.endOf(url) : undefined, pages: pages.get(url ?? '') ?? 0 };
+    yield { row, end: url ? chains.endOf(url) : undefined, pages: url ? pages.countOf(url) : 0 };
   }
 }

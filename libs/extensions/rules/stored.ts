@@ -1,4 +1,5 @@
 import { UserError } from '../../base/index.ts';
+import { hashKey, KeyTable } from '../../base/tables/index.ts';
 import { type Rule, settingsOf, storedOptions } from '../../config/index.ts';
 import type { Document } from '../../content/document/index.ts';
 import type { LoggedRecord, PageRecord } from '../../model/index.ts';
@@ -56,17 +57,13 @@ export class StoredRules {
   }
 
   private async *distinctEdges(records: Records): AsyncGenerator<[from: string, to: string]> {
-    // Targets are numbered, so that each name is held once however many edges end at it.
-    const targetIds = new Map<string, number>();
-    const targetsBySource = new Map<string, Set<number>>();
+    const given = new KeyTable();
     for await (const stored of records) {
       const { record, matches } = await this.refresh(stored);
       for (const [from, to] of edgesOf(matches, record.fields ?? {})) {
-        const targets = targetsBySource.get(from) ?? new Set<number>();
-        const id = targetIds.get(to) ?? targetIds.size;
-        if (targets.has(id)) continue;
-        targetIds.set(to, id);
-        targetsBySource.set(from, targets.add(id));
+        const edge = hashKey(JSON.stringify([from, to]));
+        if (given.get(edge)) continue;
+        given.set(edge, 1n);
         yield [from, to];
       }
     }

@@ -1,6 +1,14 @@
 /** Reading the page logs. Only this folder knows which leases are void, and which of a URL's lines counts. */
 export { type Checkpoint, type LatestLine, LogFollower, type VoidedLine } from './follower.ts';
-export { FETCHED_KINDS, findPosts, findRecord, findRecords, followRecords, readRecords } from './latest.ts';
+export {
+  FETCHED_KINDS,
+  findPosts,
+  findRecord,
+  findRecords,
+  followRecords,
+  readRecords,
+  scanRecords,
+} from './latest.ts';
 export { noteCommittedLengths } from './lengths.ts';
 export {
   type LeaseStamp,

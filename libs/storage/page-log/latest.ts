@@ -48,15 +48,19 @@ export async function* followRecords(views: AsyncIterable<LogView>): AsyncGenera
 }
 
 /** The lines of a few fingerprints, sitemaps and refusals included. The last one given for a key counts. */
-export async function* findRecords(
+export const findRecords = (folder: CrawlFolder, keys: ReadonlySet<string>): AsyncGenerator<LogLine> =>
+  scanRecords(folder, (key) => keys.has(key));
+
+/** As `findRecords`, for any number of fingerprints. It reads all the logs. */
+export async function* scanRecords(
   folder: CrawlFolder,
-  keys: ReadonlySet<string>,
+  isWanted: (key: string) => boolean,
   signal?: AbortSignal,
 ): AsyncGenerator<LogLine> {
   const view = await LogView.of(folder);
   const follower = new LogFollower(new MemoryCheckpoint());
   for await (const batch of view.read({ kinds: OUTCOME_KINDS, signal })) {
-    const lines = batch.lines.filter(({ line }) => keys.has(line.key));
+    const lines = batch.lines.filter(({ line }) => isWanted(line.key));
     for (const { placed } of follower.advance({ ...batch, lines })) yield placed.line;
   }
 }

@@ -1,4 +1,4 @@
-import { KeyTable } from '../../base/index.ts';
+import { KeyTable } from '../../base/tables/index.ts';
 import type { Checkpoint, LatestLine, VoidedLine } from './follower.ts';
 import { type LogLine, type PlacedLine, rankOf } from './line.ts';
 

@@ -1,5 +1,5 @@
 // A link that was logged as refused may be queued all the same, and only Redis knows. This list tells the folder's readers.
-import { KeyTable } from '../../base/index.ts';
+import { KeyTable } from '../../base/tables/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import type { LogLine } from './line.ts';
 

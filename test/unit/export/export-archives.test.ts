@@ -112,9 +112,9 @@ describe.each([true, false])('from a crawl with compress %s', (compress) => {
   });
 });
 
-test('a line sorter sorts lines across its files', async () => {
+test.each([500, 20])('a line sorter sorts lines across files of %i characters', async (size) => {
   const lines = Array.from({ length: 1000 }, (_, n) => `墙 ${(n * 7919) % 400}`);
-  const sorter = new LineSorter(join(await scratchFolder(), 'run'), 500);
+  const sorter = new LineSorter(join(await scratchFolder(), 'run'), size);
   for (const line of lines) await sorter.add(line);
   expect(await text(sorter.sorted())).toBe(`${lines.sort().join('\n')}\n`);
 });
