@@ -15,7 +15,14 @@ import {
   type Status,
   withCrawl,
 } from '../../libs/control/index.ts';
-import { connectRedis, findCrawl, listCrawls, type RedisClient, type Snapshot } from '../../libs/frontier/index.ts';
+import {
+  type CrawlChange,
+  connectRedis,
+  findCrawl,
+  listCrawls,
+  type RedisClient,
+  type Snapshot,
+} from '../../libs/frontier/index.ts';
 import { CrawlFolder, listFolders } from '../../libs/storage/index.ts';
 import { HttpError } from './http-error.ts';
 
@@ -110,6 +117,14 @@ export class Crawls {
 
   snapshot(name: string): Promise<Snapshot> {
     return this.ask(name, 'snapshot', ({ inspection }) => inspection.snapshot());
+  }
+
+  /** Pauses or stops the crawl. That needs no owner, so it waits behind no other change. */
+  async halt(name: string, change: Pick<CrawlChange, 'state' | 'from'>): Promise<void> {
+    await this.reach(name, ({ crawl }) => crawl.steering.change(change));
+    // The change may have gone to a Redis that was started for a question, whose answer is now old.
+    await this.lastIdleRead;
+    this.idleCrawls.delete(name);
   }
 
   /** Runs `use` on the crawl, starting its private Redis for a moment if need be. */

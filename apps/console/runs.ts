@@ -2,8 +2,8 @@
 
 import { messageOf, onAbort } from '../../libs/base/index.ts';
 import type { CrawlOptions } from '../../libs/config/index.ts';
-import { type Cleanups, coordinate, startCrawl } from '../../libs/control/coordinator/index.ts';
-import { addSeeds, type CrawlHandle, removeEverywhere, requireFolder } from '../../libs/control/index.ts';
+import { type Cleanups, cleanUp, coordinate, startCrawl } from '../../libs/control/coordinator/index.ts';
+import { addSeeds, type CrawlHandle, removeEverywhere, requireFolder, steerCrawl } from '../../libs/control/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Crawls } from './crawls.ts';
 import { HttpError } from './http-error.ts';
@@ -48,14 +48,16 @@ export class Runs {
   /** Makes a change. If that sets a crawl going that nothing runs, it is run here. */
   steer<T>(name: string, change: (crawl: CrawlHandle, folder: CrawlFolder) => Promise<T>): Promise<T> {
     return this.oneAtATime(name, async () => {
-      const { result, isIdle, state } = await this.crawls.reach(name, async (reached) => {
-        const changed = await change(reached.crawl, requireFolder(reached));
-        const { state } = await reached.crawl.inspection.snapshot();
-        return { result: changed, isIdle: reached.isIdle, state };
-      });
-      if (!isIdle || state !== 'running') return result;
+      await this.crawls.mustExist(name);
+      const { result, isIdle, snapshot } = await steerCrawl(this.setup.machine, name, async (located) => ({
+        result: await change(located.crawl, requireFolder(located)),
+        snapshot: await located.crawl.inspection.snapshot(),
+        isIdle: located.isIdle,
+      }));
+      if (!isIdle || snapshot.state !== 'running') return result;
       await this.running.get(name);
-      await this.runHere(name, await this.optionsOf(name));
+      // From Redis, since the folder does not keep secrets.
+      await this.runHere(name, { ...snapshot.options, name });
       return result;
     });
   }
@@ -85,11 +87,6 @@ export class Runs {
     return result;
   }
 
-  /** From Redis, since the folder does not keep secrets. */
-  private async optionsOf(name: string): Promise<CrawlOptions> {
-    return { ...(await this.crawls.snapshot(name)).options, name };
-  }
-
   private async seed(given: CrawlOptions): Promise<void> {
     const { machine, log } = this.setup;
     const cleanups: Cleanups = [];
@@ -97,7 +94,7 @@ export class Runs {
       const request = { ...machine, given, log, isExclusive: false, opens: mayOpenPrivateHost(this.setup) };
       await (await startCrawl(request, cleanups)).seed(this.gently.signal);
     } finally {
-      for (const cleanup of cleanups.reverse()) await cleanup();
+      await cleanUp(cleanups);
     }
   }
 
@@ -105,12 +102,12 @@ export class Runs {
   private runHere(name: string, given: CrawlOptions): Promise<void> {
     const { machine, log } = this.setup;
     return new Promise((onStart, onFailure) => {
-      const run = async (options: CrawlOptions): Promise<void> => {
+      const run = async (): Promise<void> => {
         const ending = await coordinate({
           data: machine.data,
           redis: undefined,
           store: machine.store,
-          given: options,
+          given,
           log,
           local: machine,
           opens: mayOpenPrivateHost(this.setup),
@@ -118,12 +115,10 @@ export class Runs {
           stop: { gently: AbortSignal.any([this.gently.signal]), now: AbortSignal.any([this.now.signal]) },
           listener: { onStart: () => onStart() },
         });
-        // It may have been set going again while its processes were leaving.
-        if (ending?.status?.state === 'running' && !this.gently.signal.aborted) return run(await this.optionsOf(name));
         log.info(`${name} is ${ending?.state ?? 'stopped'}.`);
       };
       log.info(`Running ${name}.`);
-      const ended = run(given).then(onStart, (error: unknown) => {
+      const ended = run().then(onStart, (error: unknown) => {
         log.error({ crawl: name }, messageOf(error));
         onFailure(error);
       });

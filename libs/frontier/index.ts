@@ -24,6 +24,7 @@ export type { HostClaim } from './shared-pace.ts';
 export {
   type Changed,
   type CheckedUrl,
+  type CrawlChange,
   type CrawlState,
   type CrawlTerms,
   type FoundCrawl,

@@ -10,10 +10,12 @@ import {
   filesOf,
   givenSeeds,
   type LocatedCrawl,
+  limitReached,
   PRIVATE_DIRECTORY,
   removeEverywhere,
   requireFolder,
   retryFailures,
+  steerCrawl,
   withCrawl,
 } from '../../../libs/control/index.ts';
 import type { CrawlState } from '../../../libs/frontier/index.ts';
@@ -30,7 +32,10 @@ async function howToRun(
   { machine }: Pick<CommandContext, 'machine'>,
   { crawl, isIdle }: LocatedCrawl,
 ): Promise<string> {
-  const { state } = await crawl.inspection.snapshot();
+  const snapshot = await crawl.inspection.snapshot();
+  const { state, counts } = snapshot;
+  const limit = counts.queued ? limitReached(snapshot) : null;
+  if (limit) return ` It is at its limit, and fetches nothing until you raise --${limit}.`;
   const isServed = !isIdle && (await crawl.processes.alive()).some(({ role }) => role === 'worker');
   if (state === 'finished' || (state === 'running' && isServed)) return '';
   if (state === 'paused' && isServed) return ` It is paused: ${commandLine(machine, 'resume', crawl.name)}`;
@@ -47,7 +52,7 @@ export const pause: CommandAction = async ({ args: [name], machine }) =>
   print(`${await withCrawl(machine, name, ({ crawl }) => changeState(crawl, 'paused', ['running']))}\n`);
 
 export const resume: CommandAction = async (context) => {
-  const text = await withCrawl(context.machine, context.args[0], async (located) => {
+  const text = await steerCrawl(context.machine, context.args[0], async (located) => {
     const { crawl, folder, isIdle } = located;
     if (folder) await addSeeds(crawl, folder);
     const sentence = isIdle
@@ -80,7 +85,7 @@ export const add: CommandAction<Pick<typeof CRAWL_OPTIONS, 'seedsFile' | 'seedsC
   if (!seeds) throw new UsageError('Give the URLs to add, or --seeds-file.');
   await storeSeeds(await openFolder(machine.data, name, machine.store), seeds.rows);
   return print(
-    await withCrawl(machine, name, async (located) => {
+    await steerCrawl(machine, name, async (located) => {
       const added = await addSeeds(located.crawl, requireFolder(located));
       return machine.json
         ? jsonLine({ added })
@@ -93,7 +98,7 @@ export const exclude: CommandAction<typeof EXCLUDE_OPTIONS> = async (context) =>
   const { args, machine, options } = context;
   const [name, ...patterns] = args;
   if (options.undo && patterns.length === 0) throw new UsageError('Give the patterns to take back.');
-  const text = await withCrawl(machine, name, async (located) => {
+  const text = await steerCrawl(machine, name, async (located) => {
     const { crawl } = located;
     if (patterns.length === 0) {
       const listed = settingsOf((await crawl.inspection.snapshot()).options).exclude;
@@ -114,7 +119,7 @@ export const set: CommandAction = async (context) => {
   const { args, machine, flags } = context;
   const given = givenOptions(SET_OPTIONS, flags, {});
   if (Object.keys(given).length === 0) throw new UsageError('Give an option to change, such as --max-depth 5.');
-  const text = await withCrawl(machine, args[0], async (located) => {
+  const text = await steerCrawl(machine, args[0], async (located) => {
     await changeOptions(located.crawl, requireFolder(located), given);
     const { queued = 0 } = (await located.crawl.inspection.snapshot()).counts;
     return `Changed. ${located.crawl.name} has ${plural(queued, 'URL')} waiting.${await howToRun(context, located)}\n`;
@@ -129,7 +134,7 @@ export const retry: CommandAction<typeof RETRY_OPTIONS> = async (context) => {
     options,
   } = context;
   return print(
-    await withCrawl(machine, name, async (located) => {
+    await steerCrawl(machine, name, async (located) => {
       const queued = await retryFailures(located.crawl, options);
       return machine.json
         ? jsonLine({ queued })

@@ -27,7 +27,7 @@ const stateRoute = (verb: string, summary: string, state: CrawlState, from: read
     summary,
     output: schemas.status,
     async handle({ name }, { crawls }) {
-      await crawls.reach(name, ({ crawl }) => crawl.steering.change({ state, from }));
+      await crawls.halt(name, { state, from });
       return crawls.status(name);
     },
   });

@@ -5,10 +5,11 @@ import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
 import { noteWaiting } from '../waiting-list.ts';
-import { type IndexedPages, indexAlongside, reportIndexing } from './indexing.ts';
+import { type IndexedPages, LocalIndexing, reportIndexing } from './indexing.ts';
 import { replaceKeptCrawl } from './keep-running.ts';
+import { untilAtRest } from './life.ts';
 import { Monitor } from './monitor.ts';
-import { type Cleanups, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
+import { type Cleanups, cleanUp, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
 import { Supervisor } from './supervisor.ts';
 
 /** How long a hard stop spends on putting things in order, if Redis answers at all. */
@@ -46,19 +47,27 @@ export interface CrawlEnding {
 /** One core is left to Redis, the monitor and the indexer. */
 const spareCores = (): number => Math.max(1, availableParallelism() - 1);
 
-async function runToEnd(
-  run: CoordinatorOptions,
-  started: StartedCrawl,
-  monitor: Monitor,
-  supervisor: Supervisor,
-): Promise<CrawlEnding> {
+/** What a coordinator sees a crawl through with. */
+interface Coordination {
+  readonly started: StartedCrawl;
+  readonly monitor: Monitor;
+  readonly supervisor: Supervisor;
+  /** Undefined where the indexers are not this process's, or the crawl has no index. */
+  readonly indexing: LocalIndexing | undefined;
+  /** Fires when this process has let go of the crawl. */
+  readonly left: AbortSignal;
+}
+
+async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Promise<CrawlEnding> {
+  const { started, monitor, supervisor, indexing, left } = coordination;
   const { local, stop, listener, log, data } = run;
   const { crawl, folder } = started;
   if (local && usesBrowser(settingsOf(started.options))) void supervisor.spawn('renderer');
-  const hasIndexer = local && !settingsOf(started.options).noIndex;
-  const finishIndex = hasIndexer
-    ? indexAlongside(supervisor, folder, stop.gently)
-    : () => monitor.untilIndexersLeave(stop.gently);
+  const finishIndex = async (signal: AbortSignal): Promise<void> => {
+    const { fetched = 0 } = (await crawl.inspection.snapshot()).counts;
+    const work = indexing ? indexing.finish(signal) : monitor.untilIndexersLeave(signal);
+    await reportIndexing(folder, fetched, work, (pages) => listener.onIndexing?.(pages));
+  };
   supervisor.onDeath = (dead) => {
     crawl.processes
       .expel(({ pid, machine }) => pid === dead && machine === hostname(), stop.now.aborted)
@@ -79,11 +88,9 @@ async function runToEnd(
   await monitor.sweep();
   await noteEnding(folder, null);
   await started.seed(stop.gently);
-  const state = await monitor.untilHalted(stop.gently, run);
-  if (state === 'finished') {
-    const { fetched } = await readStatus(crawl, 0);
-    await reportIndexing(folder, fetched, finishIndex(), (pages) => listener.onIndexing?.(pages));
-  }
+  const owned = local && folder;
+  const keepRunning = run.keepRunning ?? false;
+  const state = await untilAtRest({ monitor, owned, finishIndex, stop: stop.gently, keepRunning, left });
   // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
   await unlessAborted(AbortSignal.timeout(LEAVING_MS), supervisor.stop());
   await supervisor.kill();
@@ -120,6 +127,7 @@ async function endAtOnce(started: StartedCrawl, monitor: Monitor, supervisor: Su
 export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding | undefined> {
   const { local, stop, listener, log } = run;
   const supervisor = new Supervisor(log);
+  const left = new AbortController();
   const cleanups: Cleanups = [];
   try {
     const workers = local ? (local.workers ?? Math.min(spareCores(), 8)) : 0;
@@ -128,12 +136,15 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
     if (!started) return undefined;
     if (run.keepRunning) await replaceKeptCrawl(started.crawl, run.data, log);
     listener.onStart?.(started);
-    const monitor = new Monitor(started.crawl, started.folder, (status) => listener.onProgress?.(status));
+    const hasIndexer = local && !settingsOf(started.options).noIndex;
+    const indexing = hasIndexer ? new LocalIndexing(supervisor, started.folder) : undefined;
+    const monitor = new Monitor(started.crawl, started.folder, (status) => {
+      if (status.state === 'running') indexing?.keepUp();
+      listener.onProgress?.(status);
+    });
+    const coordination = { started, monitor, supervisor, indexing, left: left.signal };
     try {
-      const ending = await unlessAborted(
-        stop.now,
-        Promise.race([runToEnd(run, started, monitor, supervisor), supervisor.failed]),
-      );
+      const ending = await unlessAborted(stop.now, Promise.race([runToEnd(run, coordination), supervisor.failed]));
       if (!ending && run.keepRunning) return { started, status: undefined, state: 'stopped' };
       return ending ?? (await endAtOnce(started, monitor, supervisor));
     } catch (error) {
@@ -144,6 +155,6 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
   } finally {
     await supervisor.kill();
     await listener.onEnd?.();
-    for (const cleanup of cleanups.reverse()) await cleanup();
+    await cleanUp(cleanups).finally(() => left.abort());
   }
 }

@@ -1,4 +1,4 @@
-import { sleep } from '../../base/index.ts';
+import { sleep, unlessAborted } from '../../base/index.ts';
 import { type CrawlFolder, listLogs } from '../../storage/index.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -9,22 +9,44 @@ const REPORT_MS = 500;
 
 const loadIndexing = () => import('../../search/indexing/index.ts');
 
-/** Has a crawl indexed as it runs. Returns what to call once it is finished, which resolves when the index is whole. */
-export function indexAlongside(supervisor: Supervisor, folder: CrawlFolder, signal: AbortSignal): () => Promise<void> {
-  let indexerDone: Promise<void> | undefined;
-  const spawnIndexer = (): Promise<void> => {
-    indexerDone ??= supervisor.spawn('indexer');
-    return indexerDone;
-  };
-  const timer = setTimeout(spawnIndexer, SHORT_MS).unref();
-  return async () => {
-    clearTimeout(timer);
-    if (indexerDone) return indexerDone;
+/** Has a crawl indexed as it runs. An indexer leaves when the crawl halts, so one that goes on needs another. */
+export class LocalIndexing {
+  private readonly supervisor: Supervisor;
+  private readonly folder: CrawlFolder;
+  private readonly startedAt = performance.now();
+  private indexerDone: Promise<void> | undefined;
+  private hasIndex = false;
+
+  constructor(supervisor: Supervisor, folder: CrawlFolder) {
+    this.supervisor = supervisor;
+    this.folder = folder;
+  }
+
+  /** To be called now and then while the crawl runs. */
+  keepUp(): void {
+    if (performance.now() - this.startedAt >= SHORT_MS) void this.spawnIndexer();
+  }
+
+  /** For a finished crawl. Resolves when the index is whole, or when the signal fires. */
+  async finish(signal: AbortSignal): Promise<void> {
+    if (this.indexerDone) await unlessAborted(signal, this.indexerDone);
+    if (signal.aborted) return;
     const { indexLag, openIndexer } = await loadIndexing();
-    if ((await indexLag(folder)) > SMALL_BYTES) return spawnIndexer();
-    const indexer = await openIndexer(folder, { threads: 1 });
+    const lagBytes = await indexLag(this.folder);
+    if (lagBytes > SMALL_BYTES) return unlessAborted(signal, this.spawnIndexer());
+    if (lagBytes === 0 && this.hasIndex) return;
+    const indexer = await openIndexer(this.folder, { threads: 1 });
     await indexer.catchUp({ signal }).finally(() => indexer.close());
-  };
+    this.hasIndex = true;
+  }
+
+  private spawnIndexer(): Promise<void> {
+    this.indexerDone ??= this.supervisor.spawn('indexer').finally(() => {
+      this.indexerDone = undefined;
+      this.hasIndex = true;
+    });
+    return this.indexerDone;
+  }
 }
 
 export interface IndexedPages {

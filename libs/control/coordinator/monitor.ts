@@ -9,6 +9,8 @@ import { readStatus, type Status } from '../status.ts';
 const SWEEP_MS = 100;
 const REPORT_MS = 500;
 
+export type HaltedState = Exclude<CrawlState, 'running' | 'paused'>;
+
 /** Watches a crawl. It holds nothing that another process could not take over. */
 export class Monitor {
   private readonly crawl: CrawlHandle;
@@ -36,15 +38,32 @@ export class Monitor {
     return recover(this.crawl, this.frontier, this.folder, this.heartbeat);
   }
 
-  /** Returns when the crawl is finished, or is stopped with no turn left in hand. The signal stops it, or only the watch. */
-  async untilHalted(signal: AbortSignal, { keepRunning = false } = {}): Promise<CrawlState> {
+  /** Undefined unless the crawl is over, or is stopped with no turn left in hand. */
+  async haltedState(): Promise<HaltedState | undefined> {
+    const { state, leases } = await this.sweep();
+    return state === 'finished' || state === 'deleted' || (state === 'stopped' && leases === 0) ? state : undefined;
+  }
+
+  /** The signal stops the crawl, or with `keepRunning` only the watch. */
+  async untilHalted(signal: AbortSignal, { keepRunning = false } = {}): Promise<HaltedState> {
     signal.addEventListener('abort', this.stopping.notify);
     for (; ; await this.stopping.wait(SWEEP_MS)) {
       if (signal.aborted && keepRunning) return 'stopped';
       if (signal.aborted) await this.crawl.steering.change({ state: 'stopped', from: ['running', 'paused'] });
-      const { state, leases } = await this.sweep();
-      if (state === 'finished' || state === 'deleted' || (state === 'stopped' && leases === 0)) return state;
+      const state = await this.haltedState();
+      if (state) return state;
     }
+  }
+
+  /** Runs `work`, and calls it off if the crawl goes on or the signal fires. */
+  async whileFinished(work: (signal: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void> {
+    const over = new AbortController();
+    const either = AbortSignal.any([signal, over.signal]);
+    const watch = async (): Promise<void> => {
+      do await sleep(SWEEP_MS, either);
+      while (!either.aborted && (await this.crawl.inspection.snapshot()).state === 'finished');
+    };
+    await Promise.all([work(either), watch()].map((task) => task.finally(() => over.abort())));
   }
 
   /** An indexer leaves a finished crawl only when it has caught up. */

@@ -28,10 +28,10 @@ import {
   seedFiles,
   storeSeeds,
   takeDamage,
-  tryLock,
 } from '../../storage/index.ts';
 import { type CrawlHandle, crawlHandle, termsOf } from '../crawl.ts';
 import { type Backends, existingCrawl, withRedis } from '../locate.ts';
+import { takeOwnership } from '../ownership.ts';
 import { ownRedis, PRIVATE_DIRECTORY, redisProgram } from '../private-redis.ts';
 import { markAbandoned } from '../recover.ts';
 import { removeEverywhere } from '../remove.ts';
@@ -73,6 +73,10 @@ export interface StartedCrawl {
 /** What must be undone when the command ends, last first. */
 export type Cleanups = (() => unknown)[];
 
+export async function cleanUp(cleanups: Cleanups): Promise<void> {
+  for (const cleanup of cleanups.reverse()) await cleanup();
+}
+
 async function nameOf({ given, data }: StartRequest, seeds: GivenSeeds | undefined): Promise<string> {
   const { name } = settingsOf(given);
   if (name ?? seeds) return name ?? nameFromHost(hostOf(seeds?.first ?? ''));
@@ -109,7 +113,7 @@ async function checkPair(
 }
 
 async function lock(folder: CrawlFolder, cleanups: Cleanups): Promise<void> {
-  const release = await tryLock(folder, 'crawl');
+  const release = await takeOwnership(folder);
   if (!release) {
     throw new UserError(
       `Another weft crawl is running in ${folder.path}. See it with weft status, or end it with weft stop.`,

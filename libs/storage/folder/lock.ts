@@ -1,8 +1,11 @@
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import type { CrawlFolder } from './folder.ts';
 
-/** `crawl` is held by a running `weft crawl`, and `redis` by whoever runs the folder's private Redis. */
-export type LockName = 'crawl' | 'redis';
+/**
+ * `crawl` is held by a running `weft crawl`, `redis` by whoever runs the folder's private Redis, and `handover` by
+ * whoever needs `crawl` to stay in the same hands for a moment.
+ */
+export type LockName = 'crawl' | 'redis' | 'handover';
 
 /**
  * Takes a lock and returns its release, or undefined if another holds it. Node has no file locks, so SQLite's serve:
