@@ -44,7 +44,7 @@ type Start = CommandContext<typeof START_OPTIONS> & { readonly options: { readon
 /** Off a terminal, progress is a log line this often. */
 const LOG_EVERY_MS = 5000;
 /** For this long, having no worker is not worth a line. */
-const STARTING_MS = 5000;
+const STARTING_MS = 10_000;
 const DURATIONS = / \d[\d.,]* ?(ms|s|min|h|d)\b/g;
 
 /** Flags over variables over the crawl file. */
@@ -78,7 +78,7 @@ function listenerFor({ machine, log }: Start): CrawlListener {
     },
     onProgress(status) {
       const { fetched, queued, active, failed, skipped, pagesPerSecond, workers, holdUps } = status;
-      const isStarting = status.elapsedMs <= STARTING_MS && workers === 0;
+      const isStarting = performance.now() <= STARTING_MS && (workers === 0 || status.waitingForBrowser > 0);
       const sentences = isStarting ? '' : holdUps.join(' ');
       // A countdown is not news, so it is left out of the comparison.
       const holdUp = sentences.replace(DURATIONS, '');

@@ -32,4 +32,6 @@ export interface Agent {
   /** Makes a router load what it would for each link that came into view. */
   announceLinks(): Promise<void>;
   snapshot(maxLength: number): Snapshot;
+  /** Empties a page that is at rest, and ends its timers. False if it is not at rest. */
+  leave(): boolean;
 }

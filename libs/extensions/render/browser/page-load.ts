@@ -20,8 +20,9 @@ export class PageLoad {
     this.job = job;
   }
 
-  answer(request: BrowserRequest): Promise<BrowserResponse | undefined> {
-    return this.job.network.answer(request);
+  /** A request that comes before the page itself is the last page's. */
+  async answer(request: BrowserRequest): Promise<BrowserResponse | undefined> {
+    return this.loads > 0 ? this.job.network.answer(request) : undefined;
   }
 
   /** The tab only ever shows the page that it was given. Any other is for the crawl to judge and fetch. */

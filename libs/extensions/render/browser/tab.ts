@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { BrowserContext, CDPSession } from 'playwright-core';
 import { z } from 'zod';
 import { sleep } from '../../../base/index.ts';
+import { originOf } from '../../../model/index.ts';
 import { AGENT_NAME, type Agent, type PageState, type Snapshot } from './agent-contract.ts';
 import type { Chromium } from './chromium.ts';
 import { RenderError, type RenderedPage, type Rendering, type RenderJob, type ScriptRedirect } from './contract.ts';
@@ -22,6 +23,9 @@ const agentScript = readFileSync(new URL('../in-page/main.js', import.meta.url),
 /** A page's scripts can reach the agent, so what it hands over is checked. */
 const snapshotShape = z.object({ html: z.string(), isCut: z.boolean(), opened: z.array(z.string()) });
 
+/** Whether a page can take an emptied one's place. A route might be taken for a move within that document. */
+const mayFollow = (url: string, lastUrl: string): boolean => originOf(url) === originOf(lastUrl) && !url.includes('#');
+
 /** A tab with cookies, storage and a process of its own, which shows one page after another. */
 export class Tab {
   readonly chromium: Chromium;
@@ -37,6 +41,9 @@ export class Tab {
   private load: TabNetwork | undefined;
   private userAgent = '';
   private hasCookies = false;
+  /** The last page made no request that is still open. */
+  private endedIdle = false;
+  private isBlank = true;
 
   private constructor(chromium: Chromium, owner: string, context: BrowserContext, session: CDPSession) {
     this.chromium = chromium;
@@ -67,6 +74,8 @@ export class Tab {
   async show(job: RenderJob, isOutOfTime: () => boolean): Promise<Rendering> {
     const { session } = this;
     const { url, userAgent, cookies } = job;
+    if (!this.isBlank && !mayFollow(url, this.lastUrl)) await this.showBlank();
+    this.isBlank = false;
     this.pagesShown++;
     this.lastUrl = url;
     if (userAgent !== this.userAgent) await session.send('Emulation.setUserAgentOverride', { userAgent });
@@ -80,6 +89,7 @@ export class Tab {
     if (errorText && !load.leftFor) throw new RenderError('tab-crashed', `the browser does not show it: ${errorText}`);
     const result = await this.read(load, isOutOfTime);
     this.load = undefined;
+    this.endedIdle = load.traffic.isIdle && !load.leftFor;
     const cookiesAfter = await readCookies(session);
     this.hasCookies = cookiesAfter.length > 0;
     return { ...result, cookiesBefore, cookiesAfter };
@@ -96,15 +106,25 @@ export class Tab {
     return run.run();
   }
 
-  /** Ends the page's scripts, so that nothing that it does is taken for the next page's doing. */
+  /**
+   * Ends the page's scripts, so that nothing that it does is taken for the next page's doing. A blank page always does
+   * that, but adds a third to a light page's CPU time, so one that is at rest is only emptied.
+   */
   async clear(): Promise<void> {
-    await this.session.send('Page.navigate', { url: 'about:blank' });
-    await this.session.send('Runtime.evaluate', { expression: 'name = ""' });
+    const hasWorkers = this.context.pages().some((page) => page.workers().length > 0);
+    const isEmptied = this.endedIdle && !hasWorkers && (await this.ask('leave'));
+    if (!isEmptied) await this.showBlank();
   }
 
   async close(): Promise<void> {
     this.load = undefined;
     await this.context.close().catch(() => {});
+  }
+
+  private async showBlank(): Promise<void> {
+    await this.session.send('Page.navigate', { url: 'about:blank' });
+    await this.session.send('Runtime.evaluate', { expression: 'name = ""' });
+    this.isBlank = true;
   }
 
   private async read(load: PageLoad, isOutOfTime: () => boolean): Promise<RenderedPage | ScriptRedirect> {

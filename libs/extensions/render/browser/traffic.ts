@@ -49,6 +49,11 @@ export class Traffic {
     this.open.delete(id);
   }
 
+  /** No request is open, not even a poll. */
+  get isIdle(): boolean {
+    return this.open.size === 0;
+  }
+
   get isBusy(): boolean {
     const now = performance.now();
     return this.awaited().some(({ since, isBeingAnswered }) => isBeingAnswered || now - since < UNREPORTED_MS);

@@ -7,11 +7,14 @@ const MAX_TIMER_CHAIN = 3;
 
 const nativeSetTimeout = window.setTimeout.bind(window);
 const nativeSetInterval = window.setInterval.bind(window);
+const nativeRequestFrame = window.requestAnimationFrame.bind(window);
+const nativeRequestIdle = window.requestIdleCallback.bind(window);
 const nativeClear = window.clearTimeout.bind(window);
 
 const timers = new Set<number>();
 const shortTimers = new Set<number>();
 let chainLength = 0;
+let isStopped = false;
 let changedAt = performance.now();
 
 export const pause = (ms: number): Promise<void> => new Promise((resolve) => nativeSetTimeout(resolve, ms));
@@ -33,6 +36,7 @@ function clearTimer(id = 0): void {
 }
 
 function setCountedTimeout(handler: TimerHandler, ms = 0, ...args: unknown[]): number {
+  if (isStopped) return 0;
   const place = chainLength + 1;
   const id = nativeSetTimeout(() => {
     clearTimer(id);
@@ -54,9 +58,22 @@ function setCountedTimeout(handler: TimerHandler, ms = 0, ...args: unknown[]): n
 }
 
 function setCountedInterval(handler: TimerHandler, ms?: number, ...args: unknown[]): number {
+  if (isStopped) return 0;
   const id = nativeSetInterval(handler, ms, ...args);
   timers.add(id);
   return id;
+}
+
+const unlessStopped =
+  <Argument>(callback: (argument: Argument) => void) =>
+  (argument: Argument): void => {
+    if (!isStopped) callback(argument);
+  };
+
+/** None of the page's timers, animation frames or idle callbacks runs after this. */
+export function stopActivity(): void {
+  isStopped = true;
+  for (const id of timers) clearTimer(id);
 }
 
 export function watchActivity(): void {
@@ -65,6 +82,9 @@ export function watchActivity(): void {
     setInterval: setCountedInterval,
     clearTimeout: clearTimer,
     clearInterval: clearTimer,
+    requestAnimationFrame: (callback: FrameRequestCallback) => nativeRequestFrame(unlessStopped(callback)),
+    requestIdleCallback: (callback: IdleRequestCallback, options?: IdleRequestOptions) =>
+      nativeRequestIdle(unlessStopped(callback), options),
   });
   const changes = { subtree: true, childList: true, characterData: true };
   const observer = new MutationObserver(noteChange);

@@ -1,6 +1,6 @@
 // Runs in every frame before the page's own scripts. The build bundles it into one file.
 import { AGENT_NAME, type Agent, type PageState } from '../browser/agent-contract.ts';
-import { hasShortTimers, hasTimers, pause, quietMs, watchActivity } from './activity.ts';
+import { hasShortTimers, hasTimers, pause, quietMs, stopActivity, watchActivity } from './activity.ts';
 import { announceLinks, watchLinkObservers } from './link-prefetch.ts';
 import { askForMore, mayHaveMore, watchScrolling } from './more.ts';
 import { hideOverlays } from './overlays.ts';
@@ -13,6 +13,7 @@ const MAX_OBSERVE_MS = 250;
 const MAX_OPENED = 100;
 
 const opened: string[] = [];
+const openDocument = document.open.bind(document) as () => Document;
 
 const isQuiet = (): boolean => document.readyState === 'complete' && quietMs() >= QUIET_MS && !hasShortTimers();
 
@@ -43,6 +44,14 @@ const agent: Agent = {
   askForMore,
   announceLinks,
   snapshot: (maxLength) => ({ ...serialize(maxLength), opened }),
+  leave() {
+    if (!isQuiet()) return false;
+    stopActivity();
+    // This drops the DOM, its frames and every listener, those for unloading too.
+    openDocument();
+    window.name = '';
+    return !document.documentElement;
+  },
 };
 
 window.open = (url) => {
