@@ -8,12 +8,12 @@ import {
   noteDamage,
   sizeOfSpans,
 } from '../../storage/index.ts';
+import { analysePages, type PageAnalysis } from '../analysis/analyse.ts';
+import { AnalysisPool, canUseThreads } from '../analysis/threads.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 import { UrlTable } from './addresses.ts';
-import { analysePages, type PageAnalysis } from './analyse.ts';
 import { type AnalysedBatch, applyBatch, applyVoidLeases, followerOf } from './changes.ts';
 import { epochOf, offsetsOf } from './checkpoint.ts';
-import { AnalysisPool, canUseThreads } from './threads.ts';
 
 /** About 400 pages: fewer are done before threads have started and warmed up. */
 const THREADS_FROM_BYTES = 250_000;

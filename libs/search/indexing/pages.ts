@@ -1,8 +1,8 @@
 import { canonicalRank, hostOf, isHttp, isSuccess, resolveLink } from '../../model/index.ts';
 import type { LogLine } from '../../storage/index.ts';
+import type { PageAnalysis, PageWords } from '../analysis/analyse.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
 import type { UrlRow, UrlTable } from './addresses.ts';
-import type { PageAnalysis, PageWords } from './analyse.ts';
 import { addCopy, removeCopy } from './copies.ts';
 
 /** A link counts between two hosts, and within a host also between two sections. */
