@@ -6,7 +6,7 @@ import { readLinkHeaders } from '../parse/link-header.ts';
 import { parseContentSignal } from '../robots/content-signal.ts';
 import type { AiSignals, BodyMetadata, PageMetadata } from './metadata.ts';
 
-export type { AiSignals, MicrodataItem, PageMetadata } from './metadata.ts';
+export type { AiSignals, BodyMetadata, MicrodataItem, PageMetadata } from './metadata.ts';
 
 export interface MetadataSource {
   readonly url: string;

@@ -1,5 +1,7 @@
 import { messageOf } from '../../base/index.ts';
 import type { Article } from '../../content/article/index.ts';
+import type { BodyMetadata } from '../../content/metadata/index.ts';
+import type { PageContent } from '../../content/readers/index.ts';
 import { isHttp, isSuccess, UNREADABLE_REASONS } from '../../model/index.ts';
 import {
   type CrawlFolder,
@@ -20,9 +22,13 @@ const READS_AT_ONCE = 8;
 /** The columns of `words`. */
 export type PageWords = Readonly<Record<'title' | 'body' | 'extra', string>>;
 
+/** The part of a page that an index keeps besides its text. */
+export type ExtraPart = 'links' | 'metadata';
+
 /** What the index takes from a page's body. */
 export interface PageAnalysis {
-  readonly links: readonly string[];
+  readonly links?: readonly string[];
+  readonly metadata?: Omit<BodyMetadata, 'tags'>;
   /** A document that an earlier version stored has none in its record. */
   readonly title?: string | null;
   readonly article?: Article;
@@ -33,7 +39,7 @@ export interface PageAnalysis {
   readonly damage?: Damage;
 }
 
-function analyseText(title: string, whole: Article): Omit<PageAnalysis, 'links'> {
+function analyseText(title: string, whole: Article): PageAnalysis {
   const article = { ...whole, text: whole.text.slice(0, MAX_TEXT_LENGTH) };
   const japanese = isJapanese(title + article.text);
   const head = splitWords(title, japanese);
@@ -47,33 +53,42 @@ function analyseText(title: string, whole: Article): Omit<PageAnalysis, 'links'>
   return { article, words, signature: signatureOf(body.words) };
 }
 
-async function analyseBody(folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> {
-  if (line.kind !== 'page' || !isSuccess(line)) return { links: [] };
-  const content = await readStoredContent(folder, line, { needs: 'article', maxBytes: MAX_BODY_BYTES });
-  if (content?.unreadable) return { links: [], error: UNREADABLE_REASONS[content.unreadable] };
-  const article = content?.article();
-  if (!content || !article) return { links: [] };
+async function extraOf(content: PageContent, extra: ExtraPart): Promise<PageAnalysis> {
+  if (extra === 'metadata') {
+    const { tags: _, ...metadata } = (await content.metadata()) ?? {};
+    return { metadata };
+  }
   const links = content.links().map(({ url }) => url);
-  return { title: content.title, links: links.filter(isHttp), ...analyseText(content.title ?? '', article) };
+  return { links: links.filter(isHttp) };
+}
+
+async function analyseBody(folder: CrawlFolder, line: LogLine, extra: ExtraPart): Promise<PageAnalysis> {
+  if (line.kind !== 'page' || !isSuccess(line)) return {};
+  const content = await readStoredContent(folder, line, { needs: 'article', maxBytes: MAX_BODY_BYTES });
+  if (content?.unreadable) return { error: UNREADABLE_REASONS[content.unreadable] };
+  const article = content?.article();
+  if (!content || !article) return {};
+  return { title: content.title, ...(await extraOf(content, extra)), ...analyseText(content.title ?? '', article) };
 }
 
 /** A page that cannot be read is still a page. Only a store's trouble rejects, as that is no fault of the page. */
-const analysePage = (folder: CrawlFolder, line: LogLine): Promise<PageAnalysis> =>
-  analyseBody(folder, line).catch((error: unknown) => {
+const analysePage = (folder: CrawlFolder, line: LogLine, extra: ExtraPart): Promise<PageAnalysis> =>
+  analyseBody(folder, line, extra).catch((error: unknown) => {
     if (error instanceof StoreError) throw error;
-    return { links: [], error: messageOf(error), ...(error instanceof UnreadableRecord && { damage: error.damage }) };
+    return { error: messageOf(error), ...(error instanceof UnreadableRecord && { damage: error.damage }) };
   });
 
 /** An analysis for each line, in order. The list ends early once `stopped` returns true. */
 export async function analysePages(
   folder: CrawlFolder,
   lines: readonly LogLine[],
+  extra: ExtraPart,
   stopped = () => false,
 ): Promise<PageAnalysis[]> {
   const analyses: PageAnalysis[] = [];
   for (let from = 0; from < lines.length && !stopped(); from += READS_AT_ONCE) {
     const group = lines.slice(from, from + READS_AT_ONCE);
-    analyses.push(...(await Promise.all(group.map((line) => analysePage(folder, line)))));
+    analyses.push(...(await Promise.all(group.map((line) => analysePage(folder, line, extra)))));
   }
   return analyses;
 }

@@ -1,7 +1,7 @@
 import type { Tinypool } from 'tinypool';
 import { codeOf, messageOf } from '../../base/index.ts';
 import type { CrawlFolder, LogLine } from '../../storage/index.ts';
-import { analysePages, type PageAnalysis } from './analyse.ts';
+import { analysePages, type ExtraPart, type PageAnalysis } from './analyse.ts';
 import type { AnalysisTask } from './thread.ts';
 
 /** A thread runs compiled code, so there are none when the source is run as it is. */
@@ -25,10 +25,12 @@ async function startPool(threads: number): Promise<Tinypool> {
 export class AnalysisPool {
   private readonly folder: CrawlFolder;
   private readonly threads: number;
+  private readonly extra: ExtraPart;
   private pool: Promise<Tinypool> | undefined;
 
-  constructor(folder: CrawlFolder, threads: number) {
+  constructor(folder: CrawlFolder, threads: number, extra: ExtraPart) {
     this.folder = folder;
+    this.extra = extra;
     this.threads = threads;
   }
 
@@ -50,13 +52,13 @@ export class AnalysisPool {
   private async run(lines: readonly LogLine[]): Promise<PageAnalysis[]> {
     this.pool ??= startPool(this.threads);
     const pool = await this.pool;
-    const task: AnalysisTask = { folderPath: this.folder.path, lines };
+    const task: AnalysisTask = { folderPath: this.folder.path, lines, extra: this.extra };
     try {
       // Where the store failed, this thread tries too, so that the caller gets the StoreError itself.
-      return (await pool.run(task)) ?? (await analysePages(this.folder, lines));
+      return (await pool.run(task)) ?? (await analysePages(this.folder, lines, this.extra));
     } catch (error) {
       if (codeOf(error) !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-      if (lines.length === 1) return [{ links: [], error: messageOf(error) }];
+      if (lines.length === 1) return [{ error: messageOf(error) }];
       // One at a time, so that only the page that is too large fails.
       const analyses: PageAnalysis[] = [];
       for (const line of lines) analyses.push(...(await this.run([line])));

@@ -1,6 +1,6 @@
 // Applies the log follower's upserts and retractions to the index, inside the caller's transaction.
 import { type LogBatch, LogFollower, type PlacedLine } from '../../storage/index.ts';
-import type { PageAnalysis, PageWords } from '../analysis/analyse.ts';
+import type { PageAnalysis, PageWords } from '../analysis/index.ts';
 import type { Sql } from '../tables/index.ts';
 import type { UrlRow, UrlTable } from './addresses.ts';
 import { IndexCheckpoint } from './checkpoint.ts';

@@ -5,18 +5,14 @@ import {
   type LogBatch,
   type LogOffsets,
   LogView,
-  noteDamage,
   sizeOfSpans,
 } from '../../storage/index.ts';
-import { analysePages, type PageAnalysis } from '../analysis/analyse.ts';
-import { AnalysisPool, canUseThreads } from '../analysis/threads.ts';
+import { Analyser, type PageAnalysis } from '../analysis/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 import { UrlTable } from './addresses.ts';
 import { type AnalysedBatch, applyBatch, applyVoidLeases, followerOf } from './changes.ts';
 import { epochOf, offsetsOf } from './checkpoint.ts';
 
-/** About 400 pages: fewer are done before threads have started and warmed up. */
-const THREADS_FROM_BYTES = 250_000;
 /** A batch is one transaction. */
 const LINES_TO_INDEX: LineFilter = { kinds: FETCHED_KINDS, batchLines: 1000, batchBodyBytes: 16_000_000 };
 
@@ -48,19 +44,18 @@ interface Position {
 class FolderIndexer implements Indexer {
   private readonly folder: CrawlFolder;
   private readonly index: IndexFile;
-  private readonly threads: AnalysisPool | undefined;
+  private readonly analyser: Analyser;
   /** Only good for the epoch that it was filled in, and only while every transaction commits. */
   private urlCache: { readonly epoch: string | undefined; readonly urls: UrlTable } | undefined;
   /** The offsets of a store's objects that are wholly indexed. Objects never grow, so these hold for the epoch. */
   private finished = { epoch: undefined as string | undefined, offsets: new Map<string, number>() };
-  private usesThreads = false;
   private isClosed = false;
   private idle: Promise<unknown> = Promise.resolve();
 
   constructor(folder: CrawlFolder, index: IndexFile, threads: number) {
     this.folder = folder;
     this.index = index;
-    this.threads = threads > 1 && canUseThreads ? new AnalysisPool(folder, threads) : undefined;
+    this.analyser = new Analyser(folder, threads, 'links');
   }
 
   catchUp(options: CatchUpOptions = {}): Promise<void> {
@@ -72,7 +67,7 @@ class FolderIndexer implements Indexer {
   async close(): Promise<void> {
     this.isClosed = true;
     await this.idle;
-    await this.threads?.close();
+    await this.analyser.close();
     this.index.close();
   }
 
@@ -84,7 +79,7 @@ class FolderIndexer implements Indexer {
       const { epoch, offsets } = await this.retractVoid(view);
       const spans = await view.spansPast(offsets);
       let bytesLeft = sizeOfSpans(spans);
-      this.usesThreads ||= bytesLeft >= THREADS_FROM_BYTES;
+      this.analyser.expect(bytesLeft);
       const batches = view.read(LINES_TO_INDEX, spans);
       for await (const analysed of oneAhead(batches, (batch) => this.analyse(batch, isStopped))) {
         if (isStopped()) return;
@@ -130,9 +125,7 @@ class FolderIndexer implements Indexer {
       () => [],
     );
     const lines = candidates.map(({ line }) => line);
-    const threads = this.usesThreads && !isStopped() ? this.threads : undefined;
-    const analyses = await (threads?.analyse(lines) ?? analysePages(this.folder, lines, isStopped));
-    for (const { damage } of analyses) if (damage) noteDamage(this.folder, damage);
+    const analyses = await this.analyser.analyse(lines, isStopped);
     return { batch, analyses: new Map(candidates.map((placed, at) => [placed, analyses[at] as PageAnalysis])) };
   }
 

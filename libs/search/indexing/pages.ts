@@ -1,6 +1,6 @@
-import { canonicalRank, hostOf, isHttp, isSuccess, resolveLink } from '../../model/index.ts';
+import { hostOf, isHttp, isSuccess, resolveLink } from '../../model/index.ts';
 import type { LogLine } from '../../storage/index.ts';
-import type { PageAnalysis, PageWords } from '../analysis/analyse.ts';
+import { digestOf, type PageAnalysis, type PageWords, standingOf } from '../analysis/index.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
 import type { UrlRow, UrlTable } from './addresses.ts';
 import { addCopy, removeCopy } from './copies.ts';
@@ -25,25 +25,13 @@ function countInAreas(sql: Sql, id: number, by: 1 | -1): void {
   sql.run(COUNT_PAGE, id, by);
 }
 
-/** Equal bytes prove nothing of a body that was cut short, or that has no text, as the shell of a script's page. */
-const digestOf = (line: LogLine, { article }: PageAnalysis): string | null =>
-  line.truncated || line.bytes === 0 || article?.text === '' ? null : (line.contentDigest ?? line.digest);
-
-/** Of a group's pages, the one to show is open to search, then canonical, then nearest to a seed, then has the shortest URL. */
-function standingOf(line: LogLine): number {
-  const { noindex, depth, url } = line;
-  return (
-    (noindex ? 2 ** 40 : 0) + canonicalRank(line) * 2 ** 38 + (depth || 0) * 2 ** 12 + Math.min(url.length, 2 ** 12 - 1)
-  );
-}
-
 function redirectOf({ status, location, url }: LogLine): string | undefined {
   const target = location && status !== null && status >= 300 && status < 400 && resolveLink(location, url);
   return target && isHttp(target) ? target : undefined;
 }
 
 export function addPage(sql: Sql, addresses: UrlTable, id: number, line: LogLine, analysis: PageAnalysis): void {
-  const { article, signature } = analysis;
+  const { article, signature, links = [] } = analysis;
   const redirect = redirectOf(line);
   const digest = line.contentDigest ?? line.digest;
   sql.run(
@@ -68,7 +56,7 @@ export function addPage(sql: Sql, addresses: UrlTable, id: number, line: LogLine
   );
   // The row may have come from a link with another spelling of the URL. The fetched spelling counts.
   sql.run('UPDATE urls SET url = ?2 WHERE id = ?1 AND url != ?2', id, line.url);
-  const targets = analysis.links.map((url) => addresses.of(sql, url).id).filter((target) => target !== id);
+  const targets = links.map((url) => addresses.of(sql, url).id).filter((target) => target !== id);
   sql.run('INSERT OR IGNORE INTO links SELECT ?, value FROM json_each(?)', id, JSON.stringify(targets));
   countInAreas(sql, id, 1);
   if (article) sql.run('INSERT INTO texts VALUES (?, ?)', id, article.text);
