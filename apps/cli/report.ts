@@ -73,6 +73,14 @@ export function progressLine(status: Status): string {
 const reasonRows = (reasons: Status['reasons']['failed']): string[][] =>
   Object.entries(reasons).map(([reason, count]) => ['', `${formatCount(count)} ${reason}`, meaningOf(reason)]);
 
+function spillNote({ spilled, backlog }: Status): string[] {
+  const notes = [
+    spilled > 0 && `${formatCount(spilled)} spilled to files`,
+    backlog > 0 && `${formatCount(backlog)} on hosts that have no queue yet`,
+  ].filter(Boolean);
+  return notes.length > 0 ? [notes.join(', ')] : [];
+}
+
 /** The counts, with what was skipped or failed by reason. */
 export function countsTable(status: Status): string {
   const { fetched, bytes, answered4xx, cut, sitemaps, reasons } = status;
@@ -87,7 +95,7 @@ export function countsTable(status: Status): string {
   const rows = [
     ['fetched', formatCount(fetched), notes.filter(Boolean).join(', ')],
     ...reasonRows(status.unreadable),
-    ['left', formatCount(status.queued + status.active)],
+    ['left', formatCount(status.queued + status.active), ...spillNote(status)],
     ['failed', formatCount(status.failed)],
     ...reasonRows(reasons.failed),
     ['skipped', formatCount(status.skipped)],

@@ -72,6 +72,8 @@ export const status = named('Status', {
   rendered: count,
   needBrowser: count,
   waitingForBrowser: count,
+  spilled: count,
+  backlog: count,
   seedsFetched: count,
   turnedAway: z.boolean(),
   reasons: z.object({ skipped: tally, failed: tally }),

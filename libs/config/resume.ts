@@ -29,6 +29,7 @@ export const CHANGEABLE_OPTIONS = [
     'maxTime',
     'maxDepth',
     'maxBodySize',
+    'queueMemory',
     'block',
     'exclude',
     'prefer',

@@ -60,5 +60,6 @@ export function termsOf(options: CrawlOptions): CrawlTerms {
     longestDelayMs: delayRangeOf(delay).most,
     maxPages: maxPages ?? undefined,
     maxTimeMs: maxTime ?? undefined,
+    queueMemory: settings.queueMemory ?? undefined,
   };
 }

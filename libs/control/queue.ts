@@ -3,6 +3,7 @@ import { values } from '../config/index.ts';
 import { type SampledEntry, Waiting } from '../frontier/index.ts';
 import { type Band, hostOf } from '../model/index.ts';
 import { compilePattern, patternOfShape, shapeOf } from '../scope/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
 const MAX_HOSTS = 200;
@@ -68,6 +69,7 @@ const sumOf = (numbers: readonly number[]): number => Math.round(numbers.reduce(
 export async function summariseQueue(
   { inspection, partitions }: CrawlHandle,
   { host, match, top }: QueueQuestion,
+  folder?: CrawlFolder,
 ): Promise<QueueSummary> {
   const matches = match === undefined ? undefined : compilePattern(match);
   const { counts, hosts: hostsWaiting } = await inspection.snapshot();
@@ -76,7 +78,7 @@ export async function summariseQueue(
   const onTheseHosts = sumOf(hosts.map(({ queued }) => queued));
   const share = Math.min(1, MAX_SAMPLE / onTheseHosts);
   const ofQueues = await Promise.all(
-    [...names].map((name) => new Waiting(partitions.ofHost(name)).sample(name, share)),
+    [...names].map((name) => new Waiting(partitions.ofHost(name), folder).sample(name, share)),
   );
   const most = Math.ceil(MAX_RETRIES_SAMPLE / partitions.all.length);
   const ofRetries = await partitions.map((scripts) => new Waiting(scripts).sampleRetries(most));
@@ -90,6 +92,6 @@ export async function summariseQueue(
     isEstimate: sample.some(({ weight }) => weight > 1),
     shapes: groups.slice(0, listed).map(describe),
     inOtherShapes: sumOf(groups.slice(listed).map(({ weight }) => weight)),
-    onOtherHosts: host || hostsWaiting > MAX_HOSTS ? Math.max(0, queued - onTheseHosts) : 0,
+    onOtherHosts: host || hostsWaiting > MAX_HOSTS || counts.backlog ? Math.max(0, queued - onTheseHosts) : 0,
   };
 }

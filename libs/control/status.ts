@@ -48,6 +48,9 @@ export interface Status {
   readonly needBrowser: number;
   /** Of the queued ones. */
   readonly waitingForBrowser: number;
+  /** Of the queued ones: those that wait in files, and those whose hosts have no queue yet. A URL may be both. */
+  readonly spilled: number;
+  readonly backlog: number;
   /** Not those that answered 401 or 403. */
   readonly seedsFetched: number;
   /** It has ended, and each seed that answered did so with a bot check, 401 or 403. */
@@ -162,6 +165,8 @@ export async function readStatus(
     rendered: counts.rendered ?? 0,
     needBrowser: counts['need-browser'] ?? 0,
     waitingForBrowser: counts['queued:render'] ?? 0,
+    spilled: counts.spilled ?? 0,
+    backlog: counts.backlog ?? 0,
     seedsFetched: counts['seeds:fetched'] ?? 0,
     turnedAway:
       state === 'finished' && !counts.queued && !counts['seeds:fetched'] && Boolean(counts['seeds:turned-away']),

@@ -72,11 +72,15 @@ export async function addSeeds(crawl: CrawlHandle, folder: CrawlFolder): Promise
 export function retryFailures(
   crawl: CrawlHandle,
   only: { reason: readonly string[]; host: readonly string[] },
+  folder?: CrawlFolder,
 ): Promise<number> {
   const unknown = only.reason.find((reason) => !Object.hasOwn(FAIL_REASONS, reason));
   if (unknown)
     throw new UsageError(`"${unknown}" is not a reason to fail. There is: ${Object.keys(FAIL_REASONS).join(', ')}.`);
   const hosts = only.host.map(values.parseHost);
   const allows = (list: readonly string[], value: string): boolean => list.length === 0 || list.includes(value);
-  return crawl.steering.retry(({ reason, entry }) => allows(only.reason, reason) && allows(hosts, hostOf(entry.url)));
+  return crawl.steering.retry(
+    ({ reason, entry }) => allows(only.reason, reason) && allows(hosts, hostOf(entry.url)),
+    folder,
+  );
 }

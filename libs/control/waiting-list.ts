@@ -9,7 +9,7 @@ export async function noteWaiting({ partitions, inspection }: CrawlHandle, folde
   if (!overruled.includes(true)) return;
   async function* keys(): AsyncGenerator<string[]> {
     for (const scripts of partitions.all) {
-      for await (const entries of new Waiting(scripts).entries()) yield entries.map(keyOf);
+      for await (const entries of new Waiting(scripts, folder).entries()) yield entries.map(keyOf);
     }
   }
   await writeWaitingList(folder, await inspection.microseconds(), keys());

@@ -28,13 +28,13 @@ type Fate =
       readonly attempts: number;
       /** URLs of its host that come first. */
       readonly ahead: number;
-      /** The earliest that it can be fetched at the host's pace, or null while the crawl stands. */
+      /** The earliest that it can be fetched at the host's pace, or null while the crawl stands or it is in the backlog. */
       readonly until: string | null;
       readonly detail: string;
     };
 
-async function waitingIn(crawl: CrawlHandle, url: string): Promise<Why | undefined> {
-  const waiting = await crawl.inspection.find(url);
+async function waitingIn(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why | undefined> {
+  const waiting = await crawl.inspection.find(url, folder);
   if (!waiting) return undefined;
   const [{ now }, host, { state, endedBy, holdUps }] = await Promise.all([
     crawl.inspection.snapshot(),
@@ -47,6 +47,7 @@ async function waitingIn(crawl: CrawlHandle, url: string): Promise<Why | undefin
   const standing = state === 'running' ? holdUps[0] : `The crawl is ${state}${endedBy ? ` (--${endedBy})` : ''}.`;
   const moving = {
     lease: 'A worker has it in hand.',
+    backlog: 'Its host waits in the backlog, as more hosts have URLs than --queue-memory has room for.',
     retry: `It will be tried again${host.retryReason ? `, after ${host.retryReason}` : ''}.`,
     queue: `Its host: ${hostStatus(host, now).detail}.`,
   };
@@ -59,7 +60,7 @@ async function waitingIn(crawl: CrawlHandle, url: string): Promise<Why | undefin
     ...(post && { post }),
     attempts,
     ahead,
-    until: standing ? null : new Date(until).toISOString(),
+    until: standing || waiting.where === 'backlog' ? null : new Date(until).toISOString(),
     detail: standing ?? moving[waiting.where],
   };
 }
@@ -76,7 +77,7 @@ async function postsTo(folder: CrawlFolder, url: string): Promise<Posts | undefi
 
 /** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
 export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why> {
-  const waiting = await waitingIn(crawl, url);
+  const waiting = await waitingIn(crawl, folder, url);
   const { revisit, rules } = settingsOf((await crawl.inspection.snapshot()).options);
   const posts = sendsPosts(rules) ? await postsTo(folder, url) : undefined;
   const key = fingerprint(url);

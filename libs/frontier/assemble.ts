@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { BANDS } from '../model/index.ts';
 import { NORMAL_BAND, STRIKES } from './entry.ts';
-import { KEY_NAMES } from './keys.ts';
+import { KEY_NAMES, SPILL_FORMAT } from './keys.ts';
 import { LEASE_MS } from './lease.ts';
 import { CLAIM_MS, EARLY_MS, FIRST_BACK_OFF_MS, MAX_BACK_OFF_MS } from './pace.ts';
 
@@ -13,6 +13,7 @@ export type ScriptName =
   | 'company'
   | 'create'
   | 'heartbeat'
+  | 'hold'
   | 'lease'
   | 'login'
   | 'overrule'
@@ -26,9 +27,11 @@ export type ScriptName =
   | 'share'
   | 'sift'
   | 'slow'
+  | 'spill'
   | 'steer'
   | 'sweep'
-  | 'tidy';
+  | 'tidy'
+  | 'unspill';
 
 const CONSTANTS = {
   CLAIM_MS,
@@ -38,6 +41,7 @@ const CONSTANTS = {
   LEASE_MS,
   MAX_BACK_OFF_MS,
   NORMAL_BAND,
+  SPILL_FORMAT,
   SUSPECT_STRIKES: STRIKES.suspect,
   PRIME_SUSPECT_STRIKES: STRIKES.primeSuspect,
   ALONE_STRIKES: STRIKES.alone,

@@ -99,6 +99,14 @@ export function decodeEntry(marked: string): QueueEntry {
   };
 }
 
+/** The two parts of "host<tab>entry", as entries are stored that wait outside their host's queue. */
+export function splitHostLine(stored: string): { host: string; line: string } {
+  const tab = stored.indexOf('\t');
+  return { host: stored.slice(0, tab), line: stored.slice(tab + 1) };
+}
+
+export const decodeHostLine = (stored: string): QueueEntry => decodeEntry(splitHostLine(stored).line);
+
 /** A URL in the failed set. */
 export interface FailedUrl extends Trouble {
   readonly at: string;

@@ -1,7 +1,10 @@
 // A host's queue, for what takes a scan and so cannot be in a script. lua/parts/queue.lua has the rest.
 import { BANDS, type QueueEntry } from '../model/index.ts';
-import { decodeEntry, NORMAL_BAND, withBandMark } from './entry.ts';
+import type { CrawlFolder } from '../storage/index.ts';
+import { decodeEntry, decodeHostLine, NORMAL_BAND, withBandMark } from './entry.ts';
 import type { Scripts } from './scripts.ts';
+import { SpillFiles } from './spill/files.ts';
+import { isRun, parseRun } from './spill/run.ts';
 
 export const QUEUE_PAGE = 2000;
 
@@ -12,7 +15,12 @@ export interface BandList {
   readonly lane: 'render' | undefined;
   readonly band: number;
   readonly key: string;
+  /** Its entries, spilled or not. */
   readonly size: number;
+  /** Its lines in Redis, of which `runs` stand for `spilled` entries. */
+  readonly length: number;
+  readonly runs: number;
+  readonly spilled: number;
 }
 
 export const entryIn = ({ band }: BandList, line: string): QueueEntry => decodeEntry(withBandMark(line, band));
@@ -20,8 +28,10 @@ export const entryIn = ({ band }: BandList, line: string): QueueEntry => decodeE
 export class HostQueue {
   readonly host: string;
   private readonly scripts: Scripts;
+  private readonly files: SpillFiles;
 
-  constructor(scripts: Scripts, host: string) {
+  constructor(scripts: Scripts, host: string, folder?: CrawlFolder) {
+    this.files = new SpillFiles(scripts, folder);
     this.scripts = scripts;
     this.host = host;
   }
@@ -35,7 +45,8 @@ export class HostQueue {
   async lists(): Promise<BandList[]> {
     const { host } = this;
     const { redis, keys } = this.scripts;
-    const fronts = await redis.hmget(keys.host + host, 'band', 'band:render');
+    const state = await redis.hgetall(keys.host + host);
+    const fronts = [state.band, state['band:render']];
     const places = ([undefined, 'render'] as const).flatMap((lane, at) => {
       const front = Number(fronts[at] ?? NORMAL_BAND);
       const sides = fronts[at] ? [...BANDS.keys()].slice(front + 1) : [];
@@ -44,11 +55,19 @@ export class HostQueue {
         ...sides.map((band) => ({ lane, band, key: `${keys.band}${lane ?? 'plain'}:${band}:${host}` })),
       ];
     });
-    const lists = await Promise.all(places.map(async (place) => ({ ...place, size: await redis.llen(place.key) })));
-    return lists.filter(({ size }) => size > 0);
+    const lists = await Promise.all(
+      places.map(async (place) => {
+        const name = `${place.lane ?? 'plain'}:${place.band}`;
+        const runs = Number(state[`runs:${name}`] ?? 0);
+        const spilled = Number(state[`spilled:${name}`] ?? 0);
+        const length = await redis.llen(place.key);
+        return { ...place, length, runs, spilled, size: length - runs + spilled };
+      }),
+    );
+    return lists.filter(({ length }) => length > 0);
   }
 
-  /** A list's lines, a page at a time. It reads from the back, as the head moves. */
+  /** A list's lines in Redis, a page at a time. It reads from the back, as the head moves. */
   async *pages({ key }: BandList): AsyncGenerator<{ lines: string[]; ahead: number }> {
     const { redis } = this.scripts;
     for (let start = -QUEUE_PAGE; ; start -= QUEUE_PAGE) {
@@ -58,13 +77,26 @@ export class HostQueue {
     }
   }
 
+  /** A list's entries, spilled or not, in batches. */
+  async *batches(list: BandList): AsyncGenerator<{ entries: QueueEntry[]; ahead: number }> {
+    // How many more entries than lines there are in the part of the list that is still to be read.
+    let surplus = list.spilled - list.runs;
+    for await (const page of this.pages(list)) {
+      for (const run of page.lines.filter(isRun)) surplus -= parseRun(run).size - 1;
+      let ahead = page.ahead + Math.max(0, surplus);
+      for await (const lines of this.files.expand(page.lines)) {
+        yield { entries: lines.map((line) => entryIn(list, line)), ahead };
+        ahead += lines.length;
+      }
+    }
+  }
+
   /** An entry that could be taken now, and how many come before it in its lane. */
   async findQueued(isWanted: EntryTest): Promise<{ entry: QueueEntry; ahead: number } | undefined> {
     const lists = await this.lists();
     for (const list of lists) {
       const earlier = lists.filter(({ lane, band }) => lane === list.lane && band < list.band);
-      for await (const { lines, ahead } of this.pages(list)) {
-        const entries = lines.map((line) => entryIn(list, line));
+      for await (const { entries, ahead } of this.batches(list)) {
         const entry = entries.find(isWanted);
         if (entry)
           return { entry, ahead: earlier.reduce((sum, { size }) => sum + size, ahead + entries.indexOf(entry)) };
@@ -76,7 +108,7 @@ export class HostQueue {
   /** An entry whose time has not come, and when it will by Redis's clock. */
   async findDeferred(isWanted: EntryTest): Promise<{ entry: QueueEntry; until: number } | undefined> {
     for await (const { member, until } of this.deferred()) {
-      const entry = decodeEntry(member.slice(this.host.length + 1));
+      const entry = decodeHostLine(member);
       if (isWanted(entry)) return { entry, until };
     }
     return undefined;

@@ -21,6 +21,8 @@ export { RenderStore, type RenderVerdict } from './render-store.ts';
 export { RobotsStore } from './robots.ts';
 export { CrawlGone, type CrawlRef, FrontierError, type Scripts } from './scripts.ts';
 export type { HostClaim } from './shared-pace.ts';
+export type { DroppedEntry, Sieve } from './sieve.ts';
+export { Spills } from './spill/spills.ts';
 export {
   type Changed,
   type CheckedUrl,
@@ -36,4 +38,4 @@ export {
   Steering,
 } from './steering.ts';
 export { type TrappedUrl, TrapStore } from './traps.ts';
-export { type DroppedEntry, type SampledEntry, type Sieve, Waiting } from './waiting.ts';
+export { type SampledEntry, Waiting } from './waiting.ts';

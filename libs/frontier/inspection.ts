@@ -1,10 +1,13 @@
 import { fingerprint, hostOf, type QueueEntry } from '../model/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
 import { decodeEntry } from './entry.ts';
 import { HostQueue } from './host-queue.ts';
 import type { Trouble } from './pace.ts';
 import type { Partitions } from './partitions.ts';
 import { slotsInTurn } from './replies.ts';
 import { CrawlGone } from './scripts.ts';
+import { Backlog } from './spill/backlog.ts';
+import { SpillFiles } from './spill/files.ts';
 import type { CrawlState } from './steering.ts';
 
 /** The crawl's own hash and its counters, as of one instant. */
@@ -43,7 +46,7 @@ export interface HostState {
 export type WaitingUrl = { readonly entry: QueueEntry } & (
   | { readonly where: 'queue'; readonly ahead: number }
   | { readonly where: 'retry'; readonly until: number }
-  | { readonly where: 'lease' }
+  | { readonly where: 'lease' | 'backlog' }
 );
 
 /** Looks without touching, so it answers also while Redis is full. */
@@ -130,14 +133,14 @@ export class Inspection {
     };
   }
 
-  /** Where a URL waits, in whatever spelling. It reads through its host's queue, so it is for people's questions. */
-  async find(url: string): Promise<WaitingUrl | undefined> {
+  /** Where a URL waits, in whatever spelling. It reads its host's queue and the backlog, so it is for people's questions. */
+  async find(url: string, folder?: CrawlFolder): Promise<WaitingUrl | undefined> {
     const host = hostOf(url);
     const scripts = this.partitions.ofHost(host);
     const { redis, keys } = scripts;
     const key = fingerprint(url);
     const isWanted = (entry: QueueEntry): boolean => fingerprint(entry.url) === key;
-    const queue = new HostQueue(scripts, host);
+    const queue = new HostQueue(scripts, host, folder);
     const queued = await queue.findQueued(isWanted);
     if (queued) return { ...queued, where: 'queue' };
     for (const lease of await redis.hvals(keys.leased)) {
@@ -145,6 +148,11 @@ export class Inspection {
       if (entry) return { entry, where: 'lease' };
     }
     const deferred = await queue.findDeferred(isWanted);
-    return deferred && { ...deferred, where: 'retry' };
+    if (deferred) return { ...deferred, where: 'retry' };
+    for await (const entries of new Backlog(new SpillFiles(scripts, folder)).entries(host)) {
+      const entry = entries.find(isWanted);
+      if (entry) return { entry, where: 'backlog' };
+    }
+    return undefined;
   }
 }

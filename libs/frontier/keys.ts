@@ -1,7 +1,11 @@
 // Every Redis key is spelled here; the Lua scripts get their `key` table from this one. docs/redis.md describes each.
 import { hash } from 'node:crypto';
 
-export const REDIS_FORMAT = 1;
+/** A crawl has the first format that can hold it, so that earlier releases refuse only what they would misread. */
+export const PLAIN_FORMAT = 1;
+export const SPILL_FORMAT = 2;
+/** The latest that this release knows. */
+export const REDIS_FORMAT = 2;
 
 export const CRAWLS_KEY = 'weft:crawls';
 
@@ -26,6 +30,12 @@ export const KEY_NAMES = {
   queue: 'queue:',
   renderQueue: 'render-queue:',
   band: 'band:',
+  backlog: 'backlog',
+  spill: 'spill',
+  staged: 'staged:',
+  spillFiles: 'spill-files',
+  spent: 'spent',
+  cold: 'cold',
   renderer: 'renderer',
   verdicts: 'verdicts:',
   responses: 'responses',
@@ -38,6 +48,7 @@ export const KEY_NAMES = {
   trials: 'trials',
   void: 'void',
   failed: 'failed',
+  failedRuns: 'failed-runs',
   robots: 'robots',
   robotsClaims: 'robots-claims',
   login: 'login',

@@ -50,7 +50,7 @@ export interface Lease extends SlotPace, Pick<WakeUp, 'lane'> {
 }
 
 /** Why a wake-up gave no lease. Only `must-be-alone` and `expelled` ask anything of the worker. */
-export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'crowded' | 'must-be-alone' | 'expelled';
+export type NoLease = 'stale' | 'idle' | 'parked' | 'early' | 'crowded' | 'spilled' | 'must-be-alone' | 'expelled';
 
 export interface Retry {
   readonly entry: QueueEntry;

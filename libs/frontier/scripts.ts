@@ -24,7 +24,7 @@ export class FrontierError extends Error {}
 
 /** Refusals that pass once someone makes room, or Redis is ready again. The script did not run. */
 const PASSING_REFUSALS: Readonly<Record<string, string>> = {
-  OOM: 'Redis is out of memory. The crawl waits until it has more: a larger plan of a managed service, or else redis-cli config set maxmemory SIZE.',
+  OOM: 'Redis is out of memory. The crawl spills what it can, and goes on if that makes room. If not, it waits until Redis has more: a larger plan of a managed service, or else redis-cli config set maxmemory SIZE.',
   MISCONF: 'Redis cannot write to its disk. The crawl waits until there is room there.',
   LOADING: 'Redis is loading its data. The crawl waits for it.',
   BUSY: 'Redis is busy with a script. The crawl waits for it.',
@@ -44,7 +44,7 @@ export class Scripts {
   readonly partition: number;
   readonly prefix: string;
   readonly keys: Keys;
-  private readonly onTrouble: ((trouble: string) => void) | undefined;
+  readonly onTrouble: ((trouble: string) => void) | undefined;
 
   /** With `onTrouble`, a script that Redis refuses for now is sent again until it runs. */
   constructor(redis: RedisClient, crawl: CrawlRef, partition = 0, onTrouble?: (trouble: string) => void) {

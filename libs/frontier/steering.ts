@@ -1,10 +1,12 @@
 import { UserError } from '../base/index.ts';
-import { fingerprint, hostOf, type PageRecord, type QueueEntry, requestName } from '../model/index.ts';
+import { fingerprint, hostOf, type PageRecord, type QueueEntry } from '../model/index.ts';
+import type { CrawlFolder } from '../storage/index.ts';
 import { countersOf } from './counters.ts';
-import { decodeFailure, encodeEntry, type FailedUrl } from './entry.ts';
+import { encodeEntry, type FailedUrl } from './entry.ts';
+import { Failures } from './failures.ts';
 import { HostQueue } from './host-queue.ts';
-import { CRAWLS_KEY, keysOf, prefixOf, REDIS_FORMAT, RUNNING_KEY } from './keys.ts';
-import { chunksOf, isBudgeted, type Links } from './links.ts';
+import { CRAWLS_KEY, keysOf, PLAIN_FORMAT, prefixOf, REDIS_FORMAT, RUNNING_KEY } from './keys.ts';
+import { chunksOf, type Links } from './links.ts';
 import type { Partitions } from './partitions.ts';
 import type { RedisClient } from './redis/index.ts';
 import type { CrawlRef } from './scripts.ts';
@@ -29,6 +31,8 @@ export interface CrawlTerms {
   readonly prefers: number | undefined;
   readonly maxPages: number | undefined;
   readonly maxTimeMs: number | undefined;
+  /** In bytes, for all partitions together. */
+  readonly queueMemory: number | undefined;
 }
 
 export interface CrawlChange {
@@ -119,7 +123,7 @@ export class Steering {
 
   /** False if another crawl holds the name. */
   async create(): Promise<boolean> {
-    const { id } = await this.partitions.home.run<{ id: string }>('create', { format: REDIS_FORMAT });
+    const { id } = await this.partitions.home.run<{ id: string }>('create', { format: PLAIN_FORMAT });
     return id === this.partitions.home.crawl.id;
   }
 
@@ -147,10 +151,13 @@ export class Steering {
   }
 
   /** Queues checked URLs as pages, each once. Returns the entries that it queued. */
-  async promote(checked: readonly CheckedUrl[]): Promise<QueueEntry[]> {
+  async promote(checked: readonly CheckedUrl[], folder?: CrawlFolder): Promise<QueueEntry[]> {
     const queued = new Set<string>();
     for (const [scripts, own] of this.partitions.group(checked, ({ entry }) => hostOf(entry.url))) {
-      const reply = await scripts.run<{ queued?: string[] }>('promote', { pages: own.map(promotionOf) });
+      const failed = new Set(own.flatMap(({ record }) => (record.outcome === 'failed' ? record.url : [])));
+      const reply = await new Failures(scripts, folder).withInRedis(failed, () =>
+        scripts.run<{ queued?: string[] }>('promote', { pages: own.map(promotionOf) }),
+      );
       for (const url of reply.queued ?? []) queued.add(url);
     }
     return checked.filter(({ record }) => queued.has(record.url)).map(({ entry }) => entry);
@@ -164,35 +171,21 @@ export class Steering {
     return tokens.flat();
   }
 
-  async *failures(): AsyncGenerator<FailedUrl[]> {
-    for (const { redis, keys } of this.partitions.all) {
-      for await (const flat of redis.hscanStream(keys.failed, { count: 500 })) {
-        yield flat.filter((_: string, at: number) => at % 2 === 1).map(decodeFailure);
-      }
-    }
+  /** The folder is needed for those that are spilled. */
+  async *failures(folder?: CrawlFolder): AsyncGenerator<FailedUrl[]> {
+    for (const scripts of this.partitions.all) yield* new Failures(scripts, folder).all();
   }
 
-  /** Returns how many were queued. A URL that fails again meanwhile is not taken twice. */
-  async retry(wanted: (failure: FailedUrl) => boolean): Promise<number> {
-    const taken = new Set<string>();
+  /** Returns how many were queued. */
+  async retry(isWanted: (failure: FailedUrl) => boolean, folder?: CrawlFolder): Promise<number> {
+    let revised: Promise<unknown> | undefined;
+    const reviseOnce = (): Promise<unknown> => {
+      revised ??= this.change({ revise: true });
+      return revised;
+    };
     let queued = 0;
-    for await (const batch of this.failures()) {
-      const failures = batch
-        .filter((failure) => wanted(failure) && !taken.has(requestName(failure.entry)))
-        .map(({ entry: { attempts, strikes, isRefetch, ...entry }, reason }) => ({
-          name: requestName(entry),
-          host: hostOf(entry.url),
-          entry: encodeEntry(entry),
-          seed: isBudgeted(entry) ? entry.seed : undefined,
-          counters: countersOf(entry.kind, 'failed', reason),
-        }));
-      if (failures.length === 0) continue;
-      if (taken.size === 0) await this.change({ revise: true });
-      for (const [scripts, own] of this.partitions.group(failures, ({ host }) => host)) {
-        queued += (await scripts.run<{ queued: number }>('retry', { failures: own })).queued;
-      }
-      for (const { name } of failures) taken.add(name);
-    }
+    for (const scripts of this.partitions.all)
+      queued += await new Failures(scripts, folder).retry(isWanted, reviseOnce);
     return queued;
   }
 }

@@ -15,9 +15,9 @@ function shapesTable({ shapes, inOtherShapes, onOtherHosts }: QueueSummary): str
 }
 
 export const showQueue: CommandAction<typeof QUEUE_OPTIONS> = async ({ args: [given], machine, options }) => {
-  const { name, summary } = await withCrawl(machine, given, async ({ crawl }) => ({
+  const { name, summary } = await withCrawl(machine, given, async ({ crawl, folder }) => ({
     name: crawl.name,
-    summary: await summariseQueue(crawl, options),
+    summary: await summariseQueue(crawl, options, folder),
   }));
   if (machine.json) return print(jsonLine(summary));
   const { queued, isEstimate, shapes } = summary;

@@ -135,7 +135,7 @@ export const retry: CommandAction<typeof RETRY_OPTIONS> = async (context) => {
   } = context;
   return print(
     await steerCrawl(machine, name, async (located) => {
-      const queued = await retryFailures(located.crawl, options);
+      const queued = await retryFailures(located.crawl, options, located.folder);
       return machine.json
         ? jsonLine({ queued })
         : `Queued ${plural(queued, 'failed URL')} again.${await howToRun(context, located)}\n`;

@@ -19,8 +19,8 @@ export const QUEUE_ROUTES = [
     }),
     output: schemas.queue,
     handle: ({ name, input }, { crawls }) =>
-      crawls.ask(name, `queue ${JSON.stringify(input)}`, (crawl) =>
-        summariseQueue(crawl, { ...input, top: input.limit }),
+      crawls.ask(name, `queue ${JSON.stringify(input)}`, async (crawl) =>
+        summariseQueue(crawl, { ...input, top: input.limit }, await crawls.findFolder(name)),
       ),
   }),
   route({

@@ -121,7 +121,7 @@ export const STEER_ROUTES = [
     input: z.strictObject({ reason: z.string().array().default([]), host: z.string().array().default([]) }),
     output: z.object({ queued: z.number() }),
     handle: async ({ name, input }, { runs }) => ({
-      queued: await runs.steer(name, (crawl) => retryFailures(crawl, input)),
+      queued: await runs.steer(name, (crawl, folder) => retryFailures(crawl, input, folder)),
     }),
   }),
   blockRoute('post', 'block', "Skip a host's URLs, also those that already wait."),

@@ -37,10 +37,11 @@ async function hostsOf({ inspection }: CrawlHandle, { host, limit, offset }: z.o
 
 async function failuresOf(
   { steering }: CrawlHandle,
+  folder: CrawlFolder | undefined,
   query: z.output<typeof failureQuery>,
 ): Promise<schemas.ApiFailure[]> {
   const found = new Map<string, schemas.ApiFailure>();
-  for await (const batch of steering.failures()) {
+  for await (const batch of steering.failures(folder)) {
     for (const { entry, reason, detail, at } of batch) {
       const { url, via } = entry;
       if ((query.reason ?? reason) === reason) found.set(url, { url, reason, detail, via, at });
@@ -110,7 +111,9 @@ export const WATCH_ROUTES = [
     input: failureQuery,
     output: schemas.failure.array(),
     handle: ({ name, input }, { crawls }) =>
-      crawls.ask(name, `failures ${JSON.stringify(input)}`, (crawl) => failuresOf(crawl, input)),
+      crawls.ask(name, `failures ${JSON.stringify(input)}`, async (crawl) =>
+        failuresOf(crawl, await crawls.findFolder(name), input),
+      ),
   }),
   route({
     id: 'skips',

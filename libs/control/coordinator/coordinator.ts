@@ -1,6 +1,7 @@
 import { availableParallelism, hostname } from 'node:os';
 import { type StopSignals, sleep, UserError, unlessAborted } from '../../base/index.ts';
 import { type BrowserSettings, type MachineSettings, settingsOf, usesBrowser } from '../../config/index.ts';
+import { Spills } from '../../frontier/index.ts';
 import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
@@ -99,6 +100,7 @@ async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Pr
   if (state === 'finished') {
     await noteCommittedLengths(folder);
     await noteEnding(folder, status.endedBy);
+    await new Spills(crawl.partitions, folder).tidy();
   }
   const { fault } = await crawl.inspection.snapshot();
   await monitor.leave();

@@ -16,6 +16,7 @@ import {
   findCrawl,
   type PrivateRedis,
   type RedisClient,
+  Spills,
 } from '../../frontier/index.ts';
 import { hostOf } from '../../model/index.ts';
 import {
@@ -229,6 +230,8 @@ async function openState(
   if (!earlierState && (await listLogs(folder)).length > 0) throw new CrawlGone(name);
   if (!earlierState && !(await crawl.steering.create()))
     throw new UserError(`Another crawl has just taken the name ${name}.`);
+  // A Redis that is full would refuse what follows.
+  if (earlierState) await new Spills(crawl.partitions, folder).relieve();
   await announceStore(crawl, folder);
   if (earlierState && !request.redis) await markAbandoned(crawl, folder);
   const { fetched = 0, failed = 0, skipped = 0 } = (await crawl.inspection.snapshot()).counts;

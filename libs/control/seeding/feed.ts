@@ -4,7 +4,7 @@
 
 import { sleep } from '../../base/index.ts';
 import type { Settings } from '../../config/index.ts';
-import { type Links, withinBudgets } from '../../frontier/index.ts';
+import { type Links, Spills, withinBudgets } from '../../frontier/index.ts';
 import { hostOf, type QueueEntry } from '../../model/index.ts';
 import { type BandRule, bandRule, inItsBand, seedArea } from '../../scope/index.ts';
 import { type CrawlFolder, listLogs, readSeeds, type StoredSeed, seedRows } from '../../storage/index.ts';
@@ -69,7 +69,7 @@ async function* refusalBatches(
 /** The turns that are out may give back entries, and queue links, by the earlier options. */
 async function* siftBatches(crawl: CrawlHandle, folder: CrawlFolder, request: FeedRequest): AsyncGenerator<FeedBatch> {
   await outlastTurns(crawl, request.signal);
-  if ((await crawl.inspection.snapshot()).hosts === 0) return;
+  if (!(await crawl.inspection.snapshot()).counts.queued) return;
   const { siftWaiting } = await import('./sift.ts');
   await siftWaiting(crawl, folder, request);
   // The caller looks at its signal before each batch, so a sifting that was cut short does not count as done.
@@ -93,16 +93,19 @@ export async function feedFrontier(crawl: CrawlHandle, folder: CrawlFolder, requ
     seeds: (file) => seedBatches(folder, file, settings),
     refusals: () => refusalBatches(crawl, folder, request),
   };
+  const spills = new Spills(crawl.partitions, folder);
   let newSeeds = 0;
   for (const feed of FEED_KINDS.flatMap((kind) => feeds.filter((each) => kindOfFeed(each) === kind).sort())) {
     for await (const batch of batchesOf[kindOfFeed(feed)](feed)) {
       if (signal?.aborted) return newSeeds;
+      await spills.relieve(signal);
       const added = await steering.seed(linksOf(batch, settings, bandOf), batch);
       if (kindOfFeed(feed) === 'seeds') newSeeds += added;
-      const promoted = await steering.promote(batch.checked ?? []);
+      const promoted = await steering.promote(batch.checked ?? [], folder);
       newSeeds += promoted.filter(({ url, seed }) => url === seed).length;
     }
     await steering.seed(linksOf({}, settings, bandOf), { done: feed });
   }
+  await spills.relieve(signal);
   return newSeeds;
 }

@@ -20,7 +20,7 @@ export async function siftWaiting(
   try {
     for (const scripts of partitions.all) {
       const stamp = { lease: `${id}.0`, leasedAt: await scripts.microseconds() };
-      await new Waiting(scripts).sift({
+      await new Waiting(scripts, folder).sift({
         refusalOf: dropRule(settings),
         bandOf: bandRule(settings),
         log: async (dropped) => void (await writer.write(dropped.map(captureOfDropped), stamp)),

@@ -8,6 +8,7 @@ import {
   type NoLease,
   openQueue,
   RobotsStore,
+  Spills,
   TrapStore,
   type WakeUp,
 } from '../../frontier/index.ts';
@@ -20,6 +21,7 @@ import {
   takeTurn,
   withTrapLearning,
 } from '../../pipeline/index.ts';
+import { bandRule } from '../../scope/index.ts';
 import { sparingWarner } from '../crawl.ts';
 import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
 import { recover } from '../recover.ts';
@@ -48,6 +50,7 @@ class WorkerSession {
   private readonly options: SessionOptions;
   private readonly heartbeat: Heartbeat;
   private readonly frontier: Frontier;
+  private readonly spills: Spills;
   private readonly fetcher: Fetcher;
   private readonly storage: Storage;
   private readonly visits: VisitLog;
@@ -66,6 +69,7 @@ class WorkerSession {
     this.options = options;
     this.heartbeat = heartbeat;
     this.frontier = new Frontier(crawl.partitions);
+    this.spills = new Spills(crawl.partitions, folder);
     this.fetcher = createFetcher({ dns: heartbeat.settings.dns });
     this.storage = new Storage(folder, heartbeat.id, heartbeat.settings, log);
     this.visits = new VisitLog(log);
@@ -75,7 +79,7 @@ class WorkerSession {
         tabs: options.tabs,
         done: this.visits.done,
         pagesPerSecond: this.visits.pagesPerSecond(),
-        trouble: this.storage.trouble,
+        trouble: this.storage.trouble ?? this.spills.trouble,
       }),
       onExpelled: () => {
         log.warn('This worker was taken for dead. It drops its work and starts anew.');
@@ -138,6 +142,9 @@ class WorkerSession {
     redis.on('ready', dropCaches).on('close', endTurns);
     this.heartbeat.listen((message) => this.hear(message));
     const unhook = onAbort(signal, () => this.close());
+    const spilling = this.spills
+      .run(() => bandRule(this.heartbeat.settings), this.closing.signal)
+      .catch((error: unknown) => this.fail(error));
     try {
       while (!this.isDone) {
         // Jobs that this worker cannot do are left to the others.
@@ -155,7 +162,7 @@ class WorkerSession {
       load.sessions--;
       unhook();
       redis.off('ready', dropCaches).off('close', endTurns);
-      await Promise.all(consumers.map((each) => each.close()));
+      await Promise.all([spilling, ...consumers.map((each) => each.close())]);
     }
   }
 
@@ -198,6 +205,7 @@ class WorkerSession {
     const askedAt = performance.now();
     const request = { token, worker: heartbeat.id, isAlone, isAsleep: heartbeat.isAsleep };
     const lease = await this.frontier.lease(wakeUp, request, this.closing.signal);
+    if (lease === 'spilled' && (await this.spills.load(wakeUp))) return this.leaseAndVisit(wakeUp, isAlone);
     if (typeof lease === 'string') return lease;
     const held = new HeldLease(this.options.load, askedAt);
     await this.leases.keep(token, held, async () => {

@@ -1,6 +1,6 @@
 #!lua
 -- Leases the next batch of a due slot. Sent again with the same token, it returns the same lease.
--- Redis refuses it when out of memory, which is what pauses the crawl.
+-- Redis refuses it when out of memory, which pauses the crawl until spilling has made room.
 -- args: token, worker, host, slot, generation, lane, site, isAddress, isAlone, isAsleep
 -- uses: slots, leases, suspects
 
@@ -29,6 +29,8 @@ local function idle()
 end
 
 local function leased(entries, leasedAt)
+  local cookies = unlessEmpty(call('HGETALL', key.cookies .. args.site))
+  if cookies then call('PERSIST', key.cookies .. args.site) end
   return cjson.encode({
     verdict = 'leased',
     entries = entries,
@@ -45,7 +47,7 @@ local function leased(entries, leasedAt)
     address = address,
     isAddressCrowded = address ~= nil and call('EXISTS', key.crowd .. address) == 1,
     traps = unlessEmpty(call('HGETALL', key.traps .. host)),
-    cookies = unlessEmpty(call('HGETALL', key.cookies .. args.site)),
+    cookies = cookies,
   })
 end
 
@@ -79,7 +81,7 @@ end
 
 local batch = (givenUp or state.blocked) and UNFETCHED_BATCH or tonumber(state.batch) or FIRST_BATCH
 local entries = peekPastSuspects(host, math.min(batch, allowed, math.ceil(waiting / slots)), args.worker, args.lane)
-if #entries == 0 then return idle() end
+if #entries == 0 then return laneSize(host, args.lane) > 0 and verdict('spilled') or idle() end
 local strikes = strikesOf(entries[1])
 if strikes == ALONE_STRIKES and not args.isAlone then return verdict('must-be-alone') end
 

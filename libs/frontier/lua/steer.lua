@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Changes the options, the state, or both. Seed files that are not in yet hold the crawl open from the same instant.
--- args: options? (with slots, seats, delayMs, longestDelayMs, blocked, maxPages?, maxTimeMs?, perSeed?, prefers?),
---   revise?, seedFiles?, state? (with from: the states that it may leave), fault?
+-- args: options? (with slots, seats, delayMs, longestDelayMs, blocked, maxPages?, maxTimeMs?, perSeed?, prefers?,
+--   queueMemory?), revise?, seedFiles?, state? (with from: the states that it may leave), fault?
 -- uses: slots
 
 -- Returns the hosts that were not blocked before. Their slots stop waiting for their clocks.
@@ -32,7 +32,7 @@ if args.options then
       park(slotNamed(member))
     end
   end
-  for _, limit in ipairs({ 'maxPages', 'maxTimeMs', 'perSeed', 'prefers' }) do
+  for _, limit in ipairs({ 'maxPages', 'maxTimeMs', 'perSeed', 'prefers', 'queueMemory' }) do
     if args[limit] then call('HSET', key.crawl, limit, args[limit]) else call('HDEL', key.crawl, limit) end
   end
 end

@@ -31,7 +31,8 @@ export async function redisTrouble(redis: Redis): Promise<string | undefined> {
   const info = await infoOf(redis);
   // What it uses swings a little with its clients' buffers.
   if (Number(info.maxmemory) > 0 && Number(info.used_memory) >= Number(info.maxmemory) * 0.98) {
-    return `Redis is out of memory (${info.used_memory_human} of ${info.maxmemory_human}). Raise its maxmemory.`;
+    const why = 'Waiting URLs are spilled, but the seen set and what else this Redis holds cannot be';
+    return `Redis is out of memory (${info.used_memory_human} of ${info.maxmemory_human}). ${why}. If this lasts, raise its maxmemory.`;
   }
   if (info.min_slaves_good_slaves === '0') {
     return 'Redis takes no writes while it has no replica (min-replicas-to-write). Bring one back.';

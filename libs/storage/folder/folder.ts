@@ -8,7 +8,7 @@ import { type FileContent, isMissing, moveUnlessTaken, orIfMissing, syncDirector
 import { FOLDER_FORMAT, type Manifest, manifestText, newManifest, parseManifest } from './manifest.ts';
 
 /** What a store holds, if the crawl has one. The index, the locks and a private Redis are always local. */
-const IN_STORE = /^(warc|log|void|waiting|seeds|crawl\.yaml|baseline\.json|ended\.json)(\/|$)/;
+const IN_STORE = /^(warc|log|void|waiting|spill|seeds|crawl\.yaml|baseline\.json|ended\.json)(\/|$)/;
 
 const NEWLINE = 0x0a;
 
@@ -211,6 +211,12 @@ export class CrawlFolder {
     } finally {
       await rm(draft, { force: true });
     }
+  }
+
+  /** A file that is not there is passed over. */
+  async removeFiles(files: readonly string[]): Promise<void> {
+    await this.s3?.removeFiles(files.filter((file) => this.storeOf(file)));
+    for (const file of files) await rm(this.pathOf(file), { force: true });
   }
 
   /** Whether this machine has such a file or subfolder. */

@@ -102,6 +102,17 @@ export class S3Prefix {
     }
   }
 
+  /** Just these bytes, for a reader that will not want their neighbours. */
+  async range(file: string, offset: number, length: number): Promise<Buffer> {
+    const bytes = await this.bucket.range(file, offset, length);
+    if (bytes) return bytes;
+    throw Object.assign(new Error(`${this.url}/${file} is missing`), { code: 'ENOENT' });
+  }
+
+  removeFiles(files: readonly string[]): Promise<void> {
+    return this.bucket.remove(files);
+  }
+
   /** Gives up the name, unless another crawl has it by now. The objects stay. */
   async releaseName(): Promise<void> {
     if ((await this.home.text(MANIFEST))?.includes(`"${this.id}"`)) await this.home.remove([MANIFEST]);

@@ -59,8 +59,10 @@ function IndexTile({ name, status }: ViewProps): VNode {
   );
 }
 
-function queueNote({ queued, active, hostsWaiting }: ApiStatus): string {
-  if (queued > 0) return `on ${plural(hostsWaiting, 'host')}`;
+function queueNote({ queued, active, spilled, backlog, hostsWaiting }: ApiStatus): string {
+  const hosts = `${backlog > 0 ? 'more than ' : ''}${plural(hostsWaiting, 'host')}`;
+  if (spilled > 0) return `on ${hosts}, ${formatCount(spilled)} in files`;
+  if (queued > 0) return `on ${hosts}`;
   return active > 0 ? 'being fetched' : 'nothing waits';
 }
 

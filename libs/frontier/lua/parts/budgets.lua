@@ -1,7 +1,7 @@
 -- The page limit of each seed. A URL is queued only while its seed's pages and open URLs together are under the limit,
 -- which makes the limit exact. The rest count as refused and wait as spares, "fingerprint host entry", until an open
 -- URL turns out to be no page. What a sitemap lists is a last resort, for when the links have run out.
--- uses: slots, seen
+-- uses: slots, seen, backlog
 local TIERS = { 'redirects', 'preferred', 'links', 'listed', 'sitemaps', 'deferred' }
 local LEAST_SPARES = 1000
 
@@ -58,8 +58,7 @@ local function refill(seed, budget, start)
       local fingerprint, host, entry = string.match(call('LPOP', sparesOf(seed, tier)) or '', '^(%S+) (%S+) (.*)')
       if not fingerprint then break end
       if admit(fingerprint) then
-        push(host, { entry }, tier == 'redirects' and 'urgent' or 'normal')
-        startIdleSlots(host, 1, start)
+        enqueue(host, { entry }, tier == 'redirects' and 'urgent' or 'normal', start)
         budget.open = budget.open + 1
         room = room - 1
       end

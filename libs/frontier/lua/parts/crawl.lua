@@ -1,8 +1,8 @@
 -- The crawl's state. Nothing runs against a crawl that was deleted or started afresh.
 local crawl = fieldsOf(key.crawl, 'id', 'state', 'ready', 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs',
-  'elapsedMs', 'perSeed', 'prefers', 'longestDelayMs', 'sharedSince', 'sharedUntil')
+  'elapsedMs', 'perSeed', 'prefers', 'longestDelayMs', 'sharedSince', 'sharedUntil', 'maxHosts')
 if crawl.id ~= id then return '"gone"' end
-for _, name in ipairs({ 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs', 'elapsedMs', 'perSeed' }) do
+for _, name in ipairs({ 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs', 'elapsedMs', 'perSeed', 'maxHosts' }) do
   crawl[name] = tonumber(crawl[name])
 end
 crawl.longestDelayMs = tonumber(crawl.longestDelayMs or 0)

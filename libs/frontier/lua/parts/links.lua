@@ -1,5 +1,5 @@
 -- Passes links through the seen set. Doing it twice queues nothing twice.
--- uses: slots, seen, budgets
+-- uses: slots, seen, backlog, budgets
 
 -- links: {areas, queues: {{host, priority, keys, entries}}, budgets, areSparesUnlogged?, refusals: {{reason, keys}},
 -- barred}. Returns how many it queued.
@@ -12,8 +12,7 @@ local function addLinks(links, start)
       if admit(fingerprint) then entries[#entries + 1] = queue.entries[at] end
     end
     if #entries > 0 then
-      push(queue.host, entries, queue.priority)
-      startIdleSlots(queue.host, #entries, start)
+      enqueue(queue.host, entries, queue.priority, start)
       added = added + #entries
     end
   end

@@ -1,6 +1,6 @@
--- A host's queue. No other script touches its keys, so the order of a host's URLs is decided here alone.
+-- A host's queue. The order of a host's URLs is decided here alone: spilling only puts runs in the place of entries.
 -- It has two lanes: 'render', for the entries that need a browser, and the plain one, which is nil.
--- uses: bands
+-- uses: bands, runs
 
 -- The rare fields come after the fifth tab. An anchor, which a site writes, comes before it.
 local function laneOf(entry)
@@ -16,7 +16,7 @@ local function countWaiting(host, change, lane)
   if call('ZINCRBY', key.hosts, change, host) == '0' then call('ZREM', key.hosts, host) end
 end
 
--- Of its first band, so it is 0 only if the whole lane is empty.
+-- Of its first band, with a run counted as one, so it is 0 only if the whole lane is empty.
 local function laneSize(host, lane)
   return call('LLEN', laneKey(host, lane))
 end
@@ -62,10 +62,13 @@ local function push(host, entries, priority, at)
   countWaiting(host, forBrowser, 'render')
 end
 
--- The head of the lane's first band.
+-- The head of the lane's first band, up to its first run.
 local function peek(host, most, lane)
   local entries, band = call('LRANGE', laneKey(host, lane), 0, most - 1), frontBand(host, lane)
-  for place = 1, band and #entries or 0 do entries[place] = marked(entries[place], band) end
+  for place, entry in ipairs(entries) do
+    if isRun(entry) then return { unpack(entries, 1, place - 1) } end
+    if band then entries[place] = marked(entry, band) end
+  end
   return entries
 end
 
@@ -96,10 +99,12 @@ end
 local function moveRandomEntryToHead(host)
   local queue, size = laneKey(host), laneSize(host)
   local side = frontBand(host) and sideKey(host, nil, math.random(0, LAST_BAND))
-  if side and call('LMOVE', side, queue, 'RIGHT', 'LEFT') then return end
+  if side and not isRun(call('LINDEX', side, -1) or '') and call('LMOVE', side, queue, 'RIGHT', 'LEFT') then return end
   if size < 2 then return end
   local head, other = call('LINDEX', queue, 0), math.random(size) - 1
-  call('LSET', queue, 0, call('LINDEX', queue, other))
+  local chosen = call('LINDEX', queue, other)
+  if isRun(head) or isRun(chosen) then return end
+  call('LSET', queue, 0, chosen)
   call('LSET', queue, other, head)
 end
 

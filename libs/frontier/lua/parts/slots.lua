@@ -39,7 +39,9 @@ end
 
 local function release(host, slot)
   call('HDEL', key.host .. host, 'slot:' .. slot)
-  startIdleSlots(host, queueSize(host), wake)
+  local waiting = queueSize(host)
+  if waiting == 0 then call('ZADD', key.cold, now, host) end
+  startIdleSlots(host, waiting, wake)
 end
 
 -- A slot that finds no seat waits in its address's crowd, with no job, and is woken when a seat comes free.

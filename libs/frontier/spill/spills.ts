@@ -1,0 +1,35 @@
+import type { CrawlFolder } from '../../storage/index.ts';
+import type { WakeUp } from '../lease.ts';
+import type { Partitions } from '../partitions.ts';
+import { type BandOf, Spill } from './spill.ts';
+
+/** The spills of all a crawl's partitions. Each method is that of `Spill`. */
+export class Spills {
+  private readonly partitions: Partitions;
+  private readonly all: readonly Spill[];
+
+  constructor(partitions: Partitions, folder: CrawlFolder) {
+    this.partitions = partitions;
+    this.all = partitions.all.map((scripts) => new Spill(scripts, folder));
+  }
+
+  get trouble(): string | undefined {
+    return this.all.find(({ trouble }) => trouble)?.trouble;
+  }
+
+  async run(bandOf: BandOf, signal: AbortSignal): Promise<void> {
+    await Promise.all(this.all.map((spill) => spill.run(bandOf, signal)));
+  }
+
+  async relieve(signal?: AbortSignal): Promise<void> {
+    await Promise.all(this.all.map((spill) => spill.relieve(signal)));
+  }
+
+  async load(wakeUp: WakeUp): Promise<boolean> {
+    return (await this.all[this.partitions.ofHost(wakeUp.host).partition]?.load(wakeUp)) ?? false;
+  }
+
+  async tidy(): Promise<void> {
+    await Promise.all(this.all.map((spill) => spill.tidy()));
+  }
+}
