@@ -1,4 +1,5 @@
 // Seeded faults of every kind against four workers. `npm run chaos` is the full run; CHAOS_SEED picks another order.
+// CHAOS_PAGES, CHAOS_FAULTS and CHAOS_QUEUE_MEMORY change the full run. The short one always spills.
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -13,8 +14,17 @@ import { expectWhole, urlsOf } from '../support/whole.ts';
 import { jsonLines, test } from '../support/world.ts';
 
 const isFull = import.meta.env.MODE === 'full';
+const { CHAOS_PAGES = 50_000, CHAOS_FAULTS = 55, CHAOS_QUEUE_MEMORY = 'auto' } = process.env;
+const queueMemory = isFull ? CHAOS_QUEUE_MEMORY : '4kB';
 const { hosts, pages, faults, diskMb, largeBytes, longLogBytes } = isFull
-  ? { hosts: 50, pages: 1000, faults: 55, diskMb: 2500, largeBytes: 9e6, longLogBytes: 300e6 }
+  ? {
+      hosts: 50,
+      pages: Math.ceil(Number(CHAOS_PAGES) / 50),
+      faults: Number(CHAOS_FAULTS),
+      diskMb: 2500,
+      largeBytes: 9e6,
+      longLogBytes: 300e6,
+    }
   : { hosts: 8, pages: 250, faults: 11, diskMb: 60, largeBytes: 3e6, longLogBytes: 3e6 };
 const seed = Number(process.env.CHAOS_SEED ?? 1);
 const DELAY_MS = 20;
@@ -69,7 +79,9 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
     return everyWorker.at(-1);
   };
   const startCoordinator = () =>
-    world.start(['coordinator', ...sites.map(({ url }) => url), '--name', 'c', '--delay', `${DELAY_MS}ms`]);
+    world.start(['coordinator', ...sites.map(({ url }) => url), '--name', 'c', '--delay', `${DELAY_MS}ms`], {
+      env: { WEFT_QUEUE_MEMORY: queueMemory },
+    });
   const workers = [0, 1, 2, 3].map(startWorker);
   let coordinator = startCoordinator();
   const isListed = async ({ pid }, role) => (await enrolled(client, 'c', role)).some((each) => each.pid === pid);
@@ -185,6 +197,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
     .flat()
     .slice(0, faults);
 
+  const startedAt = performance.now();
   for (const [at, kind] of plan.entries()) {
     await allAtWork();
     allowed = Math.floor((hosts * pages * 0.7 * (at + 1)) / faults);
@@ -193,6 +206,9 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   }
   allowed = Infinity;
   expect((await coordinator.ended).code).toBe(0);
+  const seconds = (performance.now() - startedAt) / 1000;
+  // The folder is there only if something was spilled. A writer that was killed may have left its draft.
+  if (queueMemory !== 'auto') expect(readdirSync(`${folder}/spill`).filter((name) => name[0] !== '.')).toEqual([]);
 
   for (const site of sites) expect([...new Set(site.paths())]).toEqual(treePaths(pages));
   const exported = await expectWhole(world, 'c', urlsOf(sites, treePaths(pages)));
@@ -219,6 +235,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   expect(early.filter((each) => !excused.includes(each))).toEqual([]);
   console.log({
     pages: exported.length,
+    pagesPerSecond: Math.round(exported.length / seconds),
     faults: plan.length,
     lostLeases,
     repeats,

@@ -15,7 +15,7 @@ function urlOf(host, page) {
   return `${`${seedOf(host)}articles/${page}-${slug}`.slice(0, URL_LENGTH - 5)}.html`;
 }
 
-const entryOf = (host, page) => ({
+export const entryOf = (host, page) => ({
   url: urlOf(host, page),
   depth: 4,
   via: urlOf(host, page >> 3),

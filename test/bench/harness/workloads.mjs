@@ -1,6 +1,7 @@
 import { serveManuals } from './manuals.mjs';
 import { race, weft } from './race.mjs';
 import { weighFrontier } from './redis-memory.mjs';
+import { spillFrontier } from './spill-memory.mjs';
 import { number, printMedians, printRatios, table } from './tables.mjs';
 import { serveWeb } from './web.mjs';
 
@@ -130,6 +131,31 @@ export const workloads = {
       });
     },
   },
+  'spill-memory': {
+    title: '20 million URLs waiting under a maxmemory of 512 MB, on few hosts and on many',
+    async run({ scale, save }) {
+      const urls = Math.ceil(20_000_000 * scale);
+      const rows = [];
+      for (const hosts of [1, 1000, Math.ceil(urls / 200), urls]) {
+        rows.push(await spillFrontier({ urls, hosts, maxmemory: Math.ceil(512_000_000 * scale) }));
+        save(rows.at(-1));
+      }
+      table(rows, {
+        URLs: (row) => row.urls,
+        hosts: (row) => row.hosts,
+        spilled: (row) => row.spilled,
+        'maxmemory, MB': (row) => row.maxmemory / 1e6,
+        'Redis at most, MB': (row) => row.peakBytes / 1e6,
+        'at the end, MB': (row) => row.endBytes / 1e6,
+        'files, MB': (row) => row.fileBytes / 1e6,
+        'URLs/s in': (row) => row.urls / row.seconds,
+      });
+    },
+  },
+  'spill-speed': crawling('50 hosts × 4,000 pages of 4 KiB, with the queues in memory and spilled', [
+    weft('weft', FLAT_OUT, web({ hosts: 50, pages: 4000, kib: 4 })),
+    weft('weft, spilled', `${FLAT_OUT} --queue-memory 1MB`, web({ hosts: 50, pages: 4000, kib: 4 })),
+  ]),
   long: crawling(
     'One worker over 100 hosts × 5,000 pages of 4 KiB',
     [weft('weft', FLAT_OUT, web({ hosts: 100, pages: 5000, kib: 4 }))],
