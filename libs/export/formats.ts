@@ -96,8 +96,12 @@ export const FORMATS = {
     takes: ['chunkSize', 'meta', 'select', 'remove'],
     stream: () => import('./chunks/index.ts'),
   },
-  warc: { description: 'One WARC file of requests and responses.', stream: () => import('./warc.ts') },
-  wacz: { description: 'An indexed web archive for replay.', takes: ['text'], stream: () => import('./wacz.ts') },
+  warc: { description: 'One WARC file of requests and responses.', stream: () => import('./archive/warc.ts') },
+  wacz: {
+    description: 'An indexed web archive for replay.',
+    takes: ['text'],
+    stream: () => import('./archive/wacz.ts'),
+  },
 } satisfies Record<string, FormatDefinition>;
 
 export type ExportFormat = keyof typeof FORMATS;

@@ -79,6 +79,7 @@ describe.concurrent('keeping an archive', () => {
       '/dated': 'server-not-modified',
       '/untagged': 'identical-payload-digest',
     });
+    expect(revisits.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
 
     const third = await world.crawl('--baseline two --name three', { env: { WEFT_NO_INDEX: 'false' } });
     expect(third).toMatchObject({ fetched: 7, unchanged: 6 });

@@ -51,7 +51,15 @@ export async function warcRecords(folder) {
       const { offset } = parser;
       const body = Buffer.from(await record.readFully(false));
       const header = (field) => record.warcHeader(field);
-      records.push({ file: `warc/${name}`, offset, type: record.warcType, url: record.warcTargetURI, header, body });
+      records.push({
+        file: `warc/${name}`,
+        offset,
+        type: record.warcType,
+        url: record.warcTargetURI,
+        status: record.httpHeaders?.statusCode,
+        header,
+        body,
+      });
     }
   }
   return records;

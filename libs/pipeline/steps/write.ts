@@ -1,7 +1,16 @@
 import { type Bytes, chunksOf } from '../../base/bytes/index.ts';
 import type { Response } from '../../http/fetch/index.ts';
 import { withoutFragment } from '../../model/index.ts';
-import { digestOf, digestOfChunks, type Exchange, exchangeRecords, spoolExchange } from '../../storage/index.ts';
+import {
+  digestOf,
+  digestOfChunks,
+  type Exchange,
+  exchangeRecords,
+  freshenedHead,
+  headBytes,
+  headersOf,
+  spoolExchange,
+} from '../../storage/index.ts';
 import type { Turn } from '../turn.ts';
 import type { Visit, VisitChange } from '../visit.ts';
 import { streaming } from '../visit-memory.ts';
@@ -18,7 +27,9 @@ function exchangeOf(
 ): Exchange<Bytes> {
   const { address, protocol, body, truncated } = response;
   const requestHead = credentials?.maskRequest(response.requestHead) ?? response.requestHead;
-  const head = credentials?.maskResponse(response.head) ?? response.head;
+  const received = credentials?.maskResponse(response.head) ?? response.head;
+  const wasNotModified = unchanged?.profile === 'server-not-modified';
+  const head = wasNotModified ? headBytes(freshenedHead(unchanged.earlier.message, headersOf(received))) : received;
   const revisit = unchanged && { profile: unchanged.profile, ...unchanged.earlier.refersTo };
   return {
     url: withoutFragment(entry.url),

@@ -24,11 +24,15 @@ export class UndecodableBody extends UserError {
 }
 
 type BodyPointers = Pick<PageRecord, 'warc' | 'original'>;
-type BodyRecord = BodyPointers & Pick<PageRecord, 'truncated' | 'contentCutAt'>;
+export type ContentCut = Pick<PageRecord, 'truncated' | 'contentCutAt'>;
+type BodyRecord = BodyPointers & ContentCut;
 
 /** Content ends where the crawl cut it, so a stored decompression bomb costs a reader no more than it did the worker. */
-const contentLimit = ({ truncated, contentCutAt }: BodyRecord, body: Bytes): number =>
+const contentLimit = ({ truncated, contentCutAt }: ContentCut, body: Bytes): number =>
   contentCutAt ?? (truncated ? Math.max(body.length, MAX_INFLATED_BYTES) : Infinity);
+
+/** What a rendered page loaded has no record that says where its content ends, so it gets the limit of a cut body. */
+export const RESOURCE_CUT: ContentCut = { truncated: true };
 
 const earlierFolders = new WeakMap<CrawlFolder, Map<string, CrawlFolder>>();
 
@@ -80,6 +84,12 @@ export async function storedBytes(
   });
 }
 
+export function unreadableAt(folder: CrawlFolder, { file, offset }: WarcPointer, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const message = `Cannot read the record at byte ${offset} of ${file}: ${messageOf(error)}`;
+  return new UnreadableRecord(message, damageAt(folder, file, offset));
+}
+
 /** A body of more than `maxBytes` is left where it is, and read each time it is asked for. */
 export async function readResponse(
   folder: CrawlFolder,
@@ -87,10 +97,7 @@ export async function readResponse(
   maxBytes = MAX_BUFFERED_BYTES,
 ): Promise<HttpMessage & Pick<WarcRecord, 'fields'>> {
   function explain(error: unknown): never {
-    if (error instanceof UserError) throw error;
-    const { file, offset } = pointer;
-    const message = `Cannot read the record at byte ${offset} of ${file}: ${messageOf(error)}`;
-    throw new UnreadableRecord(message, damageAt(folder, file, offset));
+    throw unreadableAt(folder, pointer, error);
   }
   const { fields, block } = await openRecord(await storedBytes(folder, pointer, maxBytes), maxBytes).catch(explain);
   const message = await parseHttpResponse(block).catch(explain);
@@ -145,7 +152,7 @@ export async function readStoredResponse(
 
 /** All of a response's content, a piece at a time. It may throw UndecodableBody. */
 export async function streamContent(
-  record: BodyRecord,
+  record: ContentCut,
   { body, headers }: HttpMessage,
 ): Promise<AsyncIterable<Buffer>> {
   const limit = contentLimit(record, body);

@@ -1,11 +1,29 @@
 // Copies a fetch out of the crawl's WARC files, with the bytes of its records unchanged.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { type Bytes, chunksOf, inMemory, MAX_BUFFERED_BYTES } from '../../base/bytes/index.ts';
-import { messageOf, UserError } from '../../base/index.ts';
 import type { WarcPointer } from '../../model/index.ts';
-import { type CrawlFolder, damageAt, UnreadableRecord } from '../folder/index.ts';
-import { gunzipChunks, gzipChunks, isGzipMember, openRecord, parseRecord } from '../warc/index.ts';
-import { storedBytes } from './body.ts';
+import type { CrawlFolder } from '../folder/index.ts';
+import {
+  gunzipChunks,
+  gzipChunks,
+  type HttpMessage,
+  isGzipMember,
+  openRecord,
+  parseHttpResponse,
+  parseRecord,
+  type WarcRecord,
+} from '../warc/index.ts';
+import { storedBytes, unreadableAt } from './body.ts';
+
+export interface CopiedExchange {
+  /** The two records, each a gzip member if `compress`. */
+  readonly request: Buffer;
+  readonly response: AsyncIterable<Buffer>;
+  readonly compress: boolean;
+  /** What the response record says. */
+  readonly fields: WarcRecord['fields'];
+  readonly message: HttpMessage;
+}
 
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
 const RECORD_START = Buffer.from('WARC/1.1\r\n');
@@ -75,22 +93,16 @@ export async function readExchange(
   folder: CrawlFolder,
   pointer: WarcPointer,
   compress: boolean,
-): Promise<{ request: Buffer; response: AsyncIterable<Buffer> }> {
-  const { file, offset } = pointer;
-  function cannotCopy(error: unknown): UserError {
-    if (error instanceof UserError) return error;
-    const message = `Cannot copy the record at byte ${offset} of ${file}: ${messageOf(error)}`;
-    return new UnreadableRecord(message, damageAt(folder, file, offset));
-  }
+): Promise<CopiedExchange> {
   async function* explained(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     try {
       yield* chunks;
     } catch (error) {
-      throw cannotCopy(error);
+      throw unreadableAt(folder, pointer, error);
     }
   }
   try {
-    for (const reach of LOOK_BACK_BYTES.map((each) => Math.min(each, offset))) {
+    for (const reach of LOOK_BACK_BYTES.map((each) => Math.min(each, pointer.offset))) {
       const { before, stored } = await readWithBefore(folder, pointer, reach);
       const isPacked = isGzipMember(await inMemory(stored, 1));
       const { fields, block } = await openRecord(stored, MAX_BUFFERED_BYTES);
@@ -102,10 +114,13 @@ export async function readExchange(
       return {
         request: isPacked === compress ? found : convert(found),
         response: explained(recode(stored, isPacked, compress)),
+        compress,
+        fields,
+        message: await parseHttpResponse(block),
       };
     }
     throw new Error('its request is missing');
   } catch (error) {
-    throw cannotCopy(error);
+    throw unreadableAt(folder, pointer, error);
   }
 }

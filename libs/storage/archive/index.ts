@@ -1,6 +1,8 @@
 export {
+  type ContentCut,
   earlierFolder,
   locateBody,
+  RESOURCE_CUT,
   readCheckedMessage,
   readDerived,
   readResponse,
@@ -12,6 +14,6 @@ export {
   UndecodableBody,
 } from './body.ts';
 export type { Capture } from './capture.ts';
-export { readExchange, readRecord } from './exchange.ts';
+export { type CopiedExchange, readExchange, readRecord } from './exchange.ts';
 export { mendFiles } from './mend.ts';
 export { ArchiveWriter } from './writer.ts';

@@ -21,6 +21,7 @@ export {
   sizeOfSpans,
 } from './line.ts';
 export { listLogs, readLineAt } from './read.ts';
+export { renderedLines } from './rendered.ts';
 export { type LineFilter, type LogBatch, type LogOffsets, LogView, type UnsettledLeases } from './view.ts';
 export { writeVoidList } from './void-lists.ts';
 export { readWaitingList, writeWaitingList } from './waiting.ts';

@@ -1,5 +1,16 @@
 export { gunzipChunks, gzipChunks } from './gzip-stream.ts';
-export { type HttpMessage, isGzipMember, openRecord, parseHttpResponse, parseRecord, type WarcRecord } from './read.ts';
+export { decodedHead, freshenedHead, type HttpHead, headBytes } from './heads.ts';
+export {
+  type HttpMessage,
+  headersOf,
+  isGzipMember,
+  openRecord,
+  parseHttpResponse,
+  parseRecord,
+  readRequest,
+  type SentRequest,
+  type WarcRecord,
+} from './read.ts';
 export {
   derivedRecord,
   digestOf,
@@ -10,6 +21,7 @@ export {
   packRecord,
   type RecordType,
   type Revisit,
+  repackRecord,
   sizeOfRecords,
   spoolExchange,
   spoolRecord,

@@ -39,6 +39,8 @@ function splitHead(bytes: Buffer): { first: string; headers: Headers; rest: Buff
   return { first, headers, rest: bytes.subarray(end + 4) };
 }
 
+export const headersOf = (head: Buffer): Headers => splitHead(head).headers;
+
 /** Reads one record that Weft wrote, compressed or not. */
 export function parseRecord(stored: Buffer): WarcRecord {
   const { first, headers, rest } = splitHead(isGzipMember(stored) ? gunzipSync(stored) : stored);
@@ -99,4 +101,16 @@ export async function parseHttpResponse(block: Bytes): Promise<HttpMessage> {
   const headLength = start.length - rest.length;
   const body = Buffer.isBuffer(block) ? rest : partOf(open, headLength, block.length - headLength);
   return { status: Number(first.split(' ')[1]), headers, body };
+}
+
+export interface SentRequest {
+  readonly method: string;
+  readonly contentType: string;
+  readonly body: Buffer;
+}
+
+/** What a request record says was sent. */
+export function readRequest(stored: Buffer): SentRequest {
+  const { first, headers, rest } = splitHead(parseRecord(stored).block);
+  return { method: first.split(' ', 1)[0] ?? '', contentType: headers.get('content-type')?.[0] ?? '', body: rest };
 }

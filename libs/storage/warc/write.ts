@@ -63,6 +63,20 @@ export async function spoolRecord(
   return spool.bytes();
 }
 
+/** A record that was read, with another block. `fields` are by lower-case name. */
+export function repackRecord(
+  fields: ReadonlyMap<string, readonly string[]>,
+  digest: string | undefined,
+  block: readonly Bytes[],
+  compress: boolean,
+): AsyncIterable<Buffer> {
+  const spelled = (name: string): string => name.replace(/\b(?:warc|id|uri|ip)\b|\b./g, (part) => part.toUpperCase());
+  const kept = Object.fromEntries([...fields].map(([name, [value]]) => [spelled(name), value]));
+  const head = recordHead({ ...kept, 'WARC-Payload-Digest': digest, 'Content-Length': undefined }, block);
+  const record = joinBytes([head, ...block, END]);
+  return compress ? gzipChunks(record) : chunksOf(record);
+}
+
 export function warcinfoRecord(filename: string, info: WarcFields, compress: boolean): Buffer {
   const fields = {
     'WARC-Type': 'warcinfo',

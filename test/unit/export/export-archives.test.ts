@@ -3,11 +3,16 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
+import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { CDXIndexer, WARCParser } from 'warcio';
 import yauzl from 'yauzl';
+import { cdxjLine } from '../../../libs/export/archive/cdxj.ts';
+import { surtOf } from '../../../libs/export/archive/surt.ts';
 import { exportCrawl } from '../../../libs/export/index.ts';
 import { LineSorter } from '../../../libs/export/line-sorter.ts';
+import { CrawlFolder } from '../../../libs/storage/index.ts';
+import { fixtureOf } from '../../compat/release.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
 
 const pages = [
@@ -110,6 +115,82 @@ describe.each([true, false])('from a crawl with compress %s', (compress) => {
     };
     expect(linesOf(files['indexes/index.cdx']).map(read)).toEqual(theirs.sort().map(read));
   });
+});
+
+/** A WACZ's index, each line with the record that it points to. */
+async function indexedRecords(folder) {
+  const path = join(await scratchFolder(), 'out.wacz');
+  await exportCrawl(folder, { format: 'wacz' }, { path, overwrite: false });
+  const files = await unzip(await readFile(path));
+  const entries = [];
+  for (const line of linesOf(files['indexes/index.cdx'])) {
+    const [, time, json] = line.match(/^\S+ (\d{14}) (.*)$/);
+    const block = JSON.parse(json);
+    const bytes = files['archive/data.warc.gz'].content.subarray(block.offset, block.offset + block.length);
+    const record = await WARCParser.parse([bytes]);
+    entries.push({ ...block, time, record, payload: Buffer.from(await record.readFully()) });
+  }
+  return entries;
+}
+
+test("a baseline crawl of 0.1.0 is indexed by its records' own dates, and no revisit answers 304", async () => {
+  const entries = await indexedRecords(await CrawlFolder.find(fixtureOf('0.1.0', 'crawls'), 'refreshed'));
+  for (const { time, record, status } of entries) {
+    expect(time).toBe(record.warcDate.replace(/\D/g, '').slice(0, 14));
+    expect(record.httpHeaders.statusCode).toBe(status);
+  }
+  const [original, revisit] = entries.filter(({ url }) => url.endsWith('/birds/heron'));
+  expect(String(original.payload)).toContain('The heron stands');
+  expect(revisit).toMatchObject({ mime: 'warc/revisit', status: 200, digest: original.digest });
+  expect(revisit.record.warcRefersToDate).toBe(original.record.warcDate);
+  expect(revisit.record.httpHeaders.headers.get('content-type')).toContain('text/html');
+});
+
+test('only the content codings that ReplayWeb.page undoes are left in an export', async () => {
+  const body = Buffer.from('<title>Coded</title>');
+  const codings = {
+    br: [brotliCompressSync(body), 'br'],
+    deflate: [deflateSync(body), null],
+    gzip: [gzipSync(body), 'gzip'],
+    'gzip, br': [brotliCompressSync(gzipSync(body)), null],
+    'x-gzip': [gzipSync(body), null],
+  };
+  const coded = Object.entries(codings).map(([label, [bytes]], n) => ({
+    url: `http://a.test/${n}`,
+    body: bytes,
+    received: `Content-Encoding: ${label}\r\n`,
+  }));
+  const entries = await indexedRecords(await storedCrawl(coded));
+  for (const [n, [bytes, kept]] of Object.values(codings).entries()) {
+    const { record, payload, digest } = entries[n];
+    const { headers } = record.httpHeaders;
+    expect([headers.get('content-encoding') ?? null, payload]).toEqual([kept, kept ? bytes : body]);
+    expect(Number(headers.get('content-length'))).toBe(payload.length);
+    expect([digest, record.warcPayloadDigest]).toEqual(Array(2).fill(`sha256:${hash('sha256', payload)}`));
+  }
+});
+
+test.each([
+  ['https://www2.Example.com/Docs/', 'com,example)/docs'],
+  ['https://example.com./?', 'com,example)/'],
+  ['http://127.0.0.1:81//a//b/%2E/c%2F..%2Fd', '1,0,0,127:81)/a/b/d'],
+  ['http://a.test/%7Eme/%2541 %C3%85%23%', 'test,a)/~me/a%20%c3%85%23%25'],
+  ['http://a.test/?b=%2F&a-b=1&a=2&a&A=1', 'test,a)/?a&a=1&a=2&a-b=1&b=/'],
+  [`http://a.test/?PHPSESSID=${'a'.repeat(32)}&x=1`, 'test,a)/?x=1'],
+  [`http://a.test/(S(${'a'.repeat(24)}))/page.aspx`, 'test,a)/page.aspx'],
+])("%s has pywb's key %s", (url, key) => {
+  expect(surtOf(url)).toBe(key);
+});
+
+test.each([
+  ['application/json', '{"on":true,"ids":[1,null],"q":"a b"}', '&ids=1&ids.2_=none&on=true&q=a+b'],
+  ['application/x-www-form-urlencoded', 'q=a+b%21', '&q=a%20b!'],
+  ['multipart/form-data; boundary=B', '--B\r\nContent-Disposition: form-data; name="q"\r\n\r\na b\r\n--B--', '&q=a+b'],
+  ['text/plain', 'hi', '&__wb_post_data=agk='],
+  ['application/json', '', ''],
+])("a POST of %s %j has pywb's key", async (contentType, body, ending) => {
+  const response = { url: 'http://a.test/api/', date: '', method: 'POST', post: { contentType, body } };
+  expect(await cdxjLine(response, {})).toContain(`test,a)/api?__wb_method=post${ending} `);
 });
 
 test.each([500, 20])('a line sorter sorts lines across files of %i characters', async (size) => {

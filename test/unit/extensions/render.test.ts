@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { jsonToQueryString } from 'warcio';
 import { settingsOf } from '../../../libs/config/index.ts';
-import { postQuery } from '../../../libs/export/post-query.ts';
+import { postQueries } from '../../../libs/export/archive/post-query.ts';
 import { lookOf } from '../../../libs/extensions/render/look.ts';
 import { isAllowed } from '../../../libs/extensions/render/request-rules.ts';
 import { hasGained, kindOfPage } from '../../../libs/extensions/render/verdicts.ts';
@@ -60,7 +60,8 @@ test.each([
   expect(normalForm(withRoute(SITE, href))).toBe(SITE + route);
 });
 
-test("a POST's JSON is indexed as warcio looks it up", () => {
+test("a POST's JSON is indexed as warcio looks it up", async () => {
   const body = JSON.stringify({ query: '{ a b }', variables: { id: 1, tags: ['x', 'y'], more: { id: null } } });
-  expect(postQuery({ contentType: 'application/json; charset=utf-8', body })).toBe(jsonToQueryString(body));
+  const { requestBody } = await postQueries({ contentType: 'application/json; charset=utf-8', body });
+  expect(requestBody).toBe(jsonToQueryString(body));
 });

@@ -6,16 +6,16 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { type PassThrough, Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
-import { hasContentPart, typeToReadAs } from '../content/readers/index.ts';
-import { isSuccess, type PageRecord, type WarcPointer } from '../model/index.ts';
-import { digestOf } from '../storage/index.ts';
+import { hasContentPart, typeToReadAs } from '../../content/readers/index.ts';
+import { isSuccess, type PageRecord } from '../../model/index.ts';
+import { digestOf } from '../../storage/index.ts';
+import type { Chunks, ExportJob } from '../job.ts';
+import { jsonOf } from '../jsonl.ts';
+import { LineSorter } from '../line-sorter.ts';
+import { contentOfRecord } from '../pages.ts';
+import { batched } from '../stream.ts';
 import { cdxjLine } from './cdxj.ts';
-import type { Chunks, ExportJob } from './job.ts';
-import { jsonOf } from './jsonl.ts';
-import { LineSorter } from './line-sorter.ts';
-import { contentOfRecord } from './pages.ts';
-import { batched } from './stream.ts';
-import { EXPORTING_SOFTWARE, warcFile } from './warc.ts';
+import { EXPORTING_SOFTWARE, WarcExport, type WarcListener } from './warc.ts';
 
 const WARC = 'data.warc.gz';
 
@@ -31,18 +31,17 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
   const index = new LineSorter(join(scratch, 'index'));
   const pages = new LineSorter(join(scratch, 'pages'));
   const resources: Resource[] = [];
-  let mainPage: PageRecord | undefined;
+  let mainPage: { url: string; depth: number; ts: string } | undefined;
   let manifest = '';
 
-  async function onPlaced(record: PageRecord, place: WarcPointer): Promise<void> {
-    await index.add(cdxjLine(record, place));
+  const onResponse: WarcListener['onResponse'] = async (response, place) => index.add(await cdxjLine(response, place));
+
+  async function onPage(record: PageRecord, ts: string): Promise<void> {
     if (!isSuccess(record) || !hasContentPart(typeToReadAs(record), 'article')) return;
-    if (!mainPage || record.depth < mainPage.depth) mainPage = record;
+    if (!mainPage || record.depth < mainPage.depth) mainPage = { url: record.url, depth: record.depth, ts };
     const content = job.options.text ? await contentOfRecord(job, record) : undefined;
     const text = content?.article()?.text;
-    await pages.add(
-      jsonOf({ url: record.url, ts: record.fetchedAt, title: content?.title ?? record.title ?? undefined, text }),
-    );
+    await pages.add(jsonOf({ url: record.url, ts, title: content?.title ?? record.title ?? undefined, text }));
   }
 
   async function* pageList(): Chunks {
@@ -70,7 +69,7 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
 
   async function* dataPackage(): Chunks {
     const about = { title: job.folder.name, created: new Date().toISOString(), software: EXPORTING_SOFTWARE };
-    const start = { mainPageUrl: mainPage?.url, mainPageDate: mainPage?.fetchedAt };
+    const start = { mainPageUrl: mainPage?.url, mainPageDate: mainPage?.ts };
     manifest = JSON.stringify(
       { profile: 'data-package', wacz_version: '1.1.1', ...about, ...start, resources },
       null,
@@ -84,7 +83,7 @@ function entriesOf(job: ExportJob, scratch: string): Record<string, Chunks> {
   }
 
   const contents = Object.entries({
-    [`archive/${WARC}`]: warcFile(job, WARC, onPlaced, (resource, place) => index.add(cdxjLine(resource, place))),
+    [`archive/${WARC}`]: new WarcExport(job, WARC, { onResponse, onPage }).chunks(),
     'indexes/index.cdx': index.sorted(),
     'pages/pages.jsonl': pageList(),
   });
