@@ -9,7 +9,7 @@ const programs = { main: 'dist/apps/cli/main.js', child: 'dist/apps/cli/child.js
 
 /** The plain JavaScript packages that every start loads. All others are loaded from node_modules, when they are needed. */
 const BUNDLED =
-  /^(bullmq|commander|css-what|entities|fzstd|htmlparser2|ioredis|ipaddr\.js|lru-cache|p-limit|undici|which|yaml|zod)(\/|$)/;
+  /^(bullmq|cluster-key-slot|commander|css-what|entities|fzstd|htmlparser2|ioredis|ipaddr\.js|lru-cache|p-limit|undici|which|yaml|zod)(\/|$)/;
 /** What those load in turn, but never on Weft's paths, or only where it is installed. */
 const LEFT_OUT = /^(pg|redis|@valkey\/.*|msgpackr-extract|supports-color)$/;
 

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
-import { messageOf, UsageError, UserError, unlessAborted } from '../../libs/base/index.ts';
-import { RedisUnreachable } from '../../libs/frontier/index.ts';
+import { UsageError, UserError, unlessAborted } from '../../libs/base/index.ts';
+import { isOutage, RedisUnreachable } from '../../libs/frontier/index.ts';
 import { HttpError } from './http-error.ts';
 import { scrape } from './metrics.ts';
 import { ownHostsOnly, sameSiteOnly, securityHeaders, tokenHoldersOnly } from './request-guards.ts';
@@ -44,8 +44,7 @@ function httpErrorOf(error: unknown): HttpError | undefined {
   if (error instanceof RedisUnreachable) return new HttpError(503, error.message);
   if (error instanceof UsageError) return new HttpError(400, error.message);
   if (error instanceof UserError) return new HttpError(409, error.message);
-  // ioredis gives this error no code.
-  if (messageOf(error).startsWith('Connection is closed')) return new HttpError(503, 'Redis is away. Try again.');
+  if (isOutage(undefined, error)) return new HttpError(503, 'Redis is away. Try again.');
   return undefined;
 }
 

@@ -46,7 +46,8 @@ interface FieldOptions {
 
 type LinkOptions = string | { select: string } | { path: string };
 
-type MachineKey = 'data' | 'redis' | 'workers' | 'concurrency' | 'browser' | 'tabs' | 'grace' | 'logLevel';
+type MachineKey =
+  'data' | 'redis' | 'partitions' | 'workers' | 'concurrency' | 'browser' | 'tabs' | 'grace' | 'logLevel';
 
 /** The keys of a crawl file, and the options of the machine. */
 export interface CrawlOptions extends Flags<typeof CRAWL_OPTIONS>, Flags<Pick<typeof MACHINE_OPTIONS, MachineKey>> {
@@ -112,6 +113,7 @@ async function run(
   const {
     data,
     redis,
+    partitions,
     workers,
     concurrency,
     browser,
@@ -125,7 +127,11 @@ async function run(
   } = options;
   const machine = parseOptions(
     MACHINE_OPTIONS,
-    givenOptions(MACHINE_OPTIONS, { data, redis, workers, concurrency, browser, tabs, grace, logLevel }, {}),
+    givenOptions(
+      MACHINE_OPTIONS,
+      { data, redis, partitions, workers, concurrency, browser, tabs, grace, logLevel },
+      {},
+    ),
   );
   useAwsVariables(process.env);
   const checked = await checkCrawlFile(JSON.stringify(own), process.env);

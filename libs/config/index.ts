@@ -12,7 +12,7 @@ export { type Field, type Fields, type FieldType, wholePath } from './fields.ts'
 export { hasCredentials, isSteered, readsSitemaps, seatsOf, usesBrowser } from './implied.ts';
 export { moduleContinues } from './lists.ts';
 export type { Login, LoginStep } from './login.ts';
-export { type BrowserSettings, MACHINE_OPTIONS, type MachineSettings } from './machine.ts';
+export { type BrowserSettings, MACHINE_OPTIONS, MAX_PARTITIONS, type MachineSettings } from './machine.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';
 export {

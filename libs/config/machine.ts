@@ -5,7 +5,7 @@ import { choice, inRange, parseDuration, parsedBy, text, wholeNumber, yesOrNo } 
 function redisAddress(written: string): string {
   if (written.startsWith('/')) return `unix://${written}`;
   const url = written.includes('://') ? written : `redis://${written}`;
-  if (/^rediss?\+sentinel:/.test(url) || (/^(rediss?|unix):/.test(url) && URL.parse(url))) return url;
+  if (/^rediss?\+(sentinel|cluster):/.test(url) || (/^(rediss?|unix):/.test(url) && URL.parse(url))) return url;
   // The value is not repeated, as it may hold a password.
   throw new UsageError('this is not a Redis address. Write it like redis://localhost:6379');
 }
@@ -20,13 +20,20 @@ function storeAddress(written: string): string {
   );
 }
 
+export const MAX_PARTITIONS = 256;
+
 /** Options of the machine, not of the crawl. They are never stored. */
 export const MACHINE_OPTIONS = {
   data: { type: text, value: 'DIR', default: './crawls', help: 'The folder that holds the crawls.' },
   redis: {
     type: parsedBy(redisAddress),
     value: 'URL',
-    help: 'A shared Redis: redis://[USER:PASSWORD@]HOST:PORT[/DB], rediss:// for TLS, redis+sentinel://HOST,HOST/NAME, or the path of a socket.',
+    help: 'A shared Redis: redis://[USER:PASSWORD@]HOST:PORT[/DB], rediss:// for TLS, redis+sentinel://HOST,HOST/NAME, redis+cluster://HOST:PORT,HOST:PORT, or the path of a socket.',
+  },
+  partitions: {
+    type: parsedBy(wholeNumber(1, MAX_PARTITIONS)),
+    value: 'N',
+    help: 'On a Redis Cluster, the parts that a new crawl is split into: by default four for each primary.',
   },
   store: {
     type: parsedBy(storeAddress),

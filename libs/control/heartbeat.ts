@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { opensInMs, type Settings, settingsOf, upgradedOptions } from '../config/index.ts';
 import {
   type CrawlState,
+  duplicateOf,
   type HeartbeatReply,
   isLive,
   newProcessId,
@@ -57,10 +58,11 @@ export class Heartbeat {
 
   /** Hears of changes ahead of the next heartbeat. A message that is lost only costs that wait. */
   listen(hear: (message: string) => void): void {
-    const { redis, keys } = this.crawl.partitions.home;
-    this.listener = redis.duplicate().on('error', () => {});
+    const { redis, all } = this.crawl.partitions;
+    this.listener = duplicateOf(redis);
+    this.listener.on('error', () => {});
     this.listener.on('message', (_, message: string) => hear(message));
-    this.listener.subscribe(keys.news).catch(() => {});
+    this.listener.subscribe(...all.map(({ keys }) => keys.news)).catch(() => {});
   }
 
   stopListening(): void {

@@ -5,6 +5,7 @@ import {
   CrawlGone,
   connectRedis,
   describeRedis,
+  isOutage,
   listCrawls,
   type RedisClient,
   RedisUnreachable,
@@ -24,7 +25,7 @@ export async function withRedis<T>(url: string, use: (redis: RedisClient) => Pro
   try {
     return await use(redis);
   } catch (error) {
-    if (redis.status === 'ready') throw error;
+    if (!isOutage(redis, error)) throw error;
     throw new RedisUnreachable(
       `Lost the connection to Redis at ${describeRedis(url)} (${messageOf(error)}). Try again.`,
     );

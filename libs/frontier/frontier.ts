@@ -2,90 +2,116 @@ import { isIPv4 } from 'node:net';
 import { hostOf, requestName, siteOf } from '../model/index.ts';
 import { decodeEntry, encodeEntry, encodeFailure } from './entry.ts';
 import { type Commit, LEASE_MS, type Lease, type LeaseRequest, type NoLease, type WakeUp } from './lease.ts';
-import { chunksOf } from './links.ts';
-import { EARLY_MS, type Incident } from './pace.ts';
+import { chunksByPartition, hostOfArea } from './link-routes.ts';
+import type { Incident } from './pace.ts';
 import type { Partitions } from './partitions.ts';
-import { openQueue } from './queues.ts';
+import { hurryRound } from './pass-on.ts';
+import { pairsOf } from './replies.ts';
 import type { Scripts } from './scripts.ts';
+import { Seats } from './seats.ts';
 import { type ClaimRefusal, type ClaimTerms, type HostClaim, SharedPace } from './shared-pace.ts';
-import type { CrawlState } from './steering.ts';
+import { type Sweep, Sweeper } from './sweeper.ts';
 import { decodeEvidence, encodeLessons } from './traps.ts';
-
-export interface Sweep {
-  readonly state: CrawlState;
-  readonly leases: number;
-  /** Tokens that ended uncommitted, and dead writers. The crawl cannot finish until the folder knows of them. */
-  readonly void?: readonly string[];
-  readonly dead?: readonly string[];
-}
-
-/** A script cannot add a job, so it names those that its caller must add. */
-interface Waking {
-  readonly wakeUps?: readonly (WakeUp & { readonly delayMs: number })[];
-}
+import { Waker, type Waking } from './waker.ts';
 
 interface Leased
-  extends Omit<Lease, 'token' | 'host' | 'slot' | 'entries' | 'leasedAt' | 'givenUp' | 'traps' | 'cookies'> {
+  extends Omit<
+    Lease,
+    'token' | 'host' | 'slot' | 'entries' | 'leasedAt' | 'givenUp' | 'traps' | 'cookies' | 'sharedSince'
+  > {
   readonly verdict: 'leased';
   readonly entries: string;
   readonly leasedAt: string;
   readonly givenUp?: string;
+  readonly sharedForMs?: number;
   readonly traps?: readonly string[];
   readonly cookies?: readonly string[];
 }
 
 export const isAddress = (host: string): boolean => host.startsWith('[') || isIPv4(host);
 
-const pairsOf = (flat: readonly string[]): Record<string, string> =>
-  Object.fromEntries(flat.flatMap((field, at) => (at % 2 === 0 ? [[field, flat[at + 1] ?? '']] : [])));
+/** What a script that has queued links says. */
+interface Added extends Waking {
+  readonly verdict: 'added' | 'committed' | 'stale';
+  readonly hasPosted?: boolean;
+}
+
+type LeaseReply =
+  Leased | ({ readonly verdict: NoLease } & Waking) | { readonly verdict: 'needs-seat'; readonly address: string };
+
+const fieldsOf = (flat: readonly string[] = []): Record<string, string> => Object.fromEntries(pairsOf(flat));
 
 /** What a worker asks of the frontier. */
 export class Frontier {
+  private readonly partitions: Partitions;
+  private readonly waker = new Waker();
   private readonly sharedPace: SharedPace;
-  private readonly scripts: Scripts;
-  private readonly turns: ReturnType<typeof openQueue<WakeUp>>;
-  private renders: ReturnType<typeof openQueue<WakeUp>> | undefined;
+  private readonly seats: Seats;
+  private readonly sweeper: Sweeper;
 
   constructor(partitions: Partitions) {
-    const scripts = partitions.home;
-    this.scripts = scripts;
-    this.turns = openQueue(scripts, 'turns');
+    this.partitions = partitions;
     this.sharedPace = new SharedPace(partitions);
+    this.seats = new Seats(partitions, this.waker);
+    this.sweeper = new Sweeper(partitions, this.waker);
   }
 
+  /** The lease's token starts with the one in the request. Once its turn is over, `release` must be called. */
   async lease(wakeUp: WakeUp, request: LeaseRequest, signal?: AbortSignal): Promise<Lease | NoLease> {
     await this.sharedPace.announceIfDue();
-    const { host } = wakeUp;
-    const args = { ...wakeUp, ...request, site: siteOf(host), isAddress: isAddress(host) };
-    const reply = await this.scripts.run<Leased | ({ verdict: NoLease } & Waking)>('lease', args, signal);
-    if (reply.verdict !== 'leased') return (await this.wake(reply)).verdict;
+    const { host, address } = wakeUp;
+    const scripts = this.partitions.ofHost(host);
+    const token = this.partitions.tokenAt(host, request.token);
+    const seat = address === undefined ? undefined : await this.seats.take(token, address, wakeUp);
+    const args = { ...wakeUp, ...request, token, seat, site: siteOf(host), isAddress: isAddress(host) };
+    const reply = await scripts.run<LeaseReply>('lease', args, signal).catch(async (error: unknown) => {
+      await this.seats.leave(token);
+      throw error;
+    });
+    if (reply.verdict !== 'leased') await this.seats.leave(token);
+    if (reply.verdict === 'needs-seat') return this.lease({ ...wakeUp, address: reply.address }, request, signal);
+    if (reply.verdict !== 'leased') {
+      await this.waker.wake(scripts, reply);
+      // The partition may have run out of its quota.
+      if (reply.verdict === 'parked') await hurryRound(this.partitions);
+      return reply.verdict;
+    }
+    const { sharedForMs, ...lease } = reply;
     return {
-      ...reply,
-      token: request.token,
+      ...lease,
+      ...(sharedForMs !== undefined && { sharedSince: Date.now() - sharedForMs }),
+      isAddressCrowded: seat?.isCrowded ?? reply.isAddressCrowded,
+      token,
       lane: wakeUp.lane,
       host,
       slot: wakeUp.slot,
       entries: reply.entries.split('\n').map(decodeEntry),
       leasedAt: Number(reply.leasedAt),
       givenUp: reply.givenUp && JSON.parse(reply.givenUp),
-      traps: decodeEvidence(pairsOf(reply.traps ?? [])),
-      cookies: pairsOf(reply.cookies ?? []),
+      traps: decodeEvidence(fieldsOf(reply.traps)),
+      cookies: fieldsOf(reply.cookies),
     };
   }
 
   /** False if the lease was gone: it had run out, or this very commit had gone through and its reply was lost. */
   async commit({ token, host }: Lease, commit: Commit): Promise<boolean> {
     const { admitted } = commit.links;
-    const chunks = chunksOf({ ...commit.links, admitted: admitted.filter(({ isRefetch }) => !isRefetch) });
-    const links = chunks.pop();
-    for (const chunk of chunks) await this.wake(await this.scripts.run<Waking>('add', { token, links: chunk }));
-    const reply = await this.scripts.run<{ verdict: 'committed' | 'stale' } & Waking>('commit', {
+    const { partitions } = this;
+    const own = partitions.ofHost(host);
+    const fresh = { ...commit.links, admitted: admitted.filter(({ isRefetch }) => !isRefetch) };
+    const chunks = chunksByPartition(partitions, fresh, own);
+    const links = chunks.get(own)?.pop();
+    await this.seats.leave(token);
+    const added = await Promise.all([...chunks].map(([scripts, list]) => this.add(scripts, list, token)));
+    if (added.includes(false)) return false;
+    const reply = await own.run<Added>('commit', {
       token,
       site: siteOf(host),
       links,
       refetched: admitted
         .filter(({ isRefetch }) => isRefetch)
-        .map((entry) => ({ host: hostOf(entry.url), entry: encodeEntry(entry) })),
+        .map((entry) => ({ host: hostOf(entry.url), entry: encodeEntry(entry) }))
+        .map((link) => ({ ...link, isElsewhere: partitions.ofHost(link.host) !== own })),
       returned: commit.returned.map(encodeEntry),
       postponed: commit.postponed.map(encodeEntry),
       traps: encodeLessons(commit.traps),
@@ -100,19 +126,42 @@ export class Frontier {
       cookies: commit.cookies,
       pace: commit.pace,
     });
-    return (await this.wake(reply)).verdict === 'committed';
+    return this.followUp(own, reply);
+  }
+
+  /** Ends what a turn still holds outside its lease's partition. */
+  release({ token }: Lease): Promise<void> {
+    return this.seats.leave(token);
+  }
+
+  /** Links go ahead of their commit. Those for another partition must outlive its primary, as the commit may. */
+  private async add(scripts: Scripts, chunks: readonly object[], token: string): Promise<boolean> {
+    const isOwn = scripts === this.partitions.ofToken(token);
+    for (const links of chunks) {
+      const reply = await (isOwn
+        ? scripts.run<Added>('add', { token, links })
+        : scripts.runConfirmed<Added>('add', { links }));
+      if (!(await this.followUp(scripts, reply))) return false;
+    }
+    return true;
+  }
+
+  private async followUp(scripts: Scripts, reply: Added): Promise<boolean> {
+    await this.waker.wake(scripts, reply);
+    if (reply.hasPosted) await hurryRound(this.partitions);
+    return reply.verdict !== 'stale';
   }
 
   /** Tells the whole cluster at once, ahead of the commit. */
   async slow(lease: Lease, cause: { crawlDelayMs: number } | { incident: Incident }): Promise<void> {
     const incident = 'incident' in cause && { ...cause.incident, trouble: JSON.stringify(cause.incident.trouble) };
-    await this.scripts.run('slow', { token: lease.token, ...cause, incident });
+    await this.partitions.ofHost(lease.host).run('slow', { token: lease.token, ...cause, incident });
     if ('incident' in cause && lease.sharedSince) await this.sharedPace.reportIncident(lease, cause.incident);
   }
 
   /** Finds out whether other crawls run on this Redis. Call it at each heartbeat. */
-  announce(): Promise<void> {
-    return this.sharedPace.announce();
+  async announce(): Promise<void> {
+    await this.partitions.unlessStalled('announce', () => this.sharedPace.announce());
   }
 
   /** For a lease whose host is shared with other crawls. */
@@ -121,58 +170,43 @@ export class Frontier {
   }
 
   /** False if the address has no free seat, and the turn must end. */
-  async seat({ token }: Lease, address: string): Promise<boolean> {
-    return (await this.wake(await this.scripts.run<{ seated: boolean } & Waking>('seat', { token, address }))).seated;
+  async seat({ token, host }: Lease, address: string): Promise<boolean> {
+    const scripts = this.partitions.ofHost(host);
+    const reply = await scripts.run<{ seated: boolean } & Waking>('seat', { token, address });
+    await this.waker.wake(scripts, reply);
+    if (!reply.seated || this.partitions.others.length === 0) return reply.seated;
+    return (await this.seats.take(token, address)).isSeated === true;
   }
 
   /** One process at a time is told what the folder must learn. `process` is the caller's id. */
-  async sweep(process: string, isAsleep: boolean): Promise<Sweep> {
-    for (;;) {
-      const reply = await this.wake(
-        await this.scripts.run<Sweep & Waking & { more: boolean }>('sweep', { process, isAsleep }),
-      );
-      if (!reply.more) return reply;
-    }
+  sweep(process: string, isAsleep: boolean): Promise<Sweep> {
+    return this.sweeper.sweep({ process, isAsleep });
   }
 
   /** Those of these areas that are in the crawl's scope. */
   async inScope(areas: readonly string[]): Promise<string[]> {
-    const { scope } = this.scripts.keys;
-    const found = areas.length > 0 ? await this.scripts.ask((redis) => redis.smismember(scope, [...areas])) : [];
-    return areas.filter((_, at) => found[at]);
+    const found = [...this.partitions.group(areas, hostOfArea)].map(async ([scripts, own]) => {
+      const answers = await scripts.ask((redis) => redis.smismember(scripts.keys.scope, own));
+      return own.filter((_, at) => answers[at]);
+    });
+    return (await Promise.all(found)).flat();
   }
 
   /** Whether a seed allows this host a private address. */
   async mayBePrivate(host: string): Promise<boolean> {
-    return (await this.scripts.ask((redis) => redis.hexists(this.scripts.keys.host + host, 'opened'))) === 1;
+    const scripts = this.partitions.ofHost(host);
+    return (await scripts.ask((redis) => redis.hexists(scripts.keys.host + host, 'opened'))) === 1;
   }
 
   /** Says that a renderer is alive. Until one is, a host's plain URLs never wait behind those that need a browser. */
   async announceRenderer(): Promise<void> {
-    await this.scripts.redis.set(this.scripts.keys.renderer, 1, 'PX', LEASE_MS).catch(() => {});
+    const { partitions } = this;
+    await partitions.map(({ redis, keys }) =>
+      partitions.unlessStalled(keys.renderer, () => redis.set(keys.renderer, 1, 'PX', LEASE_MS)).catch(() => {}),
+    );
   }
 
-  async close(): Promise<void> {
-    await Promise.all([this.turns.close(), this.renders?.close()]);
-  }
-
-  private async wake<Reply extends Waking>(reply: Reply): Promise<Reply> {
-    const jobs = (reply.wakeUps ?? []).map(({ delayMs, ...data }) => ({
-      name: 'turn',
-      data,
-      opts: delayMs > EARLY_MS ? { delay: delayMs - EARLY_MS + 1 } : {},
-    }));
-    for (const lane of new Set(jobs.map(({ data }) => data.lane))) {
-      const queue = this.queueOf(lane);
-      // The host stays in the due set, so a sweep makes up for a job that could not be added.
-      await queue.addBulk(jobs.filter(({ data }) => data.lane === lane)).catch(this.scripts.reportQueueError);
-    }
-    return reply;
-  }
-
-  private queueOf(lane: WakeUp['lane']): ReturnType<typeof openQueue<WakeUp>> {
-    if (!lane) return this.turns;
-    this.renders ??= openQueue(this.scripts, 'renders');
-    return this.renders;
+  close(): Promise<void> {
+    return this.waker.close();
   }
 }

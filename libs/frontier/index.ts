@@ -1,10 +1,10 @@
 export { countersOf } from './counters.ts';
 export { type FailedUrl, STRIKES, shortAnchor } from './entry.ts';
-export { Frontier, isAddress, type Sweep } from './frontier.ts';
+export { Frontier, isAddress } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type WaitingUrl } from './inspection.ts';
 export type { Commit, Lease, NoLease, Retry, WakeUp } from './lease.ts';
 export { LEASE_MS } from './lease.ts';
-export { isBudgeted, type Links, type Spent, withinBudgets } from './links.ts';
+export { isBudgeted, type Links, type Spent, type UrlKey, withinBudgets } from './links.ts';
 export { LoginStore } from './login.ts';
 export { backOffMs, delayRangeOf, type Incident, type PaceReport, Pacer, type Trouble } from './pace.ts';
 export { Partitions } from './partitions.ts';
@@ -33,9 +33,9 @@ export {
   findCrawl,
   isLive,
   listCrawls,
-  removeCrawl,
   type Seeding,
   Steering,
 } from './steering.ts';
+export type { Sweep } from './sweeper.ts';
 export { type TrappedUrl, TrapStore } from './traps.ts';
 export { type SampledEntry, Waiting } from './waiting.ts';

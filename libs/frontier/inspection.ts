@@ -5,7 +5,7 @@ import { HostQueue } from './host-queue.ts';
 import type { Trouble } from './pace.ts';
 import type { Partitions } from './partitions.ts';
 import { slotsInTurn } from './replies.ts';
-import { CrawlGone } from './scripts.ts';
+import { CrawlGone, type Scripts } from './scripts.ts';
 import { Backlog } from './spill/backlog.ts';
 import { SpillFiles } from './spill/files.ts';
 import type { CrawlState } from './steering.ts';
@@ -112,10 +112,11 @@ export class Inspection {
   async host(host: string): Promise<HostState> {
     const scripts = this.partitions.ofHost(host);
     const { redis, keys } = scripts;
-    const [state, queued, inQueue] = await Promise.all([
+    const [state, queued, inQueue, aheadMs] = await Promise.all([
       redis.hgetall(keys.host + host),
       redis.zscore(keys.hosts, host),
       new HostQueue(scripts, host).size(),
+      this.aheadOfHome(scripts),
     ]);
     return {
       host,
@@ -129,8 +130,16 @@ export class Inspection {
       crawlDelayMs: Number(state.crawlDelayMs ?? 0),
       responseMs: state.responseMs ? Number(state.responseMs) : null,
       trouble: JSON.parse(state.trouble ?? 'null'),
-      dueAt: Math.max(Number(state['clock:0'] ?? 0), Number(state.notBefore ?? 0)),
+      dueAt: Math.max(Number(state['clock:0'] ?? 0), Number(state.notBefore ?? 0)) - aheadMs,
     };
+  }
+
+  /** Times are given by home's clock, whichever server they are from. */
+  private async aheadOfHome(scripts: Scripts): Promise<number> {
+    const { home } = this.partitions;
+    if (scripts === home) return 0;
+    const [there, atHome] = await Promise.all([scripts.now(), home.now()]);
+    return there - atHome;
   }
 
   /** Where a URL waits, in whatever spelling. It reads its host's queue and the backlog, so it is for people's questions. */
@@ -148,7 +157,7 @@ export class Inspection {
       if (entry) return { entry, where: 'lease' };
     }
     const deferred = await queue.findDeferred(isWanted);
-    if (deferred) return { ...deferred, where: 'retry' };
+    if (deferred) return { ...deferred, until: deferred.until - (await this.aheadOfHome(scripts)), where: 'retry' };
     for await (const entries of new Backlog(new SpillFiles(scripts, folder)).entries(host)) {
       const entry = entries.find(isWanted);
       if (entry) return { entry, where: 'backlog' };

@@ -1,9 +1,9 @@
 // Every Redis key is spelled here; the Lua scripts get their `key` table from this one. docs/redis.md describes each.
-import { hash } from 'node:crypto';
 
 /** A crawl has the first format that can hold it, so that earlier releases refuse only what they would misread. */
 export const PLAIN_FORMAT = 1;
 export const SPILL_FORMAT = 2;
+export const PARTITIONED_FORMAT = 2;
 /** The latest that this release knows. */
 export const REDIS_FORMAT = 2;
 
@@ -64,6 +64,11 @@ export const KEY_NAMES = {
   seated: 'seated',
   crowd: 'crowd:',
   crowded: 'crowded',
+  seatsAt: 'seats-at:',
+  crowdAt: 'crowd-at:',
+  partitions: 'partitions',
+  outbox: 'outbox',
+  expelled: 'expelled:',
   alive: 'alive',
   processes: 'processes',
   dead: 'dead',
@@ -76,14 +81,15 @@ export const QUEUE_NAMES = { turns: 'turns', renders: 'renders', index: 'index' 
 
 export type Keys = Readonly<Record<keyof typeof KEY_NAMES, string>>;
 
-/** The braces make a hash tag, which keeps a partition's keys together. The first partition's is the crawl's name. */
-export const prefixOf = (name: string, partition = 0): string =>
-  partition === 0 ? `weft:{${name}}` : `weft:{${name}/${partition}}`;
+/** The braces make the name a hash tag, which keeps a partition's keys together. placement.ts has the other partitions'. */
+export const prefixOf = (name: string): string => `weft:{${name}}`;
 
 export function keysOf(prefix: string): Keys {
   return Object.fromEntries(Object.entries(KEY_NAMES).map(([key, suffix]) => [key, `${prefix}:${suffix}`])) as Keys;
 }
 
-/** Which of `count` partitions has a registrable domain. Stored crawls depend on it. */
-export const partitionNumberOf = (site: string, count: number): number =>
-  hash('sha256', site, 'buffer').readUInt32BE() % count;
+/**
+ * Scripts spell their own keys, so they must not run while a Cluster has those on two nodes. It refuses a call of two
+ * keys in a moving slot unless both exist, and the prefix is no key.
+ */
+export const declaredKeysOf = (prefix: string): string[] => [prefix, `${prefix}:crawl`];

@@ -14,6 +14,8 @@ export interface WakeUp {
   readonly generation: number;
   /** Set for a turn at the URLs that need a browser, which only a renderer takes. */
   readonly lane?: 'render' | undefined;
+  /** In a crawl of several partitions: where the turn must first take a seat. */
+  readonly address?: string | undefined;
 }
 
 export interface LeaseRequest {
@@ -41,7 +43,7 @@ export interface Lease extends SlotPace, Pick<WakeUp, 'lane'> {
   readonly address?: string;
   /** Other hosts wait for a seat there. */
   readonly isAddressCrowded: boolean;
-  /** Set while other crawls run on this Redis: since when, by its clock. The turn must then claim its host. */
+  /** Set while other crawls run on this Redis: since when, by this machine's clock. The turn must then claim its host. */
   readonly sharedSince?: number;
   readonly givenUp: Trouble | undefined;
   /** What is known of the host's traps, by group. */

@@ -5,17 +5,23 @@ import { encodeEntry } from './entry.ts';
 /** Bounds the time that one script holds Redis. */
 const CHUNK = 1000;
 
+/** A URL's fingerprint. The URL says which partition has it. */
+export interface UrlKey {
+  readonly key: string;
+  readonly url: string;
+}
+
 /** What a turn or a seed file adds to the frontier. */
 export interface Links {
   /** New areas of the scope. */
   readonly areas: readonly string[];
   readonly admitted: readonly Candidate[];
-  readonly refused: readonly (Pick<Refusal, 'reason' | 'isFinal'> & { readonly key: string })[];
+  readonly refused: readonly (Pick<Refusal, 'reason' | 'isFinal'> & UrlKey)[];
   /** Under a page limit for each seed: the URLs that Redis queues only as far as their seed has room. */
   readonly spares?: readonly Candidate[];
   /** The spares have no log line, so those that wait are not counted as skipped. */
   readonly areSparesUnlogged?: true;
-  readonly spent?: Spent;
+  readonly spent?: Spent | undefined;
 }
 
 /** For each seed, how its pages and its open URLs have changed. */
@@ -78,7 +84,9 @@ function tierOf({ chain, kind, isInSitemap, band = 'normal' }: Candidate): strin
   return isInSitemap ? 'listed' : 'links';
 }
 
-function budgetsOf(spares: readonly Candidate[], spent: Links['spent']): object[] {
+type SeedTest = (seed: string) => boolean;
+
+function budgetsOf(spares: readonly Candidate[], spent: Links['spent'], isOwn: SeedTest): object[] {
   const budgets = new Map<string, { seed: string; pages: number; open: number; spares: Record<string, string[]> }>();
   for (const [seed, change] of spent ?? []) budgets.set(seed, { seed, ...change, spares: {} });
   for (const entry of spares) {
@@ -88,17 +96,20 @@ function budgetsOf(spares: readonly Candidate[], spent: Links['spent']): object[
     budget.spares[tierOf(entry)] = tier;
     tier.push(`${keyOf(entry)} ${hostOf(entry.url)} ${encodeEntry(entry)}`);
   }
-  return [...budgets.values()];
+  return [...budgets.values()].map((budget) => ({ ...budget, isOwn: isOwn(budget.seed) }));
 }
 
 /** The links as the scripts take them, in one chunk or more. Only the last changes the budgets, so the others can be sent twice. */
-export function chunksOf({ areas, admitted, refused, spares = [], areSparesUnlogged, spent }: Links): object[] {
+export function chunksOf(
+  { areas, admitted, refused, spares = [], areSparesUnlogged, spent }: Links,
+  isOwn: SeedTest,
+): object[] {
   const length = Math.ceil(Math.max(1, admitted.length, refused.length, spares.length) / CHUNK);
   const part = <T>(all: readonly T[], at: number): T[] => all.slice(at * CHUNK, (at + 1) * CHUNK);
   return Array.from({ length }, (_, at) => ({
     areas: at === 0 ? areas : [],
     queues: pushesOf(part(admitted, at)),
-    budgets: budgetsOf(part(spares, at), at === length - 1 ? spent : undefined),
+    budgets: budgetsOf(part(spares, at), at === length - 1 ? spent : undefined, isOwn),
     areSparesUnlogged,
     refusals: refusalsOf(part(refused, at)),
     barred: part(refused, at).flatMap(({ key, isFinal }) => (isFinal ? key : [])),

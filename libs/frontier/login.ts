@@ -26,7 +26,10 @@ export class LoginStore<Session> {
 
   /** Asks for a session whose number is above `stale`. */
   async ask(token: string, stale: number, claim: boolean): Promise<LoginAnswer<Session>> {
-    const reply = await this.partitions.home.run<LoginAnswer<string>>('login', { token, stale, claim });
+    const { partitions } = this;
+    // Home does not see whether a lease of another partition is still out.
+    if (claim && partitions.others.length > 0 && !(await partitions.isOut(token))) return { verdict: 'wait', ms: 0 };
+    const reply = await partitions.runOnClaim<LoginAnswer<string>>(partitions.home, 'login', { token, stale, claim });
     return reply.verdict === 'newer' ? { ...reply, session: JSON.parse(reply.session) } : reply;
   }
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { LEASE_MS } from './lease.ts';
-import type { Partitions } from './partitions.ts';
+import { groupBy, type Partitions } from './partitions.ts';
+import type { Scripts } from './scripts.ts';
 import type { CrawlState } from './steering.ts';
 
 /** What a process says of itself. */
@@ -32,9 +33,18 @@ interface HeartbeatRequest {
   readonly revision: number;
 }
 
+/** What a heartbeat learns of the process's leases. */
+interface Renewal {
+  readonly lost?: readonly string[];
+  /** Turns that must end, as their host was slowed. */
+  readonly recalled?: readonly string[];
+  /** Those in partitions that did not answer in time. */
+  readonly unrenewed?: readonly string[];
+}
+
 export type HeartbeatReply =
   | { readonly isExpelled: true }
-  | {
+  | (Renewal & {
       readonly isExpelled?: undefined;
       readonly state: CrawlState;
       readonly isTimeUp: boolean;
@@ -42,10 +52,7 @@ export type HeartbeatReply =
       readonly revision: number;
       /** As JSON, when they are newer than the asker's revision. */
       readonly options?: string;
-      readonly lost?: readonly string[];
-      /** Turns that must end, as their host was slowed. */
-      readonly recalled?: readonly string[];
-    };
+    });
 
 /** Sorts by time. It names the process's files and starts its lease tokens. */
 export const newProcessId = (): string =>
@@ -60,8 +67,23 @@ export class ProcessRegistry {
   }
 
   /** Renews a process and its leases. */
-  heartbeat(process: string, { info, ...rest }: HeartbeatRequest): Promise<HeartbeatReply> {
-    return this.partitions.home.run('heartbeat', { process, info: JSON.stringify(info), ...rest });
+  async heartbeat(process: string, { info, tokens, ...rest }: HeartbeatRequest): Promise<HeartbeatReply> {
+    const { partitions } = this;
+    const held = groupBy(tokens, (token) => partitions.ofToken(token));
+    const args = { process, info: JSON.stringify(info), tokens: held.get(partitions.home) ?? [], ...rest };
+    held.delete(partitions.home);
+    const [reply, ...others] = await Promise.all([
+      partitions.home.run<HeartbeatReply>('heartbeat', args),
+      ...[...held].map(([scripts, own]) => this.renew(scripts, own)),
+    ]);
+    if (reply.isExpelled) return reply;
+    const allOf = (list: keyof Renewal): string[] => [reply, ...others].flatMap((each) => each[list] ?? []);
+    return { ...reply, lost: allOf('lost'), recalled: allOf('recalled'), unrenewed: allOf('unrenewed') };
+  }
+
+  private async renew(scripts: Scripts, tokens: readonly string[]): Promise<Renewal> {
+    const renew = (): Promise<Renewal> => scripts.run('renew', { tokens });
+    return (await this.partitions.unlessStalled(`renew ${scripts.partition}`, renew)) ?? { unrenewed: tokens };
   }
 
   async leave(process: string): Promise<void> {
@@ -71,13 +93,20 @@ export class ProcessRegistry {
   /** For processes known to be dead. `isBlameless` says that no page can have caused it. */
   async expel(which: (process: ProcessStatus) => boolean, isBlameless: boolean): Promise<number> {
     const expelled = (await this.all()).filter(which).map(({ id }) => id);
-    await this.partitions.home.run('tidy', { expelled, isBlameless });
+    const { home, others } = this.partitions;
+    // Home comes last, since its word reaches the others with blame.
+    await Promise.all(others.map((scripts) => scripts.run('tidy', { expelled, isBlameless })));
+    await home.run('tidy', { expelled, isBlameless });
     return expelled.length;
   }
 
   /** Says that the folder lists these void tokens, and that these writers' files are mended. */
   async settle(listed: readonly string[], mended: readonly string[]): Promise<void> {
-    await this.partitions.home.run('tidy', { listed, mended });
+    const { partitions } = this;
+    const tokens = groupBy(listed, (token) => partitions.ofToken(token));
+    const others = [...tokens].filter(([scripts]) => scripts !== partitions.home);
+    await Promise.all(others.map(([scripts, own]) => scripts.run('tidy', { listed: own })));
+    await partitions.home.run('tidy', { listed: tokens.get(partitions.home), mended });
   }
 
   async alive(): Promise<ProcessStatus[]> {

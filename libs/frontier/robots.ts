@@ -1,3 +1,4 @@
+import { hostOf } from '../model/index.ts';
 import type { Partitions } from './partitions.ts';
 
 export type RobotsAnswer<Stored> =
@@ -23,11 +24,16 @@ export class RobotsStore<Stored> {
   }
 
   async ask(token: string, origin: string): Promise<RobotsAnswer<Stored>> {
-    const reply = await this.partitions.home.run<RobotsAnswer<string>>('robots', { token, origin });
+    const { partitions } = this;
+    const scripts = partitions.ofHost(hostOf(origin));
+    const reply = await partitions.runOnClaim<RobotsAnswer<string>>(scripts, 'robots', { token, origin });
     return reply.verdict === 'busy' ? reply : { ...reply, record: reply.record && JSON.parse(reply.record) };
   }
 
   async keep(token: string, origin: string, record: Stored, freshness: Freshness): Promise<void> {
-    await this.partitions.home.run('robots', { token, origin, record: JSON.stringify(record), ...freshness });
+    const host = hostOf(origin);
+    await this.partitions
+      .ofHost(host)
+      .run('robots', { token, host, origin, record: JSON.stringify(record), ...freshness });
   }
 }

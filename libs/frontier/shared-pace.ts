@@ -1,10 +1,13 @@
 // One pace for a host, whichever crawls on this Redis ask it. A crawl that is alone claims nothing, and pays one call
 // a heartbeat to know that it is. A host's key lies outside every crawl, so a claim is a call of its own.
 
+import { siteOf } from '../model/index.ts';
 import { keysOf, prefixOf, RUNNING_KEY, sharedHostKey } from './keys.ts';
 import { LEASE_MS, type Lease } from './lease.ts';
 import { CLAIM_RENEWAL_MS, type Incident, type PaceReport, type Trouble } from './pace.ts';
 import type { Partitions } from './partitions.ts';
+import { partitionNumberOf, prefixesOf } from './placement.ts';
+import { microsecondsAt, type RedisClient } from './redis/client.ts';
 import { slotsInTurn } from './replies.ts';
 
 /** How soon to look again at a host that a crawl is asking without a claim. */
@@ -47,6 +50,14 @@ const hasUnclaimedTurn = (fields: HostFields): boolean => slotsInTurn(fields).so
 const clocksOf = (fields: HostFields): number[] =>
   Object.entries(fields).flatMap(([field, value]) => (/^(clock:|notBefore)/.test(field) ? Number(value) : []));
 
+async function waitAskedBy(redis: RedisClient, name: string, host: string): Promise<number | undefined> {
+  const count = Number((await redis.hget(keysOf(prefixOf(name)).crawl, 'partitions')) ?? 1);
+  const prefix = prefixesOf(name, count)[partitionNumberOf(siteOf(host), count)] ?? prefixOf(name);
+  const hostKey = keysOf(prefix).host + host;
+  const [fields, micros] = await Promise.all([redis.hgetall(hostKey), microsecondsAt(redis, hostKey)]);
+  return hasUnclaimedTurn(fields) ? undefined : Math.max(0, ...clocksOf(fields)) - Math.floor(micros / 1000);
+}
+
 export class SharedPace {
   private readonly partitions: Partitions;
   private latest: { readonly at: number; readonly done: Promise<void> } | undefined;
@@ -73,13 +84,24 @@ export class SharedPace {
     const { names } = await scripts.runAt<{ names: string[] }>(RUNNING_KEY, 'company', { name });
     const others = names.filter((other) => other !== name);
     if (others.length === 0) return;
-    await Promise.all(others.map((other) => scripts.runAt(prefixOf(other), 'share', {})));
-    await scripts.run('share', {});
+    await Promise.all(others.map((other) => this.share(other)));
+    await this.share(name);
+  }
+
+  /** A partition that is stalled gives no lease either, and gets the call as soon as it can. */
+  private async share(name: string): Promise<void> {
+    const { partitions } = this;
+    const tell = (prefix: string) => partitions.home.runIn<{ partitionCount?: number }>(prefix, 'share', {});
+    const { partitionCount = 1 } = await tell(prefixOf(name));
+    const [, ...others] = prefixesOf(name, partitionCount);
+    await Promise.all(others.map((prefix) => partitions.unlessStalled(`share ${prefix}`, () => tell(prefix))));
   }
 
   async claim(lease: Lease, { onRecall, ...terms }: ClaimTerms): Promise<HostClaim | ClaimRefusal> {
-    const { host, slot, token, sharedSince } = lease;
-    const args = { ...terms, holder: `${this.partitions.home.crawl.id}:${slot}`, token, sharedSince };
+    const { host, slot, token, sharedSince = 0 } = lease;
+    // The host's key may be on a server with another clock.
+    const sharedForMs = Date.now() - sharedSince;
+    const args = { ...terms, holder: `${this.partitions.home.crawl.id}:${slot}`, token, sharedForMs };
     let reply = await this.partitions.home.runAt<ClaimReply>(sharedHostKey(host), 'claim', args);
     if (reply.verdict === 'unchecked') {
       const unclaimed = await this.readUnclaimed(host);
@@ -126,10 +148,8 @@ export class SharedPace {
   private readUnclaimed(host: string): Promise<{ waitMs: number } | undefined> {
     return this.partitions.home.ask(async (redis) => {
       const names = await redis.zrange(RUNNING_KEY, 0, '-1');
-      const states = await Promise.all(names.map((name) => redis.hgetall(keysOf(prefixOf(name)).host + host)));
-      if (states.some(hasUnclaimedTurn)) return undefined;
-      const now = await this.partitions.home.now();
-      return { waitMs: Math.max(now, ...states.flatMap(clocksOf)) - now };
+      const waits = await Promise.all(names.map((name) => waitAskedBy(redis, name, host)));
+      return waits.every((waitMs) => waitMs !== undefined) ? { waitMs: Math.max(0, ...waits) } : undefined;
     });
   }
 }

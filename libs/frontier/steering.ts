@@ -4,12 +4,14 @@ import type { CrawlFolder } from '../storage/index.ts';
 import { countersOf } from './counters.ts';
 import { encodeEntry, type FailedUrl } from './entry.ts';
 import { Failures } from './failures.ts';
-import { HostQueue } from './host-queue.ts';
-import { CRAWLS_KEY, keysOf, PLAIN_FORMAT, prefixOf, REDIS_FORMAT, RUNNING_KEY } from './keys.ts';
-import { chunksOf, type Links } from './links.ts';
+import { endDeferrals } from './following.ts';
+import { CRAWLS_KEY, keysOf, PARTITIONED_FORMAT, PLAIN_FORMAT, prefixOf, REDIS_FORMAT } from './keys.ts';
+import { chunksByPartition, hostOfKey } from './link-routes.ts';
+import type { Links, UrlKey } from './links.ts';
 import type { Partitions } from './partitions.ts';
+import { bringInLine, passOn } from './pass-on.ts';
 import type { RedisClient } from './redis/index.ts';
-import type { CrawlRef } from './scripts.ts';
+import type { CrawlRef, Scripts } from './scripts.ts';
 
 /** `deleted` lasts only while the crawl's processes leave. */
 export type CrawlState = 'running' | 'paused' | 'stopped' | 'finished' | 'deleted';
@@ -51,7 +53,7 @@ export interface Seeding {
   /** Hosts that may have a private address. */
   readonly opened?: readonly string[];
   /** Fingerprints to count as seen, so that they are never fetched. */
-  readonly known?: readonly string[];
+  readonly known?: readonly UrlKey[];
   /** The seed file that this chunk is the last of. */
   readonly done?: string;
 }
@@ -88,29 +90,27 @@ export const listCrawls = async (redis: RedisClient): Promise<string[]> => (awai
 
 export interface FoundCrawl extends CrawlRef {
   readonly state: CrawlState;
-  /** Grows whenever a host is woken. */
+  /** Grows whenever a host is woken at home, or the crawl is reopened. */
   readonly generation: number;
 }
 
 export async function findCrawl(redis: RedisClient, name: string): Promise<FoundCrawl | undefined> {
   const { crawl } = keysOf(prefixOf(name));
-  const [id, format, state, generation] = await redis.hmget(crawl, 'id', 'format', 'state', 'generation');
+  const fields = ['id', 'format', 'state', 'generation', 'partitions'];
+  const [id, format, state, generation, partitions] = await redis.hmget(crawl, ...fields);
   if (Number(format) > REDIS_FORMAT) {
     throw new UserError(
       `The crawl ${name} has Redis format ${format}, and this Weft knows ${REDIS_FORMAT}. Upgrade Weft.`,
     );
   }
-  return id ? { name, id, state: state as CrawlState, generation: Number(generation) } : undefined;
-}
-
-/** Leaves no key of this name behind. The state goes first, which turns away every script still on its way. */
-export async function removeCrawl(redis: RedisClient, name: string): Promise<void> {
-  await redis.del(keysOf(prefixOf(name)).crawl);
-  for await (const keys of redis.scanStream({ match: `${prefixOf(name)}:*`, count: 2000 })) {
-    if (keys.length > 0) await redis.unlink(keys);
-  }
-  await redis.zrem(RUNNING_KEY, name);
-  await redis.srem(CRAWLS_KEY, name);
+  if (!id) return undefined;
+  return {
+    name,
+    id,
+    state: state as CrawlState,
+    generation: Number(generation),
+    partitionCount: Number(partitions ?? 1),
+  };
 }
 
 /** Starts and steers a crawl. */
@@ -123,31 +123,55 @@ export class Steering {
 
   /** False if another crawl holds the name. */
   async create(): Promise<boolean> {
-    const { id } = await this.partitions.home.run<{ id: string }>('create', { format: PLAIN_FORMAT });
-    return id === this.partitions.home.crawl.id;
+    const { home, others, all, crawl } = this.partitions;
+    const spread = others.length > 0 && { format: PARTITIONED_FORMAT, partitions: all.length };
+    // A crawl is found at home, so that is made last.
+    for (const scripts of [...others, home]) {
+      const place = scripts === home ? { prefixes: all.map(({ prefix }) => prefix) } : { partition: scripts.partition };
+      const { id } = await scripts.runConfirmed<{ id: string }>('create', {
+        format: PLAIN_FORMAT,
+        ...(spread && { ...spread, ...place }),
+      });
+      if (id !== crawl.id) return false;
+    }
+    return true;
   }
 
   async change({ terms, ...change }: CrawlChange): Promise<Changed> {
-    const args = { ...terms, ...change };
-    const { newlyBlocked = [], ...changed } = await this.partitions.home.run<Changed & { newlyBlocked?: string[] }>(
-      'steer',
-      args,
-    );
-    if (terms) await this.partitions.home.redis.sadd(CRAWLS_KEY, this.partitions.home.crawl.name);
-    for (const host of newlyBlocked) await new HostQueue(this.partitions.ofHost(host), host).endDeferrals();
+    const { home, redis, crawl } = this.partitions;
+    const { options, ...enforced } = terms ?? {};
+    const args = { ...change, options, terms: terms && JSON.stringify(enforced) };
+    const { newlyBlocked, ...changed } = await home.run<Changed & { newlyBlocked?: string[] }>('steer', args);
+    if (terms) await redis.sadd(CRAWLS_KEY, crawl.name);
+    await endDeferrals(home, newlyBlocked);
+    await bringInLine(this.partitions);
     return changed;
   }
 
   /** Returns how many were new. */
   async seed(links: Links, { opened = [], known = [], done }: Seeding = {}): Promise<number> {
-    const chunks = chunksOf(links);
-    let total = 0;
-    for (const [at, chunk] of chunks.entries()) {
-      const first = at === 0 ? { opened, known } : { opened: [], known: [] };
-      const args = { links: chunk, ...first, done: at === chunks.length - 1 ? done : undefined };
-      total += (await this.partitions.home.run<{ added: number }>('seed', args)).added;
-    }
-    return total;
+    const { partitions } = this;
+    const { home } = partitions;
+    const chunks = chunksByPartition(partitions, links, home);
+    const openedIn = partitions.group(opened, (host) => host);
+    const knownIn = partitions.group(known, hostOfKey);
+    const seedOne = async (scripts: Scripts): Promise<number> => {
+      const first = { opened: openedIn.get(scripts), known: knownIn.get(scripts)?.map(({ key }) => key) };
+      const own = chunks.get(scripts) ?? [undefined];
+      let added = 0;
+      for (const [at, chunk] of own.entries()) {
+        const isLast = scripts === home && at === own.length - 1;
+        const args = { links: chunk, ...(at === 0 && first), done: isLast ? done : undefined };
+        added += (await scripts.runConfirmed<{ added: number }>('seed', args)).added;
+      }
+      return added;
+    };
+    const concerned = partitions.others.filter((each) => chunks.has(each) || openedIn.has(each) || knownIn.has(each));
+    // A feed is done only once the other partitions have all of it.
+    const elsewhere = await Promise.all(concerned.map(seedOne));
+    const atHome = await seedOne(home);
+    await passOn(partitions, [...concerned, home]);
+    return elsewhere.reduce((sum, added) => sum + added, atHome);
   }
 
   /** Queues checked URLs as pages, each once. Returns the entries that it queued. */
@@ -159,6 +183,7 @@ export class Steering {
         scripts.run<{ queued?: string[] }>('promote', { pages: own.map(promotionOf) }),
       );
       for (const url of reply.queued ?? []) queued.add(url);
+      await passOn(this.partitions, [scripts]);
     }
     return checked.filter(({ record }) => queued.has(record.url)).map(({ entry }) => entry);
   }
@@ -186,6 +211,7 @@ export class Steering {
     let queued = 0;
     for (const scripts of this.partitions.all)
       queued += await new Failures(scripts, folder).retry(isWanted, reviseOnce);
+    await passOn(this.partitions, this.partitions.all);
     return queued;
   }
 }

@@ -3,6 +3,7 @@
 import { fingerprint, hostOf, keyOf, type QueueEntry, type TrapEvidence, type TrapLessons } from '../model/index.ts';
 import { encodeEntry } from './entry.ts';
 import type { Partitions } from './partitions.ts';
+import { passOn } from './pass-on.ts';
 
 /** A URL that was skipped, and the group whose verdict did that. */
 export interface TrappedUrl {
@@ -56,6 +57,7 @@ export class TrapStore {
     const urls = trapped.map(({ entry, group }) => ({ ...heldFormOf(entry), host: hostOf(entry.url), group }));
     for (const [scripts, own] of this.partitions.group(urls, ({ host }) => host)) {
       await scripts.run('overrule', { urls: own });
+      await passOn(this.partitions, [scripts]);
     }
   }
 }

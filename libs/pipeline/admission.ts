@@ -91,7 +91,7 @@ export class Admission implements LinkFilter {
       } else if (isFinal || !this.refused.has(refusalName(candidate, candidate.refusal?.reason))) {
         const capture = captureOfRefusal(candidate, refusal);
         refusals.push(capture);
-        refused.push({ key: capture.key, reason: refusal.reason, isFinal });
+        refused.push({ key: capture.key, url: candidate.url, reason: refusal.reason, isFinal });
         if (isFinal) admittedNames.push(name);
       }
     }

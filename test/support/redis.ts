@@ -14,13 +14,14 @@ export async function freePort(host = '127.0.0.1') {
   return port;
 }
 
-/** A real server with an append-only file in `directory`. */
+/** A real server with an append-only file in `directory`. `settings` may be a function of its address. */
 export async function startRedis(directory, settings = []) {
   mkdirSync(directory, { recursive: true });
   // An address of its own, so that no outgoing connection can take its port while it is down.
   const host = `127.8.${process.pid % 250}.${1 + Math.floor(Math.random() * 250)}`;
   const port = await freePort(host);
-  const args = ['--bind', host, '--port', port, '--dir', directory, '--appendonly', 'yes', '--save', '', ...settings];
+  const own = typeof settings === 'function' ? await settings(host) : settings;
+  const args = ['--bind', host, '--port', port, '--dir', directory, '--appendonly', 'yes', '--save', '', ...own];
   const client = new Redis({
     host,
     port,
@@ -40,6 +41,7 @@ export async function startRedis(directory, settings = []) {
       child = spawn(redisProgram(), [...args, '--protected-mode', 'no'].map(String), { stdio: 'ignore' });
       await until(() => client.ping());
     },
+    pid: () => child.pid,
     signal: (name) => child.kill(name),
     async kill() {
       if (child.exitCode === null && child.signalCode === null && child.kill('SIGKILL')) await once(child, 'exit');

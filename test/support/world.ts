@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base } from 'vitest';
 import { startRedis } from './redis.ts';
+import { startRedisCluster } from './redis-cluster.ts';
 import { serveSite } from './site.ts';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -45,6 +46,14 @@ export class World {
     this.cleanups.push(server.close);
     this.env.WEFT_REDIS = server.url;
     return server;
+  }
+
+  /** The same with a Redis Cluster. */
+  async redisCluster(options) {
+    const cluster = await startRedisCluster(mkdtempSync(this.path('redis-')), options);
+    this.cleanups.push(cluster.close);
+    this.env.WEFT_REDIS = cluster.url;
+    return cluster;
   }
 
   /** Starts a command. A string is split at spaces; an array is passed as it is. */

@@ -17,7 +17,7 @@ export const RUN_COMMANDS: readonly Command[] = [
     ],
     options: CRAWL_COMMAND_OPTIONS,
     takesCrawlOptions: true,
-    machine: ['workers', 'concurrency', 'browser', 'tabs', 'grace', 'json', 'yes'],
+    machine: ['partitions', 'workers', 'concurrency', 'browser', 'tabs', 'grace', 'json', 'yes'],
     load: async () => (await loadCrawl()).runCrawl,
   }),
   command({
@@ -27,7 +27,7 @@ export const RUN_COMMANDS: readonly Command[] = [
     examples: ['weft coordinator https://site.example/ --name site --redis redis://localhost:6379'],
     options: COORDINATOR_OPTIONS,
     takesCrawlOptions: true,
-    machine: ['grace', 'json', 'yes'],
+    machine: ['partitions', 'grace', 'json', 'yes'],
     load: async () => (await loadCrawl()).runCoordinator,
   }),
   command({
@@ -70,7 +70,7 @@ export const RUN_COMMANDS: readonly Command[] = [
       'WEFT_CONSOLE_TOKEN=secret weft console --host 0.0.0.0 --redis redis://localhost:6379',
     ],
     options: CONSOLE_OPTIONS,
-    machine: ['workers', 'concurrency', 'browser', 'tabs', 'grace', 'json'],
+    machine: ['partitions', 'workers', 'concurrency', 'browser', 'tabs', 'grace', 'json'],
     load: async () => (await import('../commands/console.ts')).serve,
   }),
 ];

@@ -17,6 +17,7 @@ import {
   type PrivateRedis,
   type RedisClient,
   Spills,
+  watchServers,
 } from '../../frontier/index.ts';
 import { hostOf } from '../../model/index.ts';
 import {
@@ -43,6 +44,7 @@ import { feedsOf } from '../seeding/names.ts';
 import { announceStore } from '../store-address.ts';
 import { type Baseline, openBaseline } from './baseline.ts';
 import { discardUnstarted } from './discard.ts';
+import { partitionCountOf } from './partition-count.ts';
 
 export interface StartRequest extends Backends {
   /** The crawl options that were given, as written. */
@@ -51,6 +53,8 @@ export interface StartRequest extends Backends {
   readonly fresh?: 'keep' | 'delete' | undefined;
   /** This process runs the whole cluster, and so takes the folder for itself. */
   readonly isExclusive: boolean;
+  /** For a new crawl on a Redis Cluster. */
+  readonly partitions?: number | undefined;
   readonly opens?: Opens;
   readonly log: Logger;
 }
@@ -135,13 +139,15 @@ async function startRedis(folder: CrawlFolder, log: Logger, cleanups: Cleanups):
 /** Says so when Redis goes away, and when it is back. */
 export function reportOutages(redis: RedisClient, log: Logger): void {
   let isAway = false;
-  redis.on('reconnecting', () => {
-    if (!isAway) log.warn('Redis is away. Nothing is lost: the work goes on when it is back.');
-    isAway = true;
-  });
-  redis.on('ready', () => {
-    if (isAway) log.info('Redis is back.');
-    isAway = false;
+  watchServers(redis, {
+    onLost() {
+      if (!isAway) log.warn('Redis is away. Nothing is lost: the work goes on when it is back.');
+      isAway = true;
+    },
+    onBack() {
+      if (isAway) log.info('Redis is back.');
+      isAway = false;
+    },
   });
 }
 
@@ -223,8 +229,10 @@ async function openState(
   reportOutages(redis, log);
 
   if (!request.redis) await renamePrivateState(redis, folder);
-  const crawl = crawlHandle(redis, folder, log);
-  const earlierState = (await findCrawl(redis, name))?.state;
+  const found = await findCrawl(redis, name);
+  const earlierState = found?.state;
+  const partitionCount = partitionCountOf(redis, request.partitions, found);
+  const crawl = crawlHandle(redis, { name, id: folder.id, partitionCount }, log);
   if (earlierState === 'deleted')
     throw new UserError(`The crawl ${name} was being deleted. Run weft delete again, or give --fresh.`);
   if (!earlierState && (await listLogs(folder)).length > 0) throw new CrawlGone(name);

@@ -1,6 +1,7 @@
 // What a new crawl takes over from its baselines' page logs.
 
 import { type Settings, sendsPosts } from '../../config/index.ts';
+import type { UrlKey } from '../../frontier/index.ts';
 import { entryOf, type QueueEntry } from '../../model/index.ts';
 import { isCoveredBy, judge, landingArea, scopeRules, seedArea } from '../../scope/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
@@ -65,10 +66,10 @@ export async function askedAgain(
 }
 
 /** The fingerprints of all that the baselines fetched, but for seeds and where those led. */
-export async function* knownKeys(folder: CrawlFolder, seeds: ReadonlySet<string>): AsyncGenerator<string> {
+export async function* knownKeys(folder: CrawlFolder, seeds: ReadonlySet<string>): AsyncGenerator<UrlKey> {
   for (const baseline of await baselinesOf(folder)) {
     for await (const { key, url, outcome, depth, seed } of readRecords(baseline)) {
-      if (outcome === 'fetched' && !seeds.has(url) && !(depth === 0 && seeds.has(seed))) yield key;
+      if (outcome === 'fetched' && !seeds.has(url) && !(depth === 0 && seeds.has(seed))) yield { key, url };
     }
   }
 }

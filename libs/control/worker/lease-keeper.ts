@@ -86,8 +86,9 @@ export class LeaseKeeper {
     for (const token of reply.lost ?? []) held.get(token)?.lose();
     for (const token of reply.recalled ?? []) this.end(token);
     const isHalted = reply.state !== 'running' || reply.isTimeUp || heartbeat.isAsleep || info.trouble;
-    for (const [, lease] of renewed) {
-      lease.renew(askedAt);
+    const unrenewed = new Set(reply.unrenewed);
+    for (const [token, lease] of renewed) {
+      if (!unrenewed.has(token)) lease.renew(askedAt);
       if (isHalted || reply.revision !== revision) lease.end();
     }
     await owner.onBeat();

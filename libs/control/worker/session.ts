@@ -1,9 +1,8 @@
-import type { Worker } from 'bullmq';
+import pLimit from 'p-limit';
 import { Notifier, onAbort } from '../../base/index.ts';
 import type { Settings } from '../../config/index.ts';
 import {
   type CrawlState,
-  consumeQueue,
   Frontier,
   type NoLease,
   openQueue,
@@ -11,6 +10,7 @@ import {
   Spills,
   TrapStore,
   type WakeUp,
+  watchServers,
 } from '../../frontier/index.ts';
 import { createFetcher, type Fetcher } from '../../http/fetch/index.ts';
 import {
@@ -26,6 +26,7 @@ import { sparingWarner } from '../crawl.ts';
 import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
 import { recover } from '../recover.ts';
 import type { ServedCrawl, Service } from '../serve.ts';
+import { Consumers } from './consumers.ts';
 import { HeldLease } from './held-lease.ts';
 import { LeaseKeeper } from './lease-keeper.ts';
 import type { Load } from './load.ts';
@@ -60,7 +61,7 @@ class WorkerSession {
   /** Brings the next round of upkeep forward. */
   private readonly upkeepNow = new Notifier();
   private readonly closing = new AbortController();
-  private cached: { readonly revision: number; readonly context: Promise<TurnContext> } | undefined;
+  private cached: { readonly madeFor: string; readonly context: Promise<TurnContext> } | undefined;
   private leaseCount = 0;
   private fault: unknown;
 
@@ -130,16 +131,17 @@ class WorkerSession {
     const { crawl, load, signal } = this.options;
     const { redis } = crawl.partitions;
     load.sessions++;
-    const consumer = consumeQueue<WakeUp>(crawl.partitions.home, 'turns', load.shareFor(0), (job) =>
-      this.accept(job.data),
-    );
-    const consumers = [consumer, ...this.consumeRenders()];
+    const turns = new Consumers(crawl.partitions, 'turns', load.shareFor(0), (wakeUp) => this.accept(wakeUp));
+    const consumers = [turns, ...this.consumeRenders()];
     // A Redis that restarts may have forgotten its last commits and leases, and give those hosts to others.
     const dropCaches = (): void => {
       this.cached = undefined;
     };
-    const endTurns = (): void => this.leases.endAll();
-    redis.on('ready', dropCaches).on('close', endTurns);
+    const onLost = (): void => {
+      dropCaches();
+      this.leases.endAll();
+    };
+    const unwatch = watchServers(redis, { onLost, onBack: dropCaches });
     this.heartbeat.listen((message) => this.hear(message));
     const unhook = onAbort(signal, () => this.close());
     const spilling = this.spills
@@ -148,11 +150,8 @@ class WorkerSession {
     try {
       while (!this.isDone) {
         // Jobs that this worker cannot do are left to the others.
-        for (const each of consumers) {
-          if (this.isClosing || this.storage.trouble) await each.pause(true);
-          else if (each.isPaused()) await each.resume();
-        }
-        consumer.concurrency = load.shareFor(this.leases.size);
+        for (const each of consumers) await each.setPaused(this.isClosing || Boolean(this.storage.trouble));
+        turns.setConcurrency(load.shareFor(this.leases.size));
         if (!this.leases.isExpelled && this.heartbeat.state !== 'deleted') await this.upkeep();
         if (!this.isDone) await this.upkeepNow.wait(HEARTBEAT_MS);
       }
@@ -161,17 +160,17 @@ class WorkerSession {
       this.leases.loseAll();
       load.sessions--;
       unhook();
-      redis.off('ready', dropCaches).off('close', endTurns);
+      unwatch();
       await Promise.all([spilling, ...consumers.map((each) => each.close())]);
     }
   }
 
   /** A renderer holds two turns a tab, as a turn spends much of its time waiting for its host. */
-  private consumeRenders(): Worker<WakeUp, void>[] {
+  private consumeRenders(): Consumers[] {
     const { crawl, tabs } = this.options;
-    return tabs
-      ? [consumeQueue<WakeUp>(crawl.partitions.home, 'renders', 2 * tabs, (job) => this.accept(job.data))]
-      : [];
+    if (!tabs) return [];
+    const limit = pLimit(2 * tabs);
+    return [new Consumers(crawl.partitions, 'renders', 2 * tabs, (wakeUp) => limit(() => this.accept(wakeUp)))];
   }
 
   private accept(wakeUp: WakeUp): Promise<void> {
@@ -208,19 +207,21 @@ class WorkerSession {
     if (lease === 'spilled' && (await this.spills.load(wakeUp))) return this.leaseAndVisit(wakeUp, isAlone);
     if (typeof lease === 'string') return lease;
     const held = new HeldLease(this.options.load, askedAt);
-    await this.leases.keep(token, held, async () => {
+    const keeping = this.leases.keep(lease.token, held, async () => {
       if (this.isClosing) held.end();
       if (lease.revision > heartbeat.revision) await this.leases.renew();
       const committed = await takeTurn(lease, held, await this.currentContext());
       this.visits.done += committed;
       if (committed > 0) this.options.onProgress?.('committed');
     });
+    await keeping.finally(() => this.frontier.release(lease));
     return undefined;
   }
 
   private currentContext(): Promise<TurnContext> {
     const { revision, settings } = this.heartbeat;
-    if (this.cached?.revision !== revision) this.cached = { revision, context: this.createContext(settings) };
+    const madeFor = `${revision} ${this.options.crawl.partitions.servers}`;
+    if (this.cached?.madeFor !== madeFor) this.cached = { madeFor, context: this.createContext(settings) };
     return this.cached.context;
   }
 

@@ -1,8 +1,11 @@
 #!lua flags=allow-oom
--- Adds a chunk of a long link list ahead of its commit. The lease holds the crawl open meanwhile.
--- args: token, links
+-- Adds a chunk of links ahead of their commit: of a long list, or of those for another partition than the lease's.
+-- The lease holds the crawl open meanwhile.
+-- args: links, token (in the lease's own partition)
 -- uses: links
 
-if call('HEXISTS', key.leased, args.token) == 0 then return '{"verdict":"stale"}' end
+if crawl.state == 'finished' or (args.token and call('HEXISTS', key.leased, args.token) == 0) then
+  return '{"verdict":"stale"}'
+end
 addLinks(args.links, wake)
-return cjson.encode({ verdict = 'added', wakeUps = unlessEmpty(wakeUps) })
+return cjson.encode({ verdict = 'added', hasPosted = hasPosted, wakeUps = unlessEmpty(wakeUps) })

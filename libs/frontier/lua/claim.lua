@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Gives a turn a place at a host that crawls share, or says how long to wait. The strictest crawl sets the number of
 -- places, a gap is the longer of the two crawls' that it lies between, and those who wait are served in order.
--- args: holder (a crawl's slot), token, slots, gapMs, sharedSince, unclaimed? {waitMs}
+-- args: holder (a crawl's slot), token, slots, gapMs, sharedForMs, unclaimed? {waitMs}
 -- uses: claims
 
 -- A waiter loses its turn if it is this late.
@@ -9,7 +9,7 @@ local PATIENCE_MS = 2000
 local LEAST_POLL_MS, MOST_POLL_MS = 100, 500
 
 -- A crawl that was alone made no claims, so what it left in its own keys is looked at once.
-if tonumber(shared.checkedAt or 0) < args.sharedSince then
+if tonumber(shared.checkedAt or 0) < now - args.sharedForMs then
   if not args.unclaimed then return '{"verdict":"unchecked"}' end
   holdUntil(now + args.unclaimed.waitMs)
   save('checkedAt', now, now)

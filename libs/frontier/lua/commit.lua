@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
 -- Commits a turn: all of it, or nothing if the lease is gone. Sent again, it finds the lease gone and changes nothing.
--- args: token, site, returned, refetched {{host, entry}}, deferred {{entry, waitMs, reason}}, failed {{name, failure}},
+-- args: token, site, returned, refetched {{host, entry, isElsewhere}},
+--   deferred {{entry, waitMs, reason}}, failed {{name, failure}},
 --   postponed, dropped {{key, reason}}, traps {changes, marks}, counts, links, cookies, pace (a PaceReport)
 -- uses: slots, leases, links, traps
 
@@ -37,8 +38,12 @@ for _, change in ipairs(args.traps.changes) do mergeEvidence(host, change) end
 keepMarks(args.traps.marks)
 -- These are in the seen set already, and are fetched once more.
 for _, link in ipairs(args.refetched) do
-  push(link.host, { link.entry }, 'urgent')
-  startIdleSlots(link.host, 1, wake)
+  if link.isElsewhere then
+    post({ kind = 'refetch', host = link.host, entry = link.entry })
+  else
+    push(link.host, { link.entry }, 'urgent')
+    startIdleSlots(link.host, 1, wake)
+  end
 end
 release(host, lease.slot)
-return cjson.encode({ verdict = 'committed', wakeUps = unlessEmpty(wakeUps) })
+return cjson.encode({ verdict = 'committed', hasPosted = hasPosted, wakeUps = unlessEmpty(wakeUps) })

@@ -1,7 +1,8 @@
 #!lua
 -- Leases the next batch of a due slot. Sent again with the same token, it returns the same lease.
 -- Redis refuses it when out of memory, which pauses the crawl until spilling has made room.
--- args: token, worker, host, slot, generation, lane, site, isAddress, isAlone, isAsleep
+-- args: token, worker, host, slot, generation, lane, site, isAddress, isAlone, isAsleep,
+--   seat? {address, recheckMs?} (the answer of seats.lua, in a crawl of several partitions)
 -- uses: slots, leases, suspects
 
 local FIRST_BATCH, UNFETCHED_BATCH = 16, 500
@@ -41,7 +42,7 @@ local function leased(entries, leasedAt)
     crawlDelayMs = tonumber(state.crawlDelayMs or 0),
     streak = tonumber(state.streak or 0),
     givenUp = givenUp,
-    sharedSince = sharedSince,
+    sharedForMs = sharedSince and now - sharedSince,
     hasAnswered = state.answered ~= nil,
     mayBePrivate = state.opened ~= nil,
     address = address,
@@ -55,7 +56,8 @@ if state[slotField] == args.token then
   local lease = leaseOf(args.token)
   return leased(lease.entries, lease.leasedAt)
 end
-if not call('ZSCORE', key.alive, args.worker) then return verdict('expelled') end
+if isHome and not call('ZSCORE', key.alive, args.worker) then return verdict('expelled') end
+if not isHome and call('EXISTS', key.expelled .. args.worker) == 1 then return verdict('expelled') end
 -- A turn that must be alone waits for its process to empty, and a sweep may have started a new generation meanwhile.
 local due = call('ZSCORE', key.due, member)
 if not due or (tonumber(state[slotField]) ~= args.generation and not args.isAlone) then return verdict('stale') end
@@ -73,7 +75,15 @@ if waitMs > EARLY_MS then
   wake(host, slot)
   return verdict('early')
 end
-if address and freeSeats(address) <= 0 then
+if address and crawl.partitions then
+  if not args.seat or args.seat.address ~= address then return cjson.encode({ verdict = 'needs-seat', address = address }) end
+  -- The crowd is in another partition, so the slot stays due in case its call is lost.
+  if args.seat.recheckMs then
+    call('HSET', hostKey, slotField, 'crowded')
+    call('ZADD', key.due, now + args.seat.recheckMs, member)
+    return verdict('crowded')
+  end
+elseif address and freeSeats(address) <= 0 then
   call('ZREM', key.due, member)
   joinCrowd(address, host, slot)
   return verdict('crowded')
@@ -87,6 +97,11 @@ if strikes == ALONE_STRIKES and not args.isAlone then return verdict('must-be-al
 
 local size, text = #entries, table.concat(entries, '\n')
 local leasedAt = string.format('%s%06d', time[1], time[2])
+-- A partition may move to a server whose clock is behind, and a URL's later lease must still have the later stamp.
+if crawl.partitions then
+  leasedAt = string.format('%.0f', math.max(leasedAt, (call('HGET', key.crawl, 'leasedAt') or 0) + 1))
+  call('HSET', key.crawl, 'leasedAt', leasedAt)
+end
 take(host, size, args.lane)
 count('active', size)
 call('ZREM', key.due, member)
@@ -97,5 +112,5 @@ noteTrial(args.token, strikes)
 -- Other crawls can tell from this whether the turn makes a claim on the host.
 if sharedSince and not state[claimsField] then call('HSET', hostKey, claimsField, 1) end
 if state[claimsField] and not sharedSince then call('HDEL', hostKey, claimsField) end
-if address then takeSeat(args.token, address) end
+if address and not crawl.partitions then takeSeat(args.token, address) end
 return leased(text, leasedAt)

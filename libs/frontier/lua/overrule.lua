@@ -3,12 +3,6 @@
 -- args: urls {{host, group, marker, seed, entry}}
 -- uses: traps
 
-for _, url in ipairs(args.urls) do
-  local evidence = evidenceOf(url.host, url.group)
-  if freeFromTrap(url.host, evidence, url) then
-    if evidence then call('HSET', key.traps .. url.host, url.group, cjson.encode(evidence)) end
-    reopen()
-  end
-end
+for _, url in ipairs(args.urls) do overrule(url) end
 saveSets()
 return '{}'

@@ -34,7 +34,8 @@ function operations.noteCheck()
 end
 
 function operations.keepResponse()
-  if tonumber(call('HGET', key.responses, 'bytes') or 0) + #args.response > MAX_KEPT_BYTES then return end
+  local room = MAX_KEPT_BYTES / (crawl.partitions or 1) - (call('HGET', key.responses, 'bytes') or 0)
+  if #args.response > room then return end
   if call('HSETNX', key.responses, args.page, args.response) == 0 then return end
   call('HINCRBY', key.responses, 'bytes', #args.response)
   call('PEXPIRE', key.responses, KEPT_MS)

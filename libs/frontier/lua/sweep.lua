@@ -1,8 +1,9 @@
 #!lua flags=allow-oom
 -- Takes back what dead workers held, wakes the hosts whose wake-up was lost, and alone decides that a crawl is
 -- finished. Any process may run it at any time.
--- args: process, isAsleep
--- uses: slots, leases, suspects
+-- Of several partitions, each says how it stands, and home finishes the crawl on the `totals` that sweeper.ts brings.
+-- args: process, isAsleep, wantsRound?, totals? {queued, fetched}, agreedAt? (home's mark in two agreeing rounds)
+-- uses: slots, leases, suspects, standing
 
 local CHUNK, OVERDUE_MS, BACKLOG, TRICKLE = 500, 2000, 5000, 10
 local more = false
@@ -35,7 +36,7 @@ local function expelTheDead()
     for _, token in ipairs(tokens) do takeBack(token, isStruck[token] and '!' or '') end
     call('ZREM', key.alive, process)
     call('HDEL', key.processes, process)
-    call('SADD', key.dead, process)
+    if isHome then call('SADD', key.dead, process) end
   end
   for _, token in ipairs(upTo(CHUNK, key.leases, '-inf', now)) do takeBack(token, '!') end
 end
@@ -85,8 +86,8 @@ local function countTime()
 end
 
 local function endedBy()
-  if not crawl.ready or call('EXISTS', key.seeding, key.leases, key.void, key.dead) > 0 then return nil end
-  local counts = fieldsOf(key.counts, 'queued', 'fetched')
+  if not isIdle() or (crawl.partitions and not args.totals) then return nil end
+  local counts = args.totals or fieldsOf(key.counts, 'queued', 'fetched')
   if tonumber(counts.queued or 0) == 0 then return 'complete' end
   if crawl.maxPages and tonumber(counts.fetched or 0) >= crawl.maxPages then return 'max-pages' end
   if timeIsUp() then return 'max-time' end
@@ -103,22 +104,29 @@ local function isMender()
   return true
 end
 
+local reply = {}
 expelTheDead()
 if crawl.state == 'running' then
-  if crawl.ready and not args.isAsleep then countTime() end
+  if isHome and crawl.ready and not args.isAsleep then countTime() end
   queueRetries()
   if room() > 0 then
     wakeOverdue()
     wakeOverdueRenders()
   end
   local reason = endedBy()
-  if reason then
+  reply.isAtEnd = reason ~= nil
+  if reason and (not crawl.partitions or args.agreedAt == markOfWork()) then
     setState('finished')
     call('HSET', key.crawl, 'endedBy', reason)
   end
 end
-local reply = { state = crawl.state, more = more, wakeUps = unlessEmpty(wakeUps), leases = call('ZCARD', key.leases) }
-if isMender() then
+reply.state = crawl.state
+reply.more = more
+reply.wakeUps = unlessEmpty(wakeUps)
+reply.leases = call('ZCARD', key.leases)
+if crawl.partitions then reply.standing = standing() end
+if crawl.partitions and args.wantsRound and not more then reply.round = claimRound() end
+if not isHome or isMender() then
   reply.void = unlessEmpty(call('SMEMBERS', key.void))
   reply.dead = unlessEmpty(call('SMEMBERS', key.dead))
 end

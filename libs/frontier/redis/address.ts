@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
-import type { ConnectionOptions } from 'node:tls';
+import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
 import type { RedisOptions } from 'ioredis';
 import { codeOf, UsageError } from '../../base/index.ts';
+
+export type ServerOptions = Omit<RedisOptions, 'replyMapping'>;
 
 const SENTINEL_FORM = 'redis+sentinel://HOST:26379,HOST:26379/NAME';
 const TLS_FILES = ['ca', 'cert', 'key'] as const;
@@ -48,8 +50,8 @@ function tlsOf(query: URLSearchParams): ConnectionOptions {
   return Object.fromEntries(TLS_FILES.flatMap((name) => query.getAll(name).map((path) => [name, read(name, path)])));
 }
 
-/** The client's options for an address: a socket, a server, or the primary that some Sentinels name. */
-export function optionsOf(url: string): RedisOptions {
+/** The client's options for an address: a socket, a server, the primary that Sentinels name, or any node of a Cluster. */
+export function optionsOf(url: string): ServerOptions {
   const socket = socketOf(url);
   if (socket) return { path: socket };
   const { scheme, user = '', password = '', hosts = '', path = '', query: rest = '' } = PARTS.exec(url)?.groups ?? {};
@@ -73,6 +75,7 @@ export function optionsOf(url: string): RedisOptions {
     ...(user && { username: decode(user) }),
     ...(password && { password: decode(password) }),
   };
+  if (scheme.endsWith('+cluster')) return { ...common, ...(tls && { tls }) };
   if (!hasSentinels) {
     const { host, port } = endpointOf(hosts, 6379);
     // Hosted services tell their customers apart by the server name.
@@ -87,4 +90,20 @@ export function optionsOf(url: string): RedisOptions {
     sentinelPassword: query.get('sentinelPassword') ?? undefined,
     ...(tls && { tls, sentinelTLS: tls, enableTLSForSentinelMode: true }),
   };
+}
+
+/** The nodes that a Cluster's address lists, or undefined for any other address. */
+export function nodesOf(url: string): ServerOptions[] | undefined {
+  const { scheme = '', hosts = '' } = PARTS.exec(url)?.groups ?? {};
+  if (!scheme.endsWith('+cluster')) return undefined;
+  const { tls, ...shared } = optionsOf(url);
+  if (shared.db !== 0) throw wrong('A Cluster has only the database 0');
+  const endpoints = hosts.split(',').map((host) => endpointOf(host, 6379));
+  // Nodes often name each other by address, under the certificate of the name that leads to them all.
+  const checkIdentity: typeof checkServerIdentity = (node, certificate) =>
+    endpoints.some(({ host }) => !checkServerIdentity(host, certificate))
+      ? undefined
+      : checkServerIdentity(node, certificate);
+  const secure = typeof tls === 'object' && { tls: { ...tls, checkServerIdentity: checkIdentity } };
+  return endpoints.map((endpoint) => ({ ...shared, ...endpoint, ...secure }));
 }

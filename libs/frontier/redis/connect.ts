@@ -1,142 +1,24 @@
-import { Redis, type RedisOptions } from 'ioredis';
-import { codeOf, messageOf, UserError } from '../../base/index.ts';
-import { describeRedis, optionsOf } from './address.ts';
-
-/** A connection to wherever a crawl's keys are. */
-export type RedisClient = Redis;
-
-/** No connection to Redis could be made or kept. */
-export class RedisUnreachable extends UserError {}
-
-async function infoOf(redis: Redis): Promise<Record<string, string | undefined>> {
-  const text = await redis.info('server', 'memory', 'persistence', 'replication').catch(() => redis.info());
-  const lines = text.split('\r\n');
-  return Object.fromEntries(lines.map((line) => line.split(':', 2)));
-}
-
-async function checkFit(redis: Redis, where: string): Promise<void> {
-  const { redis_version: version = '', maxmemory_policy: policy = 'noeviction' } = await infoOf(redis);
-  if (Number.parseInt(version, 10) < 7) {
-    throw new UserError(`Redis at ${where} is version ${version}. Weft needs Redis 7 or later, or Valkey.`);
-  }
-  if (policy !== 'noeviction') {
-    const fix =
-      "Set maxmemory-policy noeviction: in a managed service's settings or parameter group, or else in redis.conf or with redis-cli config set.";
-    throw new UserError(`Redis at ${where} may evict keys (${policy}), which would lose URLs. ${fix}`);
-  }
-}
-
-/** Why Redis takes no more work just now, if it does not. */
-export async function redisTrouble(redis: Redis): Promise<string | undefined> {
-  const info = await infoOf(redis);
-  // What it uses swings a little with its clients' buffers.
-  if (Number(info.maxmemory) > 0 && Number(info.used_memory) >= Number(info.maxmemory) * 0.98) {
-    const why = 'Waiting URLs are spilled, but the seen set and what else this Redis holds cannot be';
-    return `Redis is out of memory (${info.used_memory_human} of ${info.maxmemory_human}). ${why}. If this lasts, raise its maxmemory.`;
-  }
-  if (info.min_slaves_good_slaves === '0') {
-    return 'Redis takes no writes while it has no replica (min-replicas-to-write). Bring one back.';
-  }
-  return info.aof_last_write_status === 'err' ? 'Redis cannot write to its disk. Make room there.' : undefined;
-}
-
-/** Why no connection came about, in the words of Redis, a Sentinel or the system. */
-interface Cause {
-  readonly text: string;
-  readonly isFromSentinel?: boolean;
-}
-
-type Fixes = readonly (readonly [cause: RegExp, fix: string])[];
-
-const SENTINEL_FIXES: Fixes = [
-  [/NOAUTH|WRONGPASS/, "Give the Sentinels' password, as in /NAME?sentinelPassword=PASSWORD"],
-  [/invalid reply|No such master/, 'Name the primary as the Sentinels do'],
-];
-
-const FIXES: Fixes = [
-  [/NOAUTH|WRONGPASS/, 'Give its password, as in redis://:PASSWORD@HOST'],
-  [/NOPERM/, 'Allow its user the keys and channels weft:*, and all commands but those of @admin'],
-  [/ALTNAME|altnames/, 'Use a host name that its certificate has'],
-  [/SELF_SIGNED|UNABLE_TO_|self.signed|unable to verify/, 'Name its authority, as in rediss://HOST?ca=FILE'],
-];
-
-function fixFor(url: string, { text, isFromSentinel }: Cause): string {
-  const known = [...(isFromSentinel ? SENTINEL_FIXES : []), ...FIXES].find(([cause]) => cause.test(text));
-  if (known) return known[1];
-  const hasHungUp = !isFromSentinel && /ECONNRESET|EPIPE|ERR_SSL|^Connection is closed/.test(text);
-  if (!hasHungUp) return 'Start it, or correct --redis';
-  // A server that wants TLS, or a client certificate, just hangs up.
-  return url.startsWith('rediss')
-    ? 'If it has no TLS, write redis://; if it wants a client certificate, add ?cert=FILE&key=FILE'
-    : 'If it has TLS, write rediss://';
-}
-
-function describeCause({ text, isFromSentinel }: Cause): string {
-  if (!isFromSentinel) return text;
-  return `Sentinel: ${text.includes('invalid reply') ? 'it knows no primary of that name' : text.split(' because ')[1]}`;
-}
-
-function unreachable(url: string, cause: Cause): RedisUnreachable {
-  const why = describeCause(cause).replace(/\.$/, '');
-  return new RedisUnreachable(`Cannot reach Redis at ${describeRedis(url)} (${why}). ${fixFor(url, cause)}.`);
-}
-
-/** Refusals of a server that is no longer the primary, or may not be for long. The command did not run. */
-const DEPOSED = /^(READONLY|MASTERDOWN|NOREPLICAS)/;
+import { UserError } from '../../base/index.ts';
+import { describeRedis, nodesOf, optionsOf } from './address.ts';
+import type { RedisClient } from './client.ts';
+import { connectCluster } from './cluster.ts';
+import { isClusterNode } from './health.ts';
+import { connectServer } from './server.ts';
 
 /**
  * Connects, or says in one line why not. With `outlastsOutages` it then reconnects after any outage or failover and
  * sends its commands again; without, it fails them.
  */
-export async function connectRedis(url: string, { outlastsOutages = false } = {}): Promise<Redis> {
-  let hasConnected = false;
-  let firstError: string | undefined;
-  let refusedAt = -Infinity;
-  const retry = (times: number): number | null => {
-    if (!hasConnected || !outlastsOutages) return null;
-    // A server that accepts connections and refuses writes would be asked without a pause.
-    return performance.now() - refusedAt < 1000 ? 1000 : Math.min(50 * times, 500);
-  };
-  const redis = new Redis({
-    ...(optionsOf(url) as Omit<RedisOptions, 'replyMapping'>),
-    lazyConnect: true,
-    protocol: 2,
-    connectTimeout: 5000,
-    // A link that is cut without a word is only noticed by its silence. BullMQ blocks for 10 s at most.
-    socketTimeout: 15_000,
-    maxRetriesPerRequest: null,
-    // A Redis that is loading overrates the time that it needs, and a worker that waited it out would be taken for dead.
-    maxLoadingRetryTime: 250,
-    retryStrategy: retry,
-    reconnectOnError(error: Error): 2 | false {
-      if (!outlastsOutages || !DEPOSED.test(error.message)) return false;
-      refusedAt = performance.now();
-      return 2;
-    },
-    sentinelRetryStrategy: retry,
-    sentinelReconnectStrategy: () => 1000,
-    sentinelCommandTimeout: 2000,
-    // The Sentinels' word on a new primary comes long before the old one's silence would tell.
-    failoverDetector: outlastsOutages,
-  });
-  redis.on('error', (error: unknown) => {
-    if (!messageOf(error).startsWith('All sentinels')) firstError ??= codeOf(error) ?? messageOf(error);
-  });
-  let fromSentinel: string | undefined;
-  redis.on('sentinelError', ({ message }: Error) => {
-    // One that answered has more to say than one that is down.
-    if (!fromSentinel || !/Connection is closed/.test(message)) fromSentinel = message;
-  });
-  try {
-    await redis.connect();
-    if (firstError) throw firstError;
-    await checkFit(redis, describeRedis(url));
-  } catch (error) {
-    redis.disconnect();
-    if (error instanceof UserError) throw error;
-    if (fromSentinel && !firstError) throw unreachable(url, { text: fromSentinel, isFromSentinel: true });
-    throw unreachable(url, { text: firstError ?? messageOf(error) });
-  }
-  hasConnected = true;
-  return redis;
+export async function connectRedis(url: string, { outlastsOutages = false } = {}): Promise<RedisClient> {
+  const nodes = nodesOf(url);
+  if (nodes) return connectCluster(url, nodes, outlastsOutages);
+  const redis = await connectServer(url, optionsOf(url), outlastsOutages);
+  if (!(await isClusterNode(redis))) return redis;
+  redis.disconnect();
+  const { host, port } = redis.options;
+  const scheme = url.startsWith('rediss') ? 'rediss' : 'redis';
+  const example = url.startsWith('unix') ? 'HOST:PORT' : `${host}:${port}`;
+  throw new UserError(
+    `Redis at ${describeRedis(url)} is a node of a Cluster. Start its address with ${scheme}+cluster://, as in ${scheme}+cluster://${example}`,
+  );
 }

@@ -1,83 +1,28 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { crawlHandle, termsOf } from '../../../libs/control/index.ts';
+import { expect, test } from 'vitest';
+import { crawlHandle } from '../../../libs/control/index.ts';
 import { decodeEntry, decodeFailure, encodeEntry, encodeFailure } from '../../../libs/frontier/entry.ts';
-import { CrawlGone, Frontier, STRIKES } from '../../../libs/frontier/index.ts';
+import { CrawlGone, STRIKES } from '../../../libs/frontier/index.ts';
 import { entryOf, fingerprint, loggedFieldsOf } from '../../../libs/model/index.ts';
 import { NO_EVIDENCE } from '../../../libs/scope/traps/evidence.ts';
-import { startRedis } from '../../support/redis.ts';
+import { entry, linksTo as linksToEntries, nothing, withFrontiers } from '../../support/frontier.ts';
 
-const directory = mkdtempSync(join(tmpdir(), 'weft-test-'));
-let server;
-beforeAll(async () => {
-  server = await startRedis(directory);
-});
-afterAll(async () => {
-  await server.close();
-  rmSync(directory, { recursive: true });
-});
+const startCrawl = withFrontiers();
 
-const entry = (path) => ({
-  url: `http://a.test/${path}`,
-  depth: 1,
-  via: 'http://a.test/',
-  anchor: null,
-  seed: 'http://a.test/',
-});
-const linksTo = (paths, refused = []) => ({
-  areas: [],
-  admitted: paths.map((path) => (path.url ? path : entry(path))),
-  refused,
-});
-const pace = {
-  restMs: 0,
-  gapMs: 0,
-  batch: 16,
-  streak: 0,
-  hasAnswered: true,
-  isHealthy: true,
-  hadIncident: false,
-  responseMs: 1,
-};
-const nothing = {
-  returned: [],
-  postponed: [],
-  traps: { changes: [], marks: [] },
-  deferred: [],
-  failed: [],
-  counts: {},
-  links: linksTo([]),
-  cookies: {},
-  pace,
-};
+const linksTo = (paths, refused = []) =>
+  linksToEntries(
+    paths.map((path) => (path.url ? path : entry(path))),
+    refused,
+  );
+const { pace } = nothing;
 
-let crawls = 0;
-
-/** A running crawl with these paths queued, and one worker that is alive. */
+/** A running crawl with these paths queued and woken. */
 async function crawlWith(paths, options = {}) {
-  const { client } = server;
-  const crawl = crawlHandle(client, { name: `c${crawls++}`, id: 'id' });
-  const frontier = new Frontier(crawl.partitions);
-  onTestFinished(() => frontier.close());
-  await crawl.steering.create();
-  await crawl.steering.change({ terms: termsOf(options), seedFiles: ['f'], state: 'running', from: ['stopped'] });
-  await crawl.steering.seed(linksTo(paths), { done: 'f' });
-  const info = { role: 'worker', machine: 'm', pid: 1 };
-  await crawl.processes.heartbeat('w', { info, isJoining: true, tokens: [], revision: 0 });
-  await frontier.sweep('w', false);
-  const { keys } = crawl.partitions.home;
-  const wake = async (slot = 0) => ({
-    host: 'a.test',
-    slot,
-    generation: Number(await client.hget(`${keys.host}a.test`, `slot:${slot}`)),
-  });
-  const lease = async (token, job) =>
-    frontier.lease(job ?? (await wake()), { token, worker: 'w', isAlone: false, isAsleep: false });
-  const counts = async () => (await crawl.inspection.snapshot()).counts;
-  return { ...crawl, client, frontier, keys, wake, lease, counts };
+  const running = await startCrawl({ entries: linksTo(paths).admitted, options });
+  await running.frontier.sweep('w', false);
+  const wake = (slot) => running.wakeUpOf('a.test', slot);
+  const lease = async (token, job) => running.leaseBy(job ?? (await wake()), { token });
+  return { ...running.crawl, ...running, wake, lease };
 }
 
 test('a lease and a commit that are sent twice act once', async () => {

@@ -1,77 +1,26 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import {
-  addSeeds,
-  changeExcludes,
-  changeOptions,
-  crawlHandle,
-  summariseQueue,
-  termsOf,
-} from '../../../libs/control/index.ts';
-import { Frontier } from '../../../libs/frontier/index.ts';
-import { CrawlFolder, readRecords } from '../../../libs/storage/index.ts';
-import { startRedis } from '../../support/redis.ts';
+import { expect, test } from 'vitest';
+import { addSeeds, changeExcludes, changeOptions, summariseQueue } from '../../../libs/control/index.ts';
+import { readRecords } from '../../../libs/storage/index.ts';
+import { entry, linksTo, ROOT, withFrontiers } from '../../support/frontier.ts';
 
-const directory = mkdtempSync(join(tmpdir(), 'weft-test-'));
-let server;
-beforeAll(async () => {
-  server = await startRedis(directory);
-});
-afterAll(async () => {
-  await server.close();
-  rmSync(directory, { recursive: true });
-});
+const startCrawl = withFrontiers();
 
-const ROOT = 'http://a.test/';
-const entry = (path, rest = {}) => ({ url: ROOT + path, depth: 1, via: ROOT, anchor: null, seed: ROOT, ...rest });
-const linksTo = (admitted) => ({ areas: ['a.test'], admitted, refused: [] });
 const pathOf = ({ url }) => url.slice(ROOT.length);
-const pace = { restMs: 0, gapMs: 0, batch: 16, streak: 0 };
-const nothing = {
-  returned: [],
-  postponed: [],
-  traps: { changes: [], marks: [] },
-  deferred: [],
-  failed: [],
-  counts: {},
-  links: linksTo([]),
-  cookies: {},
-  pace,
-};
-
-let crawls = 0;
 
 async function crawlWith(entries) {
-  const { client } = server;
-  const folder = await CrawlFolder.create(directory, `c${crawls++}`);
-  const crawl = crawlHandle(client, folder);
-  const frontier = new Frontier(crawl.partitions);
-  onTestFinished(() => frontier.close());
-  await crawl.steering.create();
-  await crawl.steering.change({ terms: termsOf({ delay: 0 }), seedFiles: ['f'], state: 'running', from: ['stopped'] });
-  await crawl.steering.seed(linksTo(entries), { done: 'f' });
-  const { keys } = crawl.partitions.home;
-  let leases = 0;
+  const running = await startCrawl({ entries, options: { delay: 0 } });
+  const { client, folder, keys } = running;
   async function lease() {
-    const info = { role: 'worker', machine: 'm', pid: 1 };
-    await crawl.processes.heartbeat('w', { info, isJoining: true, tokens: [], revision: 0 });
-    await frontier.sweep('w', false);
-    const generation = Number(await client.hget(`${keys.host}a.test`, 'slot:0'));
-    const request = { token: `w.${++leases}`, worker: 'w', isAlone: false, isAsleep: false };
-    return frontier.lease({ host: 'a.test', slot: 0, generation }, request);
+    await running.beat();
+    await running.frontier.sweep('w', false);
+    return running.leaseBy(await running.wakeUpOf());
   }
   const lines = () => client.lrange(`${keys.queue}a.test`, 0, -1);
   return {
-    crawl,
-    folder,
-    keys,
+    ...running,
     lease,
     lines,
-    commit: (leased, commit = {}) => frontier.commit(leased, { ...nothing, ...commit }),
     front: async () => (await lines()).map((line) => pathOf({ url: line.split('\t')[0] })),
-    counts: async () => (await crawl.inspection.snapshot()).counts,
     async skipped() {
       const records = [];
       for await (const record of readRecords(folder, { refusals: true })) records.push(record);
@@ -83,7 +32,7 @@ async function crawlWith(entries) {
 test('bands are taken in order, through the one documented list, and cost its entries no byte', async () => {
   const [preferred, deferred] = [{ band: 'preferred' }, { band: 'deferred' }];
   const queued = [entry('d1', deferred), entry('d2', deferred), entry('p1', preferred)];
-  const { crawl, keys, lease, commit, lines, front, counts } = await crawlWith(queued);
+  const { client, crawl, keys, lease, commit, lines, front, counts } = await crawlWith(queued);
   expect(await lines()).toEqual([`${ROOT}p1\t1\t14:\t\t14:`]);
   expect(await crawl.inspection.find(`${ROOT}d2`)).toMatchObject({ ahead: 2 });
   expect(await crawl.inspection.host('a.test')).toMatchObject({ queued: 3, retrying: 0 });
@@ -98,7 +47,7 @@ test('bands are taken in order, through the one documented list, and cost its en
 
   const lost = await lease();
   expect(lost.entries.map(pathOf)).toEqual(['d2', 'd1']);
-  await server.client.zadd(keys.leases, 1, lost.token);
+  await client.zadd(keys.leases, 1, lost.token);
   const rest = [];
   do {
     const leased = await lease();
@@ -106,7 +55,7 @@ test('bands are taken in order, through the one documented list, and cost its en
     await commit(leased);
   } while ((await counts()).queued > 0);
   expect(rest).toEqual(['d2 deferred', 'd1 deferred']);
-  expect(await server.client.keys(`${keys.band}*`)).toEqual([]);
+  expect(await client.keys(`${keys.band}*`)).toEqual([]);
 });
 
 test('an exclude drops what waits in any lane or for a retry, keeps the order, and can be taken back', async () => {

@@ -1,11 +1,28 @@
 -- The crawl's state. Nothing runs against a crawl that was deleted or started afresh.
 local crawl = fieldsOf(key.crawl, 'id', 'state', 'ready', 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs',
-  'elapsedMs', 'perSeed', 'prefers', 'longestDelayMs', 'sharedSince', 'sharedUntil', 'maxHosts')
+  'elapsedMs', 'perSeed', 'prefers', 'longestDelayMs', 'sharedSince', 'sharedUntil', 'maxHosts', 'partitions',
+  'partition', 'quota')
 if crawl.id ~= id then return '"gone"' end
 for _, name in ipairs({ 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs', 'elapsedMs', 'perSeed', 'maxHosts' }) do
   crawl[name] = tonumber(crawl[name])
 end
 crawl.longestDelayMs = tonumber(crawl.longestDelayMs or 0)
+
+-- Only the home partition decides on the crawl's state and options. The others follow it.
+local isHome = not crawl.partition
+
+-- Redis waits for replicas only to have what was written.
+if args.isConfirmed then call('HSET', key.crawl, 'confirmedAt', now) end
+
+-- Leaves a letter for the partition of its `host` or its `seed`, or else for home. letters.lua acts on it, once.
+-- Its number rises also where a server has lost its last writes.
+local hasPosted = false
+local function post(letter)
+  local number = string.format('%.0f', math.max(now * 1000, (call('HGET', key.crawl, 'posted') or 0) + 1))
+  call('HSET', key.crawl, 'posted', number)
+  call('RPUSH', key.outbox, number .. ' ' .. cjson.encode(letter))
+  hasPosted = true
+end
 
 local function timeIsUp()
   return crawl.maxTimeMs ~= nil and crawl.elapsedMs >= crawl.maxTimeMs
@@ -16,7 +33,8 @@ local function room()
   if crawl.state ~= 'running' or not crawl.ready or args.isAsleep or timeIsUp() then return 0 end
   if not crawl.maxPages then return math.huge end
   local counts = fieldsOf(key.counts, 'fetched', 'active')
-  return math.max(0, crawl.maxPages - (counts.fetched or 0) - (counts.active or 0))
+  local limit = crawl.partitions and (crawl.quota or 0) or crawl.maxPages
+  return math.max(0, limit - (counts.fetched or 0) - (counts.active or 0))
 end
 
 local function setState(state)
@@ -26,12 +44,16 @@ local function setState(state)
   call('PUBLISH', key.news, state)
 end
 
+local isReopened = false
 local function reopen()
-  if crawl.state == 'finished' then setState('running') end
+  if isHome and crawl.state == 'finished' then setState('running') end
+  if not isHome and not isReopened then post({ kind = 'reopen' }) end
+  isReopened = true
 end
 
 -- A new revision makes workers read the options again, and gives hosts that were given up another chance.
 local function revise()
+  if not isHome then return post({ kind = 'revise' }) end
   crawl.revision = call('HINCRBY', key.crawl, 'revision', 1)
   call('PUBLISH', key.news, 'revised')
 end

@@ -15,7 +15,9 @@ local function wake(host, slot)
   call('HSET', key.host .. host, 'slot:' .. slot, generation)
   local lane = nextLane(host)
   call('ZADD', key.due, lane and RENDER_BAND + at or at, host .. ' ' .. slot)
-  wakeUps[#wakeUps + 1] = { host = host, slot = slot, generation = generation, lane = lane, delayMs = at - now }
+  local wakeUp = { host = host, slot = slot, generation = generation, lane = lane, delayMs = at - now }
+  if crawl.partitions then wakeUp.address = fieldsOf(key.host .. host, 'address').address end
+  wakeUps[#wakeUps + 1] = wakeUp
 end
 
 -- The slot is due with no job, until a sweep finds that the crawl has room.

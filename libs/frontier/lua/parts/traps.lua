@@ -14,8 +14,11 @@ local function countTrapped(host, change)
 end
 
 -- Queues a URL that was skipped as a trap. It does so once, since its `marker` joins the seen set.
-local function freeFromTrap(host, evidence, url)
-  if crawl.perSeed then
+-- url: {host, group, marker, seed, entry}. With `hasPlace`, its seed has made room for it.
+local function freeFromTrap(url, evidence, hasPlace)
+  local host = url.host
+  if crawl.perSeed and not hasPlace then
+    if not hasBudget(url.seed) then return post({ kind = 'reserve', seed = url.seed, trapped = url }) end
     local budget = budgetOf(url.seed)
     if budget.pages + budget.open >= crawl.perSeed then return false end
   end
@@ -24,7 +27,16 @@ local function freeFromTrap(host, evidence, url)
   noteOverruled()
   countTrapped(host, -1)
   if evidence then evidence.skipped = evidence.skipped - 1 end
-  queueAgain(host, url.entry, url.seed)
+  queueAgain(host, url.entry, not hasPlace and url.seed)
+  return true
+end
+
+-- The same outside a turn. It reopens a finished crawl.
+local function overrule(url, hasPlace)
+  local evidence = evidenceOf(url.host, url.group)
+  if not freeFromTrap(url, evidence, hasPlace) then return false end
+  if evidence then call('HSET', key.traps .. url.host, url.group, cjson.encode(evidence)) end
+  reopen()
   return true
 end
 
@@ -34,7 +46,7 @@ end
 
 -- Keeps skipped URLs, as far as there is room, in case their verdict is revoked.
 local function hold(host, group, urls)
-  if #urls == 0 or tonumber(call('HGET', key.crawl, 'held') or 0) >= MAX_HELD then return end
+  if #urls == 0 or tonumber(call('HGET', key.crawl, 'held') or 0) >= MAX_HELD / (crawl.partitions or 1) then return end
   if call('LLEN', heldKey(host, group)) >= MAX_HELD_OF_GROUP then return end
   for _, url in ipairs(urls) do call('RPUSH', heldKey(host, group), cjson.encode(url)) end
   call('HINCRBY', key.crawl, 'held', #urls)
@@ -45,7 +57,11 @@ local function revoke(host, group, evidence)
   if #urls == 0 then return end
   call('DEL', heldKey(host, group))
   call('HINCRBY', key.crawl, 'held', -#urls)
-  for _, url in ipairs(urls) do freeFromTrap(host, evidence, cjson.decode(url)) end
+  for _, held in ipairs(urls) do
+    local url = cjson.decode(held)
+    url.host, url.group = host, group
+    freeFromTrap(url, evidence)
+  end
   saveSets()
 end
 
