@@ -5,6 +5,7 @@ import {
   moduleContinues,
   type Option,
   type OptionTable,
+  parseSince,
   repeatable,
   toggle,
   values,
@@ -96,6 +97,29 @@ export const RANK_OPTIONS = {
     help: 'What to rank: pages, hosts, or fields for the edges of the rules.',
   },
   top: top(20),
+} as const satisfies OptionTable;
+
+export const CHANGES_OPTIONS = {
+  since: {
+    type: parsedBy(parseSince),
+    value: 'WHEN',
+    help: "Only changes after this change's cursor, or since a time such as 2026-01-31T08:00 or 24h.",
+  },
+  follow: toggle('Wait for more, until Ctrl-C.'),
+  noDiff: toggle('List the changes alone, which reads no page.'),
+} as const satisfies OptionTable;
+
+export const HISTORY_OPTIONS = {
+  diff: toggle('Show how each version differs from the one before it.'),
+} as const satisfies OptionTable;
+
+export const DIFF_OPTIONS = {
+  content: toggle('Compare the main text and the fields, in place of the bytes.'),
+  text: toggle('Compare so, and show how the text differs.'),
+  compareField: CRAWL_OPTIONS.compareField,
+  compareSelector: CRAWL_OPTIONS.compareSelector,
+  compareIgnore: CRAWL_OPTIONS.compareIgnore,
+  exitCode: toggle('Exit with 3 if any page was added, changed or is gone.'),
 } as const satisfies OptionTable;
 
 export const TRY_OPTIONS = {

@@ -112,6 +112,10 @@ export function browserAdvice({ needBrowser }: Status): string[] {
   return needBrowser > 0 ? [`${pages} a browser. To render them, crawl with --render auto --fresh.`] : [];
 }
 
+function webhookLines({ webhook }: Status): string[] {
+  return webhook ? [webhook.behind ?? `The webhook has taken ${plural(webhook.delivered, 'change')}.`] : [];
+}
+
 export const stateWords = ({ state, endedBy }: Status): string =>
   endedBy && endedBy !== 'complete' ? `${state} at its --${endedBy}` : state;
 
@@ -128,7 +132,7 @@ export function statusText(status: Status): string {
     rows.length > 0 ? `Longest queues, of ${plural(hostsWaiting, 'host')}:\n${formatTable(rows, '  ')}` : '';
   return (
     head +
-    formatTable([...holdUps, ...browserAdvice(status)].map((sentence) => [sentence])) +
+    formatTable([...holdUps, ...webhookLines(status), ...browserAdvice(status)].map((sentence) => [sentence])) +
     countsTable(status) +
     trapsTable(status) +
     queues

@@ -7,7 +7,7 @@ import { parseSeed, type Seed } from '../../libs/seeds/index.ts';
 import type { FieldProblem } from './http-error.ts';
 import type { AllowList } from './setup.ts';
 
-/** These load no code, name no file and choose no address to connect to. Any other key is refused, a new one too. */
+/** These load no code, name no file and choose no address that the guard does not judge. Any other key is refused, a new one too. */
 const HARMLESS_OPTIONS = new Set([
   ...['seeds', 'name', 'scope', 'include', 'exclude', 'prefer', 'defer', 'sitemaps', 'block', 'traps', 'notTrap'],
   ...['maxDepth', 'maxPages', 'maxPagesPerSeed', 'maxTime', 'maxBodySize', 'window'],
@@ -15,6 +15,16 @@ const HARMLESS_OPTIONS = new Set([
   ...['userAgent', 'insecure', 'ignoreRobots', 'compress', 'noIndex'],
   ...['login', 'rules', 'locale', 'unmatched', 'basicAuth', 'header', 'followActions'],
   ...['assets', 'external', 'failOn', 'baseline', 'revisit', 'ipConcurrency'],
+  ...[
+    'recrawl',
+    'recrawlMin',
+    'recrawlMax',
+    'recrawlBudget',
+    'compareField',
+    'compareSelector',
+    'compareIgnore',
+    'webhook',
+  ],
 ]);
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
@@ -73,10 +83,15 @@ export function seedProblems(seeds: readonly unknown[], { allowPrivate }: AllowL
   });
 }
 
+/** As for a seed, a name is judged by its addresses when it is called. */
+const webhookProblems = (url: string, allowList: AllowList): FieldProblem[] =>
+  URL.canParse(url) ? seedProblems([url], allowList).map(({ message }) => ({ field: 'webhook', message })) : [];
+
 /** What a request may not ask for, among options that are well formed. It reads no variable and no file. */
 export const refusedOptions = (options: CrawlOptions, allowList: AllowList): FieldProblem[] =>
   Object.entries(options).flatMap(([key, value]) => {
     const refused = [...refusalsOfOption(key, value, allowList), ...refusalsOfVariables(value, allowList)];
     const problems = refused.map((message) => ({ field: key, message }));
+    if (key === 'webhook') return [...problems, ...webhookProblems(String(value), allowList)];
     return key === 'seeds' ? [...problems, ...seedProblems(listOf(value), allowList)] : problems;
   });

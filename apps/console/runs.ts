@@ -91,7 +91,14 @@ export class Runs {
     const { machine, log } = this.setup;
     const cleanups: Cleanups = [];
     try {
-      const request = { ...machine, given, log, isExclusive: false, opens: mayOpenPrivateHost(this.setup) };
+      const request = {
+        ...machine,
+        given,
+        variables: process.env,
+        log,
+        isExclusive: false,
+        opens: mayOpenPrivateHost(this.setup),
+      };
       await (await startCrawl(request, cleanups)).seed(this.gently.signal);
     } finally {
       await cleanUp(cleanups);
@@ -108,6 +115,7 @@ export class Runs {
           redis: undefined,
           store: machine.store,
           given,
+          variables: process.env,
           log,
           local: machine,
           opens: mayOpenPrivateHost(this.setup),

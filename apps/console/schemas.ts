@@ -81,6 +81,9 @@ export const status = named('Status', {
   sitemaps: tally,
   unreadable: tally,
   holdUps: text.array(),
+  webhook: z
+    .object({ delivered: count, waiting: count, oldestAt: maybeText, trouble: maybeText, behind: maybeText })
+    .optional(),
   hostsWaiting: count,
   hosts: host.array(),
   processes: process.array(),

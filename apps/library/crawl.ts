@@ -144,6 +144,7 @@ async function run(
   const ending = await coordinate({
     ...machine,
     given,
+    variables: process.env,
     fresh: fresh ? 'keep' : undefined,
     local: machine,
     log: pino({ level: machine.logLevel }, process.stderr),

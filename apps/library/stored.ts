@@ -1,7 +1,9 @@
-import { MACHINE_OPTIONS } from '../../libs/config/index.ts';
+import { MACHINE_OPTIONS, parseTime } from '../../libs/config/index.ts';
 import { loadMarkdown, type Selectors } from '../../libs/content/article/index.ts';
 import type { PageMetadata } from '../../libs/content/metadata/index.ts';
 import { lazy } from '../../libs/content/readers/index.ts';
+import type { ChangeReport, PageHistory } from '../../libs/control/changes/index.ts';
+import type { ExportSummary } from '../../libs/export/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
 import type { SearchHit, SearchOptions } from '../../libs/search/catalog/index.ts';
@@ -15,12 +17,15 @@ import {
   throwIfDamaged,
   useAwsVariables,
 } from '../../libs/storage/index.ts';
+import type { ChangesOptions } from './changes.ts';
+import type { ExportFlags } from './export.ts';
+import { type Moment, writtenMoment } from './moment.ts';
 
 export interface StoredCrawl {
   readonly name: string;
   readonly folder: string;
-  /** Each URL that was fetched or failed, once. If files are damaged, it throws after the last readable page. */
-  pages(): AsyncIterable<PageRecord>;
+  /** Each URL that was fetched or failed, once: as it is now, or was `at` a time. If files are damaged, it throws after the last readable page. */
+  pages(options?: { readonly at?: Moment }): AsyncIterable<PageRecord>;
   /** The body, decompressed. Undefined where no response came. Rejects if its content coding cannot be undone. */
   body(page: PageRecord): Promise<Uint8Array | undefined>;
   /** The main text of a page, or all of a document. Undefined for other types, and for what is `unreadable`. */
@@ -31,14 +36,24 @@ export interface StoredCrawl {
   metadata(page: PageRecord): Promise<PageMetadata | undefined>;
   /** The best hits first, 10 unless `limit` says otherwise. Rejects if the crawl has no index. */
   search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
+  /** What a crawl with `recrawl` has found added, changed or gone, oldest first. */
+  changes(options?: ChangesOptions): AsyncIterable<ChangeReport>;
+  /** A page's versions, which `body`, `text` and `markdown` can read, and when it is next due. */
+  history(url: string): Promise<PageHistory>;
+  /** Does what `weft export` does, to the path `out`. */
+  export(flags: ExportFlags): Promise<ExportSummary>;
 }
 
-async function* storedPages(folder: CrawlFolder): AsyncGenerator<PageRecord> {
-  for await (const line of readRecords(folder)) if (line.outcome !== 'skipped') yield recordOf(line);
+async function* storedPages(folder: CrawlFolder, at: number | undefined): AsyncGenerator<PageRecord> {
+  for await (const line of readRecords(folder, { at })) if (line.outcome !== 'skipped') yield recordOf(line);
 }
 
-async function* currentPages(folder: CrawlFolder, rules: StoredRules): AsyncGenerator<PageRecord> {
-  yield* rules.current(storedPages(folder));
+async function* currentPages(
+  folder: CrawlFolder,
+  rules: StoredRules,
+  at: Moment | undefined,
+): AsyncGenerator<PageRecord> {
+  yield* rules.current(storedPages(folder, at === undefined ? undefined : parseTime(writtenMoment(at))));
   throwIfDamaged(folder);
 }
 
@@ -71,11 +86,16 @@ export async function openCrawl(name?: string, options: { readonly data?: string
   return {
     name: folder.name,
     folder: folder.path,
-    pages: () => currentPages(folder, rules),
+    pages: ({ at } = {}) => currentPages(folder, rules, at),
     body: async (page) => (await readStoredResponse(folder, page, Infinity))?.content,
     text: async (page) => (await readStoredContent(folder, page, { needs: 'article' }))?.article()?.text,
     markdown: (page, selectors) => markdownOf(folder, page, selectors),
     metadata: async (page) => (await metadata()).read(page),
     search: (query, searchOptions) => search(folder, query, searchOptions),
+    async *changes(changesOptions) {
+      yield* (await import('./changes.ts')).readChanges(folder, changesOptions);
+    },
+    history: async (url) => (await import('./changes.ts')).readHistory(folder, url),
+    export: async (flags) => (await import('./export.ts')).exportTo(folder, flags),
   };
 }

@@ -10,6 +10,7 @@ import { PACE_OPTIONS } from './options/pace.ts';
 import { REVISIT_OPTIONS } from './options/revisit.ts';
 import { SCOPE_OPTIONS } from './options/scope.ts';
 import { SCRAPING_OPTIONS } from './options/scraping.ts';
+import { WEBHOOK_OPTIONS } from './options/webhook.ts';
 import { rules, withLocales } from './rules.ts';
 import { SOFTWARE } from './version.ts';
 
@@ -19,6 +20,7 @@ export const CRAWL_OPTIONS = {
   ...LIMITS_OPTIONS,
   ...CONTENT_OPTIONS,
   ...REVISIT_OPTIONS,
+  ...WEBHOOK_OPTIONS,
   ...PACE_OPTIONS,
   ...NETWORK_OPTIONS,
   ...ACCESS_OPTIONS,

@@ -1,5 +1,6 @@
+import { parseSince, parseTime } from './moment.ts';
 import { type OptionTable, repeatable, toggle } from './option.ts';
-import { choice, parsedBy, text, wholeNumber } from './values.ts';
+import { choice, parsedBy, text, textThat, wholeNumber } from './values.ts';
 
 /** What `weft export` takes. The console's export route takes those that name no file. */
 export const EXPORT_OPTIONS = {
@@ -11,6 +12,17 @@ export const EXPORT_OPTIONS = {
   },
   out: { type: text, value: 'PATH', help: 'A file, or a folder for files and markdown. Else standard output.' },
   overwrite: toggle('Replace what is at --out.'),
+  sync: toggle('For markdown and files: keep the folder at --out in step, and touch only what changed.'),
+  since: {
+    type: textThat(parseSince, 'a cursor or a time'),
+    value: 'WHEN',
+    help: "Only pages with a new version after this change's cursor, or since a time such as 2026-01-31T08:00 or 24h.",
+  },
+  at: {
+    type: textThat((written) => Number.isFinite(parseTime(written)), 'a time'),
+    value: 'TIME',
+    help: 'Each page as it was at this time.',
+  },
   status: repeatable('STATUS', 'Only this status, such as 200, 4xx or 200-299.'),
   type: repeatable('TYPE', 'Only this media type, such as html, application/pdf or image/*.'),
   host: repeatable('HOST', 'Only this host.'),

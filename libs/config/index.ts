@@ -13,6 +13,7 @@ export { hasCredentials, isSteered, readsSitemaps, seatsOf, usesBrowser } from '
 export { moduleContinues } from './lists.ts';
 export type { Login, LoginStep } from './login.ts';
 export { type BrowserSettings, MACHINE_OPTIONS, MAX_PARTITIONS, type MachineSettings } from './machine.ts';
+export { parseSince, parseTime, type Since } from './moment.ts';
 export { checkName, nameFromHost } from './name.ts';
 export { nearest } from './nearest.ts';
 export {
@@ -26,6 +27,7 @@ export {
   toggle,
   variableOf,
 } from './option.ts';
+export { parseWebhookUrl } from './options/webhook.ts';
 export { withPathsFrom } from './paths.ts';
 export { keyText } from './problems.ts';
 export { CHANGEABLE_OPTIONS, resumeOptions, upgradedOptions } from './resume.ts';

@@ -74,6 +74,9 @@ export function resumeOptions(name: string, stored: CrawlOptions | undefined, gi
   const before = settingsOf(stored ?? options);
   const after = settingsOf(options);
   if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
+  if (after.webhook && after.recrawl === 'off' && given.webhook !== undefined) {
+    throw new UsageError('--webhook needs --recrawl, which finds the changes that it is sent.');
+  }
   if (after.render === 'off' && (after.waitFor || after.screenshots)) {
     throw new UsageError(
       `${flagOf(after.waitFor ? 'waitFor' : 'screenshots')} needs --render auto or --render always.`,

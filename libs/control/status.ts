@@ -5,6 +5,7 @@ import { redisTrouble } from '../frontier/index.ts';
 import type { TrapVerdict } from '../scope/traps/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 import { trapVerdicts } from './traps.ts';
+import { type WebhookReport, webhookReportOf } from './webhook-report.ts';
 
 /** A browser takes a moment to start, so for this long its absence is no news. */
 const RENDERER_START_MS = 5000;
@@ -63,6 +64,8 @@ export interface Status {
   readonly unreadable: Counts;
   /** Sentences on what holds up the whole crawl. */
   readonly holdUps: readonly string[];
+  /** Only for a crawl that has one. */
+  readonly webhook?: WebhookReport;
   readonly hostsWaiting: number;
   readonly hosts: readonly HostStatus[];
   readonly processes: readonly ProcessStatus[];
@@ -145,7 +148,8 @@ export async function readStatus(
   ]);
   const { state, counts, now } = snapshot;
   const workers = processes.filter(({ role }) => role === 'worker');
-  const holdUps = holdUpsOf(snapshot, settingsOf(snapshot.options), workers);
+  const settings = settingsOf(snapshot.options);
+  const holdUps = holdUpsOf(snapshot, settings, workers);
   return {
     name,
     state: state === 'deleted' ? 'stopped' : state,
@@ -175,6 +179,7 @@ export async function readStatus(
     sitemaps: countsUnder(counts, 'sitemaps:'),
     unreadable: countsUnder(counts, 'unreadable:'),
     holdUps: trouble ? [trouble, ...holdUps] : holdUps,
+    ...(settings.webhook && { webhook: webhookReportOf(snapshot) }),
     hostsWaiting: snapshot.hosts,
     hosts: longest.map((host) => hostStatus(host, now)),
     processes,

@@ -8,7 +8,7 @@ import { codeOf, messageOf, UsageError, UserError } from '../base/index.ts';
 import type { Chunks, ExportedFile } from './job.ts';
 import { batched, writeToStream } from './stream.ts';
 
-interface PathDestination {
+export interface PathDestination {
   readonly path: string;
   readonly overwrite: boolean;
 }
@@ -16,13 +16,13 @@ interface PathDestination {
 export type ExportDestination = PathDestination | { readonly stream: Writable };
 
 /** For `catch`, where a path that cannot be used counts as one that does not exist. */
-const absent = (): undefined => undefined;
+export const absent = (): undefined => undefined;
 
 const takenError = (path: string, state = 'exists'): UserError =>
   new UserError(`${path} ${state}. Choose another --out, or add --overwrite.`);
 
 /** A path with its links resolved, though its end need not exist. */
-async function realPathOf(path: string): Promise<string> {
+export async function realPathOf(path: string): Promise<string> {
   const full = resolve(path);
   const real = await fs.realpath(full).catch(absent);
   return real ?? (dirname(full) === full ? full : join(await realPathOf(dirname(full)), basename(full)));
@@ -35,14 +35,17 @@ export async function checkOutside(path: string, crawl: string): Promise<void> {
   }
 }
 
+/** The file system's errors are the user's to mend. Any other stays as it is. */
+export const writeErrorOf = (error: unknown, path: string): unknown =>
+  error instanceof Error && 'syscall' in error ? new UserError(`Cannot export to ${path}: ${messageOf(error)}`) : error;
+
 async function withDraft(directory: string, path: string, write: (draft: string) => Promise<void>): Promise<void> {
   const draft = join(directory, `.weft-export-${randomBytes(4).toString('hex')}`);
   try {
     await fs.mkdir(directory, { recursive: true });
     await write(draft);
   } catch (error) {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
-    throw new UserError(`Cannot export to ${path}: ${messageOf(error)}`);
+    throw writeErrorOf(error, path);
   } finally {
     await fs.rm(draft, { recursive: true, force: true }).catch(absent);
   }
@@ -87,17 +90,23 @@ async function merge(draft: string, target: string): Promise<void> {
   }
 }
 
-export async function writeFolder(
-  files: AsyncIterable<ExportedFile>,
-  { path, overwrite }: PathDestination,
-): Promise<void> {
+/** Where a folder of files would go, and whether it is there already. */
+export async function folderAt(path: string): Promise<{ target: string; exists: boolean }> {
   const target = await realPathOf(path);
   const present = await fs.stat(target).catch(absent);
   if (present && !present.isDirectory()) {
     throw new UsageError(`${path} is a file, and this format is a folder of files. Choose another --out.`);
   }
-  await withDraft(present ? target : dirname(target), path, async (draft) => {
-    if (present && !overwrite && (await fs.readdir(target)).length > 0) throw takenError(path, 'is not empty');
+  return { target, exists: present !== undefined };
+}
+
+export async function writeFolder(
+  files: AsyncIterable<Pick<ExportedFile, 'name' | 'content'>>,
+  { path, overwrite }: PathDestination,
+): Promise<void> {
+  const { target, exists } = await folderAt(path);
+  await withDraft(exists ? target : dirname(target), path, async (draft) => {
+    if (exists && !overwrite && (await fs.readdir(target)).length > 0) throw takenError(path, 'is not empty');
     await fs.mkdir(draft);
     let made = draft;
     for await (const { name, content } of files) {
@@ -106,6 +115,6 @@ export async function writeFolder(
       made = dirname(file);
       await fs.writeFile(file, content, { flag: 'wx' });
     }
-    await (present ? merge(draft, target) : fs.rename(draft, target));
+    await (exists ? merge(draft, target) : fs.rename(draft, target));
   });
 }

@@ -1,11 +1,12 @@
 import { UsageError } from '../base/index.ts';
-import { flagOf } from '../config/index.ts';
+import { flagOf, parseSince } from '../config/index.ts';
 import { loadMarkdown } from '../content/article/index.ts';
 import { type CrawlFolder, throwIfDamaged } from '../storage/index.ts';
 import { checkOutside, type ExportDestination, writeFile, writeFolder } from './destination.ts';
 import { recordSelector } from './filter.ts';
 import { FORMAT_OPTIONS, FORMATS, type FormatDefinition } from './formats.ts';
 import type { ExportJob, ExportOptions } from './job.ts';
+import type { Freshness } from './since.ts';
 import { writeToStream } from './stream.ts';
 import type { ExportSummary } from './summary.ts';
 
@@ -26,6 +27,9 @@ function formatOf(options: ExportOptions): FormatDefinition {
       `${flagOf(option)} does not apply to ${options.format}. It goes with --format ${takers.join(' or ')}.`,
     );
   }
+  if (options.sync && (options.since ?? options.at) !== undefined) {
+    throw new UsageError('--sync finds what has changed by itself, up to now. Leave out --since and --at.');
+  }
   return format;
 }
 
@@ -43,11 +47,12 @@ function jobOf(
   options: ExportOptions,
   path: string | undefined,
   summary: ExportSummary,
+  freshness: Freshness | undefined,
 ): ExportJob {
   const leaveOut: ExportJob['leaveOut'] = (reason) => {
     summary.leftOut[reason] = (summary.leftOut[reason] ?? 0) + 1;
   };
-  const select = recordSelector(folder, options, leaveOut);
+  const select = recordSelector(folder, options, leaveOut, freshness?.isFresh);
   return {
     folder,
     options,
@@ -79,7 +84,12 @@ export async function exportCrawl(
   const format = formatOf(options);
   const path = 'path' in destination ? destination.path : undefined;
   const summary: ExportSummary = { count: 0, leftOut: {}, incomplete: {} };
-  const job = jobOf(folder, options, path, summary);
+  const freshness =
+    options.since === undefined
+      ? undefined
+      : await (await import('./since.ts')).freshnessOf(folder, parseSince(options.since));
+  if (freshness?.cursor !== undefined) summary.cursor = freshness.cursor;
+  const job = jobOf(folder, options, path, summary, freshness);
   await checkSelectorsOf(options, format);
   if (path !== undefined) await checkOutside(path, folder.path);
   if ('stream' in format) {
@@ -88,7 +98,11 @@ export async function exportCrawl(
     else if (!(await writeToStream(chunks, destination.stream))) summary.hasReaderLeft = true;
   } else {
     if (!('path' in destination)) throw new UsageError(`${options.format} is a folder of files. Name it with --out.`);
-    await writeFolder((await format.folder()).write(job), destination);
+    const { write } = await format.folder();
+    if (options.sync) {
+      summary.synced = await (await import('./sync/index.ts')).syncFolder(job, write, destination);
+      summary.count = summary.synced.added + summary.synced.changed;
+    } else await writeFolder(write(job), destination);
   }
   throwIfDamaged(folder);
   return summary;

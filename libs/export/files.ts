@@ -24,7 +24,7 @@ function extensionOf(record: PageRecord, leaf: string, mirrorsUrls: boolean): st
 }
 
 async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<ExportedFile> {
-  const namer = new FileNamer();
+  const namer = new FileNamer(job.keptNames);
   for await (const record of pageRecords(job)) {
     const response = await readCheckedMessage(job.folder, record).catch(skipUnreadable(job.folder));
     if (!response) continue;
@@ -40,12 +40,14 @@ async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<Expo
     const fromUrl = (leaf === 'index' && !query && folders.at(-1)) || leaf.replace(ending, '');
     const title = isHtml(record.contentType) ? record.title : null;
     const stem = safeName(given?.replace(ending, '') ?? '') || safeName(title ?? '') || fromUrl;
-    const name = mirrorsUrls ? namer.claimUrl(record.url, extension, ending) : namer.claim([], stem, extension);
+    const claim = (suffix: string): string => {
+      if (mirrorsUrls) return namer.claimUrl(record.url, suffix, ending);
+      return namer.keptName(record.url, suffix) ?? namer.claim([], stem, suffix);
+    };
     job.count();
-    yield { name, content };
+    yield { name: claim(extension), content, record };
     if (!record.screenshot) continue;
-    const picture = mirrorsUrls ? namer.claimUrl(record.url, '.png', ending) : namer.claim([], stem, '.png');
-    yield { name: picture, content: await readDerived(job.folder, record.screenshot) };
+    yield { name: claim('.png'), content: await readDerived(job.folder, record.screenshot), record };
   }
 }
 

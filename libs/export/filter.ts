@@ -1,8 +1,9 @@
 import { UsageError } from '../base/index.ts';
+import { parseTime } from '../config/index.ts';
 import { typeToReadAs } from '../content/readers/index.ts';
 import { FAIL_REASONS, hostOf, isSuccess, originOf, type PageRecord, SKIP_REASONS } from '../model/index.ts';
 import { compilePattern } from '../scope/index.ts';
-import type { CrawlFolder } from '../storage/index.ts';
+import type { CrawlFolder, LogLine } from '../storage/index.ts';
 import { readRecords, recordOf } from '../storage/index.ts';
 import type { ExportOptions, LeftOutReason } from './job.ts';
 import { UniquePages } from './unique.ts';
@@ -89,9 +90,11 @@ function filtersOf(options: ExportOptions): [LeftOutReason, Test][] {
 export function recordSelector(
   folder: CrawlFolder,
   options: ExportOptions,
-  leaveOut: (reason: LeftOutReason) => void,
+  leaveOut: (reason: LeftOutReason, record: PageRecord) => void,
+  isFresh: (line: LogLine) => boolean = () => true,
 ): () => AsyncGenerator<PageRecord> {
   const filters = filtersOf(options);
+  const at = options.at === undefined ? undefined : parseTime(options.at);
   const withSkipped = options.skipped || split(options.reason).some((reason) => Object.hasOwn(SKIP_REASONS, reason));
 
   function reasonToDrop(record: PageRecord): LeftOutReason | undefined {
@@ -100,7 +103,7 @@ export function recordSelector(
   }
   async function surveyCopies(): Promise<UniquePages> {
     const unique = new UniquePages(options);
-    for await (const line of readRecords(folder)) {
+    for await (const line of readRecords(folder, { at })) {
       options.signal?.throwIfAborted();
       if (!reasonToDrop(line)) unique.consider(line);
     }
@@ -109,11 +112,12 @@ export function recordSelector(
 
   return async function* () {
     const unique = options.unique ? await surveyCopies() : undefined;
-    for await (const line of readRecords(folder, { refusals: withSkipped })) {
+    for await (const line of readRecords(folder, { refusals: withSkipped, at })) {
       options.signal?.throwIfAborted();
       const reason = reasonToDrop(line);
-      if (reason) leaveOut(reason);
-      else if (unique && !unique.take(line)) leaveOut('copy');
+      if (reason) leaveOut(reason, line);
+      else if (unique && !unique.take(line)) leaveOut('copy', line);
+      else if (!isFresh(line)) leaveOut('unchanged', line);
       else yield recordOf(line);
     }
   };

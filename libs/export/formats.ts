@@ -12,6 +12,7 @@ export const FORMAT_OPTIONS = [
   'select',
   'remove',
   'relativeLinks',
+  'sync',
   'rows',
   'columns',
 ] as const;
@@ -81,13 +82,13 @@ export const FORMATS = {
   files: {
     description: 'A folder with each page as it came.',
     unit: 'file',
-    takes: ['names'],
+    takes: ['names', 'sync'],
     folder: () => import('./files.ts'),
   },
   markdown: {
     description: "A folder with each page's main content as Markdown.",
     unit: 'file',
-    takes: ['select', 'remove', 'relativeLinks'],
+    takes: ['select', 'remove', 'relativeLinks', 'sync'],
     folder: () => import('./markdown.ts'),
   },
   chunks: {

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { StringTable } from '../base/tables/index.ts';
 import type { PageContent } from '../content/readers/index.ts';
 import type { PageRecord } from '../model/index.ts';
-import { FileNamer } from './names.ts';
+import { FileNamer, type KeptNames } from './names.ts';
 import { StringCounter } from './string-counter.ts';
 
 const ENDING = /\.x?html?$/i;
@@ -14,12 +14,20 @@ const MAX_REDIRECTS = 20;
 const withoutIndexFile = (url: string): string => (url.includes('?') ? url : url.replace(INDEX_FILE, '/'));
 
 export class MarkdownNamer {
-  private readonly namer = new FileNamer();
+  private readonly namer: FileNamer;
   private readonly folderPages = new StringCounter();
+  /** The folders whose page has a file from an earlier export. */
+  private readonly keptFolders = new StringCounter();
 
-  /** Undefined for the second of `/` and `/index.html`, if it has the same text. */
+  constructor(keptNames?: KeptNames) {
+    this.namer = new FileNamer(keptNames);
+    for (const { url } of keptNames?.all() ?? []) this.keptFolders.add(withoutIndexFile(url));
+  }
+
+  /** Undefined for the second of `/` and `/index.html`, if it has the same text, or the first has a kept name. */
   claim(url: string, content: PageContent): string | undefined {
     const folder = withoutIndexFile(url);
+    if (this.keptFolders.has(folder)) return this.namer.keptName(url, '.md');
     const isCopy = folder.endsWith('/') && this.folderPages.add(`${folder}\n${content.article()?.text}`) > 1;
     return isCopy ? undefined : this.namer.claimUrl(url, '.md', ENDING);
   }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { loadMarkdown } from '../content/article/index.ts';
 import type { PageRecord } from '../model/index.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
@@ -29,7 +30,7 @@ async function planLinks(job: ExportJob, namer: MarkdownNamer): Promise<Markdown
 export function write(job: ExportJob): AsyncIterable<ExportedFile> {
   checkSelectors(job.options);
   async function* files(): AsyncGenerator<ExportedFile> {
-    const namer = new MarkdownNamer();
+    const namer = new MarkdownNamer(job.keptNames);
     const links = job.options.relativeLinks ? await planLinks(job, namer) : undefined;
     for await (const { record, content } of pagesWith(job, 'markdown')) {
       const { url, fetchedAt, digest } = record;
@@ -46,6 +47,8 @@ export function write(job: ExportJob): AsyncIterable<ExportedFile> {
       yield {
         name,
         content: `${frontMatter({ url, title: content.title, fetchedAt, digest, lang: page.lang })}\n\n${page.markdown}\n`,
+        record,
+        version: hash('sha256', JSON.stringify([content.title, page.lang, page.markdown])),
       };
     }
   }

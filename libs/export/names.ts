@@ -40,10 +40,35 @@ export function pathPartsOf(url: string): { folders: string[]; leaf: string; que
 /** macOS and Windows take names for equal that differ in case or in how an accent is composed. */
 const fold = (path: string): string => path.normalize('NFKD').toLowerCase().toUpperCase();
 
+/** A file in an export's folder, and the page that it is of. */
+export interface NamedFile {
+  readonly name: string;
+  readonly url: string;
+}
+
+/** The names that an earlier export gave. Each page keeps its own, and no other page gets it. */
+export interface KeptNames {
+  all(): Iterable<NamedFile>;
+  of(url: string): string[];
+}
+
 /** Gives out the paths of one export, each unlike every earlier one and every folder. */
 export class FileNamer {
   private readonly files = new StringCounter();
   private readonly folders = new StringCounter();
+  private readonly keptNames: KeptNames | undefined;
+
+  constructor(keptNames?: KeptNames) {
+    this.keptNames = keptNames;
+    for (const { name } of keptNames?.all() ?? []) {
+      this.files.add(fold(name));
+      for (const { index } of name.matchAll(/\//g)) this.folders.add(fold(name.slice(0, index)));
+    }
+  }
+
+  keptName(url: string, extension: string): string | undefined {
+    return this.keptNames?.of(url).find((name) => name.endsWith(extension));
+  }
 
   /** The second `Home` becomes `Home (2)`. */
   claim(folders: readonly string[], stem: string, extension: string): string {
@@ -61,7 +86,7 @@ export class FileNamer {
   claimUrl(url: string, extension: string, ending: RegExp): string {
     const { folders, leaf, query } = pathPartsOf(url);
     const stem = leaf.replace(ending, '');
-    return this.claim(folders, query ? `${stem}@${query}` : stem, extension);
+    return this.keptName(url, extension) ?? this.claim(folders, query ? `${stem}@${query}` : stem, extension);
   }
 
   private claimFolders(folders: readonly string[]): string {

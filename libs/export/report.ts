@@ -2,7 +2,18 @@ import { UsageError } from '../base/index.ts';
 import type { Chunks, ExportJob } from './job.ts';
 import { spreadsheet } from './spreadsheet.ts';
 
-const FILTERS = ['status', 'type', 'host', 'reason', 'include', 'exclude', 'indexable', 'unique'] as const;
+const FILTERS = [
+  'since',
+  'at',
+  'status',
+  'type',
+  'host',
+  'reason',
+  'include',
+  'exclude',
+  'indexable',
+  'unique',
+] as const;
 
 /** A spreadsheet whose rows are not records, so that the filters have nothing to act on. */
 export function report<T>(

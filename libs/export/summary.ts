@@ -6,6 +6,16 @@ import type { LeftOutReason } from './job.ts';
 
 type ReasonCounts<Reason extends string> = Partial<Record<Reason, number>>;
 
+/** What a sync did to the folder's files. */
+export interface SyncCounts {
+  added: number;
+  changed: number;
+  removed: number;
+  unchanged: number;
+  /** Their pages are gone, but someone has edited them. */
+  kept: number;
+}
+
 export interface ExportSummary {
   /** Of the format's unit: records, rows, chunks or files. */
   count: number;
@@ -13,6 +23,9 @@ export interface ExportSummary {
   leftOut: ReasonCounts<LeftOutReason>;
   /** URLs that were written without their text, or with only a part of it. */
   incomplete: ReasonCounts<UnreadableReason>;
+  /** With `since`: what to give next time, to get what this export lacks. */
+  cursor?: number;
+  synced?: SyncCounts;
   /** The stream closed before the end, so the counts are of a part. */
   hasReaderLeft?: true;
 }
@@ -20,6 +33,7 @@ export interface ExportSummary {
 const MEANINGS: Readonly<Record<LeftOutReason, string>> = {
   ...UNREADABLE_REASONS,
   skipped: 'The crawl did not fetch it. jsonl and csv list it under --skipped.',
+  unchanged: 'It has no new version after --since.',
   status: 'It does not pass --status.',
   type: 'It does not pass --type.',
   host: 'It does not pass --host.',
@@ -34,6 +48,7 @@ const MEANINGS: Readonly<Record<LeftOutReason, string>> = {
   'http-error': 'It answered with an error. --status asks for such pages.',
   'other-type': 'Its media type has nothing that this format takes.',
   'no-rows': 'It has no item of the field that --rows names.',
+  'in-the-way': 'Its file was edited, or its name is taken. --overwrite replaces such a file.',
   empty: 'It has no text.',
 };
 
@@ -43,12 +58,22 @@ function reasonLines(label: string, counts: ReasonCounts<LeftOutReason>): string
     .map(([reason, count]) => `${label} ${formatCount(count)} (${reason}): ${MEANINGS[reason as LeftOutReason]}`);
 }
 
+function syncLines({ added, changed, removed, unchanged, kept }: SyncCounts, path?: string): string[] {
+  const counts = Object.entries({ added, changed, removed, unchanged }).map(
+    ([word, count]) => `${formatCount(count)} ${word}`,
+  );
+  const keptLine = `Kept ${plural(kept, 'file')} of pages that are gone, since they were edited.`;
+  return [`Synced ${path ?? 'the folder'}: ${counts.join(', ')}.`, ...(kept > 0 ? [keptLine] : [])];
+}
+
 /** A sentence on what was written, and then one for each reason. */
-export function describeExport({ count, leftOut, incomplete }: ExportSummary, format: string, path?: string): string[] {
+export function describeExport(summary: ExportSummary, format: string, path?: string): string[] {
+  const { count, leftOut, incomplete, synced, cursor } = summary;
   const { unit = 'record' }: FormatDefinition = FORMATS[format as ExportFormat];
   return [
-    `Exported ${plural(count, unit)}${path ? ` to ${path}` : ''}.`,
+    ...(synced ? syncLines(synced, path) : [`Exported ${plural(count, unit)}${path ? ` to ${path}` : ''}.`]),
     ...reasonLines('Left out', leftOut),
     ...reasonLines('Text is missing from', incomplete),
+    ...(cursor === undefined ? [] : [`For what changes next, give --since ${cursor}.`]),
   ];
 }

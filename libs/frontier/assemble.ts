@@ -38,7 +38,8 @@ export type ScriptName =
   | 'sweep'
   | 'tidy'
   | 'uncrowd'
-  | 'unspill';
+  | 'unspill'
+  | 'webhook';
 
 const CONSTANTS = {
   CLAIM_MS,

@@ -39,3 +39,4 @@ export {
 export type { Sweep } from './sweeper.ts';
 export { type TrappedUrl, TrapStore } from './traps.ts';
 export { type SampledEntry, Waiting } from './waiting.ts';
+export { noteWebhookStatus, type WebhookStatus } from './webhook.ts';

@@ -9,12 +9,14 @@ import { CrawlGone, type Scripts } from './scripts.ts';
 import { Backlog } from './spill/backlog.ts';
 import { SpillFiles } from './spill/files.ts';
 import type { CrawlState } from './steering.ts';
+import type { WebhookStatus } from './webhook.ts';
 
 /** The crawl's own hash and its counters, as of one instant. */
 export interface Snapshot {
   readonly state: CrawlState;
   readonly endedBy: string | null;
   readonly fault: string | undefined;
+  readonly webhook: WebhookStatus | null;
   readonly options: Readonly<Record<string, unknown>>;
   readonly elapsedMs: number;
   readonly isSeeding: boolean;
@@ -86,6 +88,7 @@ export class Inspection {
       state: stored.state as CrawlState,
       endedBy: stored.endedBy ?? null,
       fault: stored.fault,
+      webhook: JSON.parse(stored.webhook ?? 'null'),
       options: JSON.parse(stored.options ?? '{}'),
       elapsedMs: Number(stored.elapsedMs),
       isSeeding: seeding === 1,

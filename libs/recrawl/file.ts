@@ -2,6 +2,7 @@ import { messageOf, UserError } from '../base/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { SqliteFile, sqliteFaultOf } from '../storage/sqlite/index.ts';
 
+export const RECRAWL_FILE = 'recrawl.sqlite';
 const FORMAT = 1;
 
 /** What a line that counts says of its URL. A listing is a sitemap or a feed. */
@@ -87,7 +88,7 @@ function explain(error: unknown, path: string): unknown {
 /** A crawl's `recrawl.sqlite`. All in it can be built again from the page logs. */
 export const recrawlFileOf = (folder: CrawlFolder): SqliteFile =>
   new SqliteFile(folder, {
-    file: 'recrawl.sqlite',
+    file: RECRAWL_FILE,
     format: FORMAT,
     schema: SCHEMA,
     explain,

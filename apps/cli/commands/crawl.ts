@@ -56,6 +56,7 @@ async function givenCrawlOptions({ args, flags }: Start): Promise<CrawlOptions> 
 function listenerFor({ machine, log }: Start): CrawlListener {
   let loggedAt = performance.now();
   let lastHoldUp = '';
+  let wasBehind = false;
   const show = (line: string, fields: object): void => {
     if (screen.isLive && isText(machine) && log.isLevelEnabled('info')) screen.progress(line);
     else if (performance.now() - loggedAt >= LOG_EVERY_MS) {
@@ -84,6 +85,9 @@ function listenerFor({ machine, log }: Start): CrawlListener {
       const holdUp = sentences.replace(DURATIONS, '');
       if (holdUp && holdUp !== lastHoldUp && !screen.isLive) log.info(sentences);
       lastHoldUp = holdUp;
+      const behind = status.state === 'running' && status.webhook?.behind;
+      if (behind && !wasBehind) log.warn(behind);
+      wasBehind = Boolean(behind);
       show(progressLine(status), { fetched, queued, active, failed, skipped, pagesPerSecond, workers });
     },
     onIndexing({ indexed, total }) {
@@ -159,6 +163,7 @@ async function run(
   const ending = await coordinate({
     ...machine,
     given,
+    variables: process.env,
     log,
     fresh: options.fresh ? earlierCrawl : undefined,
     keepRunning: options.keepRunning ?? false,
@@ -169,6 +174,7 @@ async function run(
   if (!ending) return EXIT_CODES.stoppedEarly;
   const { status, state, started } = ending;
   const lines = closingLines(context, role, ending, performance.now());
+  if (status?.webhook?.behind) lines.push(status.webhook.behind);
   if (status) lines.push(...(await earlyEndAdvice(started.folder, settingsOf(started.options), status)));
   const rules = state === 'finished' ? await (await StoredRules.of(started.folder)).report() : undefined;
   summarise(context, [...lines, ...(rules ? describeRules(rules) : [])], ending);

@@ -1,17 +1,13 @@
 import { UsageError } from '../../../libs/base/index.ts';
 import type { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
-import { describeExport, type ExportOptions, exportCrawl } from '../../../libs/export/index.ts';
+import { describeExport, exportAsAsked } from '../../../libs/export/index.ts';
 import { openFolder } from '../../../libs/storage/index.ts';
 import { type CommandAction, EXIT_CODES } from '../command.ts';
 
 export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: [name], machine, options, log }) => {
   const folder = await openFolder(machine.data, name, machine.store);
-  const { out, overwrite, ...rest } = options;
-  const isGiven = (value: unknown): boolean => Boolean(Array.isArray(value) ? value.length : value);
-  const given: Partial<ExportOptions> = Object.fromEntries(Object.entries(rest).filter(([, value]) => isGiven(value)));
-  const hasIndex = options.unique && (await folder.has('index.sqlite'));
-  const catalog = hasIndex ? (await import('../../../libs/search/catalog/index.ts')).openCatalog(folder) : undefined;
-  if (options.unique && !catalog)
+  const { out, overwrite } = options;
+  if (options.unique && !(await folder.has('index.sqlite')))
     log.warn(`With no index, only exact copies are dropped. Build it with: weft reindex ${folder.name}`);
   const toFile = out !== undefined && out !== '-';
   if (!toFile && process.stdout.isTTY && ['parquet', 'warc', 'wacz'].includes(options.format)) {
@@ -21,16 +17,8 @@ export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: 
   const interrupt = new AbortController();
   if (toFile) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
   try {
-    const summary = await exportCrawl(
-      folder,
-      {
-        ...given,
-        format: options.format,
-        signal: interrupt.signal,
-        ...(catalog && { placeAmongCopies: catalog.placeAmongCopies }),
-      },
-      toFile ? { path: out, overwrite } : { stream: process.stdout },
-    );
+    const destination = toFile ? { path: out, overwrite } : { stream: process.stdout };
+    const summary = await exportAsAsked(folder, options, destination, interrupt.signal);
     // A reader that left early, as `head` does, has seen all that it wants.
     if (summary.hasReaderLeft) return EXIT_CODES.done;
     const [written, ...reasons] = describeExport(summary, options.format, toFile ? out : undefined);
@@ -40,7 +28,5 @@ export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: 
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT_CODES.stoppedEarly;
     throw error;
-  } finally {
-    catalog?.close();
   }
 };

@@ -1,11 +1,11 @@
-import { formatCount, formatSize, formatTable, jsonLine, UsageError } from '../../../libs/base/index.ts';
+import { formatCount, formatSize, formatTable, jsonLine } from '../../../libs/base/index.ts';
 import { explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
-import { type PageRecord, resolveLink } from '../../../libs/model/index.ts';
-import { parseSeed } from '../../../libs/seeds/index.ts';
+import type { PageRecord } from '../../../libs/model/index.ts';
 import { throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 import { meaningOf, statusText } from '../report.ts';
+import { urlsMeantBy } from '../spellings.ts';
 
 export const showStatus: CommandAction = async ({ args: [name], machine }) => {
   const found = await withCrawl(machine, name, ({ crawl }) => readStatus(crawl));
@@ -58,22 +58,8 @@ function postRows({ posts }: Why): Row[] {
   ];
 }
 
-/** An address with no scheme may mean either. Links of other schemes have outcomes too. */
-function spellingsOf(typed: string): [string, ...string[]] {
-  const seed = parseSeed(typed);
-  if ('url' in seed) {
-    const urls: [string, ...string[]] = seed.route ? [seed.url + seed.route, seed.url] : [seed.url];
-    const inOtherScheme = (url: string): string =>
-      url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'));
-    return seed.isSchemeless ? [...urls, ...urls.map(inOtherScheme)] : urls;
-  }
-  const url = /^[a-z][a-z\d+.-]*:/i.test(typed) && resolveLink(typed, 'http://localhost/');
-  if (!url) throw new UsageError(`${JSON.stringify(typed)} is not a URL. Give the whole address.`);
-  return [url];
-}
-
 export const explainUrl: CommandAction = async ({ args: [name, typed = ''], machine }) => {
-  const spellings = spellingsOf(typed);
+  const spellings = urlsMeantBy(typed);
   const [url] = spellings;
   const { folder, answers } = await withCrawl(machine, name, async (located) => {
     const folder = requireFolder(located);

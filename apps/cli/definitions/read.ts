@@ -1,8 +1,9 @@
 import { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
 import { type Command, command } from '../command.ts';
-import { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
+import { CHANGES_OPTIONS, DIFF_OPTIONS, HISTORY_OPTIONS, RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
 
 const loadCatalog = () => import('../commands/catalog.ts');
+const loadChanges = () => import('../commands/changes.ts');
 const GROUP = 'Use the pages:';
 
 export const READ_COMMANDS: readonly Command[] = [
@@ -14,6 +15,7 @@ export const READ_COMMANDS: readonly Command[] = [
       'weft export > pages.jsonl',
       'weft export site --format csv --status 4xx --out broken.csv',
       'weft export site --format markdown --out notes/',
+      'weft export site --format markdown --sync --out notes/',
     ],
     options: EXPORT_OPTIONS,
     load: async () => (await import('../commands/export.ts')).exportPages,
@@ -45,10 +47,33 @@ export const READ_COMMANDS: readonly Command[] = [
     load: async () => (await loadCatalog()).duplicates,
   }),
   command({
+    usage: 'changes [name]',
+    group: GROUP,
+    summary: 'List the pages that a crawl with --recrawl has found added, changed or gone.',
+    examples: ['weft changes site --since 24h', 'weft changes site --follow --json'],
+    options: CHANGES_OPTIONS,
+    machine: ['json'],
+    load: async () => (await loadChanges()).listChanges,
+  }),
+  command({
+    usage: 'history <name> <url>',
+    group: GROUP,
+    summary: "List a page's versions, and say when it is next due.",
+    examples: ['weft history site https://site.example/prices --diff'],
+    options: HISTORY_OPTIONS,
+    machine: ['json'],
+    load: async () => (await loadChanges()).listVersions,
+  }),
+  command({
     usage: 'diff <earlier> <later>',
     group: GROUP,
     summary: 'List the pages that were added, changed or are gone between two crawls.',
-    examples: ['weft diff site-1 site-2', 'weft diff site-1 site-2 --json'],
+    examples: [
+      'weft diff site-1 site-2',
+      'weft diff site-1 site-2 --text --exit-code',
+      'weft diff site-1 site-2 --json',
+    ],
+    options: DIFF_OPTIONS,
     machine: ['json'],
     load: async () => (await import('../commands/diff.ts')).diff,
   }),

@@ -9,6 +9,8 @@ import { route } from './route.ts';
 
 /** The options of `weft export` that name no file. */
 const HARMLESS = [
+  'since',
+  'at',
   'status',
   'type',
   'host',

@@ -33,7 +33,7 @@ export const REVISIT_OPTIONS = {
   baseline: {
     type: parsedBy(checkName),
     value: 'EARLIER',
-    help: 'Build on this earlier crawl, and download only what has changed.',
+    help: 'Build on this earlier crawl, and download only what has changed. latest is the last of a series.',
   },
   revisit: {
     type: choice('all', 'seeds'),

@@ -13,6 +13,10 @@ export interface Baseline {
   nameFor(seeds: GivenSeeds | undefined): string;
 }
 
+/** The name of a crawl that has a baseline and was given none. */
+export const datedName = (firstSeed: string): string =>
+  checkName(`${nameFromHost(hostOf(firstSeed)).slice(0, 69)}-{date}`);
+
 export async function openBaseline({
   given,
   data,
@@ -21,8 +25,8 @@ export async function openBaseline({
   const { baseline, name } = settingsOf(given);
   if (baseline === undefined) return undefined;
   const folder = await openFolder(data, baseline, store);
-  // Leave to change a site is given for one crawl, and is not handed on.
-  const { revisit, followActions, ...options } = (await storedOptions(folder)) ?? {};
+  // Leave to change a site, and a webhook, are given for one crawl and are not handed on.
+  const { revisit, followActions, webhook, ...options } = (await storedOptions(folder)) ?? {};
   return {
     folder,
     options,
@@ -31,7 +35,7 @@ export async function openBaseline({
       return undefined;
     },
     nameFor(seeds) {
-      const chosen = name ?? checkName(`${nameFromHost(hostOf(seeds?.first ?? '')).slice(0, 69)}-{date}`);
+      const chosen = name ?? datedName(seeds?.first ?? '');
       if (chosen === baseline)
         throw new UsageError(`--baseline makes a new crawl. Give it another --name than ${baseline}.`);
       return chosen;

@@ -6,12 +6,14 @@ import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
 import { readStatus, type Status } from '../status.ts';
 import { noteWaiting } from '../waiting-list.ts';
+import type { WebhookService } from '../webhook/index.ts';
 import { type IndexedPages, LocalIndexing, reportIndexing } from './indexing.ts';
 import { replaceKeptCrawl } from './keep-running.ts';
 import { untilAtRest } from './life.ts';
 import { Monitor } from './monitor.ts';
 import { type Cleanups, cleanUp, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
 import { Supervisor } from './supervisor.ts';
+import { startWebhook } from './webhook.ts';
 
 /** How long a hard stop spends on putting things in order, if Redis answers at all. */
 const HARD_STOP_MS = 1000;
@@ -55,12 +57,13 @@ interface Coordination {
   readonly supervisor: Supervisor;
   /** Undefined where the indexers are not this process's, or the crawl has no index. */
   readonly indexing: LocalIndexing | undefined;
+  readonly webhook: WebhookService | undefined;
   /** Fires when this process has let go of the crawl. */
   readonly left: AbortSignal;
 }
 
 async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Promise<CrawlEnding> {
-  const { started, monitor, supervisor, indexing, left } = coordination;
+  const { started, monitor, supervisor, indexing, webhook, left } = coordination;
   const { local, stop, listener, log, data } = run;
   const { crawl, folder } = started;
   if (local && usesBrowser(settingsOf(started.options))) void supervisor.spawn('renderer');
@@ -95,6 +98,7 @@ async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Pr
   // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
   await unlessAborted(AbortSignal.timeout(LEAVING_MS), supervisor.stop());
   await supervisor.kill();
+  await webhook?.end({ sendsRest: state === 'finished' });
   const status = await readStatus(crawl, 0);
   if (state !== 'deleted' && status.state !== 'running') await noteWaiting(crawl, folder);
   if (state === 'finished') {
@@ -144,7 +148,9 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
       if (status.state === 'running') indexing?.keepUp();
       listener.onProgress?.(status);
     });
-    const coordination = { started, monitor, supervisor, indexing, left: left.signal };
+    const webhook = await startWebhook(started, run, stop.gently);
+    cleanups.push(() => webhook?.end({ sendsRest: false }));
+    const coordination = { started, monitor, supervisor, indexing, webhook, left: left.signal };
     try {
       const ending = await unlessAborted(stop.now, Promise.race([runToEnd(run, coordination), supervisor.failed]));
       if (!ending && run.keepRunning) return { started, status: undefined, state: 'stopped' };

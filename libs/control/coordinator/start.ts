@@ -8,6 +8,7 @@ import {
   settingsOf,
   storedOptions,
   storeOptions,
+  type Variables,
 } from '../../config/index.ts';
 import {
   CrawlGone,
@@ -44,7 +45,9 @@ import { feedsOf } from '../seeding/names.ts';
 import { announceStore } from '../store-address.ts';
 import { type Baseline, openBaseline } from './baseline.ts';
 import { discardUnstarted } from './discard.ts';
+import { withLatestBaseline } from './latest-baseline.ts';
 import { partitionCountOf } from './partition-count.ts';
+import { checkWebhook, prepareWebhook } from './webhook.ts';
 
 export interface StartRequest extends Backends {
   /** The crawl options that were given, as written. */
@@ -55,7 +58,10 @@ export interface StartRequest extends Backends {
   readonly isExclusive: boolean;
   /** For a new crawl on a Redis Cluster. */
   readonly partitions?: number | undefined;
+  /** Set for a request to the console, whose addresses are not the operator's. */
   readonly opens?: Opens;
+  /** The process's, for the webhook's secret. */
+  readonly variables: Variables;
   readonly log: Logger;
 }
 
@@ -193,10 +199,13 @@ interface Plan {
 }
 
 /** If it is refused, the cleanups leave no new crawl behind. */
-export async function startCrawl(request: StartRequest, cleanups: Cleanups): Promise<StartedCrawl> {
-  const { given, log } = request;
+export async function startCrawl(asked: StartRequest, cleanups: Cleanups): Promise<StartedCrawl> {
+  await checkWebhook(asked.given, asked.variables);
+  const ownSeeds = await givenSeeds(settingsOf(asked.given), asked.log, asked.opens);
+  const given = await withLatestBaseline(asked, ownSeeds?.first);
+  const request = { ...asked, given };
   const baseline = await openBaseline(request);
-  const seeds = (await givenSeeds(settingsOf(given), log, request.opens)) ?? (await baseline?.seeds());
+  const seeds = ownSeeds ?? (await baseline?.seeds());
   const name = baseline ? baseline.nameFor(seeds) : await nameOf(request, seeds);
   const { folder, isNew } = await prepareFolder(request, name, seeds, { ...baseline?.options, ...given });
   if (request.isExclusive) await lock(folder, cleanups);
@@ -223,6 +232,7 @@ async function openState(
   const { name } = folder;
   const stored = await storedOptions(folder);
   const options = resumeOptions(name, stored, stored ? given : { ...baseline?.options, ...given });
+  await checkWebhook(options, request.variables);
   const redisUrl = request.redis ?? (await startRedis(folder, log, cleanups));
   const redis = await connectRedis(redisUrl, { outlastsOutages: true });
   cleanups.push(() => redis.disconnect());
@@ -246,6 +256,7 @@ async function openState(
   const earlierOutcomes = earlierState === 'finished' ? fetched + failed + skipped : undefined;
   if (seeds) await storeSeeds(folder, seeds.rows);
   if (baseline && !stored) await buildOn(folder, baseline.folder);
+  await prepareWebhook(folder, { stored, options, isOperators: given.webhook !== undefined && !request.opens });
   await storeOptions(folder, options);
   const settings = settingsOf(options);
   const lifted = settingsOf(stored ?? options).exclude.filter((pattern) => !settings.exclude.includes(pattern));

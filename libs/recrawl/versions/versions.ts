@@ -46,6 +46,14 @@ export class Versions {
     );
   }
 
+  countChanges(after: number): number {
+    const query = 'SELECT count(*) FROM lines WHERE change IS NOT NULL AND cursor > ?';
+    return this.file.read(
+      (sql) => sql.value<number>(query, after) ?? 0,
+      () => 0,
+    );
+  }
+
   /** Zero before the first change. */
   lastCursor(): number {
     return this.file.read(lastCursorIn, () => 0);

@@ -12,5 +12,5 @@ export {
 export { syncDirectory } from './disk.ts';
 export { endingOf, noteEnding } from './ending.ts';
 export { CrawlFolder, type StoredFile } from './folder.ts';
-export { type LockName, tryLock } from './lock.ts';
+export { type LockName, tryLock, tryLockFile } from './lock.ts';
 export { FOLDER_FORMAT } from './manifest.ts';

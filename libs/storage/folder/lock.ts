@@ -1,20 +1,21 @@
+import { dirname } from 'node:path';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import type { CrawlFolder } from './folder.ts';
 
 /**
  * `crawl` is held by a running `weft crawl`, `redis` by whoever runs the folder's private Redis, and `handover` by
- * whoever needs `crawl` to stay in the same hands for a moment.
+ * whoever needs `crawl` to stay in the same hands for a moment. `webhook` is held by its sender.
  */
-export type LockName = 'crawl' | 'redis' | 'handover';
+export type LockName = 'crawl' | 'redis' | 'handover' | 'webhook';
 
 /**
  * Takes a lock and returns its release, or undefined if another holds it. Node has no file locks, so SQLite's serve:
  * the kernel drops them however their holder ends, and they hold across containers.
  */
-export async function tryLock(folder: CrawlFolder, name: LockName): Promise<(() => void) | undefined> {
+export async function tryLockFile(path: string): Promise<(() => void) | undefined> {
   const { default: Database } = await import('libsql');
   try {
-    const database = new Database(folder.pathOf(`.${name}.lock`), { timeout: 0 });
+    const database = new Database(path, { timeout: 0 });
     try {
       database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     } catch (error) {
@@ -28,6 +29,9 @@ export async function tryLock(folder: CrawlFolder, name: LockName): Promise<(() 
       database.close();
     };
   } catch (error) {
-    throw new UserError(`Cannot write to ${folder.path} (${messageOf(error)}). Make it writable.`);
+    throw new UserError(`Cannot write to ${dirname(path)} (${messageOf(error)}). Make it writable.`);
   }
 }
+
+export const tryLock = (folder: CrawlFolder, name: LockName): Promise<(() => void) | undefined> =>
+  tryLockFile(folder.pathOf(`.${name}.lock`));

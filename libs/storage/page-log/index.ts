@@ -19,6 +19,7 @@ export {
   rankOf,
   recordOf,
   sizeOfSpans,
+  timeOfLine,
 } from './line.ts';
 export { listLogs, readLineAt } from './read.ts';
 export { renderedLines } from './rendered.ts';

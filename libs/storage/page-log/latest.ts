@@ -25,15 +25,22 @@ async function* latestLines(
   }
 }
 
+interface RecordChoice {
+  readonly refusals?: boolean;
+  readonly sitemaps?: boolean;
+  /** The lines that were the latest at this time, in milliseconds. */
+  readonly at?: number | undefined;
+}
+
 /** Each URL's latest line, once: the pages, and on request the `sitemaps` and the `refusals`, unless those wait after all. */
 export async function* readRecords(
   folder: CrawlFolder,
-  { refusals = false, sitemaps = false } = {},
+  { refusals = false, sitemaps = false, at }: RecordChoice = {},
 ): AsyncGenerator<LogLine> {
   const view = await LogView.of(folder);
-  if (!refusals) return yield* latestLines(view, { kinds: FETCHED_KINDS, sitemaps }, new MemoryCheckpoint());
+  if (!refusals) return yield* latestLines(view, { kinds: FETCHED_KINDS, sitemaps, at }, new MemoryCheckpoint());
   const isWaiting = await readWaitingList(folder);
-  for await (const line of latestLines(view, { kinds: OUTCOME_KINDS, sitemaps }, new MemoryCheckpoint())) {
+  for await (const line of latestLines(view, { kinds: OUTCOME_KINDS, sitemaps, at }, new MemoryCheckpoint())) {
     if (!isWaiting(line)) yield line;
   }
 }

@@ -27,6 +27,10 @@ export interface PlacedLine extends LogSpan {
   readonly line: LogLine;
 }
 
+/** When its request was made, in milliseconds. One that had none counts from its lease. */
+export const timeOfLine = ({ fetchedAt, leasedAt }: LogLine): number =>
+  fetchedAt ? Date.parse(fetchedAt) : leasedAt / 1000;
+
 export const sizeOfSpans = (spans: readonly LogSpan[]): number =>
   spans.reduce((sum, { start, end }) => sum + end - start, 0);
 

@@ -1,7 +1,7 @@
 import { type CrawlFolder, damageAt, noteDamage, type StoredFile } from '../folder/index.ts';
 import { GapWatch } from './gaps.ts';
 import { readCommittedLengths } from './lengths.ts';
-import type { LogKind, LogSpan, PlacedLine } from './line.ts';
+import { type LogKind, type LogSpan, type PlacedLine, timeOfLine } from './line.ts';
 import { endOfWholeLines, listLogs, readLog } from './read.ts';
 import { readVoidLeases } from './void-lists.ts';
 
@@ -15,6 +15,8 @@ export interface LineFilter {
   readonly kinds: readonly LogKind[];
   /** Text that every wanted line has. It saves parsing the others, so damage goes unnoticed. */
   readonly containing?: string;
+  /** Only lines up to this time, in milliseconds. */
+  readonly at?: number | undefined;
   /** A batch ends at this many lines, or once their pages' bodies are this large. */
   readonly batchLines?: number;
   readonly batchBodyBytes?: number;
@@ -108,6 +110,7 @@ export class LogView {
         const { kind, lease, bytes } = placed.line;
         gaps?.pass(placed, !this.voidLeases.has(lease) && !this.unsettled.has(lease));
         if (!kinds.includes(kind) || this.voidLeases.has(lease)) continue;
+        if (filter.at !== undefined && timeOfLine(placed.line) > filter.at) continue;
         if (this.unsettled.has(lease)) {
           heldBackAt ??= placed.start;
           continue;

@@ -169,7 +169,7 @@ export function Overview(props: ViewProps): VNode {
   // The Resume button says what a pause needs, and workers take a moment to arrive.
   const waits = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
   const damage = useLoad<ApiDamage>(crawlPath(props.name, 'damage')).data?.damage;
-  const notices = damage ? [damage, ...waits] : waits;
+  const notices = [damage, ...waits, props.status.webhook?.behind].filter(Boolean);
   return (
     <>
       {notices.map((sentence) => (
