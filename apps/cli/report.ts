@@ -4,6 +4,7 @@ import { formatCount, formatDuration, formatSize, formatTable, plural, shellWord
 import { hasCredentials, type Settings } from '../../libs/config/index.ts';
 import type { SkippedAction, Status } from '../../libs/control/index.ts';
 import { FAIL_REASONS, SKIP_REASONS, UNREADABLE_REASONS } from '../../libs/model/index.ts';
+import { recrawlProgress, recrawlRows } from './recrawl-report.ts';
 
 const MEANINGS: Readonly<Record<string, string>> = { ...SKIP_REASONS, ...FAIL_REASONS, ...UNREADABLE_REASONS };
 
@@ -67,7 +68,9 @@ export function progressLine(status: Status): string {
   ];
   const note = reasonForWaiting(status);
   const rate = pagesPerSecond >= 10 ? formatCount(Math.round(pagesPerSecond)) : pagesPerSecond;
-  return [...counts, `${rate} pages/s`, plural(workers, 'worker'), note].filter(Boolean).join(' · ');
+  return [...counts, ...recrawlProgress(status), `${rate} pages/s`, plural(workers, 'worker'), note]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 const reasonRows = (reasons: Status['reasons']['failed']): string[][] =>
@@ -101,6 +104,7 @@ export function countsTable(status: Status): string {
     ['skipped', formatCount(status.skipped)],
     ...reasonRows(reasons.skipped),
     ...(sitemapNotes.length > 0 ? [['sitemaps', sitemapNotes.join(', ')]] : []),
+    ...recrawlRows(status),
   ];
   return formatTable(rows, '  ');
 }

@@ -35,6 +35,18 @@ export const METRICS: Readonly<Record<string, Metric>> = {
   },
   weft_failed_urls: { help: 'Failed URLs by reason.', label: 'reason', read: ({ reasons }) => reasons.failed },
   weft_skipped_urls: { help: 'Skipped URLs by reason.', label: 'reason', read: ({ reasons }) => reasons.skipped },
+  weft_revisits_total: {
+    help: 'Revisits of a continuous crawl, by what they found.',
+    label: 'found',
+    read: ({ recrawl }) => recrawl?.found,
+  },
+  weft_changes_total: {
+    help: 'Pages that were added, changed or are gone.',
+    label: 'change',
+    read: ({ recrawl }) => recrawl?.changes,
+  },
+  weft_scheduled_urls: { help: 'URLs that will be visited again.', read: ({ recrawl }) => recrawl?.scheduled },
+  weft_overdue_urls: { help: 'Scheduled URLs whose time has come.', read: ({ recrawl }) => recrawl?.overdue },
   weft_waiting_hosts: { help: 'Hosts that have URLs waiting.', read: ({ hostsWaiting }) => hostsWaiting },
   weft_pages_per_second: { help: "The sum of the workers' rates.", read: ({ pagesPerSecond }) => pagesPerSecond },
   weft_processes: {

@@ -27,13 +27,13 @@ export class LivePages {
     await this.lastView.catch(() => {});
   }
 
-  /** A URL comes again only with another status. */
+  /** A URL comes again only with another status, or when a continuous crawl finds it changed. */
   async *pages(): AsyncGenerator<PageRecord> {
     const statuses = new KeyTable();
     for await (const line of followRecords(this.views())) {
       const key = BigInt(line.key);
       const status = BigInt(line.status ?? 0);
-      if (line.outcome === 'skipped' || statuses.get(key) === status) continue;
+      if (line.outcome === 'skipped' || (statuses.get(key) === status && !line.change)) continue;
       statuses.set(key, status);
       yield recordOf(line);
     }

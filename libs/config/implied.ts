@@ -25,3 +25,9 @@ export function readsSitemaps(settings: Settings): boolean {
 
 /** Whether the crawl needs a renderer, for its pages or for its login. */
 export const usesBrowser = ({ render, login }: Settings): boolean => render !== 'off' || login?.steps !== undefined;
+
+/** The soonest that a page is visited again, as to confirm that it is gone. Never, with --recrawl off. */
+export function soonestRevisitOf({ recrawl, recrawlMin }: Settings): number {
+  if (recrawl === 'off') return Infinity;
+  return recrawl === 'auto' ? recrawlMin : Math.min(recrawl, recrawlMin);
+}

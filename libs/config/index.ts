@@ -9,7 +9,7 @@ export {
 } from './crawl-file.ts';
 export { EXPORT_OPTIONS } from './export.ts';
 export { type Field, type Fields, type FieldType, wholePath } from './fields.ts';
-export { hasCredentials, isSteered, readsSitemaps, seatsOf, usesBrowser } from './implied.ts';
+export { hasCredentials, isSteered, readsSitemaps, seatsOf, soonestRevisitOf, usesBrowser } from './implied.ts';
 export { moduleContinues } from './lists.ts';
 export type { Login, LoginStep } from './login.ts';
 export { type BrowserSettings, MACHINE_OPTIONS, MAX_PARTITIONS, type MachineSettings } from './machine.ts';
@@ -46,4 +46,4 @@ export { BODY_PLACEHOLDER, PLACEHOLDER, placeholdersOf, type RequestTemplate } f
 export * as values from './values.ts';
 export { fillVariables, type Variables } from './variables.ts';
 export { PACKAGE_ROOT, SOFTWARE, VERSION } from './version.ts';
-export { opensInMs } from './window.ts';
+export { openShareOf, opensInMs } from './window.ts';

@@ -5,6 +5,7 @@ import { CRAWL_OPTIONS, type CrawlOptions, type Settings, settingsOf } from './c
 import { isSteered } from './implied.ts';
 import { defaultsOf, flagOf } from './option.ts';
 import { withPathsFrom } from './paths.ts';
+import { checkRecrawl } from './recrawl.ts';
 import { linkFollowingOf } from './rules.ts';
 import { bindCredentials, missingSecret } from './secrets.ts';
 import { withZone } from './window.ts';
@@ -24,6 +25,7 @@ function changedFixedRules(before: Settings, after: Settings): string | undefine
 /** The pace, the limits and the order. Others could send a crawl's secrets elsewhere, or disagree with what it has done. */
 export const CHANGEABLE_OPTIONS = [
   ...(['delay', 'hostConcurrency', 'window', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'] as const),
+  ...(['recrawl', 'recrawlMin', 'recrawlMax', 'recrawlBudget'] as const),
   ...([
     'maxPages',
     'maxTime',
@@ -82,6 +84,7 @@ export function resumeOptions(name: string, stored: CrawlOptions | undefined, gi
       `${flagOf(after.waitFor ? 'waitFor' : 'screenshots')} needs --render auto or --render always.`,
     );
   }
+  checkRecrawl(after);
   const was = changedFixedOption(before, after) ?? changedFixedRules(before, after);
   if (was) {
     const fix = 'Give another --name for a second crawl, or --fresh to start over';

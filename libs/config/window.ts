@@ -41,3 +41,10 @@ export function opensInMs(window: Window | null, now: number): number {
   const isOpen = from < to ? second >= from && second < to : second >= from || second < to;
   return isOpen ? 0 : ((from - second + DAY_SECONDS) % DAY_SECONDS) * 1000;
 }
+
+/** The share of the day that lies inside the window. */
+export function openShareOf(window: Window | null): number {
+  if (!window) return 1;
+  const seconds = window.to - window.from;
+  return (seconds > 0 ? seconds : seconds + DAY_SECONDS) / DAY_SECONDS;
+}

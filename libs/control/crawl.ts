@@ -60,6 +60,7 @@ export function termsOf(options: CrawlOptions): CrawlTerms {
     longestDelayMs: delayRangeOf(delay).most,
     maxPages: maxPages ?? undefined,
     maxTimeMs: maxTime ?? undefined,
+    recrawls: settings.recrawl === 'off' ? undefined : 1,
     queueMemory: settings.queueMemory ?? undefined,
   };
 }

@@ -4,6 +4,7 @@ import type { HostState, ProcessStatus, Snapshot } from '../frontier/index.ts';
 import { redisTrouble } from '../frontier/index.ts';
 import type { TrapVerdict } from '../scope/traps/index.ts';
 import type { CrawlHandle } from './crawl.ts';
+import { type RecrawlStatus, recrawlHoldUps, recrawlStatusOf } from './recrawl-status.ts';
 import { trapVerdicts } from './traps.ts';
 import { type WebhookReport, webhookReportOf } from './webhook-report.ts';
 
@@ -62,6 +63,8 @@ export interface Status {
   readonly sitemaps: Counts;
   /** Documents that were fetched and give no text, by reason. */
   readonly unreadable: Counts;
+  /** Null unless the crawl goes on with --recrawl. */
+  readonly recrawl: RecrawlStatus | null;
   /** Sentences on what holds up the whole crawl. */
   readonly holdUps: readonly string[];
   /** Only for a crawl that has one. */
@@ -149,7 +152,7 @@ export async function readStatus(
   const { state, counts, now } = snapshot;
   const workers = processes.filter(({ role }) => role === 'worker');
   const settings = settingsOf(snapshot.options);
-  const holdUps = holdUpsOf(snapshot, settings, workers);
+  const holdUps = [...holdUpsOf(snapshot, settings, workers), ...recrawlHoldUps(snapshot, settings, processes)];
   return {
     name,
     state: state === 'deleted' ? 'stopped' : state,
@@ -178,6 +181,7 @@ export async function readStatus(
     traps: counts['skipped:trap'] ? await trapVerdicts({ partitions }) : [],
     sitemaps: countsUnder(counts, 'sitemaps:'),
     unreadable: countsUnder(counts, 'unreadable:'),
+    recrawl: recrawlStatusOf(snapshot, settings),
     holdUps: trouble ? [trouble, ...holdUps] : holdUps,
     ...(settings.webhook && { webhook: webhookReportOf(snapshot) }),
     hostsWaiting: snapshot.hosts,

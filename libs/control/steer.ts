@@ -10,8 +10,8 @@ import { noteWaiting } from './waiting-list.ts';
 
 /** The limit that lets the crawl fetch nothing more, however much is queued. */
 export function limitReached({ options, counts, elapsedMs }: Snapshot): 'max-pages' | 'max-time' | null {
-  const { maxPages, maxTime } = settingsOf(options);
-  if (maxPages !== null && (counts.fetched ?? 0) >= maxPages) return 'max-pages';
+  const { maxPages, maxTime, recrawl } = settingsOf(options);
+  if (recrawl === 'off' && maxPages !== null && (counts.fetched ?? 0) >= maxPages) return 'max-pages';
   return maxTime !== null && elapsedMs >= maxTime ? 'max-time' : null;
 }
 
@@ -22,7 +22,8 @@ export async function changeOptions(crawl: CrawlHandle, folder: CrawlFolder, giv
   await storeOptions(folder, options);
   // The feeds come with the options, so the crawl cannot finish without them, whatever becomes of this process.
   await steering.change({ terms: termsOf(options), seedFiles: await feedsOf(folder, settingsOf(options)) });
-  if ('maxPages' in given || 'maxTime' in given) await steering.change({ state: 'running', from: ['finished'] });
+  if ('maxPages' in given || 'maxTime' in given || 'recrawl' in given)
+    await steering.change({ state: 'running', from: ['finished'] });
   await addSeeds(crawl, folder);
 }
 

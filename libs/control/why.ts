@@ -1,5 +1,6 @@
 import { sendsPosts, settingsOf } from '../config/index.ts';
 import { BLANK_RECORD, fingerprint, hostOf, type PageRecord, type Post } from '../model/index.ts';
+import type { NextVisit } from '../recrawl/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { findInBaselines, findPosts, findRecord, recordOf } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
@@ -14,7 +15,7 @@ interface Posts {
 }
 
 /** What became of a URL. Where only POSTs went to it, this is the first of them. */
-export type Why = Fate & { readonly posts?: Posts };
+export type Why = Fate & { readonly posts?: Posts; readonly nextVisit?: NextVisit };
 
 type Fate =
   | PageRecord
@@ -35,7 +36,8 @@ type Fate =
 
 async function waitingIn(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why | undefined> {
   const waiting = await crawl.inspection.find(url, folder);
-  if (!waiting) return undefined;
+  // A page that waits for a revisit has its record.
+  if (!waiting || waiting.entry.revisit) return undefined;
   const [{ now }, host, { state, endedBy, holdUps }] = await Promise.all([
     crawl.inspection.snapshot(),
     crawl.inspection.host(hostOf(url)),
@@ -75,15 +77,25 @@ async function postsTo(folder: CrawlFolder, url: string): Promise<Posts | undefi
   return count > 0 ? { count, first } : undefined;
 }
 
+async function nextVisitOf(folder: CrawlFolder, key: string): Promise<NextVisit | undefined> {
+  const versions = new (await import('../recrawl/index.ts')).Versions(folder);
+  try {
+    return versions.nextVisitOf(key);
+  } finally {
+    versions.close();
+  }
+}
+
 /** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
 export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why> {
   const waiting = await waitingIn(crawl, folder, url);
-  const { revisit, rules } = settingsOf((await crawl.inspection.snapshot()).options);
+  const { revisit, rules, recrawl } = settingsOf((await crawl.inspection.snapshot()).options);
   const posts = sendsPosts(rules) ? await postsTo(folder, url) : undefined;
   const key = fingerprint(url);
   const line = waiting ? undefined : await findRecord(folder, key);
   const fate = waiting ?? (line ? recordOf(line) : posts?.first[0]);
-  if (fate) return { ...fate, ...(posts && { posts }) };
+  const nextVisit = line && recrawl !== 'off' ? await nextVisitOf(folder, key) : undefined;
+  if (fate) return { ...fate, ...(posts && { posts }), ...(nextVisit && { nextVisit }) };
   const detail = revisit === 'seeds' && (await findInBaselines(folder, key));
   return detail ? { ...BLANK_RECORD, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
 }

@@ -1,4 +1,4 @@
-import { fingerprint, hostOf, type QueueEntry } from '../model/index.ts';
+import { fingerprint, hostOf, type QueueEntry, type ScheduleSummary } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { decodeEntry } from './entry.ts';
 import { HostQueue } from './host-queue.ts';
@@ -22,6 +22,8 @@ export interface Snapshot {
   readonly isSeeding: boolean;
   readonly hosts: number;
   readonly counts: Readonly<Record<string, number>>;
+  /** As the coordinator of a continuous crawl last gave it. */
+  readonly schedule: ScheduleSummary | undefined;
   /** Redis's clock. */
   readonly now: number;
 }
@@ -94,6 +96,7 @@ export class Inspection {
       isSeeding: seeding === 1,
       hosts: hosts.reduce((sum, count) => sum + count),
       counts,
+      schedule: stored.schedule ? JSON.parse(stored.schedule) : undefined,
       now,
     };
   }

@@ -45,6 +45,8 @@ export interface Lease extends SlotPace, Pick<WakeUp, 'lane'> {
   readonly isAddressCrowded: boolean;
   /** Set while other crawls run on this Redis: since when, by this machine's clock. The turn must then claim its host. */
   readonly sharedSince?: number;
+  /** The crawl goes on for its revisits, and has all the pages that --max-pages allows. */
+  readonly isFull?: true;
   readonly givenUp: Trouble | undefined;
   /** What is known of the host's traps, by group. */
   readonly traps: ReadonlyMap<string, TrapEvidence>;

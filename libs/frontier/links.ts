@@ -28,7 +28,7 @@ export interface Links {
 export type Spent = ReadonlyMap<string, { readonly pages: number; readonly open: number }>;
 
 /** Whether an entry counts against its seed's page limit. */
-export const isBudgeted = ({ kind }: QueueEntry): boolean => kind !== 'asset' && kind !== 'check';
+export const isBudgeted = ({ kind, revisit }: QueueEntry): boolean => kind !== 'asset' && kind !== 'check' && !revisit;
 
 /** The same links under a page limit for each seed. A refetch keeps the place that its redirect gave up. */
 export function withinBudgets(links: Links, before: Spent = new Map()): Links {

@@ -33,6 +33,8 @@ export interface CrawlTerms {
   readonly prefers: number | undefined;
   readonly maxPages: number | undefined;
   readonly maxTimeMs: number | undefined;
+  /** Set with --recrawl, under which only --max-time ends the crawl. */
+  readonly recrawls?: 1 | undefined;
   /** In bytes, for all partitions together. */
   readonly queueMemory: number | undefined;
 }

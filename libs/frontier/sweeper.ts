@@ -34,6 +34,8 @@ interface Standing extends Usage {
   readonly hasLetters: boolean;
   readonly queued: number;
   readonly maxPages?: number;
+  /** It is of a continuous crawl, and has not been told that the page limit is reached. */
+  readonly awaitsFull: boolean;
 }
 
 interface Swept extends Sweep, Waking {
@@ -122,6 +124,11 @@ export class Sweeper {
     if (wanted) {
       await partitions.unlessStalled('quotas', () => setQuotas(partitions, wanted, { round, revision, maxPages }));
       await this.wakeParked(caller);
+    }
+    const fetched = standings.reduce((sum, each) => sum + each.fetched, 0);
+    if (maxPages && fetched >= maxPages && standings.some(({ awaitsFull }) => awaitsFull)) {
+      const tell = () => partitions.map((scripts) => scripts.run('quota', { round, revision, isFull: true }));
+      await partitions.unlessStalled('quotas', tell);
     }
     if (!standings.every(({ isIdle }) => isIdle)) return 'running';
     return (await partitions.unlessStalled('end', () => this.finishIfAgreed(standings, caller)))?.state ?? 'running';

@@ -23,7 +23,7 @@ export interface Carried {
   /** The fingerprints of the redirects that led here. */
   readonly chain?: readonly string[] | undefined;
   readonly paging?: Paging | undefined;
-  /** It was found by way of a revisit, so the first round did not have it. */
+  /** It was found by way of a revisit, or put in once those had begun. It is no part of the first round. */
   readonly isNew?: true | undefined;
 }
 
@@ -63,6 +63,14 @@ export interface Transient {
 
 /** A URL that waits in the frontier. */
 export interface QueueEntry extends Provenance, Carried, Transient {}
+
+/** A URL that is due, with the number under which the schedule sends it to the frontier. */
+export interface TicketedUrl {
+  readonly ticket: number;
+  readonly entry: QueueEntry;
+  /** Set for a URL that has only ever failed. It has no version to compare with, and is tried as if by `weft retry`. */
+  readonly failedFor?: PageRecord['reason'];
+}
 
 /** A link that asks to be queued. */
 export interface Candidate extends QueueEntry {

@@ -20,6 +20,7 @@ export const SKIP_REASONS = {
   action: 'Following it could change something on the site; see --follow-actions.',
   plugin: 'A plug-in turned it down.',
   'seed-limit': 'Its seed has all the pages that --max-pages-per-seed allows.',
+  'page-limit': 'A crawl that goes on with --recrawl has all the pages that --max-pages allows.',
   'next-spelling': 'A bare domain did not answer this way, and was tried in another.',
   'in-baseline': 'An earlier crawl fetched it, and --revisit seeds fetches only what is new.',
   blocked: 'Its host is named by --block.',

@@ -17,12 +17,25 @@ export interface VisitState {
   /** When the latest version was last known to be current. */
   readonly confirmedAt: number;
   readonly history: ChangeHistory;
-  /** Of the latest version's compared text, after a stamp of the options that chose that text. */
+  /** Of the latest version's compared text. */
   readonly hash?: string | undefined;
   /** The request headers that ask whether it has changed. */
   readonly conditions?: Readonly<Record<string, string>> | undefined;
   /** The answer that becomes a version if it comes again. */
   readonly suspicion?: string | undefined;
+  /** Workers died each time that they tried it, so it is not visited again. */
+  readonly isFatal?: true | undefined;
   /** How many visits in a row have settled nothing. */
   readonly misses?: number | undefined;
+}
+
+/** What the schedule holds, in a few numbers. */
+export interface ScheduleSummary {
+  /** URLs that will be visited again. */
+  readonly scheduled: number;
+  /** Of those, the ones whose time has come. */
+  readonly overdue: number;
+  readonly nextDueAt: string | null;
+  /** The revisits that their intervals come to. */
+  readonly plannedPerDay: number;
 }

@@ -12,6 +12,7 @@ export const candidateOf = (from: QueueEntry, link: FoundLink): Candidate => ({
   isInSitemap: link.isInSitemap,
   needsBrowser: link.needsBrowser,
   band: link.carries?.chain && from.band,
+  isNew: from.revisit ? true : from.isNew,
   ...link.carries,
 });
 

@@ -6,6 +6,7 @@ export { CHAIN_NAMES, type ChainName, type Downloader, type Extension, type Step
 export { RecentSet } from './recent-set.ts';
 export { captureOfDropped } from './refusal.ts';
 export { type FetchResult, type RequestOptions, TurnOver } from './request.ts';
+export { revisitExtension } from './revisit/extension.ts';
 export { NO_RULES, type RobotsAsker, RobotsCache, type SharedRobots, unsharedRobots } from './robots-cache.ts';
 export { readPage, redirectTo } from './steps/extract.ts';
 export { takeTurn } from './take-turn.ts';

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { soonestRevisitOf } from '../config/index.ts';
 import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../content/index.ts';
 import { backOffMs, type RobotsStore, type Trouble } from '../frontier/index.ts';
 import { locationOf } from '../http/fetch/index.ts';
@@ -97,7 +98,10 @@ function afterTrouble(
   const failingMs = earlier.failingMs + answer.ms;
   const { retries, giveUp } = turn.settings;
   if (kind === 'lasting' || failingMs >= giveUp || (!hasAnswered && earlier.attempts >= retries)) {
-    return { record: { outcome: { outcome: 'failed', ...trouble } }, freshMs: DAY_MS };
+    return {
+      record: { outcome: { outcome: 'failed', ...trouble } },
+      freshMs: Math.min(DAY_MS, soonestRevisitOf(turn.settings)),
+    };
   }
   const freshMs = backOffMs(earlier.attempts);
   return { record: { trouble, attempts: earlier.attempts + 1, failingMs: failingMs + freshMs }, freshMs };

@@ -1,5 +1,5 @@
 import { FrontierError, type Lease } from '../frontier/index.ts';
-import type { QueueEntry } from '../model/index.ts';
+import type { QueueEntry, Refusal } from '../model/index.ts';
 import { sizeOfRecords } from '../storage/index.ts';
 import { runChains } from './chains.ts';
 import type { TurnContext } from './context.ts';
@@ -26,12 +26,16 @@ export async function takeTurn(lease: Lease, handle: LeaseHandle, context: TurnC
   }
 }
 
+/** A crawl that has all its pages goes on revisiting them, and what else waits must make way. */
+const refusalIfFull = ({ isFull }: Lease, { revisit }: QueueEntry): Refusal | undefined =>
+  isFull && !revisit ? { reason: 'page-limit' } : undefined;
+
 /** Returns how many of the lease's URLs there was time and room for. */
 async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContext): Promise<number> {
   const { lease, result } = turn;
   let visited = 0;
   for (const entry of await context.admission.promoteChecks(lease.entries)) {
-    const refusal = context.admission.refusalOfWaiting(entry);
+    const refusal = context.admission.refusalOfWaiting(entry) ?? refusalIfFull(lease, entry);
     if (refusal) {
       result.addDropped({ entry, refusal });
       visited++;

@@ -26,8 +26,9 @@ function textOf({ entry, content, record }: Visit): string {
   return fields ? `${text}<p>${JSON.stringify(fields)}` : text;
 }
 
-/** An error is no evidence either way, so a run of broken links hides no page. */
+/** An error is no evidence either way, so a run of broken links hides no page. Nor is a page that was met before. */
 function isEvidence({ entry, kind, response, outcome }: Visit): boolean {
+  if (entry.revisit) return false;
   const isPage = kind === 'page' && entry.kind !== 'asset' && entry.kind !== 'check' && !entry.post && !entry.isRefetch;
   return isPage && response !== undefined && response.status < 400 && (outcome?.outcome ?? 'fetched') === 'fetched';
 }
@@ -60,7 +61,7 @@ export function withTrapLearning(
   };
 
   const holdBack: Step = ({ entry }, turn) => {
-    if (firstOverruling(entry.url) !== undefined) return undefined;
+    if (entry.revisit || firstOverruling(entry.url) !== undefined) return undefined;
     const decision = learnerOf(turn).decide(entry);
     if (decision.action !== 'skip')
       return decision.action === 'fetch' ? undefined : { outcome: { outcome: 'postponed' } };

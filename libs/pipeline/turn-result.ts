@@ -3,6 +3,7 @@ import { countersOf, type DroppedEntry, type FailedUrl, isBudgeted, type Retry }
 import {
   BLANK_RECORD,
   type Candidate,
+  type DueVisit,
   isFinalOutcome,
   isSuccess,
   isTurnedAway,
@@ -16,6 +17,7 @@ import type { TrapLearner } from '../scope/traps/index.ts';
 import type { Capture } from '../storage/index.ts';
 import { candidateOf, outranks } from './candidate.ts';
 import { captureOfDropped } from './refusal.ts';
+import { captureOfRevisit, countsOfRevisit } from './revisit/capture.ts';
 import type { FoundLink, Visit } from './visit.ts';
 
 export interface LinkFilter {
@@ -88,6 +90,10 @@ export class TurnResult {
   /** Takes an entry that the options have come to refuse while it waited. */
   addDropped(dropped: DroppedEntry): void {
     const capture = captureOfDropped(dropped);
+    if (dropped.entry.revisit) {
+      this.addRevisit(capture, dropped.entry.revisit);
+      return;
+    }
     this.captures.push(capture);
     this.dropped.push({ key: capture.key, reason: dropped.refusal.reason });
     if (isBudgeted(dropped.entry)) this.spend(dropped.entry.seed, capture);
@@ -110,6 +116,11 @@ export class TurnResult {
       this.deferred.push({ entry: { ...entry, attempts }, reason: outcome.reason, waitMs: outcome.waitMs });
       return;
     }
+    if (entry.revisit) {
+      this.addRevisit(captureOf(visit), entry.revisit);
+      this.addLinks(entry, visit.links);
+      return;
+    }
     const capture = this.addCapture(visit);
     const { record } = capture;
     this.countOutcome(entry, capture);
@@ -119,6 +130,13 @@ export class TurnResult {
     }
     if (entry.kind === 'seed') this.noteSeed(entry, capture);
     this.addLinks(entry, visit.links);
+  }
+
+  private addRevisit(made: Capture, due: DueVisit): void {
+    const capture = captureOfRevisit(made, due);
+    this.captures.push(capture);
+    for (const [name, change] of Object.entries(countsOfRevisit(capture, due))) this.count(name, change);
+    if (capture.record.change) this.count(`changes:${capture.record.change}`, 1);
   }
 
   private noteSeed(entry: QueueEntry, { record }: Capture): void {
@@ -134,6 +152,7 @@ export class TurnResult {
     if (entry.isRefetch) for (const name of countersOf(entry.kind, 'fetched', null)) this.count(name, -1);
     if (!record.original) this.count('bytes', record.bytes);
     else if (!record.rendered) this.count('unchanged', 1);
+    if (record.change) this.count(`changes:${record.change}`, 1);
     if (record.rendered) this.count('rendered', 1);
     if (record.needsBrowser) this.count('need-browser', 1);
     if (record.truncated || record.linksCut || record.renderCut) this.count('cut', 1);

@@ -17,8 +17,8 @@ export interface FoundLink extends Pick<Candidate, 'url' | 'refusal' | 'isInSite
 /** One URL on its way through the chains. */
 export interface Visit {
   readonly entry: QueueEntry;
-  /** A seed shows only in its response that it is a sitemap. */
-  readonly kind: 'page' | 'sitemap' | 'robots';
+  /** A seed shows only in its response that it is a sitemap. A revisit that brings no version becomes a `visit`. */
+  readonly kind: 'page' | 'sitemap' | 'robots' | 'visit';
   readonly request: RequestOptions;
   readonly response: Response | undefined;
   /** The body, decompressed. Of more than 50 MiB, only the start. Once the page is rendered, its DOM. */
@@ -28,7 +28,7 @@ export interface Visit {
   readonly links: readonly FoundLink[];
   /** What the page's record will say. */
   readonly record: Partial<LoggedRecord>;
-  /** Set if the page is as a baseline has it. `profile` says how that is known. */
+  /** Set if the page is as a baseline or its latest version has it. `profile` says how that is known. */
   readonly unchanged: { readonly earlier: EarlierResponse; readonly profile: Revisit['profile'] } | undefined;
   readonly warc: readonly PackedRecord[];
   /** Once set, what is left of prefetch, fetch and extract is passed over. */

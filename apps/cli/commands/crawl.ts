@@ -128,14 +128,14 @@ function closingLines(
       `To resume, run the same command again, or: ${line(role, '--name', name)}`,
     ];
   }
-  const wasFinished = started.earlierOutcomes === status.fetched + status.failed + status.skipped;
+  const wasFinished = started.earlierOutcomes === status.fetched + status.failed + status.skipped && !status.recrawl;
   return [
     wasFinished
       ? `${name} is already ${stateWords(status)}. To crawl it afresh, add --fresh, or give another --name.`
       : `${name} is ${stateWords(status)}, after ${formatDuration(ms)}.`,
     pages,
     ...browserAdvice(status),
-    ...(status.queued > 0 ? [`To go on, raise --${status.endedBy} and run the command again.`] : []),
+    ...(status.queued > 0 || status.recrawl ? [`To go on, raise --${status.endedBy} and run the command again.`] : []),
     ...(status.failed > 0 ? [`To queue the ${plural(status.failed, 'failed URL')} again: ${line('retry', name)}`] : []),
   ];
 }

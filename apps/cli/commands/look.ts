@@ -19,6 +19,15 @@ function browserNote({ rendered, renderCut, needsBrowser }: PageRecord): string 
   return needsBrowser && 'it looks as if it needs one: crawl with --render auto';
 }
 
+function visitRows({ nextVisit }: Why): Row[] {
+  if (!nextVisit) return [];
+  const { visitedAt, found, detail, isQueued, dueAt } = nextVisit;
+  return [
+    ['last revisit', found && `${visitedAt}, ${found}${detail ? `: ${detail}` : ''}`],
+    ['next due', isQueued ? 'now, and it is queued' : dueAt],
+  ];
+}
+
 function rowsOf(answer: Why): Row[] {
   if (answer.outcome === 'never-met') return [['never met', 'It is no seed, and no page fetched so far links to it.']];
   const from: Row = ['from', answer.via ? `${answer.via}, at depth ${answer.depth}` : 'the seeds'];
@@ -44,6 +53,7 @@ function rowsOf(answer: Why): Row[] {
     ['browser', browserNote(answer)],
     ['leads to', answer.location],
     ['when', answer.fetchedAt],
+    ...visitRows(answer),
     from,
     ['stored', warc && `${warc.file}, ${formatCount(warc.length)} bytes at ${warc.offset}`],
   ];

@@ -26,3 +26,18 @@ export function entryOf(address: string, base: string, kind: SitemapEntry['kind'
   // Copied, since a slice would keep the whole piece of text alive.
   return [{ url: Buffer.from(url).toString(), kind: SITEMAP_NAME.test(pathOf(url)) ? 'sitemap' : kind }];
 }
+
+/** Hears of each entry whose listing says when it was modified, in milliseconds. */
+export type DateListener = (entry: SitemapEntry, modifiedAt: number) => void;
+
+const DAY_MS = 86_400_000;
+
+/** The end of the day, minute or second that a W3C or RSS date names. NaN for any other text. */
+export function endOfDate(written: string): number {
+  const text = written.trim();
+  const hasTime = /\d:\d\d/.test(text);
+  const lacksZone = /^\d{4}-\d\d-\d\d[T ][\d:.]+$/.test(text);
+  const start = /\d{4}/.test(text) ? Date.parse(lacksZone ? `${text.replace(' ', 'T')}Z` : text) : Number.NaN;
+  if (!hasTime) return start + DAY_MS - 1;
+  return start + (/\d:\d\d:\d\d/.test(text.replace(/[+-]\d\d:\d\d$/, '')) ? 999 : 59_999);
+}

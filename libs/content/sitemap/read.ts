@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { EntryReader, SitemapEntry } from './entry.ts';
+import type { DateListener, EntryReader, SitemapEntry } from './entry.ts';
 import { gunzipped, isGzip } from './gzip.ts';
 import { decoderFor, isXml } from './sniff.ts';
 import { textReader } from './text.ts';
@@ -19,20 +19,25 @@ export interface SitemapReading extends AsyncIterable<readonly SitemapEntry[]> {
 type Progress = { cutBy: SitemapReading['cutBy'] };
 
 /** The http(s) entries of a sitemap or feed, in batches, between which the event loop runs. Never throws. */
-export function readSitemap(body: Buffer, url: string): SitemapReading {
+export function readSitemap(body: Buffer, url: string, onDate?: DateListener): SitemapReading {
   const reading: SitemapReading & Progress = {
     cutBy: undefined,
-    [Symbol.asyncIterator]: () => batchesOf(body, url, reading),
+    [Symbol.asyncIterator]: () => batchesOf(body, url, reading, onDate),
   };
   return reading;
 }
 
-async function* batchesOf(body: Buffer, url: string, progress: Progress): AsyncGenerator<readonly SitemapEntry[]> {
+async function* batchesOf(
+  body: Buffer,
+  url: string,
+  progress: Progress,
+  onDate?: DateListener,
+): AsyncGenerator<readonly SitemapEntry[]> {
   let read: EntryReader | undefined;
   let room = MAX_SITEMAP_URLS;
   for await (const text of textOf(body, progress)) {
     if (!read && !text.trim()) continue;
-    read ??= isXml(text) ? xmlReader(url) : textReader(url);
+    read ??= isXml(text) ? xmlReader(url, onDate) : textReader(url);
     const entries = read(text);
     const batch = entries.slice(0, room);
     room -= batch.length;

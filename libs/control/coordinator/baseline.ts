@@ -25,8 +25,8 @@ export async function openBaseline({
   const { baseline, name } = settingsOf(given);
   if (baseline === undefined) return undefined;
   const folder = await openFolder(data, baseline, store);
-  // Leave to change a site, and a webhook, are given for one crawl and are not handed on.
-  const { revisit, followActions, webhook, ...options } = (await storedOptions(folder)) ?? {};
+  // Leave to change a site, a webhook and --recrawl are given for one crawl and are not handed on.
+  const { revisit, followActions, webhook, recrawl, ...options } = (await storedOptions(folder)) ?? {};
   return {
     folder,
     options,

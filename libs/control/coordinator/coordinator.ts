@@ -11,6 +11,7 @@ import { type IndexedPages, LocalIndexing, reportIndexing } from './indexing.ts'
 import { replaceKeptCrawl } from './keep-running.ts';
 import { untilAtRest } from './life.ts';
 import { Monitor } from './monitor.ts';
+import { Recrawling } from './recrawling.ts';
 import { type Cleanups, cleanUp, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
 import { Supervisor } from './supervisor.ts';
 import { startWebhook } from './webhook.ts';
@@ -57,13 +58,14 @@ interface Coordination {
   readonly supervisor: Supervisor;
   /** Undefined where the indexers are not this process's, or the crawl has no index. */
   readonly indexing: LocalIndexing | undefined;
+  readonly recrawling: Recrawling;
   readonly webhook: WebhookService | undefined;
   /** Fires when this process has let go of the crawl. */
   readonly left: AbortSignal;
 }
 
 async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Promise<CrawlEnding> {
-  const { started, monitor, supervisor, indexing, webhook, left } = coordination;
+  const { started, monitor, supervisor, indexing, recrawling, webhook, left } = coordination;
   const { local, stop, listener, log, data } = run;
   const { crawl, folder } = started;
   if (local && usesBrowser(settingsOf(started.options))) void supervisor.spawn('renderer');
@@ -98,6 +100,7 @@ async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Pr
   // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
   await unlessAborted(AbortSignal.timeout(LEAVING_MS), supervisor.stop());
   await supervisor.kill();
+  if (state !== 'deleted') await recrawling.finish();
   await webhook?.end({ sendsRest: state === 'finished' });
   const status = await readStatus(crawl, 0);
   if (state !== 'deleted' && status.state !== 'running') await noteWaiting(crawl, folder);
@@ -144,15 +147,21 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
     listener.onStart?.(started);
     const hasIndexer = local && !settingsOf(started.options).noIndex;
     const indexing = hasIndexer ? new LocalIndexing(supervisor, started.folder) : undefined;
+    const recrawling = new Recrawling(started.crawl, started.folder, log);
+    cleanups.push(() => recrawling.close());
     const monitor = new Monitor(started.crawl, started.folder, (status) => {
       if (status.state === 'running') indexing?.keepUp();
+      if (status.recrawl) recrawling.start();
       listener.onProgress?.(status);
     });
     const webhook = await startWebhook(started, run, stop.gently);
     cleanups.push(() => webhook?.end({ sendsRest: false }));
-    const coordination = { started, monitor, supervisor, indexing, webhook, left: left.signal };
+    const coordination = { started, monitor, supervisor, indexing, recrawling, webhook, left: left.signal };
     try {
-      const ending = await unlessAborted(stop.now, Promise.race([runToEnd(run, coordination), supervisor.failed]));
+      const ending = await unlessAborted(
+        stop.now,
+        Promise.race([runToEnd(run, coordination), supervisor.failed, recrawling.failed]),
+      );
       if (!ending && run.keepRunning) return { started, status: undefined, state: 'stopped' };
       return ending ?? (await endAtOnce(started, monitor, supervisor));
     } catch (error) {

@@ -26,9 +26,9 @@ async function areasOf(earlier: CrawlFolder, seeds: ReadonlySet<string>, { scope
   return areas;
 }
 
-/** The entry as it was, but for two things: the new crawl has its own seeds, and follows its own redirects. */
+/** The entry as it was, but that the new crawl has its own seeds and first round, and follows its own redirects. */
 function entryInNewCrawl(line: LogLine, seeds: ReadonlySet<string>): QueueEntry {
-  const { chain, ...entry } = entryOf(line);
+  const { chain, isNew, ...entry } = entryOf(line);
   const isSeed =
     (seeds.has(entry.url) && !entry.post) || (entry.depth === 0 && seeds.has(entry.seed) && entry.kind !== 'asset');
   if (isSeed && entry.kind !== 'check') return { ...entry, kind: 'seed' };

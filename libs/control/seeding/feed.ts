@@ -9,6 +9,7 @@ import { hostOf, type QueueEntry } from '../../model/index.ts';
 import { type BandRule, bandRule, inItsBand, seedArea } from '../../scope/index.ts';
 import { type CrawlFolder, listLogs, readSeeds, type StoredSeed, seedRows } from '../../storage/index.ts';
 import type { CrawlHandle } from '../crawl.ts';
+import { hasRevisited } from '../recrawl-status.ts';
 import { batched, type FeedBatch } from './batch.ts';
 import { askedAgain, knownKeys } from './earlier.ts';
 import { FEED_KINDS, type FeedKind, type FeedRequest, kindOfFeed } from './names.ts';
@@ -76,6 +77,12 @@ async function* siftBatches(crawl: CrawlHandle, folder: CrawlFolder, request: Fe
   yield {};
 }
 
+/** What joins a continuous crawl is listed as added, however it came. */
+const asNew = (batch: FeedBatch): FeedBatch => ({
+  ...batch,
+  entries: (batch.entries ?? []).map((entry) => ({ ...entry, isNew: true })),
+});
+
 /** A feed writes no log line, so it has Redis count no spare as skipped. */
 function linksOf({ areas = [], entries = [] }: FeedBatch, { maxPagesPerSeed }: Settings, bandOf: BandRule): Links {
   const links = { areas, admitted: entries.map((entry) => inItsBand(bandOf, entry)), refused: [] };
@@ -93,13 +100,14 @@ export async function feedFrontier(crawl: CrawlHandle, folder: CrawlFolder, requ
     seeds: (file) => seedBatches(folder, file, settings),
     refusals: () => refusalBatches(crawl, folder, request),
   };
+  const isPastFirstRound = hasRevisited(await crawl.inspection.snapshot());
   const spills = new Spills(crawl.partitions, folder);
   let newSeeds = 0;
   for (const feed of FEED_KINDS.flatMap((kind) => feeds.filter((each) => kindOfFeed(each) === kind).sort())) {
     for await (const batch of batchesOf[kindOfFeed(feed)](feed)) {
       if (signal?.aborted) return newSeeds;
       await spills.relieve(signal);
-      const added = await steering.seed(linksOf(batch, settings, bandOf), batch);
+      const added = await steering.seed(linksOf(isPastFirstRound ? asNew(batch) : batch, settings, bandOf), batch);
       if (kindOfFeed(feed) === 'seeds') newSeeds += added;
       const promoted = await steering.promote(batch.checked ?? [], folder);
       newSeeds += promoted.filter(({ url, seed }) => url === seed).length;

@@ -28,6 +28,8 @@ export async function feedsOf(folder: CrawlFolder, settings: Settings): Promise<
   const { baseline, maxPagesPerSeed, include, exclude, maxDepth, traps, notTrap } = settings;
   const files = await seedFiles(folder);
   const baselineFeed = maxPagesPerSeed === null ? 'baseline' : `baseline@${maxPagesPerSeed}`;
-  const refusalsFeed = `refusals@${stampOf(files, maxPagesPerSeed, include, exclude, maxDepth, traps, notTrap)}`;
+  // Only a continuous crawl refuses URLs for its page limit.
+  const pageLimit = settings.recrawl === 'off' || settings.maxPages === null ? [] : [settings.maxPages];
+  const refusalsFeed = `refusals@${stampOf(files, maxPagesPerSeed, include, exclude, maxDepth, traps, notTrap, ...pageLimit)}`;
   return [siftFeedOf(settings), ...(baseline ? [baselineFeed] : []), ...files, refusalsFeed];
 }

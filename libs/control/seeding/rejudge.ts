@@ -16,6 +16,7 @@ const LIFTABLE_REASONS: ReadonlySet<LogLine['reason']> = new Set([
   'not-included',
   'max-depth',
   'seed-limit',
+  'page-limit',
 ] as const);
 
 /** Every line counts, since a URL that was refused on several pages may get in from only one of them. */

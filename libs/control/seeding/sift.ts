@@ -16,12 +16,14 @@ export async function siftWaiting(
   const id = newProcessId();
   const writer = new ArchiveWriter(folder, { writer: id, compress: settings.compress === 'gzip', software: SOFTWARE });
   const feed = siftFeedOf(settings);
+  const refusalOf = dropRule(settings);
   const currentSettings = async (): Promise<Settings> => settingsOf((await inspection.snapshot()).options);
   try {
     for (const scripts of partitions.all) {
       const stamp = { lease: `${id}.0`, leasedAt: await scripts.microseconds() };
       await new Waiting(scripts, folder).sift({
-        refusalOf: dropRule(settings),
+        // Its worker logs a revisit that is refused, and in a way that keeps the page's version.
+        refusalOf: (entry) => (entry.revisit ? undefined : refusalOf(entry)),
         bandOf: bandRule(settings),
         log: async (dropped) => void (await writer.write(dropped.map(captureOfDropped), stamp)),
         holds: async () => !signal?.aborted && siftFeedOf(await currentSettings()) === feed,

@@ -17,6 +17,7 @@ import {
   baselineExtension,
   type CrawlSetup,
   createTurnContext,
+  revisitExtension,
   type TurnContext,
   takeTurn,
   withTrapLearning,
@@ -229,7 +230,8 @@ class WorkerSession {
     const { crawl, folder, setUp, log } = this.options;
     const { frontier, fetcher, storage, visits } = this;
     const setup = await setUp(settings, this.options);
-    const extensions = settings.baseline ? [...setup.extensions, baselineExtension(folder)] : setup.extensions;
+    const ofBaseline = settings.baseline ? [baselineExtension(folder)] : [];
+    const extensions = [...setup.extensions, revisitExtension(folder), ...ofBaseline];
     const services = {
       frontier,
       fetcher,

@@ -15,11 +15,16 @@ export class VisitLog {
     this.log = log;
   }
 
-  readonly onVisit = ({ entry: { url, kind }, outcome = { outcome: 'fetched' }, response, record }: Visit): void => {
+  readonly onVisit = ({
+    entry: { url, kind, revisit },
+    outcome = { outcome: 'fetched' },
+    response,
+    record,
+  }: Visit): void => {
     if (outcome.outcome === 'fetched') this.fetched++;
     this.log.debug({ url, status: response?.status, ...outcome }, `${outcome.outcome} ${url}`);
     if (record.linksCut) this.log.warn({ url }, `Only part of the links in ${url} could be read.`);
-    const isNotable = kind === 'seed' || kind === 'sitemap';
+    const isNotable = (kind === 'seed' || kind === 'sitemap') && !revisit;
     if (!isNotable || (outcome.outcome !== 'failed' && outcome.outcome !== 'skipped')) return;
     if (outcome.reason === 'next-spelling') return;
     const cause = outcome.detail ? `${outcome.reason} (${outcome.detail})` : outcome.reason;

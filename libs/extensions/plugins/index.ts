@@ -48,7 +48,10 @@ function pageSteps(plugin: LoadedPlugin, chain: ChainName): Step[] {
   const isBeforeDownload = chain === 'prefetch' || chain === 'fetch';
   if (!hook) return [];
   const step: Step = async (visit, turn) => {
-    if (visit.kind !== 'page' || (visit.outcome && visit.outcome.outcome !== 'fetched')) return undefined;
+    // An unchanged page is not written again, but its links are followed.
+    const isPage =
+      visit.kind === 'page' || (visit.kind === 'visit' && chain === 'postprocess' && visit.links.length > 0);
+    if (!isPage || (visit.outcome && visit.outcome.outcome !== 'fetched')) return undefined;
     const given = withinLimit(() => hook(pageOf(visit)), turn);
     const result =
       given && 'then' in Object(given) ? await inTime(Promise.resolve(given), turn.settings.timeout) : given;

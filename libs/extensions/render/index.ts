@@ -61,15 +61,15 @@ class RenderSteps {
     return context ? this.render(visit, html, need.checks, turn, context) : handOver(visit, turn, this.store);
   };
 
-  readonly addRecords: Step = ({ entry, response, warc, outcome }, turn) => {
-    const loaded = this.loaded.get(entry);
+  readonly addRecords: Step = ({ entry, kind, response, warc, outcome }, turn) => {
+    const loaded = kind === 'visit' ? undefined : this.loaded.get(entry);
     if (!loaded || !response || (outcome && outcome.outcome !== 'fetched')) return undefined;
     return { warc: [...warc, ...recordsOf(entry.url, loaded, turn)] };
   };
 
-  private async needOf({ entry: { url }, links }: Visit, html: Buffer): Promise<Need> {
+  private async needOf({ entry: { url, revisit }, links }: Visit, html: Buffer): Promise<Need> {
     const { render, screenshots } = this.settings;
-    if (render === 'always' || screenshots || hasRoute(url)) return {};
+    if (render === 'always' || screenshots || hasRoute(url) || revisit?.version.rendered) return {};
     const look = lookOf(html, links.length);
     if (look === 'static') return undefined;
     if (look === 'shell') return {};

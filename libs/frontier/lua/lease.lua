@@ -42,6 +42,7 @@ local function leased(entries, leasedAt)
     crawlDelayMs = tonumber(state.crawlDelayMs or 0),
     streak = tonumber(state.streak or 0),
     givenUp = givenUp,
+    isFull = isFull() or nil,
     sharedForMs = sharedSince and now - sharedSince,
     hasAnswered = state.answered ~= nil,
     mayBePrivate = state.opened ~= nil,

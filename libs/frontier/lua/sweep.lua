@@ -87,6 +87,7 @@ end
 
 local function endedBy()
   if not isIdle() or (crawl.partitions and not args.totals) then return nil end
+  if crawl.recrawls then return timeIsUp() and 'max-time' or nil end
   local counts = args.totals or fieldsOf(key.counts, 'queued', 'fetched')
   if tonumber(counts.queued or 0) == 0 then return 'complete' end
   if crawl.maxPages and tonumber(counts.fetched or 0) >= crawl.maxPages then return 'max-pages' end

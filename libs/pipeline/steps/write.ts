@@ -40,7 +40,7 @@ function exchangeOf(
     requestBody: request.body,
     head,
     body,
-    digest,
+    digest: unchanged?.profile === 'server-not-modified' ? (unchanged.earlier.digest ?? digest) : digest,
     truncated,
     revisit,
   };

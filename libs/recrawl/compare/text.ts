@@ -24,7 +24,7 @@ export interface ComparedSource extends Pick<ContentSource, 'headers' | 'body'> 
   readonly record: PageRecord;
 }
 
-export const namesParts = ({ compareField, compareSelector }: Comparison): boolean =>
+const namesParts = ({ compareField, compareSelector }: Comparison): boolean =>
   compareField.length + compareSelector.length > 0;
 
 /** It loads cheerio, which the main text does not need. */
@@ -51,16 +51,18 @@ async function selectedLines(content: PageContent, selectors: readonly string[])
 
 /** A sitemap or feed is what it lists, whenever it says that it was built. */
 async function listedText(body: Buffer, url: string): Promise<string> {
-  const lines: string[] = [];
-  for await (const batch of readSitemap(body, url)) for (const entry of batch) lines.push(entry.url);
-  return lines.join('\n');
+  const dates = new Map<string, string>();
+  const urls: string[] = [];
+  const reading = readSitemap(body, url, (entry, at) => dates.set(entry.url, ` ${new Date(at).toISOString()}`));
+  for await (const batch of reading) for (const entry of batch) urls.push(entry.url);
+  return urls.map((listed) => listed + (dates.get(listed) ?? '')).join('\n');
 }
 
 async function mainText({ record, headers, body }: ComparedSource, content: PageContent): Promise<string> {
   const { url, contentType, contentDigest, digest } = record;
+  if (isSitemap(body, url, contentType)) return listedText(body, url);
   const article = content.article();
   if (article) return article.text || (content.title ?? '');
-  if (isSitemap(body, url, contentType)) return listedText(body, url);
   if (!PLAIN_TYPE.test(contentType ?? '') || body.length > MAX_PLAIN_BYTES) return contentDigest ?? digest ?? '';
   return decodeText(body, sniffEncoding(body, headers.get('content-type')?.join(', ')).charset);
 }
@@ -83,7 +85,7 @@ export const comparedWithoutBody = ({ location }: PageRecord): Compared => ({
 /** The fields and elements that the options name, or else the main text and all fields, less what is to be ignored. */
 export async function comparedOf(source: ComparedSource, comparison: Comparison): Promise<Compared> {
   const { record } = source;
-  if (!isSuccess(record)) return comparedWithoutBody(record);
+  if (!isSuccess(record) || record.location) return comparedWithoutBody(record);
   const content = await openContent(source);
   const named = [
     ...fieldLines(record, comparison.compareField),

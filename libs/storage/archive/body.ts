@@ -41,6 +41,7 @@ export async function earlierFolder(
   folder: CrawlFolder,
   { crawl, id }: { crawl: string; id: string },
 ): Promise<CrawlFolder> {
+  if (id === folder.id) return folder;
   const known = earlierFolders.get(folder) ?? new Map<string, CrawlFolder>();
   earlierFolders.set(folder, known);
   const data = dirname(folder.path);

@@ -18,6 +18,15 @@ export interface EarlierResponse {
   readonly conditions: Readonly<Record<string, string>>;
 }
 
+/** The request headers that ask whether a page has changed since these responses, of which the first is the latest. */
+export function conditionsOf(responses: readonly Pick<HttpMessage, 'headers'>[]): Record<string, string> {
+  const latest = (name: string): string | undefined =>
+    responses.flatMap(({ headers }) => headers.get(name) ?? []).find((value) => /^[ -~\x80-\xff]+$/.test(value));
+  const etag = latest('etag');
+  const modified = latest('last-modified');
+  return { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) };
+}
+
 /**
  * `pointers` are the URL's latest record and, if that is a revisit, the one with the body. Undefined if they cannot be
  * read, which only costs a download.
@@ -32,16 +41,12 @@ export async function readEarlier(
   const message = responses.at(-1);
   const original = pointers.at(-1);
   if (!message || !original) return undefined;
-  const latest = (name: string): string | undefined =>
-    responses.flatMap(({ headers }) => headers.get(name) ?? []).find((value) => /^[ -~\x80-\xff]+$/.test(value));
   const field = (name: string): string | undefined => message.fields.get(name)?.[0];
-  const etag = latest('etag');
-  const modified = latest('last-modified');
   return {
     message,
     digest: field('warc-payload-digest'),
     original,
     refersTo: { id: field('warc-record-id'), url: field('warc-target-uri'), date: field('warc-date') },
-    conditions: { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) },
+    conditions: conditionsOf(responses),
   };
 }

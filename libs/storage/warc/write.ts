@@ -106,8 +106,15 @@ export interface Exchange<Body extends Bytes = Buffer> {
   readonly revisit?: Revisit | undefined;
 }
 
+/** The last is Weft's own: other bytes came, but what a continuous crawl compares of them is the same. */
+const REVISIT_PROFILES = {
+  'server-not-modified': 'http://netpreserve.org/warc/1.1/revisit/server-not-modified',
+  'identical-payload-digest': 'http://netpreserve.org/warc/1.1/revisit/identical-payload-digest',
+  'same-content': 'urn:weft:revisit:same-content',
+};
+
 export interface Revisit {
-  readonly profile: 'server-not-modified' | 'identical-payload-digest';
+  readonly profile: keyof typeof REVISIT_PROFILES;
   /** Of the record that holds the body. */
   readonly id: string | undefined;
   readonly url: string | undefined;
@@ -127,7 +134,7 @@ function fieldsOf(exchange: Exchange<Bytes>): { type: RecordType; request: WarcF
     'WARC-Protocol': exchange.protocol,
     'WARC-Payload-Digest': exchange.digest,
     'WARC-Truncated': exchange.truncated,
-    'WARC-Profile': revisit && `http://netpreserve.org/warc/1.1/revisit/${revisit.profile}`,
+    'WARC-Profile': revisit && REVISIT_PROFILES[revisit.profile],
     'WARC-Refers-To': revisit?.id,
     'WARC-Refers-To-Target-URI': revisit?.url,
     'WARC-Refers-To-Date': revisit?.date,

@@ -1,7 +1,7 @@
 -- The crawl's state. Nothing runs against a crawl that was deleted or started afresh.
 local crawl = fieldsOf(key.crawl, 'id', 'state', 'ready', 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs',
   'elapsedMs', 'perSeed', 'prefers', 'longestDelayMs', 'sharedSince', 'sharedUntil', 'maxHosts', 'partitions',
-  'partition', 'quota')
+  'partition', 'quota', 'recrawls', 'isFull')
 if crawl.id ~= id then return '"gone"' end
 for _, name in ipairs({ 'revision', 'slots', 'seats', 'maxPages', 'maxTimeMs', 'elapsedMs', 'perSeed', 'maxHosts' }) do
   crawl[name] = tonumber(crawl[name])
@@ -28,10 +28,16 @@ local function timeIsUp()
   return crawl.maxTimeMs ~= nil and crawl.elapsedMs >= crawl.maxTimeMs
 end
 
+-- A continuous crawl goes on past its page limit, and its workers then fetch nothing but revisits. A partition is told.
+local function isFull()
+  if not crawl.recrawls or not crawl.maxPages then return false end
+  return crawl.isFull ~= nil or tonumber(call('HGET', key.counts, 'fetched') or 0) >= crawl.maxPages
+end
+
 -- How many more URLs may be leased. Leased ones are reserved against the page limit until they commit.
 local function room()
   if crawl.state ~= 'running' or not crawl.ready or args.isAsleep or timeIsUp() then return 0 end
-  if not crawl.maxPages then return math.huge end
+  if not crawl.maxPages or isFull() then return math.huge end
   local counts = fieldsOf(key.counts, 'fetched', 'active')
   local limit = crawl.partitions and (crawl.quota or 0) or crawl.maxPages
   return math.max(0, limit - (counts.fetched or 0) - (counts.active or 0))

@@ -63,15 +63,23 @@ local function forgetCrawlDelay(host)
   call('HDEL', key.host .. host, 'crawlDelayMs')
 end
 
-local function giveUp(host, trouble)
-  call('HSET', key.host .. host, 'givenUp', trouble, 'givenUpIn', crawl.revision, 'incidentAt', now + 1)
+local function giveUp(host, incident)
+  call('HSET', key.host .. host, 'givenUp', incident.trouble, 'givenUpIn', crawl.revision, 'incidentAt', now + 1,
+    'welcomeAt', now + incident.retryAfterMs)
   call('HDEL', key.host .. host, 'backOffs', 'failingMs', 'trouble', 'streak')
+end
+
+-- Gives a host another chance, once it has rested this long and for as long as it had asked.
+local function endGivingUp(host, restMs)
+  local pace = fieldsOf(key.host .. host, 'givenUp', 'incidentAt', 'welcomeAt')
+  if not pace.givenUp or now < math.max((pace.incidentAt or 0) + restMs, pace.welcomeAt or 0) then return end
+  call('HDEL', key.host .. host, 'givenUp', 'givenUpIn', 'welcomeAt')
 end
 
 -- Doubles the host's back-off, or gives the host up. An incident recalls every turn, so what a lease from before it
 -- reports is part of the same incident.
 local function backOff(lease, incident)
-  if incident.retryAfterMs > incident.giveUpMs then return giveUp(lease.host, incident.trouble) end
+  if incident.retryAfterMs > incident.giveUpMs then return giveUp(lease.host, incident) end
   local hostKey = key.host .. lease.host
   local pace = fieldsOf(hostKey, 'incidentAt', 'backOffs', 'failingMs', 'answered')
   if not beganAfterIncident(lease, pace.incidentAt) then return holdHost(lease.host, incident.retryAfterMs) end
@@ -79,7 +87,7 @@ local function backOff(lease, incident)
   local backOffs = tonumber(earlier.backOffs or 0)
   local failingMs = (earlier.failingMs or 0) + incident.ms
   local isOutOfTries = not (pace.answered or incident.hasAnswered) and backOffs >= incident.retries
-  if failingMs >= incident.giveUpMs or isOutOfTries then return giveUp(lease.host, incident.trouble) end
+  if failingMs >= incident.giveUpMs or isOutOfTries then return giveUp(lease.host, incident) end
   local waitMs = math.max(incident.retryAfterMs, math.min(FIRST_BACK_OFF_MS * 2 ^ backOffs, MAX_BACK_OFF_MS))
   call('HSET', hostKey, 'backOffs', backOffs + 1, 'failingMs', failingMs + waitMs, 'trouble', incident.trouble,
     'incidentAt', now + 1)

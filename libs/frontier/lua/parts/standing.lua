@@ -31,6 +31,7 @@ local function standing()
     fetched = tonumber(counts.fetched or 0),
     active = tonumber(counts.active or 0),
     maxPages = crawl.maxPages,
+    awaitsFull = crawl.recrawls ~= nil and not crawl.isFull,
     quota = tonumber(crawl.quota or 0),
     isDue = crawl.maxPages ~= nil and hasDueSlot(),
   }

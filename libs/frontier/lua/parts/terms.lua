@@ -20,7 +20,7 @@ end
 
 -- Returns the hosts that were not blocked before.
 local function applyTerms(terms)
-  if terms.maxPages ~= crawl.maxPages then call('HDEL', key.crawl, 'quota') end
+  if terms.maxPages ~= crawl.maxPages then call('HDEL', key.crawl, 'quota', 'isFull') end
   local newlyBlocked = setBlocked(terms.blocked)
   call('HSET', key.crawl, 'slots', terms.slots, 'seats', terms.seats, 'delayMs', terms.delayMs,
     'longestDelayMs', terms.longestDelayMs)
@@ -30,7 +30,7 @@ local function applyTerms(terms)
       park(slotNamed(member))
     end
   end
-  for _, limit in ipairs({ 'maxPages', 'maxTimeMs', 'perSeed', 'prefers', 'queueMemory' }) do
+  for _, limit in ipairs({ 'maxPages', 'maxTimeMs', 'perSeed', 'prefers', 'queueMemory', 'recrawls' }) do
     if terms[limit] then call('HSET', key.crawl, limit, terms[limit]) else call('HDEL', key.crawl, limit) end
   end
   return newlyBlocked

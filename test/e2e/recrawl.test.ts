@@ -1,0 +1,112 @@
+import { describe, expect } from 'vitest';
+import { changesOf, moreVisits, notice, withValidator } from '../support/changing.ts';
+import { warcRecords } from '../support/cluster.ts';
+import { redirect } from '../support/site.ts';
+import { until } from '../support/until.ts';
+import { jsonLines, test } from '../support/world.ts';
+
+const LOGIN_FORM = '<title>Sign in</title><main><h1>Sign in</h1><form><input type="password" name="p"></form></main>';
+const BOT_CHECK = { status: 403, headers: { 'cf-mitigated': 'challenge' }, body: '<title>Just a moment...</title>' };
+
+/** What stands in for a page for a while, and must leave no mark on it. */
+const STAND_INS = {
+  '/error': { status: 500 },
+  '/forbidden': { status: 403 },
+  '/walled': LOGIN_FORM,
+  '/sent-to-login': redirect('/login?next=here', 301),
+  '/sent-away': redirect('/sorry'),
+  '/closed': '<title>Sorry</title><main><p>We are down for maintenance.</p></main>',
+};
+
+describe.concurrent('--recrawl', () => {
+  test('lists what was added, changed or is gone, and nothing else', async ({ world }) => {
+    let edition = 1;
+    const paths = ['/same', '/edited', '/removed', '/moved', '/blinks', ...Object.keys(STAND_INS)];
+    const menu = [...paths, '/tagged'];
+    const site = await world.site({
+      ...Object.fromEntries(paths.map((path) => [path, () => notice(`About ${path.slice(1)} boats.`)])),
+      '/': () => notice('Welcome.', ...menu),
+      '/tagged': withValidator(() => edition),
+    });
+    const all = ['/', ...menu];
+    const run = world.start(`crawl ${site.url} --name w --recrawl 200ms --delay 0 --retries 0 --workers 1 --json`);
+    await moreVisits(site, all, 3);
+    expect(await changesOf(world, 'w')).toEqual([]);
+
+    const blinksAt = site.count('/blinks');
+    edition = 2;
+    menu.push('/new');
+    Object.assign(site.routes, STAND_INS, {
+      '/edited': () => notice('About schooners.'),
+      '/removed': { status: 404 },
+      '/moved': redirect('/same', 301),
+      '/blinks': ({ earlier }) => (earlier === blinksAt ? { status: 404 } : notice('About blinks boats.')),
+      '/new': () => notice('About catamarans.'),
+    });
+    await moreVisits(site, [...all, '/new'], 3);
+    const why = JSON.parse((await world.ok(`why w ${site.origin}/walled --json`)).stdout);
+    expect(why).toMatchObject({
+      status: 200,
+      title: 'Notice',
+      nextVisit: { found: 'trouble', detail: 'a login form' },
+    });
+    await world.ok('stop w');
+    const status = JSON.parse((await run.ended).stdout);
+
+    const expected = ['added /new', 'changed /edited', 'changed /moved', 'changed /tagged', 'gone /removed'];
+    expect((await changesOf(world, 'w')).sort()).toEqual(expected);
+    expect(status).toMatchObject({ fetched: 14, failed: 0, answered4xx: 1 });
+    expect(status.recrawl).toMatchObject({ scheduled: 14, changes: { added: 1, changed: 3, gone: 1 } });
+    expect(site.count('/sorry') + site.count('/login?next=here')).toBe(0);
+
+    const pages = new Map((await world.pages('--text')).map((page) => [new URL(page.url).pathname, page]));
+    expect(pages.get('/edited')).toMatchObject({ change: 'changed', text: expect.stringContaining('schooners') });
+    expect(pages.get('/removed')).toMatchObject({ change: 'gone', status: 404 });
+    for (const path of Object.keys(STAND_INS)) expect(pages.get(path).text).toContain(`About ${path.slice(1)} boats.`);
+
+    const records = await warcRecords(world.path('crawls', 'w'));
+    const typesOf = (path) => records.filter(({ url, type }) => url === site.origin + path && type !== 'request');
+    const [first, ...later] = typesOf('/same');
+    expect(first.type).toBe('response');
+    expect(new Set(later.map(({ header }) => header('WARC-Refers-To')))).toEqual(
+      new Set([first.header('WARC-Record-ID')]),
+    );
+    expect(typesOf('/tagged').filter(({ type }) => type === 'response')).toHaveLength(2);
+    const unconditional = site.log.filter(({ path, headers }) => path === '/tagged' && !headers['if-none-match']);
+    expect(unconditional).toHaveLength(1);
+
+    await world.ok('reindex w');
+    const found = async (word) => jsonLines((await world.ok(`search w ${word} --json`)).stdout).flat();
+    const [schooners, removed, walled] = await Promise.all(['schooners', 'removed', 'walled'].map(found));
+    expect(schooners).toMatchObject([{ url: `${site.origin}/edited` }]);
+    expect(removed).toEqual([]);
+    expect(walled).toMatchObject([{ url: `${site.origin}/walled` }]);
+  });
+
+  test('is switched on for a finished crawl, within its page limit, and a bot check changes nothing', async ({
+    world,
+  }) => {
+    const site = await world.site({
+      '/': () => notice('Welcome.', '/a', '/b', '/c'),
+      '*': () => notice('As ever.'),
+    });
+    expect(await world.crawl(`${site.url} --name w --max-pages 2 --retries 0`)).toMatchObject({
+      fetched: 2,
+      queued: 2,
+    });
+    site.routes['/a'] = ({ earlier }) => (earlier === 1 ? BOT_CHECK : notice('Edited.'));
+    const run = world.start('crawl --name w --recrawl 200ms --workers 1 --json');
+    await until(async () => (await changesOf(world, 'w')).length > 0);
+    expect(site.count('/b') + site.count('/c')).toBe(0);
+    await world.ok('set w --max-pages 3');
+    const third = await until(() => ['/b', '/c'].find((path) => site.count(path) > 1));
+    await moreVisits(site, [third], 2);
+    await world.ok('set w --max-time 1ms');
+    const { code, stdout } = await run.ended;
+    expect(code).toBe(0);
+    const status = JSON.parse(stdout);
+    expect(status).toMatchObject({ endedBy: 'max-time', fetched: 3, failed: 0, recrawl: { found: { trouble: 1 } } });
+    expect(status.reasons.skipped).toEqual({ 'page-limit': 1 });
+    expect(await changesOf(world, 'w')).toEqual(['changed /a', `added ${third}`]);
+  });
+});
