@@ -11,6 +11,7 @@ import { ownHostsOnly, sameSiteOnly, securityHeaders, tokenHoldersOnly } from '.
 import { EXPLORE_ROUTES } from './routes/explore.ts';
 import { EXPORT_ROUTES, TICKET_ROUTES } from './routes/export.ts';
 import { openApi } from './routes/openapi.ts';
+import { PAGE_ROUTES } from './routes/page.ts';
 import { QUEUE_ROUTES } from './routes/queue.ts';
 import { type ApiRoute, type ConsoleServices, handleRequest } from './routes/route.ts';
 import { START_ROUTES } from './routes/start.ts';
@@ -25,6 +26,7 @@ const GUARDED_ROUTES = {
   watch: WATCH_ROUTES,
   steer: STEER_ROUTES,
   queue: QUEUE_ROUTES,
+  page: PAGE_ROUTES,
   explore: EXPLORE_ROUTES,
   export: EXPORT_ROUTES,
 };

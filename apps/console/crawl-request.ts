@@ -1,58 +1,105 @@
-// From a request for a crawl to the options that it starts with.
-import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
-import { type CrawlOptions, checkCrawlFile, nameFromHost, resumeOptions, settingsOf } from '../../libs/config/index.ts';
+// From a request for a crawl to the options that it starts with. Check and Start both come this way.
+import { UserError } from '../../libs/base/index.ts';
+import { type CrawlOptions, checkCrawlFile, nameFromHost, settingsOf, usesBrowser } from '../../libs/config/index.ts';
+import { checkStart } from '../../libs/control/coordinator/index.ts';
+import { redisProgram } from '../../libs/control/index.ts';
 import { hostOf } from '../../libs/model/index.ts';
 import { parseSeed } from '../../libs/seeds/index.ts';
-import { type FieldProblem, refuseIfAny } from './http-error.ts';
+import { type FieldProblem, HttpError, refuseIfAny } from './http-error.ts';
 import { refusedOptions } from './option-allow-list.ts';
-import type { AllowList } from './setup.ts';
+import type { Runs } from './runs.ts';
+import type { AllowList, ConsoleSetup } from './setup.ts';
 
-/** The line of a key, or of an item in its list. */
-function lineFinder(text: string): (field: string) => number | undefined {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, logLevel: 'error' });
-  const pairs = isMap(document.contents) ? document.contents.items : [];
-  return (field) => {
-    const path = field.split('.');
-    const item = path.length > 1 ? document.getIn(path, true) : undefined;
-    const node = item ?? pairs.find(({ key }) => String(key) === path[0])?.key;
-    return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
-  };
+interface CheckedRequest {
+  readonly options: CrawlOptions;
+  /** Gives a crawl file's problems their lines, and puts them in that order. */
+  located(problems: readonly FieldProblem[]): FieldProblem[];
 }
+
+/** Throws a UserError for options that a crawl could not start with. */
+type Trial = (options: CrawlOptions) => Promise<void>;
 
 /**
  * Checks a crawl file's text, or options as if they were one, and refuses with every problem. The check is given
  * no variable but the allowed ones.
  */
-export async function checkedOptions(asked: CrawlOptions | string, allowList: AllowList): Promise<CrawlOptions> {
+export async function checkWritten(asked: CrawlOptions | string, allowList: AllowList): Promise<CheckedRequest> {
   const isFile = typeof asked === 'string';
   const variables = Object.fromEntries(allowList.allowVariable.map((name) => [name, process.env[name]]));
-  const { options, problems } = await checkCrawlFile(isFile ? asked : JSON.stringify(asked), variables);
-  const malformed = problems.map(({ path, line, message }): FieldProblem => {
-    return { field: path.join('.'), message: `${message}.`, line: isFile ? line : undefined };
-  });
+  const { options, problems, lineOf } = await checkCrawlFile(isFile ? asked : JSON.stringify(asked), variables);
+  const located: CheckedRequest['located'] = (found) =>
+    found
+      .map(({ field, message, line }) => ({
+        field,
+        message,
+        line: isFile ? (line ?? lineOf(field.split('.'))) : undefined,
+      }))
+      .sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  const malformed = problems.map(({ path, line, message }) => ({
+    field: path.join('.'),
+    message: `${message}.`,
+    line,
+  }));
   const wellFormed = Object.entries(options).filter(([key]) => !problems.some(({ path }) => path[0] === key));
-  const refused = refusedOptions(Object.fromEntries(wellFormed), allowList);
-  const lineOf = isFile && refused.length > 0 ? lineFinder(asked) : () => undefined;
-  const all = [...malformed, ...refused.map((problem) => ({ ...problem, line: lineOf(problem.field) }))];
-  refuseIfAny(all.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
-  return options;
+  refuseIfAny(located([...malformed, ...refusedOptions(Object.fromEntries(wellFormed), allowList)]));
+  return { options, located };
+}
+
+async function complaintOf(trial: Trial, options: CrawlOptions): Promise<string | undefined> {
+  try {
+    await trial(options);
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}
+
+/** Each complaint is laid to the option without which it goes away, and the trial goes on without that one. */
+async function problemsIn(trial: Trial, options: CrawlOptions): Promise<FieldProblem[]> {
+  const message = await complaintOf(trial, options);
+  if (message === undefined) return [];
+  for (const field of Object.keys(options)) {
+    const { [field]: _, ...others } = options;
+    if ((await complaintOf(trial, others)) !== message)
+      return [{ field, message }, ...(await problemsIn(trial, others))];
+  }
+  return [{ field: '', message }];
+}
+
+/** What the workers will need of this machine. Plug-ins are left to them, as no plug-in's code runs in the console. */
+async function tryWorkerSetUp(options: CrawlOptions, { machine }: ConsoleSetup): Promise<void> {
+  const { findBrowser, setUpCrawl } = await import('../../libs/extensions/index.ts');
+  const settings = settingsOf(options);
+  redisProgram();
+  if (usesBrowser(settings)) findBrowser(machine.browser, process.env);
+  const surroundings = { variables: process.env, directory: process.cwd(), warn: () => {} };
+  await setUpCrawl({ ...settings, plugins: [], rules: [] }, surroundings);
+}
+
+async function tryStart(given: CrawlOptions, { machine, log }: ConsoleSetup): Promise<void> {
+  if (given.seedsFile === '-') throw new UserError('The console has no standard input to read.');
+  await checkStart({ ...machine, given, log, variables: process.env, isExclusive: false });
 }
 
 export async function crawlFromRequest(
   asked: CrawlOptions | string,
-  allowList: AllowList,
+  { setup, runs }: { readonly setup: ConsoleSetup; readonly runs: Runs },
 ): Promise<{ name: string; given: CrawlOptions }> {
-  const options = await checkedOptions(asked, allowList);
+  const { options, located } = await checkWritten(asked, setup);
   const { seeds, seedsFile, name: written } = settingsOf(options);
   const first = parseSeed(seeds[0] ?? '');
   const name = written ?? ('url' in first ? nameFromHost(hostOf(first.url)) : '');
-  if (seeds.length === 0 && !seedsFile) refuseIfAny([{ field: 'seeds', message: 'Give a URL to start from.' }]);
-  if (seedsFile === '-') refuseIfAny([{ field: 'seedsFile', message: 'The console has no standard input to read.' }]);
-  if (!name) refuseIfAny([{ field: 'name', message: 'Name the crawl.' }]);
-  const { allowPrivate } = allowList;
-  const given = { ...(allowPrivate.length > 0 && { allowPrivate }), ...options, name };
-  // Throws for options that conflict, before the crawl has a folder.
-  resumeOptions(name, undefined, given);
-  return { name, given };
+  const { allowPrivate } = setup;
+  const given = { ...(allowPrivate.length > 0 && { allowPrivate }), ...options };
+  const problems: FieldProblem[] = [];
+  if (seeds.length === 0 && !seedsFile) problems.push({ field: 'seeds', message: 'Give a URL to start from.' });
+  else if (!name) problems.push({ field: 'name', message: 'Name the crawl.' });
+  else problems.push(...(await problemsIn((some) => tryStart({ ...some, name }, setup), given)));
+  // A cluster's workers have variables, files and browsers of their own.
+  if (!setup.machine.redis) problems.push(...(await problemsIn((some) => tryWorkerSetUp(some, setup), given)));
+  const taken = name ? await runs.problemWithName(name) : undefined;
+  if (taken && problems.length === 0) throw new HttpError(409, taken.message, located([taken]));
+  refuseIfAny(located([...problems, ...(taken ? [taken] : [])]));
+  return { name, given: { ...given, name } };
 }

@@ -25,6 +25,7 @@ import {
 } from '../../libs/frontier/index.ts';
 import { CrawlFolder, listFolders } from '../../libs/storage/index.ts';
 import { HttpError } from './http-error.ts';
+import type { Freshness } from './reader/kept-answers.ts';
 
 /** How long a crawl whose Redis would not start is left alone. */
 const START_ERROR_MS = 10_000;
@@ -39,6 +40,8 @@ const isPrivate = async (folder: CrawlFolder | undefined): Promise<boolean> =>
   (await folder?.has(PRIVATE_DIRECTORY)) ?? false;
 
 export class Crawls {
+  /** Why the last run here failed, by the crawl's name. One that fails before its first page leaves nothing else. */
+  readonly runFaults = new LRUCache<string, string>({ max: 100 });
   private readonly backends: Backends;
   private readonly connections = new Map<string, Promise<RedisClient>>();
   private readonly idleCrawls = new Map<string, IdleCrawl>();
@@ -84,7 +87,12 @@ export class Crawls {
   }
 
   async mustExist(name: string): Promise<void> {
-    if (!(await this.names()).includes(checkName(name))) throw new HttpError(404, `There is no crawl named ${name}.`);
+    if ((await this.names()).includes(checkName(name))) return;
+    const fault = this.runFaults.get(name);
+    throw new HttpError(
+      404,
+      fault ? `The crawl ${name} could not start. ${fault}` : `There is no crawl named ${name}.`,
+    );
   }
 
   /** The crawl, if its Redis is up. It starts none. */
@@ -111,8 +119,17 @@ export class Crawls {
     return reading;
   }
 
-  status(name: string): Promise<Status> {
-    return this.ask(name, 'status', (crawl) => readStatus(crawl));
+  async status(name: string): Promise<Status> {
+    const status = await this.ask(name, 'status', (crawl) => readStatus(crawl));
+    const fault = status.state === 'stopped' ? this.runFaults.get(name) : undefined;
+    return fault && !status.holdUps.includes(fault) ? { ...status, holdUps: [fault, ...status.holdUps] } : status;
+  }
+
+  /** For a question that the folder answers, which needs no Redis and starts none. */
+  async freshness(name: string): Promise<Freshness> {
+    const live = await this.live(name).catch(() => undefined);
+    const snapshot = await live?.crawl.inspection.snapshot().catch(() => undefined);
+    return { mayBeOld: snapshot?.state === 'running' };
   }
 
   snapshot(name: string): Promise<Snapshot> {

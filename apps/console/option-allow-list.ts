@@ -29,8 +29,13 @@ const HARMLESS_OPTIONS = new Set([
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 
+/** These add no risk to rendering, and do nothing without it. */
+const RENDERING_OPTIONS = new Set(['waitFor', 'screenshots']);
+
 export const isAllowedOption = (key: string, { allowOption }: AllowList): boolean =>
-  HARMLESS_OPTIONS.has(key) || allowOption.includes(key);
+  HARMLESS_OPTIONS.has(key) ||
+  allowOption.includes(key) ||
+  (RENDERING_OPTIONS.has(key) && allowOption.includes('render'));
 
 /** Where the operator allowed some values of an option, those values and the flag that gives them. */
 function choicesOf(key: string, allowList: AllowList): [values: readonly string[], flag: string] | undefined {
@@ -48,7 +53,8 @@ function refusalsOfOption(key: string, value: unknown, allowList: AllowList): st
   }
   if (isAllowedOption(key, allowList)) return [];
   const [allowed, flag] = choicesOf(key, allowList) ?? [];
-  if (!allowed) return [`The option ${key} is refused here. ${notStartedWith(`--allow-option ${key}`)}`];
+  const needed = RENDERING_OPTIONS.has(key) ? 'render' : key;
+  if (!allowed) return [`The option ${key} is refused here. ${notStartedWith(`--allow-option ${needed}`)}`];
   return listOf(value)
     .filter((item) => typeof item !== 'string' || !allowed.includes(item))
     .map((item) => `${JSON.stringify(item)} is refused here. ${notStartedWith(`${flag} for it`)}`);

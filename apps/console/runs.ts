@@ -1,12 +1,12 @@
 // Starts and steers crawls. On a shared Redis its workers run them; any other runs here, as `weft crawl` would run it.
 
-import { messageOf, onAbort } from '../../libs/base/index.ts';
+import { messageOf, onAbort, UserError } from '../../libs/base/index.ts';
 import type { CrawlOptions } from '../../libs/config/index.ts';
 import { type Cleanups, cleanUp, coordinate, startCrawl } from '../../libs/control/coordinator/index.ts';
 import { addSeeds, type CrawlHandle, removeEverywhere, requireFolder, steerCrawl } from '../../libs/control/index.ts';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Crawls } from './crawls.ts';
-import { HttpError } from './http-error.ts';
+import { type FieldProblem, HttpError } from './http-error.ts';
 import { mayOpenPrivateHost } from './option-allow-list.ts';
 import type { ConsoleSetup } from './setup.ts';
 
@@ -24,16 +24,16 @@ export class Runs {
   }
 
   /** A name that is taken is refused: joining that crawl would hand a request whatever it was started with. */
-  async mustBeFree(name: string): Promise<void> {
+  async problemWithName(name: string): Promise<FieldProblem | undefined> {
     // The folder is asked too, as its file system may ignore case.
-    if (!(await this.crawls.findFolder(name)) && !(await this.crawls.names()).includes(name)) return;
-    const message = `There is already a crawl named ${name}. Give another name, or delete that one.`;
-    throw new HttpError(409, message, [{ field: 'name', message }]);
+    if (!(await this.crawls.findFolder(name)) && !(await this.crawls.names()).includes(name)) return undefined;
+    return { field: 'name', message: `There is already a crawl named ${name}. Give another name, or delete that one.` };
   }
 
   start(name: string, given: CrawlOptions): Promise<void> {
     return this.oneAtATime(name, async () => {
-      await this.mustBeFree(name);
+      const taken = await this.problemWithName(name);
+      if (taken) throw new HttpError(409, taken.message, [taken]);
       await (this.setup.machine.redis ? this.seed(given) : this.runHere(name, given));
     });
   }
@@ -66,6 +66,7 @@ export class Runs {
     return this.oneAtATime(name, async () => {
       await this.crawls.mustExist(name);
       await removeEverywhere(this.setup.machine, name, false);
+      this.crawls.runFaults.delete(name);
     });
   }
 
@@ -125,9 +126,11 @@ export class Runs {
         });
         log.info(`${name} is ${ending?.state ?? 'stopped'}.`);
       };
+      this.crawls.runFaults.delete(name);
       log.info(`Running ${name}.`);
       const ended = run().then(onStart, (error: unknown) => {
         log.error({ crawl: name }, messageOf(error));
+        if (error instanceof UserError) this.crawls.runFaults.set(name, error.message);
         onFailure(error);
       });
       this.running.set(

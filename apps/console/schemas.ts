@@ -15,6 +15,7 @@ const count = z.number();
 const maybeText = text.nullable();
 const maybeCount = count.nullable();
 const tally = z.record(text, count);
+const pointer = z.object({ file: text, offset: count, length: count });
 const kindOfCopy = z.enum(['exact', 'near']);
 
 export const problem = named('Problem', {
@@ -69,6 +70,7 @@ export const status = named('Status', {
   elapsedMs: count,
   answered4xx: count,
   cut: count,
+  unchanged: count,
   rendered: count,
   needBrowser: count,
   waitingForBrowser: count,
@@ -121,11 +123,15 @@ export const record = named('Record', {
   truncated: z.boolean(),
   rendered: z.literal(true).optional(),
   renderCut: z.literal(true).optional(),
+  needsBrowser: z.literal(true).optional(),
+  unreadable: text.optional(),
   digest: maybeText,
   fetchedAt: maybeText,
   ms: maybeCount,
   location: maybeText,
-  warc: z.object({ file: text, offset: count, length: count }).nullable(),
+  warc: pointer.nullable(),
+  dom: pointer.optional(),
+  screenshot: pointer.optional(),
   fields: z.record(text, z.unknown()).optional(),
 });
 
@@ -188,16 +194,21 @@ export const copy = named('Copy', { url: text, kind: kindOfCopy });
 export const ranked = named('Ranked', { id: text, rank: count, title: maybeText });
 export const group = named('Group', { kind: kindOfCopy, size: count, urls: text.array() });
 
+export const verdict = z.enum(['broken', 'unverified']).describe('Unverified: another site would not let Weft look.');
+
 export const brokenLink = named('BrokenLink', {
   url: text,
   status: maybeCount,
   reason: maybeText,
-  links: count,
+  verdict,
+  linkedAs: text.array().describe('The first other addresses whose redirects end here.'),
+  isSeed: z.boolean(),
+  links: count.describe('How many pages, sitemaps and style sheets link to it.'),
   from: text.array(),
 });
 
 export const graph = named('Graph', {
-  nodes: z.object({ id: text, pages: count }).array(),
+  nodes: z.object({ id: text, pages: count, linksIn: count, linksOut: count, linksWithin: count }).array(),
   edges: z.object({ from: text, to: text, links: count }).array(),
 });
 
@@ -218,6 +229,7 @@ export const about = named('About', {
   variables: text.array(),
   allowPrivate: text.array(),
   formats: z.record(text, text),
+  formatOptions: z.record(text, text.array()).describe('The keys of the exportOptions that each format takes.'),
   exportOptions: field.array(),
   reasons: z.record(text, text),
 });
@@ -241,9 +253,24 @@ export const queue = z.object({
 
 export const excludeChange = z.object({ exclude: text.array(), dropped: z.number(), queued: z.number() });
 
+export const options = z.object({
+  options: z.record(text, z.unknown()),
+  changeable: text.array(),
+  revision: text.describe('It changes when any option does.'),
+});
+
+export const limit = z.enum(['max-pages', 'max-time']).describe('What is queued waits until this limit is raised.');
+
+export const exportEnding = z.object({
+  summary: text.array(),
+  count: maybeCount.describe('Of the records, rows or files that it wrote. Null if it failed.'),
+  failure: maybeText.describe('Why it did not come to its end.'),
+});
+
 export type ApiAbout = z.infer<typeof about>;
 export type ApiBrokenLink = z.infer<typeof brokenLink>;
 export type ApiCopy = z.infer<typeof copy>;
+export type ApiExportEnding = z.infer<typeof exportEnding>;
 export type ApiFailure = z.infer<typeof failure>;
 export type ApiField = z.infer<typeof field>;
 export type ApiGraph = z.infer<typeof graph>;
@@ -252,8 +279,10 @@ export type ApiHit = z.infer<typeof hit>;
 export type ApiHost = z.infer<typeof host>;
 export type ApiDamage = z.infer<typeof damage>;
 export type ApiIndex = z.infer<typeof index>;
+export type ApiLimit = z.infer<typeof limit>;
 export type ApiLink = z.infer<typeof link>;
 export type ApiListedCrawl = z.infer<typeof listed>;
+export type ApiOptions = z.infer<typeof options>;
 export type ApiPage = z.infer<typeof page>;
 export type ApiRecord = z.infer<typeof record>;
 export type ApiPoint = z.infer<typeof point>;

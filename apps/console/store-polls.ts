@@ -1,24 +1,17 @@
 // A listing of a store costs time and money, so what is polled is kept for as long as the crawl stands still.
-import { stat } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import type { CrawlFolder } from '../../libs/storage/index.ts';
 import type { Crawls } from './crawls.ts';
+import { indexStampOf } from './reader/kept-answers.ts';
 
 /** While a crawl moves, an answer is this old at most. */
 const MOVING_MS = 30_000;
-const INDEX_FILES = ['index.sqlite', 'index.sqlite-wal'];
 
 interface Kept {
   readonly at: number;
   readonly state: string | undefined;
   readonly progress: string;
   readonly answer: Promise<unknown>;
-}
-
-/** Changes whenever the index is written to. */
-async function indexStampOf(folder: CrawlFolder): Promise<string> {
-  const files = await Promise.all(INDEX_FILES.map((file) => stat(folder.pathOf(file)).catch(() => undefined)));
-  return files.map((file) => (file?.size ? file.mtimeMs : 0)).join();
 }
 
 export class StorePolls {

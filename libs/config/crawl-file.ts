@@ -9,7 +9,7 @@ import { withPathsFrom } from './paths.ts';
 import { checkEncoding, checkFileSelectors, checkOptions, keyText, type OptionProblem } from './problems.ts';
 import { maskSecrets } from './secrets.ts';
 import { fillVariables, type Variables } from './variables.ts';
-import { parseYaml } from './yaml.ts';
+import { type ParsedYaml, parseYaml } from './yaml.ts';
 
 const STORED = 'crawl.yaml';
 const MAX_REPORTED = 5;
@@ -21,7 +21,7 @@ export interface CrawlFileProblem extends OptionProblem {
   readonly line: number;
 }
 
-export interface CheckedFile {
+export interface CheckedFile extends Pick<ParsedYaml, 'lineOf'> {
   /** As written. They are fit to use only if there is no problem. */
   readonly options: CrawlOptions;
   /** In the order of their lines. No message repeats a secret. */
@@ -54,10 +54,10 @@ async function checkAll(options: Record<string, unknown>, variables: Variables):
 
 async function parseAndCheck(text: string, check: Check): Promise<CheckedFile> {
   const { options, problems, lineOf } = await parseYaml(text);
-  if (problems.length > 0) return { options, problems: problems.map((problem) => ({ ...problem, path: [] })) };
+  if (problems.length > 0) return { options, lineOf, problems: problems.map((problem) => ({ ...problem, path: [] })) };
   const found = await check(options);
   const located = found.map((problem) => ({ ...problem, line: lineOf(problem.path) }));
-  return { options, problems: located.sort((a, b) => a.line - b.line) };
+  return { options, lineOf, problems: located.sort((a, b) => a.line - b.line) };
 }
 
 /** Reads a crawl file's text, YAML or JSON, and finds every problem in it. It reads no file and fetches nothing. */

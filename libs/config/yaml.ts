@@ -18,16 +18,48 @@ export interface ParsedYaml {
   lineOf(path: KeyPath): number;
 }
 
-/** The parser's own words can quote the text, which may be a password. */
-function syntaxMessage({ code, message }: Yaml.YAMLError, line: string): string {
+interface Mark {
+  readonly offset: number;
+  readonly message: string;
+}
+
+const CLOSERS: Readonly<Record<string, string>> = { '[': ']', '{': '}' };
+
+function knownCause({ code }: Yaml.YAMLError, line: string): string | undefined {
   if (isUndecodable(line.replace(/\s#.*/, ''))) return NOT_UTF8;
   if (code === 'TAB_AS_INDENT') return 'YAML is indented with spaces, not tabs';
   if (code === 'DUPLICATE_KEY') return 'this key is given twice';
   if (code === 'MULTIPLE_DOCS') return 'a crawl file is one YAML document. Remove the second ---';
   if (code === 'BAD_DQ_ESCAPE') return 'a backslash in double quotes starts an escape. Double it, or use single quotes';
-  if (/[{[].*[^"']\$\{/.test(line)) return 'inside brackets, a variable needs quotes around it';
+  return /[{[].*[^"']\$\{/.test(line) ? 'inside brackets, a variable needs quotes around it' : undefined;
+}
+
+/** The parser's own words can quote the text, which may be a password. */
+function notValid({ message }: Yaml.YAMLError): string {
   const cause = message.replace(/(: |(?<=character )).*/s, '').trim();
   return `this is not valid YAML (${cause}). Check the indentation, and put quotes around values with symbols`;
+}
+
+/** The parser notices a quote or a bracket that is left open only later, often past the end of the text. */
+function leftOpen(yaml: YamlLibrary, document: Yaml.Document, text: string, noticedAt: number): Mark | undefined {
+  let quote: Mark | undefined;
+  let bracket: Mark | undefined;
+  yaml.visit(document, {
+    Node(_, node) {
+      const [offset = 0, end = 0] = node.range ?? [];
+      if (offset > noticedAt) return;
+      const source = text.slice(offset, end).trimEnd();
+      const isQuoted = yaml.isScalar(node) && node.type?.startsWith('QUOTE');
+      // A later quote may seem to close it, and then the error is on that one's line.
+      const runsIntoError = source.includes('\n') && !text.slice(end, noticedAt).includes('\n');
+      if (isQuoted && (runsIntoError || !/^(["']).*\1$/s.test(source)))
+        quote ??= { offset, message: 'this quote is not closed' };
+      const closer = yaml.isCollection(node) && node.flow ? CLOSERS[source.charAt(0)] : undefined;
+      if (closer && !source.endsWith(closer))
+        bracket = { offset, message: `this bracket is not closed with ${closer}` };
+    },
+  });
+  return quote ?? bracket;
 }
 
 function offsetOf(yaml: YamlLibrary, root: unknown, path: KeyPath): number {
@@ -53,8 +85,8 @@ function keepNumbersAsTyped(yaml: YamlLibrary, document: Yaml.Document): void {
 }
 
 /** Valid YAML that does not mean what was meant: a pattern that reads as an alias, or a value in curly quotes. */
-function missingQuotes(yaml: YamlLibrary, document: Yaml.Document): { offset: number; message: string }[] {
-  const found: { offset: number; message: string }[] = [];
+function missingQuotes(yaml: YamlLibrary, document: Yaml.Document): Mark[] {
+  const found: Mark[] = [];
   yaml.visit(document, {
     Alias(_, alias) {
       if (alias.resolve(document)) return;
@@ -80,7 +112,8 @@ function withoutPasteMarks(text: string): string {
 export async function parseYaml(text: string): Promise<ParsedYaml> {
   const yaml = (await import('yaml')).default;
   const lineCounter = new yaml.LineCounter();
-  const document = yaml.parseDocument(withoutPasteMarks(text), {
+  const source = withoutPasteMarks(text);
+  const document = yaml.parseDocument(source, {
     lineCounter,
     prettyErrors: false,
     merge: true,
@@ -93,8 +126,11 @@ export async function parseYaml(text: string): Promise<ParsedYaml> {
   // Only the first syntax error is given, since it causes most of those after it.
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const line = lineAt(error.pos[0]);
-    return failed({ line, message: syntaxMessage(error, text.split('\n')[line - 1] ?? '') });
+    const line = lineAt(Math.min(error.pos[0], source.trimEnd().length));
+    const written = text.split('\n')[line - 1] ?? '';
+    const open = knownCause(error, written) ? undefined : leftOpen(yaml, document, source, error.pos[0]);
+    if (open) return failed({ line: lineAt(open.offset), message: open.message });
+    return failed({ line, message: knownCause(error, written) ?? notValid(error) });
   }
   const unquoted = missingQuotes(yaml, document);
   if (unquoted.length > 0) return failed(...unquoted.map(({ offset, message }) => ({ line: lineAt(offset), message })));

@@ -1,5 +1,7 @@
 export type { SkippedAction } from './actions.ts';
 export { type CrawlHandle, crawlHandle, termsOf } from './crawl.ts';
+export { type HostStatus, hostStatus } from './host-status.ts';
+export { limitReached } from './limits.ts';
 export * from './locate.ts';
 export { steerCrawl } from './ownership.ts';
 export { livePrivateUrl, PRIVATE_DIRECTORY, privateUrl, redisProgram } from './private-redis.ts';
@@ -10,7 +12,7 @@ export { feedFrontier } from './seeding/feed.ts';
 export * from './seeding/given.ts';
 export { feedsOf } from './seeding/names.ts';
 export type { Progress, Service } from './serve.ts';
-export { type HostStatus, hostStatus, readStatus, type Status } from './status.ts';
-export { addSeeds, changeExcludes, changeOptions, limitReached, retryFailures } from './steer.ts';
+export { readStatus, type Status } from './status.ts';
+export { addSeeds, changeExcludes, changeOptions, retryFailures } from './steer.ts';
 export { announceStore, findFiles } from './store-address.ts';
 export { explain, type Why } from './why.ts';

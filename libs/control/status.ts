@@ -1,9 +1,10 @@
 import { formatDuration } from '../base/index.ts';
 import { opensInMs, type Settings, settingsOf } from '../config/index.ts';
-import type { HostState, ProcessStatus, Snapshot } from '../frontier/index.ts';
+import type { ProcessStatus, Snapshot } from '../frontier/index.ts';
 import { redisTrouble } from '../frontier/index.ts';
 import type { TrapVerdict } from '../scope/traps/index.ts';
 import type { CrawlHandle } from './crawl.ts';
+import { type HostStatus, hostStatus } from './host-status.ts';
 import { type RecrawlStatus, recrawlHoldUps, recrawlStatusOf } from './recrawl-status.ts';
 import { trapVerdicts } from './traps.ts';
 import { type WebhookReport, webhookReportOf } from './webhook-report.ts';
@@ -12,18 +13,6 @@ import { type WebhookReport, webhookReportOf } from './webhook-report.ts';
 const RENDERER_START_MS = 5000;
 
 type Counts = Readonly<Record<string, number>>;
-
-export interface HostStatus {
-  readonly host: string;
-  readonly queued: number;
-  readonly waitsFor: 'back-off' | 'retry' | 'address' | 'other-crawl' | 'crawl-delay' | 'delay' | 'response' | 'worker';
-  /** The same in a few words. */
-  readonly detail: string;
-  /** When its next request may go, if that is ahead. */
-  readonly until: string | null;
-  readonly gapMs: number;
-  readonly responseMs: number | null;
-}
 
 /** What `weft status --json` prints. */
 export interface Status {
@@ -81,38 +70,6 @@ function countsUnder(counts: Counts, prefix: string): Counts {
   );
 }
 
-function waitOf(host: HostState, now: number): [HostStatus['waitsFor'], string] {
-  const { trouble, gapMs, crawlDelayMs, responseMs } = host;
-  if (trouble) return ['back-off', `backing off after ${trouble.reason} (${trouble.detail})`];
-  if (host.retrying >= host.queued && host.turns === 0) {
-    return ['retry', `waiting to try again${host.retryReason ? ` after ${host.retryReason}` : ''}`];
-  }
-  if (host.crowdedAt) return ['address', `--ip-concurrency, among the other hosts at ${host.crowdedAt}`];
-  if (host.isYielding && host.turns === 0) return ['other-crawl', 'its pace, which it shares with another crawl'];
-  if (host.turns === 0 && host.dueAt < now - 500) return ['worker', 'due, and waiting for a free worker'];
-  if (crawlDelayMs > 0 && crawlDelayMs >= gapMs)
-    return ['crawl-delay', `Crawl-delay of ${formatDuration(crawlDelayMs)}`];
-  if (gapMs > (responseMs ?? 0)) return ['delay', `--delay of ${formatDuration(gapMs)}`];
-  return [
-    'response',
-    responseMs === null ? 'its first response' : `responses, which take ${formatDuration(responseMs)}`,
-  ];
-}
-
-export function hostStatus(host: HostState, now: number): HostStatus {
-  const [waitsFor, detail] = waitOf(host, now);
-  const until = host.dueAt > now ? new Date(host.dueAt).toISOString() : null;
-  return {
-    host: host.host,
-    queued: host.queued,
-    waitsFor,
-    detail,
-    until,
-    gapMs: host.gapMs,
-    responseMs: host.responseMs,
-  };
-}
-
 function whoWaits({ login, render }: Settings, counts: Counts): string {
   if (!login?.steps) return 'Pages wait';
   return render === 'off' || !counts.fetched ? 'The login waits' : 'Pages or the login wait';
@@ -149,7 +106,7 @@ export async function readStatus(
     hosts > 0 ? inspection.hosts(hosts) : [],
     redisTrouble(partitions.redis),
   ]);
-  const { state, counts, now } = snapshot;
+  const { state, counts } = snapshot;
   const workers = processes.filter(({ role }) => role === 'worker');
   const settings = settingsOf(snapshot.options);
   const holdUps = [...holdUpsOf(snapshot, settings, workers), ...recrawlHoldUps(snapshot, settings, processes)];
@@ -185,7 +142,7 @@ export async function readStatus(
     holdUps: trouble ? [trouble, ...holdUps] : holdUps,
     ...(settings.webhook && { webhook: webhookReportOf(snapshot) }),
     hostsWaiting: snapshot.hosts,
-    hosts: longest.map((host) => hostStatus(host, now)),
+    hosts: longest.map((host) => hostStatus(host, snapshot, processes)),
     processes,
   };
 }

@@ -1,19 +1,11 @@
 import { UsageError } from '../base/index.ts';
 import { type CrawlOptions, resumeOptions, settingsOf, storeOptions, values } from '../config/index.ts';
-import type { Snapshot } from '../frontier/index.ts';
 import { FAIL_REASONS, hostOf } from '../model/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { type CrawlHandle, termsOf } from './crawl.ts';
 import { feedFrontier } from './seeding/feed.ts';
 import { feedsOf } from './seeding/names.ts';
 import { noteWaiting } from './waiting-list.ts';
-
-/** The limit that lets the crawl fetch nothing more, however much is queued. */
-export function limitReached({ options, counts, elapsedMs }: Snapshot): 'max-pages' | 'max-time' | null {
-  const { maxPages, maxTime, recrawl } = settingsOf(options);
-  if (recrawl === 'off' && maxPages !== null && (counts.fetched ?? 0) >= maxPages) return 'max-pages';
-  return maxTime !== null && elapsedMs >= maxTime ? 'max-time' : null;
-}
 
 /** Changes the options of a crawl as it runs. A raised limit reopens a finished one, as do links that may now be queued. */
 export async function changeOptions(crawl: CrawlHandle, folder: CrawlFolder, given: CrawlOptions): Promise<void> {

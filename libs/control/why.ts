@@ -4,7 +4,8 @@ import type { NextVisit } from '../recrawl/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { findInBaselines, findPosts, findRecord, recordOf } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
-import { hostStatus, readStatus } from './status.ts';
+import { hostStatus } from './host-status.ts';
+import { readStatus } from './status.ts';
 
 const POSTS_SHOWN = 20;
 
@@ -38,20 +39,20 @@ async function waitingIn(crawl: CrawlHandle, folder: CrawlFolder, url: string): 
   const waiting = await crawl.inspection.find(url, folder);
   // A page that waits for a revisit has its record.
   if (!waiting || waiting.entry.revisit) return undefined;
-  const [{ now }, host, { state, endedBy, holdUps }] = await Promise.all([
+  const [snapshot, host, { state, endedBy, holdUps, processes }] = await Promise.all([
     crawl.inspection.snapshot(),
     crawl.inspection.host(hostOf(url)),
     readStatus(crawl, 0),
   ]);
   const ahead = waiting.where === 'queue' ? waiting.ahead : 0;
   const eachMs = (host.gapMs + (host.responseMs ?? 0)) / Math.max(1, host.turns);
-  const until = Math.max(now, host.dueAt, waiting.where === 'retry' ? waiting.until : 0) + ahead * eachMs;
+  const until = Math.max(snapshot.now, host.dueAt, waiting.where === 'retry' ? waiting.until : 0) + ahead * eachMs;
   const standing = state === 'running' ? holdUps[0] : `The crawl is ${state}${endedBy ? ` (--${endedBy})` : ''}.`;
   const moving = {
     lease: 'A worker has it in hand.',
     backlog: 'Its host waits in the backlog, as more hosts have URLs than --queue-memory has room for.',
     retry: `It will be tried again${host.retryReason ? `, after ${host.retryReason}` : ''}.`,
-    queue: `Its host: ${hostStatus(host, now).detail}.`,
+    queue: `Its host: ${hostStatus(host, snapshot, processes).detail}.`,
   };
   const { depth, via, post, attempts = 0 } = waiting.entry;
   return {

@@ -1,14 +1,13 @@
 import { UsageError } from '../base/index.ts';
 import { isHtml } from '../content/index.ts';
-import type { PageRecord } from '../model/index.ts';
 import { readCheckedMessage, readDerived, skipUnreadable, streamContent, UndecodableBody } from '../storage/index.ts';
 import { downloadName } from './download-name.ts';
 import type { ExportedFile, ExportJob } from './job.ts';
 import { FileNamer, pathPartsOf, safeName } from './names.ts';
 import { pageRecords } from './pages.ts';
 
-const ANY_EXTENSION = /\.[a-z\d]{1,8}$/i;
-const HTML_EXTENSION = /\.x?html?$/i;
+export const ANY_EXTENSION = /\.[a-z\d]{1,8}$/i;
+export const HTML_EXTENSION = /\.x?html?$/i;
 /** These name the program that made a response, not what the response is. */
 const PROGRAM_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|cgi|do|action)$/i;
 
@@ -16,10 +15,10 @@ const PROGRAM_EXTENSION = /\.(?:php\d?|aspx?|ashx|jsp|cgi|do|action)$/i;
 const EXTENSIONS = new Map(Object.entries({ plain: 'txt', jpeg: 'jpg', javascript: 'js', markdown: 'md', gzip: 'gz' }));
 
 /** HTML always opens as HTML. Anything else keeps the extension of its name, or gets one from its media type. */
-function extensionOf(record: PageRecord, leaf: string, mirrorsUrls: boolean): string {
-  if (isHtml(record.contentType)) return (mirrorsUrls && leaf.match(HTML_EXTENSION)?.[0]) || '.html';
+export function extensionOf(contentType: string | null, leaf: string, mirrorsUrls: boolean): string {
+  if (isHtml(contentType)) return (mirrorsUrls && leaf.match(HTML_EXTENSION)?.[0]) || '.html';
   const own = PROGRAM_EXTENSION.test(leaf) ? undefined : leaf.match(ANY_EXTENSION)?.[0];
-  const subtype = record.contentType?.match(/\/([a-z\d]+)(?:\+|$)/)?.[1] ?? '';
+  const subtype = contentType?.match(/\/([a-z\d]+)(?:\+|$)/)?.[1] ?? '';
   return own ?? `.${EXTENSIONS.get(subtype) ?? (/^.{1,5}$/.test(subtype) ? subtype : 'bin')}`;
 }
 
@@ -35,7 +34,7 @@ async function* files(job: ExportJob, mirrorsUrls: boolean): AsyncGenerator<Expo
     if (!content) continue;
     const { folders, leaf, query } = pathPartsOf(record.url);
     const given = mirrorsUrls ? undefined : downloadName(response.headers);
-    const extension = extensionOf(record, given && ANY_EXTENSION.test(given) ? given : leaf, mirrorsUrls);
+    const extension = extensionOf(record.contentType, given && ANY_EXTENSION.test(given) ? given : leaf, mirrorsUrls);
     const ending = isHtml(record.contentType) ? HTML_EXTENSION : ANY_EXTENSION;
     const fromUrl = (leaf === 'index' && !query && folders.at(-1)) || leaf.replace(ending, '');
     const title = isHtml(record.contentType) ? record.title : null;

@@ -22,6 +22,8 @@ export type FormatDefinition = {
   readonly description: string;
   /** What the format counts. `record` unless given. */
   readonly unit?: 'record' | 'row' | 'file' | 'chunk';
+  /** Its rows are not records, so no filter acts on it. */
+  readonly isReport?: true;
   readonly takes?: readonly (typeof FORMAT_OPTIONS)[number][];
 } & (
   | { readonly stream: () => Promise<{ write(job: ExportJob): Chunks }> }
@@ -71,11 +73,13 @@ export const FORMATS = {
   },
   'broken-links': {
     description: 'A spreadsheet row for each broken link.',
+    isReport: true,
     unit: 'row',
     stream: () => import('./broken-links.ts'),
   },
   seeds: {
     description: 'A spreadsheet row for each row of the input.',
+    isReport: true,
     unit: 'row',
     stream: () => import('./seeds.ts'),
   },
@@ -115,3 +119,9 @@ export const EXPORT_FORMATS = Object.fromEntries(
 /** Whether a format is written as a folder of files, and so cannot go to a stream. */
 export const isFolderFormat = (name: string): boolean =>
   Object.hasOwn(FORMATS, name) && 'folder' in FORMATS[name as ExportFormat];
+
+/** Whether a filter, or one of `FORMAT_OPTIONS`, applies to a format. */
+export function takesOption(name: string, option: string): boolean {
+  const { takes = [], isReport }: FormatDefinition = FORMATS[name as ExportFormat];
+  return FORMAT_OPTIONS.some((each) => each === option) ? takes.some((each) => each === option) : !isReport;
+}

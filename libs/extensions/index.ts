@@ -9,7 +9,7 @@ import type { Renderer } from './render/browser/index.ts';
 import { browserHints } from './render/hint.ts';
 import type { RenderServices } from './render/index.ts';
 
-export type { Renderer };
+export { findBrowser, type Renderer };
 
 /** What the process gives to the extensions. */
 export interface Surroundings {

@@ -1,42 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect } from 'vitest';
-import { browserPath, isFinished, startConsole } from '../support/console.ts';
+import { describe, expect } from 'vitest';
+import { isFinished, startConsole } from '../support/console.ts';
+import { hasBrowser, useBrowser } from '../support/console-page.ts';
 import { links } from '../support/site.ts';
 import { until } from '../support/until.ts';
 import { jsonLines, test } from '../support/world.ts';
 
-const NO_BROWSER = 'The browser tests need Chromium: put chromium on PATH, or name it in CHROME_BIN.';
-const skips = !browserPath && process.env.CI !== 'true';
-if (skips) process.stderr.write(`Skipped. ${NO_BROWSER}\n`);
-
 const MARKUP = '<img src=x onerror="window.ran = true"><script>window.ran = true</script>';
 const escaped = MARKUP.replaceAll('<', '&lt;');
 
-describe.skipIf(skips)('the console in Chromium', () => {
-  let browser;
-  beforeAll(async () => {
-    if (!browserPath) throw new Error(NO_BROWSER);
-    browser = await chromium.launch({ executablePath: browserPath, args: ['--disable-gpu', '--disable-quic'] });
-  });
-  afterAll(() => browser?.close());
-
-  /** `faults` gathers script errors, breaches of the content policy and requests to any other origin. */
-  async function open(world, url, options = {}) {
-    const page = await browser.newPage(options);
-    world.cleanups.push(() => page.close());
-    page.setDefaultTimeout(60_000);
-    const faults = [];
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-    page.on(
-      'request',
-      (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()),
-    );
-    await page.goto(url);
-    const named = (role) => (name) => page.getByRole(role, { name, exact: true });
-    return { page, faults, button: named('button'), link: named('link'), box: named('textbox') };
-  }
+describe.skipIf(!hasBrowser)('the console in Chromium', () => {
+  const open = useBrowser();
 
   test('starts, watches, steers, explores and exports a crawl', async ({ world }) => {
     // A chain of pages that goes on until the test ends it.

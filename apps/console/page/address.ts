@@ -1,6 +1,6 @@
 // All that a view shows is in the address, so that it can be bookmarked and Back works.
 import { useEffect, useState } from 'preact/hooks';
-import { crawlPath, keepToken, type Query, withQuery } from './api.ts';
+import { crawlPath, offerToken, type Query, withQuery } from './api.ts';
 
 export interface Address {
   readonly parts: readonly string[];
@@ -21,19 +21,20 @@ function read(): Address {
   return { parts, query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
+const tokenInAddress = (): string | undefined => /^#token=(.+)/.exec(location.hash)?.[1];
+
 /** The printed address brings the token in its fragment, which no request carries. It leaves the address at once. */
-export function takeToken(): boolean {
-  const token = /^#token=(.+)/.exec(location.hash)?.[1];
-  if (!token) return false;
-  keepToken(decoded(token));
+export async function takeToken(): Promise<void> {
+  const token = tokenInAddress();
+  if (!token) return;
   history.replaceState(null, '', '#/');
-  return true;
+  await offerToken(decoded(token));
 }
 
 export function useAddress(): Address {
   const [address, setAddress] = useState(read);
   useEffect(() => {
-    const follow = (): void => (takeToken() ? location.reload() : setAddress(read()));
+    const follow = (): unknown => (tokenInAddress() ? takeToken().then(() => location.reload()) : setAddress(read()));
     addEventListener('hashchange', follow);
     return () => removeEventListener('hashchange', follow);
   }, []);

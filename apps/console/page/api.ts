@@ -17,6 +17,11 @@ export class ApiError extends Error {
     this.status = status;
     this.mistakes = mistakes;
   }
+
+  /** The console, a proxy's way to it, or its Redis is away. */
+  get isOutage(): boolean {
+    return [0, 502, 503, 504].includes(this.status);
+  }
 }
 
 let report: (connection: ConnectionState) => void = () => {};
@@ -26,7 +31,14 @@ export function onConnection(listener: typeof report): void {
 }
 
 export const hasToken = (): boolean => localStorage.getItem(TOKEN_KEY) !== null;
-export const keepToken = (token: string): void => localStorage.setItem(TOKEN_KEY, token.replace(/[^!-~]/g, ''));
+const tidyToken = (token: string): string => token.replace(/[^!-~]/g, '');
+export const keepToken = (token: string): void => localStorage.setItem(TOKEN_KEY, tidyToken(token));
+
+/** Keeps a token that a link brought. It replaces another only if the console takes it. */
+export async function offerToken(token: string): Promise<void> {
+  const headers = { authorization: `Bearer ${tidyToken(token)}` };
+  if (!hasToken() || (await fetch('api/about', { headers }).catch(() => undefined))?.ok) keepToken(token);
+}
 
 export function withQuery(path: string, query: Query = {}): string {
   const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
@@ -48,6 +60,8 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   throw new ApiError(response.status, await response.json().catch(() => plain));
 }
 
+export const read = async <T>(path: string): Promise<T> => (await request(path)).json();
+
 export const send = async <T>(method: string, path: string, body: object = {}): Promise<T> =>
   (await request(path, { method, body: JSON.stringify(body) })).json();
 
@@ -60,4 +74,13 @@ export async function checkConnection(): Promise<ConnectionState> {
 
 export function saveFile(url: string, fileName: string): void {
   Object.assign(document.createElement('a'), { href: url, download: fileName }).click();
+}
+
+/** Saves an answer under the name that the console gives it. */
+export async function saveAnswer(path: string): Promise<void> {
+  const response = await request(path);
+  const [, encoded = 'page'] = /filename\*=UTF-8''(.+)/.exec(response.headers.get('content-disposition') ?? '') ?? [];
+  const blob = URL.createObjectURL(await response.blob());
+  saveFile(blob, decodeURIComponent(encoded));
+  setTimeout(() => URL.revokeObjectURL(blob), 60_000);
 }

@@ -9,5 +9,4 @@ import './styles/tables.css';
 import './styles/pictures.css';
 import './styles/forms.css';
 
-takeToken();
-render(<App />, document.body);
+void takeToken().then(() => render(<App />, document.body));

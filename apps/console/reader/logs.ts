@@ -5,6 +5,8 @@ import {
   type LogLine,
   LogView,
   listLogs,
+  rankOf,
+  readRecords,
   recordOf,
   type StoredFile,
   takeDamage,
@@ -12,41 +14,50 @@ import {
 
 const TAIL = { logs: 16, minBytes: 1 << 15, maxBytes: 1 << 21 } as const;
 
+/** Each URL's latest line, where that is of a request. */
+function requestsAmong(lines: readonly LogLine[]): LogLine[] {
+  const latest = new Map<string, LogLine>();
+  for (const line of lines) {
+    const known = latest.get(line.key);
+    if (!known || rankOf(line) > rankOf(known)) latest.set(line.key, line);
+  }
+  return [...latest.values()].filter(({ fetchedAt }) => fetchedAt);
+}
+
 /** A span's first line is torn, and is passed over as any junk is. */
 async function lastPages(view: LogView, { file, size }: StoredFile, limit: number): Promise<LogLine[]> {
   for (let bytes: number = TAIL.minBytes; ; bytes *= 4) {
     const span = { file, start: Math.max(0, size - bytes), end: size };
     const pages: LogLine[] = [];
     for await (const { lines } of view.read({ kinds: ['page'], containing: '"kind":"page"' }, [span])) {
-      for (const { line } of lines) if (line.fetchedAt) pages.push(line);
+      for (const { line } of lines) pages.push(line);
     }
-    if (pages.length >= limit || bytes >= Math.min(size, TAIL.maxBytes)) return pages.slice(-limit);
+    if (requestsAmong(pages).length >= limit || bytes >= Math.min(size, TAIL.maxBytes)) return pages;
   }
 }
 
-/** The latest requests, newest first. It reads only the ends of the logs that were written last. */
+/** The URLs that were requested last, newest first and each once. It reads only the ends of the latest logs. */
 export async function recent(folder: CrawlFolder, { limit }: { limit: number }): Promise<PageRecord[]> {
   const view = await LogView.of(folder);
   const newest = view.logs.toSorted((a, b) => b.modifiedAt - a.modifiedAt).slice(0, TAIL.logs);
   const tails = await Promise.all(newest.map((log) => lastPages(view, log, limit)));
   const timeOf = ({ fetchedAt }: LogLine): number => Date.parse(fetchedAt ?? '');
-  const lines = tails.flat().sort((a, b) => timeOf(a) - timeOf(b));
+  const lines = requestsAmong(tails.flat()).sort((a, b) => timeOf(a) - timeOf(b));
   return lines.slice(-limit).reverse().map(recordOf);
 }
 
-/** The URLs that were skipped for a reason, in the order of the logs. A shorter path may have admitted one since. */
+/** The URLs that an export lists as skipped for a reason, in its order. */
 export async function skips(
   folder: CrawlFolder,
   { reason, limit, offset }: { reason: string; limit: number; offset: number },
 ): Promise<PageRecord[]> {
-  const view = await LogView.of(folder);
-  const found = new Map<string, LogLine>();
-  const containing = `"reason":"${reason}"`;
-  for await (const { lines } of view.read({ kinds: ['page', 'refusal'], containing, batchLines: limit })) {
-    for (const { line } of lines) if (line.reason === reason) found.set(line.key, line);
-    if (found.size >= offset + limit) break;
+  const found: PageRecord[] = [];
+  let passed = 0;
+  for await (const line of readRecords(folder, { refusals: true })) {
+    if (line.reason !== reason || passed++ < offset) continue;
+    if (found.push(recordOf(line)) === limit) break;
   }
-  return [...found.values()].slice(offset, offset + limit).map(recordOf);
+  return found;
 }
 
 export const sizeOfLogs = async (folder: CrawlFolder): Promise<number> =>

@@ -1,5 +1,4 @@
 // What a reader can be asked of a crawl's folder.
-import { LRUCache } from 'lru-cache';
 import { fingerprint, isSuccess, type PageRecord, UNREADABLE_REASONS } from '../../../libs/model/index.ts';
 import {
   type Catalog,
@@ -21,28 +20,35 @@ import {
   recordOf,
   throwIfDamaged,
 } from '../../../libs/storage/index.ts';
+import { type Freshness, indexStampOf, keptAnswer, logStampOf } from './kept-answers.ts';
 import { damage, recent, sizeOfLogs, skips } from './logs.ts';
 import { past } from './past-rates.ts';
 
 /** How many ranks are kept. `weft rank` prints them all. */
 const MAX_RANKS = 10_000;
-/** A slow answer is kept this many times as long as it took, which bounds the share of a core that it can cost. */
-const KEPT_FOR = 20;
-const SLOW_MS = 250;
+const SHOWN_SOURCES = 10;
 
 type OfUrl = Pagination & { readonly url: string };
+type Paging = Required<Pagination>;
 
-const slowAnswers = new LRUCache<string, object>({ max: 20, ttl: 1, ttlResolution: 0 });
+const pageOf = <T>(all: readonly T[], { limit, offset }: Paging): T[] => all.slice(offset, offset + limit);
 
-async function cachedIfSlow<T extends object>(folder: CrawlFolder, key: unknown, work: () => Promise<T>): Promise<T> {
-  const id = JSON.stringify([folder.id, folder.path, key]);
-  const startedAt = performance.now();
-  const known = slowAnswers.get(id);
-  if (known) return known as T;
-  const answer = await work();
-  const tookMs = performance.now() - startedAt;
-  if (tookMs > SLOW_MS) slowAnswers.set(id, answer, { ttl: Math.ceil(tookMs * KEPT_FOR) });
-  return answer;
+async function fromLogs<T>(
+  folder: CrawlFolder,
+  question: string,
+  { mayBeOld }: Freshness,
+  work: () => Promise<T>,
+): Promise<T> {
+  return keptAnswer(folder, { question, mayBeOld, stamp: await logStampOf(folder) }, work);
+}
+
+async function fromIndex<T>(
+  folder: CrawlFolder,
+  question: string,
+  { mayBeOld }: Freshness,
+  use: (catalog: Catalog) => T,
+): Promise<T> {
+  return keptAnswer(folder, { question, mayBeOld, stamp: await indexStampOf(folder) }, () => withCatalog(folder, use));
 }
 
 async function withCatalog<T>(folder: CrawlFolder, use: (catalog: Catalog) => T | Promise<T>): Promise<T> {
@@ -92,18 +98,36 @@ async function rankOfFields(folder: CrawlFolder): Promise<RankedNode[]> {
   return rankPairs(pairs, MAX_RANKS);
 }
 
-async function rank(folder: CrawlFolder, query: Required<Pagination> & { graph: 'pages' | 'hosts' | 'fields' }) {
-  const { graph, limit, offset } = query;
-  const all = await cachedIfSlow(folder, graph, () =>
-    graph === 'fields'
-      ? rankOfFields(folder)
-      : withCatalog(folder, (catalog) => catalog.rank({ graph, top: MAX_RANKS })),
-  );
-  const shown = all.slice(offset, offset + limit).map((node) => ({ ...node, title: null }));
+async function rank(folder: CrawlFolder, query: Paging & Freshness & { graph: 'pages' | 'hosts' | 'fields' }) {
+  const { graph } = query;
+  const all = await (graph === 'fields'
+    ? fromLogs(folder, graph, query, () => rankOfFields(folder))
+    : fromIndex(folder, graph, query, (catalog) => catalog.rank({ graph, top: MAX_RANKS })));
+  const shown = pageOf(all, query).map((node) => ({ ...node, title: null }));
   if (graph !== 'pages') return shown;
   return withCatalog(folder, (catalog) =>
     Promise.all(shown.map(async (node) => ({ ...node, title: (await catalog.page(node.id))?.record.title ?? null }))),
   );
+}
+
+const targetsOf = (folder: CrawlFolder, freshness: Freshness) =>
+  fromLogs(folder, 'broken links', freshness, async () =>
+    (await import('../../../libs/export/link-check/index.ts')).brokenTargets(folder),
+  );
+
+async function brokenLinks(folder: CrawlFolder, query: Paging & Freshness & { verdict: string }) {
+  const targets = (await targetsOf(folder, query)).filter(({ verdict }) => verdict === query.verdict);
+  return pageOf(targets, query).map(({ from, reason, linkedAs, ...target }) => ({
+    ...target,
+    reason: reason === 'http-error' ? null : reason,
+    linkedAs: linkedAs.slice(0, SHOWN_SOURCES),
+    links: from.length,
+    from: from.slice(0, SHOWN_SOURCES),
+  }));
+}
+
+async function brokenLinkSources(folder: CrawlFolder, query: Paging & Freshness & { url: string }) {
+  return pageOf((await targetsOf(folder, query)).find(({ url }) => url === query.url)?.from ?? [], query);
 }
 
 export const questions = {
@@ -111,13 +135,15 @@ export const questions = {
   rank,
   recent,
   past,
-  skips: (folder: CrawlFolder, query: Parameters<typeof skips>[1]) =>
-    cachedIfSlow(folder, query, () => skips(folder, query)),
+  brokenLinks,
+  brokenLinkSources,
+  skips: (folder: CrawlFolder, query: Paging & Freshness & { reason: string }) =>
+    fromLogs(folder, `skips ${query.reason} ${query.offset} ${query.limit}`, query, () => skips(folder, query)),
   lag: async (folder: CrawlFolder, { enabled }: { enabled: boolean }) => ({
     lagBytes: enabled ? await indexLag(folder) : 0,
     logBytes: await sizeOfLogs(folder),
   }),
-  damage: (folder: CrawlFolder, _: object) => cachedIfSlow(folder, 'damage', () => damage(folder)),
+  damage: (folder: CrawlFolder, freshness: Freshness) => fromLogs(folder, 'damage', freshness, () => damage(folder)),
   search: (folder: CrawlFolder, { q, ...options }: SearchOptions & { q: string }) =>
     withCatalog(folder, (catalog) => catalog.search(q, options)),
   linksIn: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.linksIn(query.url, query)),
@@ -125,10 +151,8 @@ export const questions = {
   copies: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.copies(query.url, query)),
   duplicates: (folder: CrawlFolder, paging: Pagination) =>
     withCatalog(folder, (catalog) => catalog.duplicateGroups(paging)),
-  brokenLinks: (folder: CrawlFolder, paging: Pagination) =>
-    withCatalog(folder, (catalog) => catalog.brokenLinks(paging)),
-  graph: (folder: CrawlFolder, query: { host?: string; limit: number }) =>
-    withCatalog(folder, (catalog) => catalog.linkGraph(query)),
+  graph: (folder: CrawlFolder, query: Freshness & { host?: string; limit: number }) =>
+    fromIndex(folder, `graph ${query.limit} ${query.host}`, query, (catalog) => catalog.linkGraph(query)),
 };
 
 export type Questions = typeof questions;

@@ -8,7 +8,15 @@ import type { Questions } from './questions.ts';
 const IDLE_MS = 120_000;
 
 /** These read a whole crawl, so they get a process of low priority, and no search waits behind them. */
-const SLOW: readonly (keyof Questions)[] = ['rank', 'brokenLinks', 'past', 'skips', 'damage'];
+const SLOW: readonly (keyof Questions)[] = [
+  'rank',
+  'brokenLinks',
+  'brokenLinkSources',
+  'graph',
+  'past',
+  'skips',
+  'damage',
+];
 
 export interface ReaderRequest {
   readonly id: number;

@@ -2,9 +2,10 @@ import { Readable } from 'node:stream';
 import type { Context } from 'hono';
 import * as z from 'zod';
 import { onAbort } from '../../../libs/base/index.ts';
-import { EXPORT_OPTIONS, type OptionTable } from '../../../libs/config/index.ts';
-import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
+import { EXPORT_OPTIONS, type OptionTable, values } from '../../../libs/config/index.ts';
+import { EXPORT_FORMATS, takesOption } from '../../../libs/export/index.ts';
 import type { Download } from '../exports.ts';
+import * as schemas from '../schemas.ts';
 import { route } from './route.ts';
 
 /** The options of `weft export` that name no file. */
@@ -29,16 +30,23 @@ const HARMLESS = [
   'names',
   'select',
   'remove',
+  'relativeLinks',
 ];
 
 export const EXPORT_FILTERS: OptionTable = Object.fromEntries(
   Object.entries(EXPORT_OPTIONS).filter(([key]) => HARMLESS.includes(key)),
 );
 
+export const filtersOfFormat = (format: string): string[] =>
+  Object.keys(EXPORT_FILTERS).filter((key) => takesOption(format, key));
+
 const filters = Object.entries(EXPORT_FILTERS).map(([key, { type, help }]) => [key, type.optional().describe(help)]);
 const request = z
   .strictObject({
     format: z.enum(Object.keys(EXPORT_FORMATS)).default('jsonl'),
+    partial: values.yesOrNo
+      .optional()
+      .describe('Keep what could be written of an export that fails, as of a damaged crawl.'),
     ...(Object.fromEntries(filters) as object),
   })
   .refine((given) => !JSON.stringify(given).includes('\\u0000'), 'No option may hold a NUL');
@@ -90,11 +98,10 @@ export const EXPORT_ROUTES = [
     id: 'exportSummary',
     method: 'get',
     path: '/exports/:ticket',
-    summary: 'What an export that was started wrote and left out. The answer comes when it has ended.',
-    output: z.object({ summary: z.string().array() }),
-    handle: async ({ context }, { exports }) => ({
-      summary: await exports.summaryOf(context.req.param('ticket') ?? ''),
-    }),
+    summary:
+      'What an export that was started wrote and left out, or why it failed. The answer comes when it has ended.',
+    output: schemas.exportEnding,
+    handle: async ({ context }, { exports }) => exports.endingOf(context.req.param('ticket') ?? ''),
   }),
 ];
 

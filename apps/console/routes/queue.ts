@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { changeExcludes, summariseQueue } from '../../../libs/control/index.ts';
-import { checkedOptions } from '../crawl-request.ts';
+import { checkWritten } from '../crawl-request.ts';
 import * as schemas from '../schemas.ts';
 import { limit, route } from './route.ts';
 
@@ -31,7 +31,7 @@ export const QUEUE_ROUTES = [
     input: z.strictObject({ add: patterns, remove: patterns }),
     output: schemas.excludeChange,
     async handle({ name, input }, { runs, setup }) {
-      await checkedOptions({ exclude: input.add }, setup);
+      await checkWritten({ exclude: input.add }, setup);
       return runs.steer(name, (crawl, folder) => changeExcludes(crawl, folder, input));
     },
   }),

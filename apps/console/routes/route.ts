@@ -6,6 +6,8 @@ import type { Crawls } from '../crawls.ts';
 import type { Exports } from '../exports.ts';
 import type { History } from '../history.ts';
 import { type FieldProblem, HttpError, refuseIfAny } from '../http-error.ts';
+import type { Freshness } from '../reader/kept-answers.ts';
+import type { Questions } from '../reader/questions.ts';
 import type { Reader } from '../reader/reader.ts';
 import type { Runs } from '../runs.ts';
 import type { ConsoleSetup } from '../setup.ts';
@@ -44,6 +46,29 @@ export interface ApiRoute<Input extends z.ZodObject = z.ZodObject, Output extend
 export const route = <Input extends z.ZodObject, Output extends z.ZodType>(
   definition: ApiRoute<Input, Output>,
 ): ApiRoute => definition;
+
+type QueryOf<Verb extends keyof Questions> = Parameters<Questions[Verb]>[1];
+type AnswerOf<Verb extends keyof Questions> = Promise<Awaited<ReturnType<Questions[Verb]>>>;
+
+/** A handler that hands its query to the reader. */
+export const reading =
+  <Verb extends keyof Questions>(verb: Verb) =>
+  async (
+    { name, input }: { name: string; input: QueryOf<Verb> },
+    { crawls, reader }: ConsoleServices,
+  ): AnswerOf<Verb> =>
+    reader.ask(await crawls.folder(name), verb, input);
+
+/** As `reading`, for a question that takes a reading of the whole crawl. */
+export const readingAll =
+  <Verb extends keyof Questions>(verb: Verb) =>
+  async (
+    { name, input }: { name: string; input: Omit<QueryOf<Verb>, keyof Freshness> },
+    services: ConsoleServices,
+  ): AnswerOf<Verb> => {
+    const query = { ...input, ...(await services.crawls.freshness(name)) };
+    return reading(verb)({ name, input: query as QueryOf<Verb> }, services);
+  };
 
 const wholeNumber = (least: number, most: number) => {
   const error = `Give a whole number from ${least} to ${most}`;

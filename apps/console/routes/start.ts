@@ -6,7 +6,7 @@ import { crawlFromRequest } from '../crawl-request.ts';
 import { HttpError } from '../http-error.ts';
 import { isAllowedOption } from '../option-allow-list.ts';
 import * as schemas from '../schemas.ts';
-import { EXPORT_FILTERS } from './export.ts';
+import { EXPORT_FILTERS, filtersOfFormat } from './export.ts';
 import { type ConsoleServices, route } from './route.ts';
 
 const crawlRequest = z.strictObject({
@@ -31,15 +31,13 @@ const fieldsOf = (table: OptionTable): schemas.ApiField[] =>
     default: option.default?.toString() ?? null,
   }));
 
-async function checkRequest({ options, file }: z.output<typeof crawlRequest>, { setup, runs }: ConsoleServices) {
+async function checkRequest({ options, file }: z.output<typeof crawlRequest>, services: ConsoleServices) {
   if ((options === undefined) === (file === undefined))
     throw new HttpError(
       400,
       'Give either "options" or "file", as in {"options": {"seeds": ["https://site.example/"]}}.',
     );
-  const asked = await crawlFromRequest(options ?? file ?? '', setup);
-  await runs.mustBeFree(asked.name);
-  return asked;
+  return crawlFromRequest(options ?? file ?? '', services);
 }
 
 export const START_ROUTES = [
@@ -57,6 +55,7 @@ export const START_ROUTES = [
       variables: setup.allowVariable,
       allowPrivate: setup.allowPrivate,
       formats: EXPORT_FORMATS,
+      formatOptions: Object.fromEntries(Object.keys(EXPORT_FORMATS).map((format) => [format, filtersOfFormat(format)])),
       exportOptions: fieldsOf(EXPORT_FILTERS),
       reasons: { ...SKIP_REASONS, ...FAIL_REASONS },
     }),

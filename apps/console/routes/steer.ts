@@ -1,22 +1,52 @@
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { CHANGEABLE_OPTIONS, maskSecrets, settingsOf, upgradedOptions, values } from '../../../libs/config/index.ts';
-import { addSeeds, changeOptions, explain, givenSeeds, retryFailures } from '../../../libs/control/index.ts';
-import type { CrawlState } from '../../../libs/frontier/index.ts';
-import { storeSeeds, throwIfDamaged } from '../../../libs/storage/index.ts';
-import { checkedOptions } from '../crawl-request.ts';
+import {
+  addSeeds,
+  type CrawlHandle,
+  changeOptions,
+  explain,
+  givenSeeds,
+  limitReached,
+  retryFailures,
+} from '../../../libs/control/index.ts';
+import type { CrawlState, Snapshot } from '../../../libs/frontier/index.ts';
+import { dependantsOf, storeSeeds, throwIfDamaged } from '../../../libs/storage/index.ts';
+import { checkWritten } from '../crawl-request.ts';
 import type { Crawls } from '../crawls.ts';
-import { refuseIfAny } from '../http-error.ts';
+import { HttpError, refuseIfAny } from '../http-error.ts';
 import { mayOpenPrivateHost, seedProblems } from '../option-allow-list.ts';
 import * as schemas from '../schemas.ts';
-import { type ApiRoute, route } from './route.ts';
-import { spellingsOf, typedUrl } from './url.ts';
+import { type ApiRoute, type ConsoleServices, route } from './route.ts';
+import { bestSpelling, spellingsOf, typedUrl } from './url.ts';
 
 const written = z.record(z.string(), z.unknown());
-const optionsSchema = z.object({ options: written, changeable: z.string().array() });
+const limit = schemas.limit.optional();
+const dependants = z
+  .string()
+  .array()
+  .describe('The crawls that have it as a baseline, and need it for their unchanged pages.');
+
+const shownOptions = ({ options }: Snapshot) => maskSecrets(upgradedOptions(options));
+
+/** Redis's own revision also grows with a retry or new seeds, which are no reason to refuse a change. */
+const revisionOf = (snapshot: Snapshot): string => hash('sha256', JSON.stringify(shownOptions(snapshot))).slice(0, 16);
 
 async function optionsOf(crawls: Crawls, name: string) {
-  const { options } = await crawls.snapshot(name);
-  return { options: maskSecrets(upgradedOptions(options)), changeable: CHANGEABLE_OPTIONS };
+  const snapshot = await crawls.snapshot(name);
+  return { options: shownOptions(snapshot), changeable: CHANGEABLE_OPTIONS, revision: revisionOf(snapshot) };
+}
+
+async function limitOf({ inspection }: CrawlHandle): Promise<{ limit?: schemas.ApiLimit }> {
+  const snapshot = await inspection.snapshot();
+  const limit = snapshot.counts.queued ? limitReached(snapshot) : null;
+  return limit ? { limit } : {};
+}
+
+async function dependantsOfCrawl(name: string, { crawls, setup }: ConsoleServices): Promise<string[]> {
+  await crawls.mustExist(name);
+  const folder = await crawls.findFolder(name);
+  return folder ? dependantsOf(setup.machine.data, folder) : [];
 }
 
 const stateRoute = (verb: string, summary: string, state: CrawlState, from: readonly CrawlState[]): ApiRoute =>
@@ -38,7 +68,7 @@ const blockRoute = (method: 'post' | 'delete', id: string, summary: string): Api
     method,
     path: '/crawls/:name/blocked/:host',
     summary,
-    output: optionsSchema,
+    output: schemas.options,
     async handle({ name, context }, { crawls, runs }) {
       const host = values.parseHost(context.req.param('host') ?? '');
       await runs.steer(name, async (crawl, folder) => {
@@ -67,8 +97,20 @@ export const STEER_ROUTES = [
     method: 'delete',
     path: '/crawls/:name',
     summary: 'Delete the crawl: its folder and its keys.',
-    output: z.object({ deleted: z.string() }),
-    handle: ({ name }, { runs }) => runs.remove(name).then(() => ({ deleted: name })),
+    output: z.object({ deleted: z.string(), dependants: dependants.optional() }),
+    async handle({ name }, services) {
+      const dependants = await dependantsOfCrawl(name, services);
+      await services.runs.remove(name);
+      return { deleted: name, ...(dependants.length > 0 && { dependants }) };
+    },
+  }),
+  route({
+    id: 'dependants',
+    method: 'get',
+    path: '/crawls/:name/dependants',
+    summary: 'The crawls that would lose pages if this one were deleted.',
+    output: dependants,
+    handle: ({ name }, services) => dependantsOfCrawl(name, services),
   }),
   route({
     id: 'addSeeds',
@@ -76,13 +118,17 @@ export const STEER_ROUTES = [
     path: '/crawls/:name/seeds',
     summary: 'Add seeds. A finished crawl goes on.',
     input: z.strictObject({ seeds: z.string().array().min(1, 'Give a URL to add') }),
-    output: z.object({ added: z.number() }),
+    output: z.object({ added: z.number(), limit }),
     async handle({ name, input }, { crawls, runs, setup }) {
       refuseIfAny(seedProblems(input.seeds, setup));
-      const sources = { ...input, seedsFile: undefined, seedsColumn: undefined };
+      const { render } = settingsOf((await crawls.snapshot(name)).options);
+      const sources = { ...input, seedsFile: undefined, seedsColumn: undefined, render };
       const seeds = await givenSeeds(sources, setup.log, mayOpenPrivateHost(setup));
       if (seeds) await storeSeeds(await crawls.folder(name), seeds.rows);
-      return { added: await runs.steer(name, addSeeds) };
+      return runs.steer(name, async (crawl, folder) => ({
+        added: await addSeeds(crawl, folder),
+        ...(await limitOf(crawl)),
+      }));
     },
   }),
   route({
@@ -90,7 +136,7 @@ export const STEER_ROUTES = [
     method: 'get',
     path: '/crawls/:name/options',
     summary: 'The options that the crawl runs under, secrets masked, and which of them can change.',
-    output: optionsSchema,
+    output: schemas.options,
     handle: ({ name }, { crawls }) => optionsOf(crawls, name),
   }),
   route({
@@ -98,8 +144,11 @@ export const STEER_ROUTES = [
     method: 'patch',
     path: '/crawls/:name/options',
     summary: 'Change the pace, the limits or the order. A raised limit lets a finished crawl go on.',
-    input: z.strictObject({ options: written }),
-    output: optionsSchema,
+    input: z.strictObject({
+      options: written,
+      revision: z.string().optional().describe('Refuse the change unless the options still have this revision.'),
+    }),
+    output: schemas.options,
     async handle({ name, input }, { crawls, runs, setup }) {
       const fixed = Object.keys(input.options).filter((key) => !CHANGEABLE_OPTIONS.some((each) => each === key));
       refuseIfAny(
@@ -108,8 +157,12 @@ export const STEER_ROUTES = [
           message: `${field} cannot change. What can: ${CHANGEABLE_OPTIONS.join(', ')}.`,
         })),
       );
-      const options = await checkedOptions(input.options, setup);
-      await runs.steer(name, (crawl, folder) => changeOptions(crawl, folder, options));
+      const { options } = await checkWritten(input.options, setup);
+      await runs.steer(name, async (crawl, folder) => {
+        if (input.revision !== undefined && input.revision !== revisionOf(await crawl.inspection.snapshot()))
+          throw new HttpError(409, 'The options were changed elsewhere meanwhile. Look at them, and try again.');
+        await changeOptions(crawl, folder, options);
+      });
       return optionsOf(crawls, name);
     },
   }),
@@ -119,10 +172,12 @@ export const STEER_ROUTES = [
     path: '/crawls/:name/retry',
     summary: 'Queue failed URLs again: all, or those with these reasons and hosts.',
     input: z.strictObject({ reason: z.string().array().default([]), host: z.string().array().default([]) }),
-    output: z.object({ queued: z.number() }),
-    handle: async ({ name, input }, { runs }) => ({
-      queued: await runs.steer(name, (crawl, folder) => retryFailures(crawl, input, folder)),
-    }),
+    output: z.object({ queued: z.number(), limit }),
+    handle: ({ name, input }, { runs }) =>
+      runs.steer(name, async (crawl, folder) => ({
+        queued: await retryFailures(crawl, input, folder),
+        ...(await limitOf(crawl)),
+      })),
   }),
   blockRoute('post', 'block', "Skip a host's URLs, also those that already wait."),
   blockRoute('delete', 'unblock', 'Stop skipping a host.'),
@@ -142,7 +197,7 @@ export const STEER_ROUTES = [
         if (found.every(({ outcome }) => outcome === 'never-met')) throwIfDamaged(folder);
         return found;
       });
-      return answers.find(({ outcome }) => outcome !== 'never-met') ?? { url: urls[0], outcome: 'never-met' as const };
+      return bestSpelling(answers, (answer) => answer) ?? { url: urls[0], outcome: 'never-met' as const };
     },
   }),
 ];

@@ -5,8 +5,9 @@ import { type CrawlHandle, hostStatus } from '../../../libs/control/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import type { Crawls } from '../crawls.ts';
+import { failuresOf } from '../failures.ts';
 import * as schemas from '../schemas.ts';
-import { type ConsoleServices, limit, paging, route } from './route.ts';
+import { type ConsoleServices, limit, paging, readingAll, route } from './route.ts';
 
 /** One crawl's trouble does not hide the others. */
 export async function crawlsWithStatus(crawls: Crawls) {
@@ -29,26 +30,10 @@ const reasonIn = (reasons: object) => z.enum(Object.keys(reasons));
 const hostQuery = z.strictObject({ ...paging, host: z.string().optional().describe('This host alone.') });
 const failureQuery = z.strictObject({ ...paging, reason: reasonIn(FAIL_REASONS).optional() });
 
-async function hostsOf({ inspection }: CrawlHandle, { host, limit, offset }: z.output<typeof hostQuery>) {
+async function hostsOf({ inspection, processes }: CrawlHandle, { host, limit, offset }: z.output<typeof hostQuery>) {
   const states = host ? [await inspection.host(values.parseHost(host))] : await inspection.hosts(limit, offset);
-  const { now } = await inspection.snapshot();
-  return states.filter(({ queued, turns }) => queued + turns > 0).map((state) => hostStatus(state, now));
-}
-
-async function failuresOf(
-  { steering }: CrawlHandle,
-  folder: CrawlFolder | undefined,
-  query: z.output<typeof failureQuery>,
-): Promise<schemas.ApiFailure[]> {
-  const found = new Map<string, schemas.ApiFailure>();
-  for await (const batch of steering.failures(folder)) {
-    for (const { entry, reason, detail, at } of batch) {
-      const { url, via } = entry;
-      if ((query.reason ?? reason) === reason) found.set(url, { url, reason, detail, via, at });
-    }
-    if (found.size >= query.offset + query.limit) break;
-  }
-  return [...found.values()].slice(query.offset, query.offset + query.limit);
+  const [snapshot, alive] = await Promise.all([inspection.snapshot(), processes.alive()]);
+  return states.filter(({ queued, turns }) => queued + turns > 0).map((state) => hostStatus(state, snapshot, alive));
 }
 
 export const WATCH_ROUTES = [
@@ -107,7 +92,7 @@ export const WATCH_ROUTES = [
     id: 'failures',
     method: 'get',
     path: '/crawls/:name/failures',
-    summary: 'The URLs that failed.',
+    summary: 'The URLs that failed, in their order.',
     input: failureQuery,
     output: schemas.failure.array(),
     handle: ({ name, input }, { crawls }) =>
@@ -122,7 +107,7 @@ export const WATCH_ROUTES = [
     summary: 'The URLs that were skipped for a reason.',
     input: z.strictObject({ ...paging, reason: reasonIn(SKIP_REASONS) }),
     output: schemas.record.array(),
-    handle: async ({ name, input }, { crawls, reader }) => reader.ask(await crawls.folder(name), 'skips', input),
+    handle: readingAll('skips'),
   }),
   route({
     id: 'damage',
@@ -132,7 +117,8 @@ export const WATCH_ROUTES = [
     output: schemas.damage,
     async handle({ name }, { crawls, reader, polls }) {
       const folder = await crawls.folder(name);
-      return polls.answer(folder, 'damage', () => reader.ask(folder, 'damage', {}));
+      const freshness = await crawls.freshness(name);
+      return polls.answer(folder, 'damage', () => reader.ask(folder, 'damage', freshness));
     },
   }),
   route({

@@ -6,13 +6,15 @@ const GAPS = /[\s\0-\x1f\x7f-\x9f]{2,}|[^\S ]|[\0-\x1f\x7f-\x9f]/g;
 
 export const collapse = (text: string): string => text.replace(GAPS, ' ').trim();
 
-/** An element's text, with each paragraph, table row and line of code on a line of its own. */
+const indentOf = (line: string): string => /^[ \t\u00a0]*/.exec(line)?.[0].replaceAll('\u00a0', ' ') ?? '';
+
+/** An element's text, with each paragraph, table row and line of code on a line of its own. Code stays indented. */
 export function textOf(root: PageElement, dropped?: ReadonlySet<PageElement>): string {
   const lines: string[] = [];
   let line = '';
-  function endLine(): void {
+  function endLine(preformatted: boolean): void {
     const text = line && collapse(line);
-    if (text) lines.push(text);
+    if (text) lines.push(preformatted ? indentOf(line) + text : text);
     line = '';
   }
   function walk(element: PageElement, preformatted: boolean): void {
@@ -20,22 +22,22 @@ export function textOf(root: PageElement, dropped?: ReadonlySet<PageElement>): s
       if (typeof child !== 'string') {
         const isCell = child.tag === 'td' || child.tag === 'th';
         const breaks = (child.block && !isCell) || child.tag === 'br';
-        if (breaks) endLine();
+        if (breaks) endLine(preformatted);
         if (isCell) line += ' ';
         const isShown = !dropped?.has(child);
         if (isShown && child.tag === 'math') line += `$${rawTextOf(child)}$`;
         else if (isShown) walk(child, preformatted || child.tag === 'pre');
-        if (breaks) endLine();
+        if (breaks) endLine(preformatted || child.tag === 'pre');
       } else if (preformatted && child.includes('\n')) {
         for (const [index, part] of child.split('\n').entries()) {
-          if (index > 0) endLine();
+          if (index > 0) endLine(true);
           line += part;
         }
       } else line += child;
     }
   }
   walk(root, root.tag === 'pre');
-  endLine();
+  endLine(root.tag === 'pre');
   return lines.join('\n');
 }
 

@@ -12,7 +12,8 @@ import { replaceKeptCrawl } from './keep-running.ts';
 import { untilAtRest } from './life.ts';
 import { Monitor } from './monitor.ts';
 import { Recrawling } from './recrawling.ts';
-import { type Cleanups, cleanUp, type StartedCrawl, type StartRequest, startCrawl } from './start.ts';
+import type { StartRequest } from './request.ts';
+import { type Cleanups, cleanUp, type StartedCrawl, startCrawl } from './start.ts';
 import { Supervisor } from './supervisor.ts';
 import { startWebhook } from './webhook.ts';
 

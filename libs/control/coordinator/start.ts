@@ -1,15 +1,7 @@
 // Brings a crawl's folder and its Redis state to the point where it can run, whether it is new or resumed.
 import type { Logger } from 'pino';
 import { sleep, UsageError, UserError } from '../../base/index.ts';
-import {
-  type CrawlOptions,
-  nameFromHost,
-  resumeOptions,
-  settingsOf,
-  storedOptions,
-  storeOptions,
-  type Variables,
-} from '../../config/index.ts';
+import { type CrawlOptions, resumeOptions, settingsOf, storedOptions, storeOptions } from '../../config/index.ts';
 import {
   CrawlGone,
   type CrawlState,
@@ -20,50 +12,32 @@ import {
   Spills,
   watchServers,
 } from '../../frontier/index.ts';
-import { hostOf } from '../../model/index.ts';
 import {
   baselinesOf,
   buildOn,
   CrawlFolder,
   dependantsOf,
-  listFolders,
   listLogs,
   seedFiles,
   storeSeeds,
   takeDamage,
 } from '../../storage/index.ts';
 import { type CrawlHandle, crawlHandle, termsOf } from '../crawl.ts';
-import { type Backends, existingCrawl, withRedis } from '../locate.ts';
+import { existingCrawl, withRedis } from '../locate.ts';
 import { takeOwnership } from '../ownership.ts';
 import { ownRedis, PRIVATE_DIRECTORY, redisProgram } from '../private-redis.ts';
 import { markAbandoned } from '../recover.ts';
 import { removeEverywhere } from '../remove.ts';
 import { findShared, renamePrivateState } from '../renamed.ts';
 import { feedFrontier } from '../seeding/feed.ts';
-import { type GivenSeeds, givenSeeds, type Opens } from '../seeding/given.ts';
+import type { GivenSeeds } from '../seeding/given.ts';
 import { feedsOf } from '../seeding/names.ts';
 import { announceStore } from '../store-address.ts';
-import { type Baseline, openBaseline } from './baseline.ts';
+import type { Baseline } from './baseline.ts';
 import { discardUnstarted } from './discard.ts';
-import { withLatestBaseline } from './latest-baseline.ts';
 import { partitionCountOf } from './partition-count.ts';
+import { readRequest, type StartRequest } from './request.ts';
 import { checkWebhook, prepareWebhook } from './webhook.ts';
-
-export interface StartRequest extends Backends {
-  /** The crawl options that were given, as written. */
-  readonly given: CrawlOptions;
-  /** Starts over. What the earlier crawl stored is kept aside or deleted. */
-  readonly fresh?: 'keep' | 'delete' | undefined;
-  /** This process runs the whole cluster, and so takes the folder for itself. */
-  readonly isExclusive: boolean;
-  /** For a new crawl on a Redis Cluster. */
-  readonly partitions?: number | undefined;
-  /** Set for a request to the console, whose addresses are not the operator's. */
-  readonly opens?: Opens;
-  /** The process's, for the webhook's secret. */
-  readonly variables: Variables;
-  readonly log: Logger;
-}
 
 export interface StartedCrawl {
   readonly crawl: CrawlHandle;
@@ -86,16 +60,6 @@ export type Cleanups = (() => unknown)[];
 
 export async function cleanUp(cleanups: Cleanups): Promise<void> {
   for (const cleanup of cleanups.reverse()) await cleanup();
-}
-
-async function nameOf({ given, data }: StartRequest, seeds: GivenSeeds | undefined): Promise<string> {
-  const { name } = settingsOf(given);
-  if (name ?? seeds) return name ?? nameFromHost(hostOf(seeds?.first ?? ''));
-  const [only, ...others] = await listFolders(data);
-  if (only && others.length === 0) return only;
-  throw new UsageError(
-    `Give a URL to crawl, as in: weft crawl https://site.example/${only ? ', or a --name to resume' : ''}`,
-  );
 }
 
 /** Refuses to go on where the folder and Redis are not each other's, since pages would be lost or fetched twice. */
@@ -200,14 +164,8 @@ interface Plan {
 
 /** If it is refused, the cleanups leave no new crawl behind. */
 export async function startCrawl(asked: StartRequest, cleanups: Cleanups): Promise<StartedCrawl> {
-  await checkWebhook(asked.given, asked.variables);
-  const ownSeeds = await givenSeeds(settingsOf(asked.given), asked.log, asked.opens);
-  const given = await withLatestBaseline(asked, ownSeeds?.first);
-  const request = { ...asked, given };
-  const baseline = await openBaseline(request);
-  const seeds = ownSeeds ?? (await baseline?.seeds());
-  const name = baseline ? baseline.nameFor(seeds) : await nameOf(request, seeds);
-  const { folder, isNew } = await prepareFolder(request, name, seeds, { ...baseline?.options, ...given });
+  const { request, name, seeds, baseline } = await readRequest(asked);
+  const { folder, isNew } = await prepareFolder(request, name, seeds, { ...baseline?.options, ...request.given });
   if (request.isExclusive) await lock(folder, cleanups);
   let isDiscarded = false;
   const discardIfEmpty = (): void => {

@@ -2,6 +2,7 @@ import { UserError } from '../../base/index.ts';
 import type { CrawlFolder } from '../../storage/index.ts';
 import type { RankedNode } from '../rank/index.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
+import { type AreaGraph, areaGraph } from './areas.ts';
 import {
   allHeads,
   copiesOf,
@@ -12,15 +13,7 @@ import {
   placeAmongCopies,
 } from './copies.ts';
 import { idOf } from './ids.ts';
-import {
-  type AreaGraph,
-  areaGraph,
-  type BrokenTarget,
-  brokenTargets,
-  type LinkedPage,
-  linksIn,
-  linksOut,
-} from './links.ts';
+import { type LinkedPage, linksIn, linksOut } from './links.ts';
 import { indexedPage, type PageDetails, withRecord } from './page.ts';
 import { checkedCount, type Pagination } from './pagination.ts';
 import { rankGraph } from './rank.ts';
@@ -43,8 +36,6 @@ export interface Catalog {
   linksIn(url: string, pagination?: Pagination): LinkedPage[];
   linksOut(url: string, pagination?: Pagination): LinkedPage[];
   copies(url: string, pagination?: Pagination): { url: string; kind: DuplicateGroup['kind'] }[];
-  /** The URLs that failed or answered 4xx, and that some page links to. */
-  brokenLinks(pagination?: Pagination): BrokenTarget[];
   /** Links between the hosts with the most pages or, given a host, between its first path sections. */
   linkGraph(options?: { host?: string; limit?: number }): AreaGraph;
   close(): void;
@@ -83,7 +74,6 @@ export function openCatalog(folder: CrawlFolder): Catalog {
     linksIn: (url, pagination = {}) => read((sql) => linksIn(sql, idOf(sql, url), pagination)),
     linksOut: (url, pagination = {}) => read((sql) => linksOut(sql, idOf(sql, url), pagination)),
     copies: (url, pagination = {}) => read((sql) => copiesOf(sql, idOf(sql, url), pagination)),
-    brokenLinks: (pagination = {}) => read((sql) => brokenTargets(sql, pagination)),
     linkGraph: (options = {}) => read((sql) => areaGraph(sql, options)),
     close: () => index.close(),
   };

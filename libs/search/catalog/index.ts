@@ -1,6 +1,7 @@
+export type { AreaGraph } from './areas.ts';
 export { type Catalog, openCatalog } from './catalog.ts';
 export type { DuplicateGroup } from './copies.ts';
-export type { AreaGraph, BrokenTarget, LinkedPage } from './links.ts';
+export type { LinkedPage } from './links.ts';
 export type { PageDetails } from './page.ts';
 export type { Pagination } from './pagination.ts';
 export type { SearchHit, SearchOptions } from './search.ts';

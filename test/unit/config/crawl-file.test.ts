@@ -92,7 +92,11 @@ test("a late commit of an old session's cookie does not undo a login", () => {
 test.each(['```yaml\nmaxPages:\u00a05\n```', '// mine\n{\n  // few\n  "maxPages": 5\n}'])(
   'reads the pasted %j',
   async (text) => {
-    expect(await checkCrawlFile(text)).toEqual({ options: { maxPages: 5 }, problems: [] });
+    expect(await checkCrawlFile(text)).toEqual({
+      options: { maxPages: 5 },
+      problems: [],
+      lineOf: expect.any(Function),
+    });
   },
 );
 
@@ -122,4 +126,16 @@ test('a misspelt key is not also reported as missing, and a long list of problem
   );
   const seven = [...'abcdefg'].map((key) => `${key.repeat(9)}: 1`).join('\n');
   await expect(readSaved(seven)).rejects.toThrow(/yaml, line 1: .* Line 5: [^.]*\. And 2 more\.$/);
+});
+
+test.each([
+  ['delay: 0\nname: "one\nmaxPages: 5\n\n', 'this quote is not closed'],
+  ["delay: 0\nname: 'one\n", 'this quote is not closed'],
+  ['delay: 0\nname: "one\nexclude: ["*.pdf"]\n', 'this quote is not closed'],
+  ['name: "one"\nexclude: ["/a, "/b"]\nmaxPages: 5\n', 'quote'],
+  ['{\n"name": "one,\n"maxPages": 5\n}\n', 'this quote is not closed'],
+  ['delay: 0\nexclude: [/a, /b\nmaxPages: 5\n', 'this bracket is not closed with ]'],
+  ['delay: 0\nexclude: [/a, /b\n\n', 'this bracket is not closed with ]'],
+])('places what is left open in %j on the line where it opens', async (text, message) => {
+  expect((await checkCrawlFile(text)).problems).toMatchObject([{ line: 2, message: expect.stringContaining(message) }]);
 });

@@ -169,3 +169,10 @@ describe('hostile pages', () => {
     );
   });
 });
+
+test('the main text keeps the indentation of code, and of nothing else', () => {
+  const code = 'if heron:\n\t<b>wait</b>()\n    fish( 1,   2 )';
+  expect(textOf(`<article>${story}<pre>${code}</pre>\n   <p>\n   ${sentence('e')}</p></article>`)).toBe(
+    `${told}\nif heron:\n\twait()\n    fish( 1, 2 )\n${sentence('e')}`,
+  );
+});

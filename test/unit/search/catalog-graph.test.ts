@@ -48,13 +48,7 @@ test('a link counts once its target is fetched', async () => {
 
 test('an empty index answers every question', async () => {
   const { catalog } = await indexedCrawl([]);
-  const answers = [
-    catalog.rank(),
-    catalog.search('a'),
-    [...catalog.duplicates()],
-    catalog.brokenLinks(),
-    catalog.linksIn('?'),
-  ];
+  const answers = [catalog.rank(), catalog.search('a'), [...catalog.duplicates()], catalog.linksIn('?')];
   expect(answers.flat()).toEqual([]);
   expect([catalog.placeAmongCopies('no url'), catalog.linkGraph()]).toEqual([undefined, { nodes: [], edges: [] }]);
 });
@@ -72,28 +66,21 @@ test("a page's record, text and links are found by any spelling of its URL", asy
   expect(catalog.linksOut(at('/'), { limit: 2, offset: 1 })).toEqual(catalog.linksOut(at('/')).slice(1, 3));
 });
 
-test('broken links come with the pages that hold them, through redirects too', async () => {
-  const { catalog } = await indexedCrawl(site());
-  expect(catalog.brokenLinks()).toEqual([
-    { url: at('/gone'), status: 404, reason: null, links: 2, from: [at('/'), at('/docs/a')] },
-    { url: at('/down'), status: null, reason: 'timeout', links: 1, from: [at('/docs/a')] },
-  ]);
-  expect(urls(catalog.brokenLinks({ offset: 1 }))).toEqual([at('/down')]);
-});
-
-test('links are counted between hosts, and between the sections of a host', async () => {
+test('links are counted between hosts and between the sections of a host, where their redirects end', async () => {
   const { catalog } = await indexedCrawl(site());
   const edges = (graph) => graph.edges.map(({ from, to, links }) => `${from} ${to} ${links}`);
   expect(catalog.linkGraph().nodes).toEqual([
-    { id: 'a.test', pages: 3 },
-    { id: 'b.test', pages: 1 },
+    { id: 'a.test', pages: 3, linksIn: 0, linksOut: 1, linksWithin: 11 },
+    { id: 'b.test', pages: 1, linksIn: 1, linksOut: 0, linksWithin: 0 },
   ]);
   expect(edges(catalog.linkGraph())).toEqual(['a.test a.test 11', 'a.test b.test 1']);
   expect(edges(catalog.linkGraph({ limit: 1 }))).toEqual(['a.test a.test 11']);
   expect(edges(catalog.linkGraph({ host: 'a.test' }))).toEqual([
-    '/docs/ / 5',
-    '/ / 4',
-    '/ /docs/ 1',
-    '/docs/ /docs/ 1',
+    '/docs/ / 4',
+    '/ /docs/ 3',
+    '/ / 2',
+    '/docs/ /docs/ 2',
   ]);
+  const docs = { id: '/docs/', pages: 2, linksIn: 3, linksOut: 4, linksWithin: 2 };
+  expect(catalog.linkGraph({ host: 'a.test', limit: 1 }).nodes).toEqual([docs]);
 });

@@ -4,6 +4,7 @@ import { useEffect, useId, useRef } from 'preact/hooks';
 import type { ApiField } from '../../schemas.ts';
 import { go, linkWith } from '../address.ts';
 import type { ApiError } from '../api.ts';
+import { reloadAll } from '../loading.ts';
 import { labelOf } from './labels.tsx';
 
 interface FormProps {
@@ -11,10 +12,11 @@ interface FormProps {
   /** When it changes, the first field with a mistake gets the focus. */
   readonly error?: ApiError | undefined;
   readonly class?: string;
+  readonly onEdit?: (form: HTMLFormElement) => void;
   readonly children: ComponentChildren;
 }
 
-export function Form({ onSubmit, error, children, class: kind = 'form' }: FormProps): VNode {
+export function Form({ onSubmit, onEdit, error, children, class: kind = 'form' }: FormProps): VNode {
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => {
     const wrong = [...(element.current?.querySelectorAll<HTMLElement>('[aria-invalid=true]') ?? [])];
@@ -27,6 +29,7 @@ export function Form({ onSubmit, error, children, class: kind = 'form' }: FormPr
       <form
         ref={element}
         class={kind}
+        onInput={(event) => onEdit?.(event.currentTarget)}
         onSubmit={(event) => {
           event.preventDefault();
           onSubmit(new FormData(event.currentTarget, event.submitter), event.currentTarget, event.submitter);
@@ -38,14 +41,15 @@ export function Form({ onSubmit, error, children, class: kind = 'form' }: FormPr
   );
 }
 
-/** A form whose fields are the view's query. */
+function ask(values: FormData): void {
+  const before = location.hash;
+  go(linkWith({ offset: 0, ...Object.fromEntries([...values].map(([key, value]) => [key, String(value).trim()])) }));
+  if (location.hash === before) reloadAll();
+}
+
+/** A form whose fields are the view's query. The same question is asked anew. */
 export const QueryForm = ({ children }: { children: ComponentChildren }): VNode => (
-  <Form
-    class="query"
-    onSubmit={(values) =>
-      go(linkWith({ offset: 0, ...Object.fromEntries([...values].map(([key, value]) => [key, String(value).trim()])) }))
-    }
-  >
+  <Form class="query" onSubmit={ask}>
     {children}
   </Form>
 );
@@ -77,7 +81,14 @@ export function Input({ field, error, value, placeholder }: InputProps): VNode {
     choice: (
       <select {...shared}>
         <option value="">{field.default ?? 'default'}</option>
-        {choices.map((choice) => choice !== field.default && <option key={choice}>{choice}</option>)}
+        {choices.map(
+          (choice) =>
+            choice !== field.default && (
+              <option key={choice} selected={choice === value}>
+                {choice}
+              </option>
+            ),
+        )}
       </select>
     ),
   };

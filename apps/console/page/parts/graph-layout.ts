@@ -3,6 +3,8 @@ import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY
 import type { ApiGraph } from '../../schemas.ts';
 
 const EDGES_PER_NODE = 4;
+/** The room that a node needs with its label, in square pixels. */
+const NODE_ROOM = 13_000;
 const MARGIN = { x: 70, y: 56 } as const;
 
 export interface PlacedNode {
@@ -30,12 +32,13 @@ function fit(placedNodes: readonly PlacedNode[], axis: 'x' | 'y', size: number):
   for (const node of placedNodes) node[axis] = size / 2 + (node[axis] - (least + most) / 2) * scale;
 }
 
-/** All the links would be a blot, so it keeps the heaviest of the graph and of each node. */
+/** It places as many of the nodes as have room. All links would be a blot, so it keeps the heaviest of all and of each node. */
 export function layOutGraph(
-  { nodes, edges }: ApiGraph,
+  graph: ApiGraph,
   width: number,
   height: number,
 ): { placedNodes: PlacedNode[]; placedEdges: PlacedEdge[] } {
+  const nodes = graph.nodes.slice(0, Math.floor((width * height) / NODE_ROOM));
   const most = Math.max(...nodes.map(({ pages }) => pages));
   const largest = Math.min(30, Math.sqrt((width * height) / nodes.length) / 6);
   const placedNodes = nodes.map((node) => ({
@@ -45,7 +48,7 @@ export function layOutGraph(
     y: NaN,
   }));
   const byId = new Map(placedNodes.map((node) => [node.id, node]));
-  const between = edges.filter(({ from, to }) => from !== to);
+  const between = graph.edges.filter(({ from, to }) => from !== to && byId.has(from) && byId.has(to));
   const heaviest = new Set(nodes.map(({ id }) => between.find(({ from, to }) => from === id || to === id)));
   const kept = between.filter((edge, at) => at < EDGES_PER_NODE * nodes.length || heaviest.has(edge));
   const placedEdges = kept.flatMap(({ from, to, links }) => {

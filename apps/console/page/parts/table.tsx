@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { linkWith, useAddress } from '../address.ts';
 import { crawlPath, type Query } from '../api.ts';
-import { useLoad } from '../loading.ts';
+import { useFollowed } from '../loading.ts';
 import { Await } from './blocks.tsx';
 import { formatCount } from './labels.tsx';
 
@@ -11,7 +11,7 @@ export type Column<Row> = readonly [head: string, cell: (row: Row, at: number) =
 interface Props<Row> {
   readonly rows: readonly Row[];
   readonly columns: readonly Column<Row>[];
-  readonly keyOf: (row: Row) => string;
+  readonly keyOf: (row: Row, at: number) => string;
   readonly empty?: VNode;
 }
 
@@ -31,7 +31,7 @@ export function Table<Row>({ rows, columns, keyOf, empty }: Props<Row>): VNode {
         </thead>
         <tbody>
           {rows.map((row, at) => (
-            <tr key={keyOf(row)}>
+            <tr key={keyOf(row, at)}>
               {columns.map(([head, cell, kinds]) => (
                 <td key={head} class={kinds}>
                   {cell(row, at)}
@@ -55,10 +55,10 @@ interface PagedProps<Row> {
   readonly children: (rows: Row[], offset: number) => ComponentChildren;
 }
 
-/** One page of a list, however long the list is. It asks for a row more, to know whether another page follows. */
+/** One page of a list, which follows the crawl. It asks for a row more, to know whether another page follows. */
 export function Paged<Row>({ name, path, query, size = 50, everyMs, empty, children }: PagedProps<Row>): VNode {
   const offset = Number(useAddress().query.offset) || 0;
-  const loaded = useLoad<Row[]>(crawlPath(name, path, { ...query, limit: size + 1, offset }), everyMs);
+  const loaded = useFollowed<Row[]>(crawlPath(name, path, { ...query, limit: size + 1, offset }), { everyMs });
   const step = (text: string, to: number): VNode => (
     <a class="button" href={linkWith({ offset: Math.max(0, to) })} onClick={() => scrollTo(0, 0)}>
       {text}

@@ -4,13 +4,15 @@ import { useEffect } from 'preact/hooks';
 import type { ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
-import { type LoadState, useAction, useLoad } from '../loading.ts';
+import { type LoadState, useAction, useLoad, useProgress } from '../loading.ts';
 import { ActionResult, Await, Empty, Heading } from '../parts/blocks.tsx';
 import { StateBadge } from '../parts/labels.tsx';
+import { BrokenLinks } from './broken-links.tsx';
 import { Export } from './export.tsx';
 import { LinkGraph } from './graph.tsx';
 import { Hosts } from './hosts.tsx';
-import { BrokenLinks, Duplicates, Rank } from './lists.tsx';
+import { IndexNotice } from './index-notice.tsx';
+import { Duplicates, Rank } from './lists.tsx';
 import { Overview } from './overview.tsx';
 import { PageView } from './page.tsx';
 import { Problems } from './problems.tsx';
@@ -29,6 +31,15 @@ const ofFolder =
   (Shown: FunctionComponent<FolderProps>): View =>
   (props) => <Shown {...props} />;
 
+const ofIndex =
+  (Shown: FunctionComponent<FolderProps>): View =>
+  (props, loaded) => (
+    <>
+      <IndexNotice name={props.name} status={loaded.data} />
+      <Shown {...props} />
+    </>
+  );
+
 const MENU: Record<string, [path: string, label: string, view: View][]> = {
   Watch: [
     ['', 'Overview', ofCrawl(Overview)],
@@ -41,23 +52,25 @@ const MENU: Record<string, [path: string, label: string, view: View][]> = {
     ['page', 'Look up a URL', ofFolder(PageView)],
   ],
   Explore: [
-    ['search', 'Search', ofFolder(Search)],
-    ['rank', 'Top pages', ofFolder(Rank)],
-    ['duplicates', 'Duplicates', ofFolder(Duplicates)],
+    ['search', 'Search', ofIndex(Search)],
+    ['rank', 'Top pages', ofIndex(Rank)],
+    ['duplicates', 'Duplicates', ofIndex(Duplicates)],
     ['broken-links', 'Broken links', ofFolder(BrokenLinks)],
-    ['graph', 'Link graph', ofFolder(LinkGraph)],
+    ['graph', 'Link graph', ofIndex(LinkGraph)],
     ['export', 'Export', ofFolder(Export)],
   ],
 };
 
+/** Each button keeps its place, so that a second click cannot land on the opposite one. */
 function Controls({ name, state }: ApiStatus): VNode {
   const action = useAction();
-  const button = (verb: string, label: string, kind?: string): VNode => (
+  const button = (label: string, isUsable: boolean, kind?: string): VNode => (
     <button
       type="button"
-      class={kind}
-      aria-busy={action.isBusy}
-      onClick={() => action.run(() => send('POST', crawlPath(name, verb)))}
+      class={isUsable ? kind : undefined}
+      aria-busy={isUsable && action.isBusy}
+      aria-disabled={!isUsable}
+      onClick={() => isUsable && action.run(() => send('POST', crawlPath(name, label.toLowerCase())))}
     >
       {label}
     </button>
@@ -65,15 +78,20 @@ function Controls({ name, state }: ApiStatus): VNode {
   return (
     <div class="row push">
       <ActionResult action={action} />
-      {state !== 'finished' && (state === 'running' ? button('pause', 'Pause') : button('resume', 'Resume', 'primary'))}
-      {(state === 'running' || state === 'paused') && button('stop', 'Stop')}
+      {button('Resume', state !== 'running', 'primary')}
+      {button('Pause', state === 'running')}
+      {button('Stop', state !== 'stopped')}
     </div>
   );
 }
 
+const progressOf = ({ state, queued, fetched, reasons, processes }: ApiStatus): string =>
+  JSON.stringify([state, queued, fetched, reasons, processes.length]);
+
 export function CrawlFrame({ view, ...props }: FolderProps & { view: string }): VNode {
   const { name } = props;
   const loaded = useLoad<ApiStatus>(crawlPath(name), 1000);
+  useProgress(loaded.data && progressOf(loaded.data));
   const [, , show] =
     Object.values(MENU)
       .flat()
@@ -99,7 +117,7 @@ export function CrawlFrame({ view, ...props }: FolderProps & { view: string }): 
       <main class="page">
         <Heading title={name}>
           <span role="status">{loaded.data && <StateBadge status={loaded.data} />}</span>
-          {loaded.data && <Controls {...loaded.data} />}
+          {loaded.data && loaded.data.state !== 'finished' && <Controls {...loaded.data} />}
         </Heading>
         {show?.(props, loaded) ?? <Empty title="There is no such view" />}
       </main>

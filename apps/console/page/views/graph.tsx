@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ApiGraph } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
-import { useLoad } from '../loading.ts';
+import { useFollowed } from '../loading.ts';
 import { Await, Card, Empty } from '../parts/blocks.tsx';
 import { curveOf, layOutGraph, type PlacedEdge, type PlacedNode } from '../parts/graph-layout.ts';
 import { formatCount, plural, readable } from '../parts/labels.tsx';
@@ -11,6 +11,11 @@ import { type Column, Table } from '../parts/table.tsx';
 import type { FolderProps } from './view.ts';
 
 const HEIGHT = 560;
+/** A hidden element has no width, and nothing can be laid out in none. */
+const MIN_WIDTH = 240;
+const LISTED = 40;
+/** Each new graph moves every node. */
+const FOLLOWING = { followMs: 5000 };
 
 interface Props {
   readonly graph: ApiGraph;
@@ -25,7 +30,7 @@ function Picture({ graph, linkOf }: Props): VNode {
   const [width, setWidth] = useState(800);
   const [chosen, choose] = useState<PlacedNode | undefined>(undefined);
   useLayoutEffect(() => {
-    const sizes = new ResizeObserver(([entry]) => entry && setWidth(entry.contentRect.width));
+    const sizes = new ResizeObserver(([entry]) => entry && setWidth(Math.max(MIN_WIDTH, entry.contentRect.width)));
     if (holder.current) sizes.observe(holder.current);
     return () => sizes.disconnect();
   }, []);
@@ -86,9 +91,7 @@ function Picture({ graph, linkOf }: Props): VNode {
   );
 }
 
-function Figures({ graph: { nodes, edges }, linkOf }: Props): VNode {
-  const sum = (counts: (edge: ApiGraph['edges'][number]) => boolean): string =>
-    formatCount(edges.filter(counts).reduce((total, { links }) => total + links, 0));
+function Figures({ graph: { nodes }, linkOf }: Props): VNode {
   const columns: Column<ApiGraph['nodes'][number]>[] = [
     [
       'Name',
@@ -100,20 +103,19 @@ function Figures({ graph: { nodes, edges }, linkOf }: Props): VNode {
       'main',
     ],
     ['Pages', ({ pages }) => formatCount(pages), 'number'],
-    ['Links in', ({ id }) => sum(({ from, to }) => to === id && from !== id), 'number'],
-    ['Links out', ({ id }) => sum(({ from, to }) => from === id && to !== id), 'number'],
-    ['Within', ({ id }) => sum(({ from, to }) => from === id && to === id), 'number minor'],
+    ['Links in', ({ linksIn }) => formatCount(linksIn), 'number'],
+    ['Links out', ({ linksOut }) => formatCount(linksOut), 'number'],
+    ['Within', ({ linksWithin }) => formatCount(linksWithin), 'number minor'],
   ];
   return <Table rows={nodes} columns={columns} keyOf={({ id }) => id} />;
 }
 
 export function LinkGraph({ name, query }: FolderProps): VNode {
-  const limit = innerWidth < 700 ? 12 : 40;
-  const hosts = useLoad<ApiGraph>(crawlPath(name, 'graph', { limit }));
+  const hosts = useFollowed<ApiGraph>(crawlPath(name, 'graph', { limit: LISTED }), FOLLOWING);
   const [first, second] = hosts.data?.nodes ?? [];
   // One host would be one dot, so its sections are shown.
   const host = query.host ?? (second ? undefined : first?.id);
-  const sections = useLoad<ApiGraph>(host && crawlPath(name, 'graph', { host, limit }));
+  const sections = useFollowed<ApiGraph>(host && crawlPath(name, 'graph', { host, limit: LISTED }), FOLLOWING);
   const linkOf = (id: string): string | undefined => (host ? undefined : linkTo(name, 'graph', { host: id }));
   const back = (
     <a class="button" href={linkTo(name, 'graph')}>
@@ -123,7 +125,7 @@ export function LinkGraph({ name, query }: FolderProps): VNode {
   const drawn = (graph: ApiGraph): VNode => (
     <>
       <p class="help">
-        The largest, sized by their pages, with the heaviest links among them.
+        The largest, sized by their pages, with the heaviest links among them. A link counts where its redirects end.
         {!host && ' Choose a host to see its sections.'}
       </p>
       <Picture {...{ graph, linkOf }} />

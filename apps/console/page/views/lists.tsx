@@ -1,16 +1,28 @@
-// The lists that the index gives: ranks, copies and broken links.
+// The lists that the index gives: ranks and copies.
 import type { VNode } from 'preact';
-import type { ApiBrokenLink, ApiDuplicateGroup, ApiRanked } from '../../schemas.ts';
+import type { ApiDuplicateGroup, ApiRanked } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
+import { crawlPath } from '../api.ts';
+import { useFollowed } from '../loading.ts';
 import { Card, Empty, Tabs } from '../parts/blocks.tsx';
-import { Bar, formatCount, LinkToPage, labelOf, OutcomeBadge } from '../parts/labels.tsx';
+import { Bar, formatCount, LinkToPage, labelOf } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
 import type { FolderProps } from './view.ts';
 
 const SHOWN = 4;
 
 /** The first of `total` pages, and a link to all of them. */
-function Some({ name, urls, total, all }: { name: string; urls: string[]; total: number; all: string }): VNode {
+export function SomePages({
+  name,
+  urls,
+  total,
+  all,
+}: {
+  name: string;
+  urls: string[];
+  total: number;
+  all: string;
+}): VNode {
   const shown = urls.slice(0, SHOWN);
   return (
     <>
@@ -27,6 +39,7 @@ function Some({ name, urls, total, all }: { name: string; urls: string[]; total:
 }
 
 export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
+  const best = useFollowed<ApiRanked[]>(crawlPath(name, 'rank', { graph, limit: 1 })).data?.[0];
   const linkOf = ({ id, title }: ApiRanked): VNode =>
     graph === 'pages' ? (
       <LinkToPage name={name} url={id} title={title} />
@@ -35,10 +48,10 @@ export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
         {id}
       </a>
     );
-  const columnsFor = (best: number, offset: number): Column<ApiRanked>[] => [
+  const columnsFor = (offset: number): Column<ApiRanked>[] => [
     ['#', (_, at) => formatCount(offset + at + 1), 'number muted'],
     [graph === 'pages' ? 'Page' : 'Name', linkOf, 'main'],
-    ['', ({ rank }) => <Bar share={rank / best} />, 'minor'],
+    ['', ({ rank }) => best && <Bar share={rank / best.rank} />, 'minor'],
     ['Rank', ({ rank }) => `${(rank * 100).toPrecision(3)}%`, 'number'],
   ];
   const tabs = (
@@ -60,9 +73,7 @@ export function Rank({ name, query: { graph = 'pages' } }: FolderProps): VNode {
         size={25}
         empty={<Empty title="Nothing to rank yet" />}
       >
-        {(rows, offset) => (
-          <Table rows={rows} columns={columnsFor(rows[0]?.rank ?? 1, offset)} keyOf={({ id }) => id} />
-        )}
+        {(rows, offset) => <Table rows={rows} columns={columnsFor(offset)} keyOf={({ id }) => id} />}
       </Paged>
     </Card>
   );
@@ -73,7 +84,7 @@ export function Duplicates({ name }: FolderProps): VNode {
   const columns: Column<ApiDuplicateGroup>[] = [
     ['Kind', ({ kind }) => <span class={`badge ${kind === 'exact' ? 'info' : ''}`}>{kind}</span>, 'upper'],
     ['Size', ({ size }) => formatCount(size), 'number upper'],
-    ['Pages', ({ urls, size }) => <Some {...{ name, urls }} total={size} all={all(urls[0])} />, 'main'],
+    ['Pages', ({ urls, size }) => <SomePages {...{ name, urls }} total={size} all={all(urls[0])} />, 'main'],
   ];
   return (
     <Card title="Groups of duplicates">
@@ -84,29 +95,6 @@ export function Duplicates({ name }: FolderProps): VNode {
         empty={<Empty title="No page is a copy of another" />}
       >
         {(rows) => <Table {...{ rows, columns }} keyOf={({ kind, urls }) => kind + urls[0]} />}
-      </Paged>
-    </Card>
-  );
-}
-
-export function BrokenLinks({ name }: FolderProps): VNode {
-  const linkOf = ({ url, from, links }: ApiBrokenLink): VNode => (
-    <>
-      <LinkToPage {...{ name, url }} />
-      <div class="holders">
-        <Some name={name} urls={from} total={links} all={linkTo(name, 'page', { url, tab: 'links-in' })} />
-      </div>
-    </>
-  );
-  const columns: Column<ApiBrokenLink>[] = [
-    ['Status', (link) => <OutcomeBadge {...link} />, 'upper'],
-    ['URL, and the pages that link to it', linkOf, 'main'],
-    ['Links', ({ links }) => formatCount(links), 'number upper minor'],
-  ];
-  return (
-    <Card title="Broken links">
-      <Paged<ApiBrokenLink> name={name} path="broken-links" size={25} empty={<Empty title="No link is broken" />}>
-        {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
       </Paged>
     </Card>
   );

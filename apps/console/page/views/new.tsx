@@ -2,14 +2,16 @@ import type { VNode } from 'preact';
 import type { ApiAbout, ApiField } from '../../schemas.ts';
 import { go, linkTo } from '../address.ts';
 import { type ApiError, send } from '../api.ts';
+import { useDraft } from '../draft.ts';
 import { useAction } from '../loading.ts';
 import { ActionResult, Card, Heading, Tabs } from '../parts/blocks.tsx';
 import { Form, Input, pick, valuesOf } from '../parts/form.tsx';
 
 const SECTIONS = {
-  Scope: ['scope', 'sitemaps', 'include', 'exclude', 'prefer', 'defer'],
+  Scope: ['scope', 'sitemaps', 'include', 'exclude', 'prefer', 'defer', 'traps', 'notTrap'],
   Limits: ['maxPages', 'maxDepth', 'maxTime'],
   Pace: ['delay', 'hostConcurrency', 'window'],
+  Content: ['assets', 'external', 'render', 'waitFor', 'screenshots'],
 };
 const PLACED = ['seeds', 'name', 'plugins', ...Object.values(SECTIONS).flat()];
 
@@ -26,6 +28,7 @@ interface Props {
 
 function Options({ about: { options, plugins }, error }: Props): VNode {
   const input = (field: ApiField): VNode => <Input key={field.key} {...{ field, error }} />;
+  const mayRender = options.some(({ key }) => key === 'render');
   const [seeds, name] = pick(options, ['seeds', 'name']);
   return (
     <>
@@ -40,6 +43,11 @@ function Options({ about: { options, plugins }, error }: Props): VNode {
       {Object.entries(SECTIONS).map(([title, keys]) => (
         <Card key={title} title={title}>
           <div class={title === 'Scope' ? 'fields pairs' : 'fields'}>{pick(options, keys).map(input)}</div>
+          {keys.includes('render') && !mayRender && (
+            <p class="help">
+              To render pages in a browser and take screenshots, start the console with --allow-option render.
+            </p>
+          )}
         </Card>
       ))}
       {plugins.length > 0 && (
@@ -87,7 +95,7 @@ function CrawlFile({ about, error }: Props): VNode {
       />
       <ul id="file-mistakes" class="mistakes">
         {mistakes.map(({ line, field, message }) => (
-          <li key={field + message} class="mistake">
+          <li key={`${line} ${field} ${message}`} class="mistake">
             {line && (
               <button type="button" class="link" onClick={() => showLine(line)}>
                 Line {line}
@@ -109,6 +117,11 @@ export function NewCrawl({ about, isFile }: { about: ApiAbout; isFile: boolean }
   const ofForm = useAction();
   const ofFile = useAction();
   const action = isFile ? ofFile : ofForm;
+  const keepDraft = useDraft();
+  const onEdit = (form: HTMLFormElement): void => {
+    keepDraft(form);
+    action.dropNote();
+  };
   const submit = (form: FormData) =>
     action.run(async () => {
       const plugins = form.getAll('plugins');
@@ -129,7 +142,7 @@ export function NewCrawl({ about, isFile }: { about: ApiAbout; isFile: boolean }
           ]}
         />
       </Heading>
-      <Form onSubmit={submit} error={action.error}>
+      <Form onSubmit={submit} onEdit={onEdit} error={action.error}>
         <div class="form" hidden={isFile}>
           <Options about={about} error={isFile ? undefined : ofForm.error} />
         </div>
@@ -143,7 +156,10 @@ export function NewCrawl({ about, isFile }: { about: ApiAbout; isFile: boolean }
           <button type="submit" name="check">
             Check
           </button>
-          <ActionResult action={action} shown={shown ?? about.options.map(({ key }) => key)} />
+          <ActionResult
+            action={action}
+            shown={shown ?? about.options.filter(({ kind }) => kind !== 'tree').map(({ key }) => key)}
+          />
         </div>
       </Form>
     </main>

@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { ApiDamage, ApiIndex, ApiPoint, ApiRecord, ApiStatus } from '../../schemas.ts';
+import type { ApiIndex, ApiPoint, ApiRecord, ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath } from '../api.ts';
-import { useLoad } from '../loading.ts';
+import { useFollowed } from '../loading.ts';
 import { Await, Card, Empty } from '../parts/blocks.tsx';
 import { Chart, type Line } from '../parts/chart.tsx';
 import {
@@ -18,6 +18,7 @@ import {
   plural,
 } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
+import { Notices } from './notices.tsx';
 import { refreshMsOf, type ViewProps } from './view.ts';
 
 const CHARTS: Record<string, readonly [Line, ...Line[]]> = {
@@ -41,7 +42,7 @@ function Tile(props: { label: string; value: string; link?: string; children?: C
 }
 
 function IndexTile({ name, status }: ViewProps): VNode {
-  const { data, error } = useLoad<ApiIndex>(crawlPath(name, 'index'), refreshMsOf(status, 2000));
+  const { data, error } = useFollowed<ApiIndex>(crawlPath(name, 'index'), { everyMs: refreshMsOf(status, 2000) });
   if (!data?.enabled) {
     return (
       <Tile label="Index" value={data ? 'off' : '–'}>
@@ -59,7 +60,8 @@ function IndexTile({ name, status }: ViewProps): VNode {
   );
 }
 
-function queueNote({ queued, active, spilled, backlog, hostsWaiting }: ApiStatus): string {
+function queueNote({ queued, active, spilled, backlog, hostsWaiting, waitingForBrowser }: ApiStatus): string {
+  if (waitingForBrowser > 0) return `${formatCount(waitingForBrowser)} wait for a browser`;
   const hosts = `${backlog > 0 ? 'more than ' : ''}${plural(hostsWaiting, 'host')}`;
   if (spilled > 0) return `on ${hosts}, ${formatCount(spilled)} in files`;
   if (queued > 0) return `on ${hosts}`;
@@ -70,12 +72,13 @@ function Tiles(props: ViewProps): VNode {
   const { name, status } = props;
   const { state, fetched, queued, active, failed, skipped, reasons } = status;
   const [commonest] = Object.keys(reasons.skipped);
+  const kinds = { rendered: status.rendered, unchanged: status.unchanged, ...status.unreadable };
   const rate = state === 'running' ? status.pagesPerSecond : fetched / Math.max(1, status.elapsedMs / 1000);
   return (
     <div class="tiles">
       <Tile label="Fetched" value={formatCount(fetched)}>
         {formatSize(status.bytes)} in {formatDuration(status.elapsedMs)}
-        {Object.entries(status.unreadable).map(([reason, count]) => `, ${formatCount(count)} ${reason}`)}
+        {Object.entries(kinds).map(([kind, count]) => count > 0 && `, ${formatCount(count)} ${kind}`)}
       </Tile>
       <Tile label="Queued" value={formatCount(queued + active)} link={linkTo(name, 'hosts')}>
         {queueNote(status)}
@@ -95,7 +98,7 @@ function Tiles(props: ViewProps): VNode {
 }
 
 function Charts({ name, status }: ViewProps): VNode {
-  const history = useLoad<ApiPoint[]>(crawlPath(name, 'history'), refreshMsOf(status, 2000));
+  const history = useFollowed<ApiPoint[]>(crawlPath(name, 'history'), { everyMs: refreshMsOf(status, 2000) });
   const chartOf = (lines: readonly [Line, ...Line[]], points: ApiPoint[]): VNode => {
     if (points.some((point) => point[lines[0][0]] !== null)) return <Chart {...{ points, lines }} />;
     return (
@@ -115,7 +118,9 @@ function Charts({ name, status }: ViewProps): VNode {
 
 function Tail({ name, status }: ViewProps): VNode {
   const [isHeld, setHeld] = useState(false);
-  const latest = useLoad<ApiRecord[]>(crawlPath(name, 'recent', { limit: 10 }), refreshMsOf(status, 1000));
+  const latest = useFollowed<ApiRecord[]>(crawlPath(name, 'recent', { limit: 10 }), {
+    everyMs: refreshMsOf(status, 1000),
+  });
   const shown = useRef(latest);
   if (!isHeld) shown.current = latest;
   const columns: Column<ApiRecord>[] = [
@@ -165,37 +170,10 @@ const PROCESS_COLUMNS: Column<ApiStatus['processes'][number]>[] = [
 ];
 
 export function Overview(props: ViewProps): VNode {
-  const { state, holdUps, processes, elapsedMs, endedBy, seedsFetched, turnedAway, needBrowser } = props.status;
-  // The Resume button says what a pause needs, and workers take a moment to arrive.
-  const waits = state === 'paused' || (state === 'running' && elapsedMs < 3000) ? [] : holdUps;
-  const damage = useLoad<ApiDamage>(crawlPath(props.name, 'damage')).data?.damage;
-  const notices = [damage, ...waits, props.status.webhook?.behind].filter(Boolean);
+  const { processes } = props.status;
   return (
     <>
-      {notices.map((sentence) => (
-        <p key={sentence} class="notice">
-          {sentence}
-        </p>
-      ))}
-      {turnedAway && (
-        <p class="notice">Every seed that answered turned the crawl away, with a bot check, 401 or 403.</p>
-      )}
-      {state === 'finished' && endedBy === 'complete' && seedsFetched === 0 && !turnedAway && (
-        <p class="notice">
-          No seed could be fetched. <a href={linkTo(props.name, 'problems')}>See why</a>
-        </p>
-      )}
-      {state === 'finished' && endedBy && endedBy !== 'complete' && (
-        <p class="notice">
-          It has reached its limit. <a href={linkTo(props.name, 'steer')}>Raise that</a> to go on.
-        </p>
-      )}
-      {needBrowser > 0 && (
-        <p class="notice">
-          Pages that look as if they need a browser: {formatCount(needBrowser)}. To render them, crawl with --render
-          auto.
-        </p>
-      )}
+      <Notices {...props} />
       <Tiles {...props} />
       <Charts {...props} />
       <Tail {...props} />

@@ -2,8 +2,8 @@
 import type { VNode } from 'preact';
 import type { ApiCopy, ApiLink, ApiPage, ApiRecord, ApiWhy } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
-import { crawlPath, request, saveFile } from '../api.ts';
-import { useAction, useLoad } from '../loading.ts';
+import { crawlPath, saveAnswer } from '../api.ts';
+import { useAction, useFollowed } from '../loading.ts';
 import { ActionResult, Await, Card, Empty, Facts, Tabs } from '../parts/blocks.tsx';
 import { QueryForm } from '../parts/form.tsx';
 import {
@@ -16,24 +16,28 @@ import {
   readable,
 } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
+import { Screenshot } from './screenshot.tsx';
 import type { FolderProps } from './view.ts';
 
 const from = (name: string, via: string | null): VNode | string =>
   via ? <LinkToPage name={name} url={via} /> : 'the seeds';
 const dated = (time: string | null): string | null => time && new Date(time).toLocaleString();
 
-function Body({ name, url }: { name: string; url: string }): VNode {
+function Downloads({ name, record: { url, dom } }: { name: string; record: ApiRecord }): VNode {
   const action = useAction();
-  const save = async (): Promise<void> => {
-    const blob = URL.createObjectURL(await (await request(crawlPath(name, 'page/body', { url }))).blob());
-    saveFile(blob, new URL(url).pathname.split('/').at(-1) || 'page');
-    setTimeout(() => URL.revokeObjectURL(blob), 60_000);
-  };
+  const button = (part: string, label: string): VNode => (
+    <button
+      type="button"
+      class="small"
+      onClick={() => action.run(() => saveAnswer(crawlPath(name, `page/${part}`, { url })))}
+    >
+      {label}
+    </button>
+  );
   return (
     <div class="row">
-      <button type="button" class="small" onClick={() => action.run(save)}>
-        Download the body
-      </button>
+      {button('body', 'Download the body')}
+      {dom && button('dom', 'Download it as rendered')}
       {/^https?:\/\//.test(url) && (
         <a class="button small" href={url} target="_blank" rel="noopener noreferrer">
           Visit the live page
@@ -42,6 +46,11 @@ function Body({ name, url }: { name: string; url: string }): VNode {
       <ActionResult action={action} />
     </div>
   );
+}
+
+function browserNote({ rendered, renderCut, needsBrowser }: ApiRecord): string | undefined {
+  if (rendered) return renderCut ? 'rendered in part' : 'rendered';
+  return needsBrowser && 'not rendered, though it looks as if it needs to be';
 }
 
 function RecordCard({ name, about, record }: FolderProps & { record: ApiRecord }): VNode {
@@ -53,7 +62,7 @@ function RecordCard({ name, about, record }: FolderProps & { record: ApiRecord }
           <h2 dir="auto">{title || readable(url)}</h2>
           {title && <p class="url muted">{readable(url)}</p>}
         </div>
-        {warc && <Body {...{ name, url }} />}
+        {warc && <Downloads {...{ name, record }} />}
       </header>
       <Facts
         rows={[
@@ -66,7 +75,7 @@ function RecordCard({ name, about, record }: FolderProps & { record: ApiRecord }
           ['Canonical', record.canonical && <LinkToPage name={name} url={record.canonical} />],
           ['Depth', record.depth],
           ['Type', [record.contentType, record.charset].filter(Boolean).join(', ')],
-          ['Browser', record.rendered && (record.renderCut ? 'rendered in part' : 'rendered')],
+          ['Browser', browserNote(record)],
           ['Size', status && `${formatSize(record.bytes)}${record.truncated ? ', cut short' : ''}`],
           ['When', dated(record.fetchedAt)],
           ['Took', record.ms !== null && formatDuration(record.ms)],
@@ -82,6 +91,7 @@ function RecordCard({ name, about, record }: FolderProps & { record: ApiRecord }
 function Part({ name, tab, page }: { name: string; tab: string; page: ApiPage }): VNode {
   const query = { url: page.record.url };
   const link: Column<ApiLink | ApiCopy> = ['Page', (row) => <LinkToPage name={name} {...row} />, 'main'];
+  if (tab === 'screenshot') return <Screenshot name={name} url={query.url} />;
   if (tab === 'headers')
     return page.headers.length > 0 ? <Facts rows={page.headers} /> : <Empty title="No response came" />;
   if (!page.indexed && tab !== 'text') {
@@ -116,6 +126,7 @@ function Part({ name, tab, page }: { name: string; tab: string; page: ApiPage })
 function Details({ name, query: { tab = 'text' }, page }: FolderProps & { page: ApiPage }): VNode {
   const labels = {
     text: 'Main text',
+    ...(page.record.screenshot && { screenshot: 'Screenshot' }),
     headers: 'Headers',
     'links-in': `Links in (${formatCount(page.linksIn)})`,
     'links-out': `Links out (${formatCount(page.linksOut)})`,
@@ -167,9 +178,11 @@ function Pending({ name, why }: { name: string; why: Exclude<ApiWhy, ApiRecord> 
 /** A fetched page is found in the index at once. Only for any other is the whole crawl asked why. */
 function Answer(props: FolderProps & { url: string }): VNode {
   const { name, url } = props;
-  const page = useLoad<ApiPage>(crawlPath(name, 'page', { url }));
+  const page = useFollowed<ApiPage>(crawlPath(name, 'page', { url }));
   const isFetched = page.data?.record.outcome === 'fetched';
-  const why = useLoad<ApiWhy>((page.data || page.error) && !isFetched ? crawlPath(name, 'why', { url }) : undefined);
+  const why = useFollowed<ApiWhy>(
+    (page.data || page.error) && !isFetched ? crawlPath(name, 'why', { url }) : undefined,
+  );
   const shown = (answer: ApiWhy): VNode =>
     answer.outcome === 'waiting' || answer.outcome === 'never-met' ? (
       <Pending name={name} why={answer} />

@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
-import type { ApiFailure, ApiRecord } from '../../schemas.ts';
+import { useState } from 'preact/hooks';
+import type { ApiFailure, ApiLimit, ApiRecord } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
 import { useAction } from '../loading.ts';
 import { ActionResult, Card, Empty } from '../parts/blocks.tsx';
 import { Bar, formatCount, LinkToPage, plural } from '../parts/labels.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
+import { LimitNotice } from './limit.tsx';
 import { Traps } from './traps.tsx';
 import type { ViewProps } from './view.ts';
 
@@ -27,11 +29,19 @@ function Reasons({ name, about, query, counts }: ViewProps & { counts: Record<st
   );
 }
 
-function Retry({ name, reason }: { name: string; reason?: string }): VNode {
+interface RetryProps {
+  readonly name: string;
+  readonly reason?: string;
+  readonly onLimit: (limit: ApiLimit | undefined) => void;
+}
+
+function Retry({ name, reason, onLimit }: RetryProps): VNode {
   const action = useAction();
-  const retry = async (): Promise<string> => {
-    const { queued } = await send<{ queued: number }>('POST', crawlPath(name, 'retry'), { reason: reason && [reason] });
-    return `Queued ${plural(queued, 'URL')} again.`;
+  const retry = async (): Promise<string | undefined> => {
+    const asked = { reason: reason && [reason] };
+    const { queued, limit } = await send<{ queued: number; limit?: ApiLimit }>('POST', crawlPath(name, 'retry'), asked);
+    onLimit(limit);
+    return limit ? undefined : `Queued ${plural(queued, 'URL')} again.`;
   };
   return (
     <div class="row">
@@ -45,6 +55,7 @@ function Retry({ name, reason }: { name: string; reason?: string }): VNode {
 
 export function Problems(props: ViewProps): VNode {
   const { name, status, query } = props;
+  const [limit, onLimit] = useState<ApiLimit>();
   const { failed, skipped } = status.reasons;
   const known = [...Object.keys(failed), ...Object.keys(skipped)];
   const reason = known.find((candidate) => candidate === query.reason) ?? known[0];
@@ -57,8 +68,15 @@ export function Problems(props: ViewProps): VNode {
   ];
   return (
     <>
+      {limit && (
+        <LimitNotice
+          {...{ name, limit }}
+          waiting="The failed URLs are queued again"
+          onRaised={() => onLimit(undefined)}
+        />
+      )}
       <div class="halves">
-        <Card title="Failed" aside={status.failed > 0 && <Retry name={name} />}>
+        <Card title="Failed" aside={status.failed > 0 && <Retry {...{ name, onLimit }} />}>
           {status.failed > 0 ? <Reasons {...shared} counts={failed} /> : <Empty title="Nothing has failed" />}
         </Card>
         <Card title="Skipped">
@@ -69,7 +87,7 @@ export function Problems(props: ViewProps): VNode {
       {reason && (
         <Card
           title={`${hasFailed ? 'Failed' : 'Skipped'}: ${reason}`}
-          aside={hasFailed && <Retry key={reason} {...{ name, reason }} />}
+          aside={hasFailed && <Retry key={reason} {...{ name, reason, onLimit }} />}
         >
           <Paged<Row>
             name={name}
@@ -78,7 +96,7 @@ export function Problems(props: ViewProps): VNode {
             size={25}
             empty={<Empty title="No more URLs" />}
           >
-            {(rows) => <Table {...{ rows, columns }} keyOf={({ url }) => url} />}
+            {(rows) => <Table {...{ rows, columns }} keyOf={({ url }, at) => `${at} ${url}`} />}
           </Paged>
         </Card>
       )}

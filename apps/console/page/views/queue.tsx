@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
-import type { ApiExcludeChange, ApiQueue, ApiQueueShape } from '../../schemas.ts';
+import type { ApiExcludeChange, ApiOptions, ApiQueue, ApiQueueShape } from '../../schemas.ts';
 import { go, linkWith } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
-import { useAction, useLoad } from '../loading.ts';
+import { useAction, useFollowed, useLoad } from '../loading.ts';
 import { ActionResult, Await, Card, Chips, Empty } from '../parts/blocks.tsx';
 import { Form } from '../parts/form.tsx';
 import { formatCount, LinkToPage, plural, readable } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { refreshMsOf, type ViewProps } from './view.ts';
+import { OPTIONS_MS, type ViewProps } from './view.ts';
 
 function Excludes({ name, query }: ViewProps): VNode {
   const action = useAction();
-  const { data } = useLoad<{ options: { exclude?: unknown } }>(crawlPath(name, 'options'));
+  const { data } = useLoad<ApiOptions>(crawlPath(name, 'options'), OPTIONS_MS);
   const change = (body: object) => send<ApiExcludeChange>('PATCH', crawlPath(name, 'excludes'), body);
   const submit = (values: FormData, form: HTMLFormElement) => {
     const pattern = String(values.get('pattern')).trim();
@@ -101,7 +101,7 @@ function Shapes({ name, query, queue }: ViewProps & { queue: ApiQueue }): VNode 
 export function Queue(props: ViewProps): VNode {
   const { name, status, query } = props;
   const { host, match } = query;
-  const loaded = useLoad<ApiQueue>(crawlPath(name, 'queue', { host, match }), refreshMsOf(status, 5000));
+  const loaded = useFollowed<ApiQueue>(crawlPath(name, 'queue', { host, match }), { followMs: 5000 });
   const showAll = (host || match) && <a href={linkWith({ host: '', match: '' })}>Show all</a>;
   return (
     <>

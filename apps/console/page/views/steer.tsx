@@ -1,31 +1,37 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ApiLimit, ApiOptions } from '../../schemas.ts';
 import { go } from '../address.ts';
-import { crawlPath, send } from '../api.ts';
+import { crawlPath, read, send } from '../api.ts';
 import { useAction, useLoad } from '../loading.ts';
 import { ActionResult, Await, Card, Chips, Facts } from '../parts/blocks.tsx';
-import { Form, Input, linesOf, pick, valuesOf } from '../parts/form.tsx';
+import { Form, Input, linesOf, pick } from '../parts/form.tsx';
 import { plural } from '../parts/labels.tsx';
-import type { ViewProps } from './view.ts';
-
-interface Options {
-  readonly options: Readonly<Record<string, unknown>>;
-  readonly changeable: readonly string[];
-}
+import { LimitNotice } from './limit.tsx';
+import { Settings } from './settings.tsx';
+import { OPTIONS_MS, type ViewProps } from './view.ts';
 
 function AddSeeds({ name, about }: ViewProps): VNode {
   const action = useAction();
+  const [limit, setLimit] = useState<ApiLimit>();
   const [field] = pick(about.options, ['seeds']);
   const add = (values: FormData, form: HTMLFormElement) =>
     action.run(async () => {
       const seeds = linesOf(values.get('seeds'));
-      const { added } = await send<{ added: number }>('POST', crawlPath(name, 'seeds'), { seeds });
+      const answer = await send<{ added: number; limit?: ApiLimit }>('POST', crawlPath(name, 'seeds'), { seeds });
+      setLimit(answer.limit);
       form.reset();
-      return `Added ${plural(added, 'new seed')}.`;
+      return `Added ${plural(answer.added, 'new seed')}.`;
     });
   return (
     <Card title="Add seeds">
       <Form onSubmit={add} error={action.error}>
-        {field && <Input field={{ ...field, help: 'A finished crawl goes on with them.' }} error={action.error} />}
+        {field && (
+          <Input
+            field={{ ...field, help: 'A finished crawl goes on with them, within its limits.' }}
+            error={action.error}
+          />
+        )}
         <div class="row">
           <button type="submit" aria-busy={action.isBusy}>
             Add seeds
@@ -33,11 +39,14 @@ function AddSeeds({ name, about }: ViewProps): VNode {
           <ActionResult action={action} shown={['seeds']} />
         </div>
       </Form>
+      {limit && (
+        <LimitNotice {...{ name, limit }} waiting="The seeds are queued" onRaised={() => setLimit(undefined)} />
+      )}
     </Card>
   );
 }
 
-function Blocked({ name, options }: ViewProps & Options): VNode {
+function Blocked({ name, options }: ViewProps & ApiOptions): VNode {
   const action = useAction();
   const change = (method: string, host: unknown) =>
     send(method, crawlPath(name, `blocked/${encodeURIComponent(String(host).trim())}`));
@@ -56,47 +65,26 @@ function Blocked({ name, options }: ViewProps & Options): VNode {
   );
 }
 
-function Settings({ name, about, options, changeable }: ViewProps & Options): VNode {
-  const action = useAction();
-  const fields = pick(about.options, changeable).filter(({ key }) => key !== 'block' && key !== 'exclude');
-  const save = (form: FormData) =>
-    action.run(async () => {
-      const typed = valuesOf(fields, form);
-      const wanted = fields.map((field) => [field.key, typed[field.key] ?? field.default ?? []] as const);
-      const changed = wanted.filter(([key, value]) => String(value) !== String(options[key] ?? ''));
-      if (changed.length === 0) return 'Nothing was changed.';
-      await send('PATCH', crawlPath(name, 'options'), { options: Object.fromEntries(changed) });
-      return 'Saved.';
-    });
-  return (
-    <Card title="Pace and limits">
-      <Form onSubmit={save} error={action.error}>
-        <div class="fields">
-          {fields.map((field) => (
-            <Input key={field.key} field={field} value={options[field.key]} error={action.error} />
-          ))}
-        </div>
-        <div class="row">
-          <button type="submit" class="primary" aria-busy={action.isBusy}>
-            Save
-          </button>
-          <ActionResult action={action} shown={changeable} />
-        </div>
-      </Form>
-    </Card>
-  );
-}
-
 function Delete({ name }: ViewProps): VNode {
   const action = useAction();
-  const remove = () =>
-    confirm(`Delete the crawl ${name}, with every page that it has stored?`) &&
-    action.run(() => send('DELETE', crawlPath(name)).then(() => go('#/')));
+  const path = crawlPath(name, 'dependants');
+  const warningFor = (dependants: readonly string[] = []): string =>
+    dependants.length > 0
+      ? `${name} is a baseline of ${dependants.join(', ')}, whose unchanged pages cannot be read without it.`
+      : '';
+  const warning = warningFor(useLoad<string[]>(path).data);
+  const remove = async (): Promise<void> => {
+    const question = `${warningFor(await read(path))}\n\nDelete the crawl ${name}, with every page that it has stored?`;
+    if (!confirm(question.trim())) return;
+    await send('DELETE', crawlPath(name));
+    go('#/');
+  };
   return (
     <Card title="Delete">
       <p class="help">This ends the crawl and removes its pages, its index and its queue. It cannot be undone.</p>
+      {warning && <p class="notice">{warning}</p>}
       <div class="row">
-        <button type="button" class="danger" aria-busy={action.isBusy} onClick={remove}>
+        <button type="button" class="danger" aria-busy={action.isBusy} onClick={() => action.run(remove)}>
           Delete this crawl
         </button>
         <ActionResult action={action} />
@@ -106,8 +94,8 @@ function Delete({ name }: ViewProps): VNode {
 }
 
 export function Steer(props: ViewProps): VNode {
-  const loaded = useLoad<Options>(crawlPath(props.name, 'options'));
-  const fixedOf = ({ options, changeable }: Options) =>
+  const loaded = useLoad<ApiOptions>(crawlPath(props.name, 'options'), OPTIONS_MS);
+  const fixedOf = ({ options, changeable }: ApiOptions) =>
     Object.entries(options)
       .filter(([key]) => !changeable.includes(key))
       .map(
@@ -122,7 +110,7 @@ export function Steer(props: ViewProps): VNode {
             <AddSeeds {...props} />
             <Blocked {...props} {...data} />
           </div>
-          <Settings {...props} {...data} />
+          <Settings {...props} current={data} />
           <div class="halves">
             <Card title="Other options">
               <Facts rows={fixedOf(data)} />

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { ApiStatus } from '../../schemas.ts';
-import { crawlPath, request, send } from '../api.ts';
+import type { ApiOptions, ApiStatus } from '../../schemas.ts';
+import { crawlPath, read, send } from '../api.ts';
 import { useAction } from '../loading.ts';
 import { ActionResult, Card } from '../parts/blocks.tsx';
 import { formatCount } from '../parts/labels.tsx';
@@ -13,8 +13,8 @@ export function Traps({ name, status }: ViewProps): VNode {
   const action = useAction();
   const overrule = async ({ pattern }: Trap): Promise<string> => {
     const path = crawlPath(name, 'options');
-    const { options } = await (await request(path)).json();
-    await send('PATCH', path, { options: { notTrap: [options.notTrap ?? [], pattern].flat() } });
+    const { options, revision } = await read<ApiOptions>(path);
+    await send('PATCH', path, { options: { notTrap: [options.notTrap ?? [], pattern].flat() }, revision });
     return `Queued what matches ${pattern}`;
   };
   const button = (trap: Trap): VNode => (

@@ -15,3 +15,6 @@ export interface ViewProps extends FolderProps {
 /** How often to look again: a crawl that stands still changes little. */
 export const refreshMsOf = ({ state, processes }: ApiStatus, runningMs: number): number =>
   state === 'running' || processes.length > 0 ? runningMs : 10_000;
+
+/** Another tab, or a command, may change a crawl's options at any time. */
+export const OPTIONS_MS = 3000;

@@ -1,0 +1,46 @@
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll } from 'vitest';
+import { browserPath } from './console.ts';
+import { canRun } from './needs.ts';
+
+export const hasBrowser = canRun(Boolean(browserPath), 'There is no chromium on PATH, and CHROME_BIN names none');
+
+/** Starts Chromium for the tests of a `describe`, and gives how to open a console in it. */
+export function useBrowser() {
+  let browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: browserPath, args: ['--disable-gpu', '--disable-quic'] });
+  });
+  afterAll(() => browser?.close());
+
+  /** `faults` gathers script errors, breaches of the content policy and requests to any other origin. */
+  return async function open(world, url, options = {}) {
+    const page = await browser.newPage(options);
+    world.cleanups.push(() => page.close());
+    page.setDefaultTimeout(60_000);
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      'request',
+      (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()),
+    );
+    await page.goto(url);
+    const named = (role) => (name) => page.getByRole(role, { name, exact: true });
+    const button = named('button');
+    return {
+      page,
+      faults,
+      button,
+      link: named('link'),
+      box: named('textbox'),
+      card: named('region'),
+      sees: (text) => page.getByRole('main').getByText(text).filter({ visible: true }).first().waitFor(),
+      visit: (hash) => page.goto(new URL(hash, url).href),
+      async download(label) {
+        const [download] = await Promise.all([page.waitForEvent('download'), button(label).click()]);
+        return download;
+      },
+    };
+  };
+}
