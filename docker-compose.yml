@@ -96,6 +96,7 @@ services:
       indexer: { condition: service_healthy }
       worker: { condition: service_started }
       seaweedfs: { condition: service_healthy, required: false }
+      opensearch: { condition: service_healthy, required: false }
 
   worker:
     <<: *serving
@@ -190,6 +191,25 @@ services:
       timeout: 20s
       start_period: 2m
 
+  # docker compose --profile opensearch up --scale indexer=4, with WEFT_OPENSEARCH in .env
+  opensearch:
+    image: opensearchproject/opensearch:3.5.0
+    profiles: [opensearch]
+    logging: *logging
+    restart: unless-stopped
+    environment:
+      discovery.type: single-node
+      OPENSEARCH_JAVA_OPTS: -Xms${OPENSEARCH_HEAP:-1g} -Xmx${OPENSEARCH_HEAP:-1g}
+      # It asks for no password, like Redis, and so is published on the host's loopback alone.
+      DISABLE_SECURITY_PLUGIN: "true"
+      DISABLE_INSTALL_DEMO_CONFIG: "true"
+    volumes: ["opensearch:/usr/share/opensearch/data"]
+    ports: ["127.0.0.1:${OPENSEARCH_PORT:-9200}:9200"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:9200/_cluster/health?wait_for_status=yellow&timeout=3s"]
+      start_period: 5m
+
   # docker compose run --rm -T cli export > pages.jsonl
   cli:
     <<: *weft
@@ -207,3 +227,4 @@ services:
 volumes:
   redis:
   store:
+  opensearch:

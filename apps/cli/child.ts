@@ -51,12 +51,12 @@ async function load(role: string | undefined): Promise<(service: Service, assign
       runRenderer({ ...service, outlastsCrawl }, concurrency, { browser, tabs });
   }
   const { runIndexer } = await import('../../libs/control/indexer/index.ts');
-  return (service, { threads }) => {
+  return (service, { threads, opensearch }) => {
     // Fetching never waits for indexing, not for a core either.
     try {
       setPriority(10);
     } catch {}
-    return runIndexer(service, threads);
+    return runIndexer(service, { threads, opensearch });
   };
 }
 

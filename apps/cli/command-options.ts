@@ -89,6 +89,10 @@ export const SEARCH_OPTIONS = {
   top: top(10),
 } as const satisfies OptionTable;
 
+export const REINDEX_OPTIONS = {
+  sqlite: toggle('Build the SQLite index of a crawl that is in OpenSearch, for rank, duplicates and links.'),
+} as const satisfies OptionTable;
+
 export const RANK_OPTIONS = {
   graph: {
     type: choice('pages', 'hosts', 'fields'),

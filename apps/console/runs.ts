@@ -65,7 +65,7 @@ export class Runs {
   remove(name: string): Promise<void> {
     return this.oneAtATime(name, async () => {
       await this.crawls.mustExist(name);
-      await removeEverywhere(this.setup.machine, name, false);
+      await removeEverywhere(this.setup.machine, name, false, this.setup.log);
       this.crawls.runFaults.delete(name);
     });
   }
@@ -115,6 +115,7 @@ export class Runs {
           data: machine.data,
           redis: undefined,
           store: machine.store,
+          opensearch: machine.opensearch,
           given,
           variables: process.env,
           log,

@@ -47,7 +47,16 @@ interface FieldOptions {
 type LinkOptions = string | { select: string } | { path: string };
 
 type MachineKey =
-  'data' | 'redis' | 'partitions' | 'workers' | 'concurrency' | 'browser' | 'tabs' | 'grace' | 'logLevel';
+  | 'data'
+  | 'redis'
+  | 'partitions'
+  | 'opensearch'
+  | 'workers'
+  | 'concurrency'
+  | 'browser'
+  | 'tabs'
+  | 'grace'
+  | 'logLevel';
 
 /** The keys of a crawl file, and the options of the machine. */
 export interface CrawlOptions extends Flags<typeof CRAWL_OPTIONS>, Flags<Pick<typeof MACHINE_OPTIONS, MachineKey>> {
@@ -114,6 +123,7 @@ async function run(
     data,
     redis,
     partitions,
+    opensearch,
     workers,
     concurrency,
     browser,
@@ -129,7 +139,7 @@ async function run(
     MACHINE_OPTIONS,
     givenOptions(
       MACHINE_OPTIONS,
-      { data, redis, partitions, workers, concurrency, browser, tabs, grace, logLevel },
+      { data, redis, partitions, opensearch, workers, concurrency, browser, tabs, grace, logLevel },
       {},
     ),
   );

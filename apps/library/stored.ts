@@ -1,4 +1,4 @@
-import { MACHINE_OPTIONS, parseTime } from '../../libs/config/index.ts';
+import { MACHINE_OPTIONS, parseOptions, parseTime } from '../../libs/config/index.ts';
 import { loadMarkdown, type Selectors } from '../../libs/content/article/index.ts';
 import type { PageMetadata } from '../../libs/content/metadata/index.ts';
 import { lazy } from '../../libs/content/readers/index.ts';
@@ -7,6 +7,7 @@ import type { ExportSummary } from '../../libs/export/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
 import type { SearchHit, SearchOptions } from '../../libs/search/catalog/index.ts';
+import { engineOf } from '../../libs/search/engine/index.ts';
 import {
   type CrawlFolder,
   openFolder,
@@ -67,19 +68,16 @@ async function markdownOf(
   return (await content?.markdown({ select, remove }))?.markdown;
 }
 
-/** The index is open only during a search, so that a `StoredCrawl` needs no closing. */
-async function search(folder: CrawlFolder, query: string, options?: SearchOptions): Promise<SearchHit[]> {
-  const catalog = (await import('../../libs/search/catalog/index.ts')).openCatalog(folder);
-  try {
-    return catalog.search(query, options);
-  } finally {
-    catalog.close();
-  }
+interface OpenOptions {
+  readonly data?: string;
+  /** How to reach the crawl's OpenSearch, where that takes a password or is not at the address that the crawl remembers. */
+  readonly opensearch?: string;
 }
 
 /** Reads a crawl's folder, with no Redis. The name may be left out when there is only one crawl. */
-export async function openCrawl(name?: string, options: { readonly data?: string } = {}): Promise<StoredCrawl> {
+export async function openCrawl(name?: string, options: OpenOptions = {}): Promise<StoredCrawl> {
   useAwsVariables(process.env);
+  const { opensearch } = parseOptions(MACHINE_OPTIONS, { opensearch: options.opensearch });
   const folder = await openFolder(options.data ?? MACHINE_OPTIONS.data.default, name);
   const rules = await StoredRules.of(folder);
   const metadata = lazy(async () => (await import('../../libs/storage/metadata/index.ts')).StoredMetadata.of(folder));
@@ -91,7 +89,7 @@ export async function openCrawl(name?: string, options: { readonly data?: string
     text: async (page) => (await readStoredContent(folder, page, { needs: 'article' }))?.article()?.text,
     markdown: (page, selectors) => markdownOf(folder, page, selectors),
     metadata: async (page) => (await metadata()).read(page),
-    search: (query, searchOptions) => search(folder, query, searchOptions),
+    search: async (query, searchOptions) => (await engineOf(folder, opensearch)).search(query, searchOptions),
     async *changes(changesOptions) {
       yield* (await import('./changes.ts')).readChanges(folder, changesOptions);
     },

@@ -20,6 +20,25 @@ function storeAddress(written: string): string {
   );
 }
 
+function isPercentEncoded(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function openSearchAddress(written: string): string {
+  const url = /^https?:\/\//i.test(written) ? URL.parse(written) : null;
+  // With a bare / ? or # in a password, part of it would pass for the address, which is shown and stored.
+  const isPlain = url && !/[?#]/.test(written) && !url.pathname.includes('@');
+  if (isPlain && isPercentEncoded(`${url.username}:${url.password}`)) return url.href;
+  throw new UsageError(
+    'this is not an OpenSearch address. Write it like https://USER:PASSWORD@HOST:9200, with any / ? # % in the password as %2F %3F %23 %25',
+  );
+}
+
 export const MAX_PARTITIONS = 256;
 
 /** Options of the machine, not of the crawl. They are never stored. */
@@ -39,6 +58,11 @@ export const MACHINE_OPTIONS = {
     type: parsedBy(storeAddress),
     value: 'URL',
     help: 'Keep pages in s3://BUCKET/PREFIX, reached by the AWS_* variables. A crawl remembers its store.',
+  },
+  opensearch: {
+    type: parsedBy(openSearchAddress),
+    value: 'URL',
+    help: 'Index in the OpenSearch at http[s]://[USER:PASSWORD@]HOST:PORT, not in SQLite. A crawl remembers the address alone.',
   },
   workers: {
     type: parsedBy(wholeNumber(1, 256)),

@@ -17,7 +17,7 @@ import { markAbandoned } from './recover.ts';
 import { findById, findShared, renamePrivateState } from './renamed.ts';
 import { findFiles } from './store-address.ts';
 
-export type Backends = Pick<MachineSettings, 'data' | 'redis'> & Partial<Pick<MachineSettings, 'store'>>;
+export type Backends = Pick<MachineSettings, 'data' | 'redis'> & Partial<Pick<MachineSettings, 'store' | 'opensearch'>>;
 
 /** Runs `use` on a connection of its own, which fails rather than waits when Redis is away. */
 export async function withRedis<T>(url: string, use: (redis: RedisClient) => Promise<T>): Promise<T> {

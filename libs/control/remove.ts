@@ -1,5 +1,7 @@
+import type { Logger } from 'pino';
 import { sleep } from '../base/index.ts';
 import { findCrawl, type RedisClient, removeCrawl } from '../frontier/index.ts';
+import { removeFromOpenSearch } from '../search/engine/index.ts';
 import { CrawlFolder, MANIFEST, tryLock } from '../storage/index.ts';
 import { crawlHandle } from './crawl.ts';
 import { type Backends, withRedis } from './locate.ts';
@@ -51,8 +53,13 @@ export async function filesOf({ data, redis: url, store }: Backends, name: strin
   return named ?? here ?? CrawlFolder.find(data, name, store);
 }
 
-/** Ends a crawl and removes its keys. Its folder is deleted, or with `keepFiles` moved to the path that is returned. */
-export async function removeEverywhere(place: Backends, name: string, keepFiles: boolean): Promise<string | undefined> {
+/** Ends a crawl, and removes its keys and its index in OpenSearch. Its folder is deleted, or with `keepFiles` moved to the path that is returned. */
+export async function removeEverywhere(
+  place: Backends,
+  name: string,
+  keepFiles: boolean,
+  log: Logger,
+): Promise<string | undefined> {
   const { redis: url } = place;
   const folder = await filesOf(place, name);
   // Nothing is touched unless the store answers, and the way to it is kept here until its objects are gone.
@@ -63,6 +70,7 @@ export async function removeEverywhere(place: Backends, name: string, keepFiles:
   const release = await vacate(folder);
   try {
     const ownsObjects = !(await originalInStore(folder));
+    if (ownsObjects) await removeFromOpenSearch(folder, place.opensearch, (message) => log.warn(message));
     if (keepFiles) {
       if (ownsObjects) await folder.s3?.releaseName();
       return await folder.setAside();

@@ -54,7 +54,7 @@ export interface Status {
   readonly unreadable: Counts;
   /** Null unless the crawl goes on with --recrawl. */
   readonly recrawl: RecrawlStatus | null;
-  /** Sentences on what holds up the whole crawl. */
+  /** Sentences on what holds up the whole crawl, or its index. */
   readonly holdUps: readonly string[];
   /** Only for a crawl that has one. */
   readonly webhook?: WebhookReport;
@@ -109,7 +109,12 @@ export async function readStatus(
   const { state, counts } = snapshot;
   const workers = processes.filter(({ role }) => role === 'worker');
   const settings = settingsOf(snapshot.options);
-  const holdUps = [...holdUpsOf(snapshot, settings, workers), ...recrawlHoldUps(snapshot, settings, processes)];
+  const ofIndex = new Set(processes.flatMap((process) => (process.role === 'indexer' && process.trouble) || []));
+  const holdUps = [
+    ...holdUpsOf(snapshot, settings, workers),
+    ...recrawlHoldUps(snapshot, settings, processes),
+    ...ofIndex,
+  ];
   return {
     name,
     state: state === 'deleted' ? 'stopped' : state,

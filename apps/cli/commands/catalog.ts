@@ -1,36 +1,54 @@
-import { availableParallelism } from 'node:os';
 import { jsonLine, plural, printable } from '../../../libs/base/index.ts';
-import { type Catalog, openCatalog, type SearchHit } from '../../../libs/search/catalog/index.ts';
-import { indexLag, rebuildIndex } from '../../../libs/search/indexing/index.ts';
+import type { Catalog, SearchHit } from '../../../libs/search/catalog/index.ts';
+import { engineOf, openSqliteCatalog, readLink, sqliteEngine } from '../../../libs/search/engine/index.ts';
 import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
-import { listLogs, openFolder, readRecords, throwIfDamaged } from '../../../libs/storage/index.ts';
+import { type CrawlFolder, openFolder, readRecords, throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction, CommandContext } from '../command.ts';
 import type { RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 import { screen } from '../screen.ts';
 
-/** Prints each item that `read` gives, as JSON or as text. */
-async function printFrom<Item>(
-  { args: [name], machine, log }: Omit<CommandContext, 'options'>,
-  read: (catalog: Catalog) => Iterable<Item>,
-  text: { readonly item: (item: Item) => string; readonly none: string },
-): Promise<undefined> {
-  const folder = await openFolder(machine.data, name);
-  const catalog = openCatalog(folder);
+type Context = Omit<CommandContext, 'options'>;
+
+interface ItemText<Item> {
+  readonly item: (item: Item) => string;
+  readonly none: string;
+}
+
+/** Prints each item, as JSON or as text. */
+async function printAll<Item>({ machine }: Context, items: Iterable<Item>, text: ItemText<Item>): Promise<void> {
   let count = 0;
+  for (const item of items) {
+    count++;
+    await print(machine.json ? jsonLine(item) : text.item(item));
+  }
+  if (count === 0 && !machine.json) screen.print(`${text.none}\n`);
+}
+
+/** Prints what `read` gives from the SQLite index. */
+async function printFrom<Item>(
+  context: Context,
+  read: (catalog: Catalog) => Iterable<Item>,
+  text: ItemText<Item>,
+): Promise<undefined> {
+  const { args, machine, log } = context;
+  const folder = await openFolder(machine.data, args[0]);
+  const catalog = await openSqliteCatalog(folder);
   try {
-    for (const item of read(catalog)) {
-      count++;
-      await print(machine.json ? jsonLine(item) : text.item(item));
-    }
+    await printAll(context, read(catalog), text);
   } finally {
     catalog.close();
   }
-  if (count === 0 && !machine.json) screen.print(`${text.none}\n`);
-  if ((await indexLag(folder)) > 0) {
-    log.info(`Some pages are not indexed yet. If no indexer runs: ${commandLine(machine, 'reindex', folder.name)}`);
-  }
+  if ((await sqliteEngine(folder).lag()) === 0) return undefined;
+  if (await readLink(folder)) {
+    const rebuild = commandLine(machine, 'reindex', folder.name, '--sqlite');
+    log.info(`The SQLite index lacks some pages, as indexers keep only OpenSearch in step. To add them: ${rebuild}`);
+  } else noteLag(context, folder);
   return undefined;
+}
+
+function noteLag({ machine, log }: Context, { name }: CrawlFolder): void {
+  log.info(`Some pages are not indexed yet. If no indexer runs: ${commandLine(machine, 'reindex', name)}`);
 }
 
 function highlighted({ snippet, highlights }: SearchHit): string {
@@ -49,11 +67,16 @@ function hitText(hit: SearchHit): string {
   return `${printable(hit.title || '(no title)')}\n  ${printable(hit.url)}${copies}\n  ${highlighted(hit)}\n\n`;
 }
 
-export const search: CommandAction<typeof SEARCH_OPTIONS> = (context) => {
+export const search: CommandAction<typeof SEARCH_OPTIONS> = async (context) => {
+  const { args, machine } = context;
   const { host, top } = context.options;
   const options = { ...(host && { host }), limit: top || Number.MAX_SAFE_INTEGER };
-  const query = context.args.slice(1).join(' ');
-  return printFrom(context, (catalog) => catalog.search(query, options), { item: hitText, none: 'No page matches.' });
+  const folder = await openFolder(machine.data, args[0], machine.store);
+  const engine = await engineOf(folder, machine.opensearch);
+  const hits = await engine.search(args.slice(1).join(' '), options);
+  await printAll(context, hits, { item: hitText, none: 'No page matches.' });
+  if ((await engine.lag()) > 0) noteLag(context, folder);
+  return undefined;
 };
 
 const rankText = {
@@ -86,22 +109,3 @@ export const duplicates: CommandAction = (context) =>
       `${kind}, ${plural(urls.length, 'page')}\n${urls.map((url) => `  ${printable(url)}\n`).join('')}`,
     none: 'No page is a copy of another.',
   });
-
-export const reindex: CommandAction = async ({ args: [name], machine }) => {
-  const folder = await openFolder(machine.data, name, machine.store);
-  const logs = await listLogs(folder);
-  const logBytes = logs.reduce((sum, { size }) => sum + size, 0);
-  let pages = 0;
-  await rebuildIndex(folder, {
-    threads: machine.workers ?? availableParallelism(),
-    onProgress({ indexed, bytesLeft }) {
-      pages = indexed;
-      const percent = Math.floor(100 * (1 - bytesLeft / Math.max(1, bytesLeft, logBytes)));
-      screen.progress(`Indexed ${plural(indexed, 'URL')}, ${percent}% of the crawl`);
-    },
-  });
-  screen.progress('');
-  await print(`Indexed ${plural(pages, 'URL')} of ${folder.name}.\n`);
-  throwIfDamaged(folder);
-  return undefined;
-};

@@ -1,14 +1,17 @@
 import { UsageError } from '../../../libs/base/index.ts';
 import type { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
 import { describeExport, exportAsAsked } from '../../../libs/export/index.ts';
+import { readLink } from '../../../libs/search/engine/index.ts';
 import { openFolder } from '../../../libs/storage/index.ts';
 import { type CommandAction, EXIT_CODES } from '../command.ts';
 
 export const exportPages: CommandAction<typeof EXPORT_OPTIONS> = async ({ args: [name], machine, options, log }) => {
   const folder = await openFolder(machine.data, name, machine.store);
   const { out, overwrite } = options;
-  if (options.unique && !(await folder.has('index.sqlite')))
-    log.warn(`With no index, only exact copies are dropped. Build it with: weft reindex ${folder.name}`);
+  if (options.unique && !(await folder.has('index.sqlite'))) {
+    const [index, flag] = (await readLink(folder)) ? ['SQLite index', ' --sqlite'] : ['index', ''];
+    log.warn(`With no ${index}, only exact copies are dropped. Build it with: weft reindex ${folder.name}${flag}`);
+  }
   const toFile = out !== undefined && out !== '-';
   if (!toFile && process.stdout.isTTY && ['parquet', 'warc', 'wacz'].includes(options.format)) {
     throw new UsageError(`${options.format} is binary, and would garble the terminal. Give --out, or redirect it.`);

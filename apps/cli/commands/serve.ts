@@ -5,6 +5,7 @@ import { reportOutages, Supervisor } from '../../../libs/control/coordinator/ind
 import type { Service } from '../../../libs/control/index.ts';
 import { privateUrl } from '../../../libs/control/index.ts';
 import { connectRedis } from '../../../libs/frontier/index.ts';
+import { checkOpenSearch } from '../../../libs/search/engine/index.ts';
 import { CrawlFolder } from '../../../libs/storage/index.ts';
 import type { CommandAction, CommandContext } from '../command.ts';
 import { type HealthCheck, isWorkingOrIdle, reachesRedis, showHealth } from '../health.ts';
@@ -64,5 +65,7 @@ export const renderer: CommandAction = (context) => {
 export const indexer: CommandAction = (context) =>
   serve(context, reachesRedis, async (service) => {
     const { runIndexer } = await import('../../../libs/control/indexer/index.ts');
-    return runIndexer(service, context.machine.workers ?? availableParallelism());
+    const { workers: threads = availableParallelism(), opensearch } = context.machine;
+    if (opensearch) await checkOpenSearch(opensearch, (message) => service.log.warn(message));
+    return runIndexer(service, { threads, opensearch });
   });

@@ -161,7 +161,7 @@ export const remove: CommandAction = async ({ args: [given], machine, log }) => 
   if (!machine.yes)
     await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.s3?.url ?? folder.path}` : ''}?`);
   const isShared = folder && !(await folder.has(PRIVATE_DIRECTORY));
-  await removeEverywhere(machine, name, false);
+  await removeEverywhere(machine, name, false, log);
   if (isShared && !machine.redis)
     log.warn(`Its keys are on a shared Redis. Remove them with: weft delete ${name} --redis URL`);
   return print(`Deleted ${name}.\n`);

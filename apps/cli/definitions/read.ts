@@ -1,6 +1,13 @@
 import { EXPORT_OPTIONS } from '../../../libs/config/index.ts';
 import { type Command, command } from '../command.ts';
-import { CHANGES_OPTIONS, DIFF_OPTIONS, HISTORY_OPTIONS, RANK_OPTIONS, SEARCH_OPTIONS } from '../command-options.ts';
+import {
+  CHANGES_OPTIONS,
+  DIFF_OPTIONS,
+  HISTORY_OPTIONS,
+  RANK_OPTIONS,
+  REINDEX_OPTIONS,
+  SEARCH_OPTIONS,
+} from '../command-options.ts';
 
 const loadCatalog = () => import('../commands/catalog.ts');
 const loadChanges = () => import('../commands/changes.ts');
@@ -26,7 +33,7 @@ export const READ_COMMANDS: readonly Command[] = [
     summary: "Search a crawl's pages.",
     examples: ['weft search site firewall rules', 'weft search site \'"exact phrase"\' --host docs.site.example'],
     options: SEARCH_OPTIONS,
-    machine: ['json'],
+    machine: ['opensearch', 'json'],
     load: async () => (await loadCatalog()).search,
   }),
   command({
@@ -81,8 +88,9 @@ export const READ_COMMANDS: readonly Command[] = [
     usage: 'reindex [name]',
     group: GROUP,
     summary: "Build a crawl's index anew from its folder.",
-    examples: ['weft reindex site'],
-    machine: ['workers'],
-    load: async () => (await loadCatalog()).reindex,
+    examples: ['weft reindex site', 'weft reindex site --opensearch http://localhost:9200'],
+    options: REINDEX_OPTIONS,
+    machine: ['workers', 'opensearch'],
+    load: async () => (await import('../commands/reindex.ts')).reindex,
   }),
 ];

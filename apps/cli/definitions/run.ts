@@ -17,7 +17,7 @@ export const RUN_COMMANDS: readonly Command[] = [
     ],
     options: CRAWL_COMMAND_OPTIONS,
     takesCrawlOptions: true,
-    machine: ['partitions', 'workers', 'concurrency', 'browser', 'tabs', 'grace', 'json', 'yes'],
+    machine: ['partitions', 'workers', 'concurrency', 'browser', 'tabs', 'opensearch', 'grace', 'json', 'yes'],
     load: async () => (await loadCrawl()).runCrawl,
   }),
   command({
@@ -27,7 +27,7 @@ export const RUN_COMMANDS: readonly Command[] = [
     examples: ['weft coordinator https://site.example/ --name site --redis redis://localhost:6379'],
     options: COORDINATOR_OPTIONS,
     takesCrawlOptions: true,
-    machine: ['partitions', 'grace', 'json', 'yes'],
+    machine: ['partitions', 'opensearch', 'grace', 'json', 'yes'],
     load: async () => (await loadCrawl()).runCoordinator,
   }),
   command({
@@ -57,7 +57,7 @@ export const RUN_COMMANDS: readonly Command[] = [
     group: GROUP,
     summary: 'Build the index of one crawl as it runs, or of every crawl on a Redis.',
     examples: ['weft indexer site --redis redis://localhost:6379'],
-    machine: ['workers', 'grace'],
+    machine: ['workers', 'opensearch', 'grace'],
     load: async () => (await loadServe()).indexer,
   }),
   command({
@@ -70,7 +70,7 @@ export const RUN_COMMANDS: readonly Command[] = [
       'WEFT_CONSOLE_TOKEN=secret weft console --host 0.0.0.0 --redis redis://localhost:6379',
     ],
     options: CONSOLE_OPTIONS,
-    machine: ['partitions', 'workers', 'concurrency', 'browser', 'tabs', 'grace', 'json'],
+    machine: ['partitions', 'workers', 'concurrency', 'browser', 'tabs', 'opensearch', 'grace', 'json'],
     load: async () => (await import('../commands/console.ts')).serve,
   }),
 ];

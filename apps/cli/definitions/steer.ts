@@ -101,7 +101,7 @@ export const STEER_COMMANDS: readonly Command[] = [
     group: GROUP,
     summary: 'Delete a crawl: its folder and its keys.',
     examples: ['weft delete site', 'weft delete site --yes'],
-    machine: ['yes'],
+    machine: ['opensearch', 'yes'],
     load: async () => (await loadSteer()).remove,
   }),
 ];

@@ -1,13 +1,7 @@
 // What a reader can be asked of a crawl's folder.
 import { fingerprint, isSuccess, type PageRecord, UNREADABLE_REASONS } from '../../../libs/model/index.ts';
-import {
-  type Catalog,
-  openCatalog,
-  type PageDetails,
-  type Pagination,
-  type SearchOptions,
-} from '../../../libs/search/catalog/index.ts';
-import { indexLag } from '../../../libs/search/indexing/index.ts';
+import type { Catalog, PageDetails, Pagination, SearchOptions } from '../../../libs/search/catalog/index.ts';
+import { engineOf, openSqliteCatalog } from '../../../libs/search/engine/index.ts';
 import { type RankedNode, rankPairs } from '../../../libs/search/rank/index.ts';
 import type { CrawlFolder } from '../../../libs/storage/index.ts';
 import {
@@ -31,6 +25,9 @@ const SHOWN_SOURCES = 10;
 type OfUrl = Pagination & { readonly url: string };
 type Paging = Required<Pagination>;
 
+/** The console's own --opensearch. It never comes from a request. */
+type Reaching = { readonly opensearch: string | undefined };
+
 const pageOf = <T>(all: readonly T[], { limit, offset }: Paging): T[] => all.slice(offset, offset + limit);
 
 async function fromLogs<T>(
@@ -52,7 +49,7 @@ async function fromIndex<T>(
 }
 
 async function withCatalog<T>(folder: CrawlFolder, use: (catalog: Catalog) => T | Promise<T>): Promise<T> {
-  const catalog = openCatalog(folder);
+  const catalog = await openSqliteCatalog(folder);
   try {
     return await use(catalog);
   } finally {
@@ -139,13 +136,13 @@ export const questions = {
   brokenLinkSources,
   skips: (folder: CrawlFolder, query: Paging & Freshness & { reason: string }) =>
     fromLogs(folder, `skips ${query.reason} ${query.offset} ${query.limit}`, query, () => skips(folder, query)),
-  lag: async (folder: CrawlFolder, { enabled }: { enabled: boolean }) => ({
-    lagBytes: enabled ? await indexLag(folder) : 0,
+  lag: async (folder: CrawlFolder, { enabled, opensearch }: Reaching & { enabled: boolean }) => ({
+    lagBytes: enabled ? await (await engineOf(folder, opensearch)).lag() : 0,
     logBytes: await sizeOfLogs(folder),
   }),
   damage: (folder: CrawlFolder, freshness: Freshness) => fromLogs(folder, 'damage', freshness, () => damage(folder)),
-  search: (folder: CrawlFolder, { q, ...options }: SearchOptions & { q: string }) =>
-    withCatalog(folder, (catalog) => catalog.search(q, options)),
+  search: async (folder: CrawlFolder, { q, opensearch, ...options }: SearchOptions & Reaching & { q: string }) =>
+    (await engineOf(folder, opensearch)).search(q, options),
   linksIn: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.linksIn(query.url, query)),
   linksOut: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.linksOut(query.url, query)),
   copies: (folder: CrawlFolder, query: OfUrl) => withCatalog(folder, (catalog) => catalog.copies(query.url, query)),

@@ -12,7 +12,8 @@ export const EXPLORE_ROUTES = [
     summary: 'Search the pages.',
     input: z.strictObject({ q: z.string().max(1000), host, ...paging, limit: limit(10, 100) }),
     output: schemas.hit.array(),
-    handle: reading('search'),
+    handle: ({ name, input }, services) =>
+      reading('search')({ name, input: { ...input, opensearch: services.setup.machine.opensearch } }, services),
   }),
   route({
     id: 'rank',

@@ -19,10 +19,13 @@ export async function crawlsWithStatus(crawls: Crawls) {
   return Promise.all((await crawls.names()).map(listed));
 }
 
-export function indexStateOf({ reader, polls }: ConsoleServices, folder: CrawlFolder): Promise<schemas.ApiIndex> {
+export function indexStateOf(
+  { reader, polls, setup }: ConsoleServices,
+  folder: CrawlFolder,
+): Promise<schemas.ApiIndex> {
   return polls.answer(folder, 'index', async () => {
     const enabled = !settingsOf((await storedOptions(folder)) ?? {}).noIndex;
-    return { enabled, ...(await reader.ask(folder, 'lag', { enabled })) };
+    return { enabled, ...(await reader.ask(folder, 'lag', { enabled, opensearch: setup.machine.opensearch })) };
   });
 }
 

@@ -73,7 +73,7 @@ async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Pr
   const finishIndex = async (signal: AbortSignal): Promise<void> => {
     const { fetched = 0 } = (await crawl.inspection.snapshot()).counts;
     const work = indexing ? indexing.finish(signal) : monitor.untilIndexersLeave(signal);
-    await reportIndexing(folder, fetched, work, (pages) => listener.onIndexing?.(pages));
+    await reportIndexing(folder, run.opensearch, fetched, work, (pages) => listener.onIndexing?.(pages));
   };
   supervisor.onDeath = (dead) => {
     crawl.processes
@@ -90,6 +90,7 @@ async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Pr
     browser: local?.browser,
     tabs: local?.tabs,
     threads: availableParallelism(),
+    opensearch: run.opensearch,
   });
   stop.gently.addEventListener('abort', () => void supervisor.stop());
   await monitor.sweep();
@@ -147,7 +148,7 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
     if (run.keepRunning) await replaceKeptCrawl(started.crawl, run.data, log);
     listener.onStart?.(started);
     const hasIndexer = local && !settingsOf(started.options).noIndex;
-    const indexing = hasIndexer ? new LocalIndexing(supervisor, started.folder) : undefined;
+    const indexing = hasIndexer ? new LocalIndexing(supervisor, started.folder, run.opensearch) : undefined;
     const recrawling = new Recrawling(started.crawl, started.folder, log);
     cleanups.push(() => recrawling.close());
     const monitor = new Monitor(started.crawl, started.folder, (status) => {

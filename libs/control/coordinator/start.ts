@@ -12,6 +12,7 @@ import {
   Spills,
   watchServers,
 } from '../../frontier/index.ts';
+import { linkToOpenSearch } from '../../search/engine/index.ts';
 import {
   baselinesOf,
   buildOn,
@@ -35,6 +36,7 @@ import { feedsOf } from '../seeding/names.ts';
 import { announceStore } from '../store-address.ts';
 import type { Baseline } from './baseline.ts';
 import { discardUnstarted } from './discard.ts';
+import { chooseOpenSearch } from './opensearch.ts';
 import { partitionCountOf } from './partition-count.ts';
 import { readRequest, type StartRequest } from './request.ts';
 import { checkWebhook, prepareWebhook } from './webhook.ts';
@@ -138,6 +140,7 @@ async function prepareFolder(
   if (!request.redis) redisProgram();
   // Wrong options are refused before anything is made or replaced.
   if (fresh || !folder) resumeOptions(name, undefined, firstOptions);
+  const opensearch = await chooseOpenSearch(request, folder);
   if (fresh) {
     const released: Cleanups = [];
     await folder?.keepHere();
@@ -146,13 +149,15 @@ async function prepareFolder(
     const dependants = folder && fresh === 'delete' ? await dependantsOf(data, folder) : [];
     if (dependants.length > 0)
       log.warn(`${name} was a baseline of ${dependants.join(', ')}, whose unchanged pages go with it.`);
-    const aside = await removeEverywhere(request, name, fresh === 'keep');
+    const aside = await removeEverywhere(request, name, fresh === 'keep', log);
     if (aside) log.info(`The earlier crawl is kept in ${aside}. Add --yes to delete it instead.`);
     folder = undefined;
   }
   await checkPair(request, name, folder);
   await folder?.keepHere();
-  return { folder: folder ?? (await CrawlFolder.create(data, name, store)), isNew: !folder };
+  const prepared = folder ?? (await CrawlFolder.create(data, name, store));
+  if (opensearch) await linkToOpenSearch(prepared, opensearch);
+  return { folder: prepared, isNew: !folder };
 }
 
 /** What a start has settled before it touches Redis. */

@@ -31,6 +31,7 @@ export interface Assignment extends Partial<BrowserSettings> {
   readonly outlastsCrawl: boolean;
   readonly concurrency: number;
   readonly threads: number;
+  readonly opensearch?: string | undefined;
   readonly logLevel: string;
 }
 

@@ -1,11 +1,11 @@
 import { type Service, serveCrawls } from '../serve.ts';
-import { runIndexerSession } from './session.ts';
+import { type IndexerMachine, runIndexerSession } from './session.ts';
 
 /** Keeps the index of one crawl, or of all on a Redis, up with its page logs. */
-export function runIndexer(service: Service, threads: number): Promise<void> {
+export function runIndexer(service: Service, machine: IndexerMachine): Promise<void> {
   return serveCrawls(service, {
     servesFinished: true,
     passesOver: ({ noIndex }) => noIndex,
-    serve: (served) => runIndexerSession(served, threads, service.signal),
+    serve: (served) => runIndexerSession(served, machine, service.signal),
   });
 }

@@ -38,6 +38,11 @@ export class StoredRules {
     for await (const record of records) yield (await this.refresh(record)).record;
   }
 
+  /** The fields that `current` gives this record. */
+  async fieldsOf(record: LoggedRecord): Promise<PageRecord['fields']> {
+    return (await this.refresh(record)).record.fields;
+  }
+
   /** What the rules failed to find or to read in the whole crawl, if it has any. It reads the page logs once. */
   async report(): Promise<RuleReport | undefined> {
     if (this.rules.length === 0) return undefined;

@@ -8,7 +8,10 @@ export const idOf = (sql: Sql, url: string): number =>
   sql.value('SELECT id FROM urls WHERE key = ?', fingerprint(URL.parse(url)?.href ?? url)) ?? 0;
 
 /** A host may be typed in any case, in its own script, with a port, or as a URL. */
-export function hostAreaOf(sql: Sql, host: string): number | undefined {
+export function typedHost(host: string): string {
   const url = URL.parse(host.includes('://') ? host : `http://${host}`);
-  return sql.value('SELECT id FROM areas WHERE parent = 0 AND name = ?', url ? hostOf(url.href) : host);
+  return url ? hostOf(url.href) : host;
 }
+
+export const hostAreaOf = (sql: Sql, host: string): number | undefined =>
+  sql.value('SELECT id FROM areas WHERE parent = 0 AND name = ?', typedHost(host));

@@ -1,5 +1,5 @@
 import { hostWord, type Sql } from '../tables/index.ts';
-import { type Phrase, readQuery, type Snippet, snippetOf, type Term } from '../words/index.ts';
+import { type Phrase, readQuery, type Snippet, snippetAmong, type Term } from '../words/index.ts';
 import { hostAreaOf } from './ids.ts';
 import { limitAndOffset, type Pagination } from './pagination.ts';
 
@@ -72,10 +72,8 @@ function hitOf(sql: Sql, all: string, terms: readonly Term[], { id, leader, scor
     matches ? first : id,
   );
   const { url = '', title = null, description, text = '' } = page ?? {};
-  const snippets = [text, description ?? ''].filter(Boolean).map((source) => snippetOf(source, terms));
-  const snippet = snippets.find(({ highlights }) => highlights.length > 0) ?? snippets[0] ?? snippetOf('', terms);
   const copies = sql.value<number>('SELECT members - 1 FROM copies WHERE id = ?', leader) ?? 0;
-  return { url, title, ...snippet, score, copies };
+  return { url, title, ...snippetAmong([text, description], terms), score, copies };
 }
 
 export function searchIndex(sql: Sql, query: string, { host, ...pagination }: SearchOptions): SearchHit[] {

@@ -8,6 +8,7 @@ import {
   sizeOfSpans,
 } from '../../storage/index.ts';
 import { Analyser, type PageAnalysis } from '../analysis/index.ts';
+import type { CatchUpOptions, Indexer } from '../engine/types.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 import { UrlTable } from './addresses.ts';
 import { type AnalysedBatch, applyBatch, applyVoidLeases, followerOf } from './changes.ts';
@@ -15,25 +16,6 @@ import { epochOf, offsetsOf } from './checkpoint.ts';
 
 /** A batch is one transaction. */
 const LINES_TO_INDEX: LineFilter = { kinds: FETCHED_KINDS, batchLines: 1000, batchBodyBytes: 16_000_000 };
-
-export interface IndexProgress {
-  /** The pages that this call has put into the index. */
-  readonly indexed: number;
-  readonly bytesLeft: number;
-}
-
-export interface CatchUpOptions {
-  /** Ends the call, with no error, at the next batch. */
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: IndexProgress) => void;
-}
-
-export interface Indexer {
-  /** Indexes at least all that the logs held at the call. Calls that overlap run one after another. */
-  catchUp(options?: CatchUpOptions): Promise<void>;
-  /** Ends any `catchUp` as its signal would. */
-  close(): Promise<void>;
-}
 
 /** How far the index has got. */
 interface Position {

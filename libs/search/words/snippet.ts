@@ -91,3 +91,9 @@ export function snippetOf(source: string, terms: readonly Term[]): Snippet {
   }
   return { snippet: `${lead}${text.slice(from, to)}${to < text.length ? '…' : ''}`, highlights };
 }
+
+/** From the first source that holds a term, or else from the first that has any text. */
+export function snippetAmong(sources: readonly (string | null | undefined)[], terms: readonly Term[]): Snippet {
+  const snippets = sources.flatMap((source) => (source ? snippetOf(source, terms) : []));
+  return snippets.find(({ highlights }) => highlights.length > 0) ?? snippets[0] ?? snippetOf('', terms);
+}

@@ -8,7 +8,7 @@ import { type FileContent, isMissing, moveUnlessTaken, orIfMissing, syncDirector
 import { FOLDER_FORMAT, type Manifest, manifestText, newManifest, parseManifest } from './manifest.ts';
 
 /** What a store holds, if the crawl has one. The index, the locks and a private Redis are always local. */
-const IN_STORE = /^(warc|log|void|waiting|spill|seeds|crawl\.yaml|baseline\.json|ended\.json)(\/|$)/;
+const IN_STORE = /^(warc|log|void|waiting|spill|seeds|crawl\.yaml|baseline\.json|ended\.json|opensearch\.json)(\/|$)/;
 
 const NEWLINE = 0x0a;
 
