@@ -76,13 +76,18 @@ export const EXCLUDE_OPTIONS = {
   undo: toggle('Take these patterns back, and queue the links that they refused.'),
 } as const satisfies OptionTable;
 
-/** One that is left out keeps the crawl's value, so none has a default here. */
+/** One that is left out keeps the crawl's value. */
+const withoutDefault = <T extends Option>({ default: _, ...option }: T): Omit<T, 'default'> => option;
+
 export const SET_OPTIONS: OptionTable = Object.fromEntries(
-  CHANGEABLE_OPTIONS.filter((key) => key !== 'exclude').map((key) => {
-    const { default: _, ...option }: Option = CRAWL_OPTIONS[key];
-    return [key, option];
-  }),
+  CHANGEABLE_OPTIONS.filter((key) => key !== 'exclude').map((key) => [key, withoutDefault<Option>(CRAWL_OPTIONS[key])]),
 );
+
+export const COMPACT_OPTIONS = {
+  keepVersions: withoutDefault(CRAWL_OPTIONS.keepVersions),
+  keepFor: withoutDefault(CRAWL_OPTIONS.keepFor),
+  acceptLoss: toggle('Go on without the log lines that are damaged. They are not missed again.'),
+} as const satisfies OptionTable;
 
 export const SEARCH_OPTIONS = {
   host: { type: text, value: 'HOST', help: 'Only pages of this host.' },

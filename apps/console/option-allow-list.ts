@@ -25,6 +25,7 @@ const HARMLESS_OPTIONS = new Set([
     'compareIgnore',
     'webhook',
   ],
+  ...['keepVersions', 'keepFor'],
 ]);
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();

@@ -32,6 +32,8 @@ export const CHANGEABLE_OPTIONS = [
     'maxDepth',
     'maxBodySize',
     'queueMemory',
+    'keepVersions',
+    'keepFor',
     'block',
     'exclude',
     'prefer',
@@ -78,6 +80,10 @@ export function resumeOptions(name: string, stored: CrawlOptions | undefined, gi
   if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
   if (after.webhook && after.recrawl === 'off' && given.webhook !== undefined) {
     throw new UsageError('--webhook needs --recrawl, which finds the changes that it is sent.');
+  }
+  const limit = (['keepVersions', 'keepFor'] as const).find((key) => given[key] !== undefined && after[key] !== null);
+  if (limit && after.recrawl === 'off') {
+    throw new UsageError(`${flagOf(limit)} needs --recrawl. To apply it once, give it to weft compact.`);
   }
   if (after.render === 'off' && (after.waitFor || after.screenshots)) {
     throw new UsageError(

@@ -37,9 +37,10 @@ export async function serveS3() {
     else if (method === 'POST') objects.set(key, Buffer.concat(parts.get(key)));
     return { headers: { etag: '"part"' }, body: '<Result><UploadId>1</UploadId></Result>' };
   };
-  const answer = ({ method, bucket, key, query, range, body }) => {
+  const answer = ({ method, headers, bucket, key, query, range, body }) => {
     if (bucket !== 'pages') return failure(404, 'NoSuchBucket');
     if (query.has('uploads') || query.has('uploadId')) return multipart({ method, key, query, body });
+    if (headers['if-none-match'] === '*' && objects.has(key)) return failure(412, 'PreconditionFailed');
     if (method === 'PUT') return objects.set(key, body) && {};
     if (method === 'DELETE') return { status: 204, found: objects.delete(key) };
     if (!key) return list(query);

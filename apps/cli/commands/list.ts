@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { formatCount, formatSize, formatTable, jsonLine, messageOf } from '../../../libs/base/index.ts';
 import { type Backends, crawlNames, type LocatedCrawl, readStatus, withCrawl } from '../../../libs/control/index.ts';
+import { archiveFilesOf } from '../../../libs/storage/index.ts';
 import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 import { stateWords } from '../report.ts';
@@ -14,7 +15,7 @@ const formatDate = (ms: number): string =>
 
 async function factsOf({ crawl, folder }: LocatedCrawl): Promise<string[]> {
   const status = await readStatus(crawl, 0);
-  const files = folder ? [...(await folder.list('warc')), ...(await folder.list('log'))] : [];
+  const files = folder ? await archiveFilesOf(folder) : [];
   const size = files.reduce((sum, file) => sum + file.size, 0);
   const writtenAt = files.reduce((latest, { modifiedAt }) => Math.max(latest, modifiedAt), 0);
   const ofFiles = files.length > 0 ? [formatSize(size), formatDate(writtenAt)] : ['-', '-'];

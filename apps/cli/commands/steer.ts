@@ -156,7 +156,10 @@ export const remove: CommandAction = async ({ args: [given], machine, log }) => 
   const folder = await filesOf(machine, name);
   const dependants = folder ? await dependantsOf(machine.data, folder) : [];
   if (dependants.length > 0) {
-    log.warn(`${name} is a baseline of ${dependants.join(', ')}, whose unchanged pages cannot be read without it.`);
+    const fix = `To keep them, first run: ${dependants.map((each) => `weft detach ${each}`).join('; ')}`;
+    log.warn(
+      `${name} is a baseline of ${dependants.join(', ')}, whose unchanged pages cannot be read without it. ${fix}`,
+    );
   }
   if (!machine.yes)
     await confirm(`Delete the crawl ${name}${folder ? `, with all in ${folder.s3?.url ?? folder.path}` : ''}?`);

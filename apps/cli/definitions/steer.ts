@@ -1,9 +1,10 @@
 import { CRAWL_OPTIONS } from '../../../libs/config/index.ts';
 import { type Command, command } from '../command.ts';
-import { EXCLUDE_OPTIONS, QUEUE_OPTIONS, RETRY_OPTIONS, SET_OPTIONS } from '../command-options.ts';
+import { COMPACT_OPTIONS, EXCLUDE_OPTIONS, QUEUE_OPTIONS, RETRY_OPTIONS, SET_OPTIONS } from '../command-options.ts';
 
 const loadLook = () => import('../commands/look.ts');
 const loadSteer = () => import('../commands/steer.ts');
+const loadCompact = () => import('../commands/compact.ts');
 const GROUP = 'Look and steer:';
 
 export const STEER_COMMANDS: readonly Command[] = [
@@ -95,6 +96,23 @@ export const STEER_COMMANDS: readonly Command[] = [
     options: RETRY_OPTIONS,
     machine: ['json'],
     load: async () => (await loadSteer()).retry,
+  }),
+  command({
+    usage: 'compact [name]',
+    group: GROUP,
+    summary: "Rewrite a crawl's logs now, and free the space of old versions.",
+    examples: ['weft compact site', 'weft compact site --keep-versions 1'],
+    options: COMPACT_OPTIONS,
+    machine: ['json'],
+    load: async () => (await loadCompact()).compact,
+  }),
+  command({
+    usage: 'detach [name]',
+    group: GROUP,
+    summary: 'Make a crawl whole, so that its baselines can be deleted.',
+    examples: ['weft detach site-2'],
+    machine: ['json'],
+    load: async () => (await loadCompact()).detach,
   }),
   command({
     usage: 'delete [name]',

@@ -17,6 +17,7 @@ class OutcomeCounter {
   readonly bySecond = new Map<number, Counts>();
   private readonly offsets = new Map<string, number>();
   private voidLeaseCount = 0;
+  private generation = 0;
   private reading: Promise<unknown> = Promise.resolve();
   private readAt = 0;
 
@@ -30,8 +31,9 @@ class OutcomeCounter {
 
   private async read(folder: CrawlFolder): Promise<void> {
     const view = await LogView.of(folder);
-    // Lines that were counted may be void by now. That is rare, so it starts over.
-    if (view.voidLeases.size !== this.voidLeaseCount) {
+    // Lines that were counted may be void by now, or come again in a compacted log. That is rare, so it starts over.
+    if (view.voidLeases.size !== this.voidLeaseCount || view.generation !== this.generation) {
+      this.generation = view.generation;
       this.voidLeaseCount = view.voidLeases.size;
       this.offsets.clear();
       this.bySecond.clear();

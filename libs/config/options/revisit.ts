@@ -2,7 +2,18 @@ import { messageOf, UsageError } from '../../base/index.ts';
 import { toEndOfLine } from '../lists.ts';
 import { checkName } from '../name.ts';
 import type { OptionTable } from '../option.ts';
-import { choice, inRange, isSelector, listOf, orNone, parseDuration, parsedBy, text, textThat } from '../values.ts';
+import {
+  choice,
+  inRange,
+  isSelector,
+  listOf,
+  orNone,
+  parseDuration,
+  parsedBy,
+  text,
+  textThat,
+  wholeNumber,
+} from '../values.ts';
 
 const parseInterval = inRange(parseDuration, '100ms', '3650d');
 
@@ -64,6 +75,18 @@ export const REVISIT_OPTIONS = {
     value: 'N/DURATION',
     default: 'none',
     help: 'The most revisits in this time, as in 5000/1d. With none, auto makes as many as a daily round would.',
+  },
+  keepVersions: {
+    type: orNone(wholeNumber(1, 1000)),
+    value: 'N',
+    default: 'none',
+    help: 'Keep only this many versions of each page, the latest included, and free the space of the others.',
+  },
+  keepFor: {
+    type: orNone(parseInterval),
+    value: 'DURATION',
+    default: 'none',
+    help: 'Keep a version only this long after a newer one has replaced it, and then free its space.',
   },
   compareField: {
     type: listOf(text),

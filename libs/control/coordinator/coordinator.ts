@@ -10,6 +10,7 @@ import type { WebhookService } from '../webhook/index.ts';
 import { type IndexedPages, LocalIndexing, reportIndexing } from './indexing.ts';
 import { replaceKeptCrawl } from './keep-running.ts';
 import { untilAtRest } from './life.ts';
+import { LogUpkeep } from './log-upkeep.ts';
 import { Monitor } from './monitor.ts';
 import { Recrawling } from './recrawling.ts';
 import type { StartRequest } from './request.ts';
@@ -151,6 +152,8 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
     const indexing = hasIndexer ? new LocalIndexing(supervisor, started.folder, run.opensearch) : undefined;
     const recrawling = new Recrawling(started.crawl, started.folder, log);
     cleanups.push(() => recrawling.close());
+    const upkeep = new LogUpkeep(started.crawl, started.folder, log);
+    cleanups.push(() => upkeep.close());
     const monitor = new Monitor(started.crawl, started.folder, (status) => {
       if (status.state === 'running') indexing?.keepUp();
       if (status.recrawl) recrawling.start();

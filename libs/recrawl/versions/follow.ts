@@ -29,7 +29,7 @@ export async function followLogs(
 ): Promise<void> {
   // Read before the logs are listed, so that a log which another follower has since met does not pass for removed.
   const offsets = file.read(offsetsIn, () => new Map<string, number>());
-  const view = await LogView.of(folder, askUnsettled);
+  const view = await LogView.of(folder, askUnsettled, { history: true });
   for await (const batch of view.read(FOLLOWED, await view.spansPast(offsets))) {
     if (signal?.aborted) return;
     await file.write((sql) => {

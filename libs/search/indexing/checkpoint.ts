@@ -3,6 +3,7 @@ import {
   type LatestLine,
   type LogLine,
   type LogSpan,
+  type LogView,
   type PlacedLine,
   rankOf,
   type StoredFile,
@@ -19,6 +20,14 @@ export function offsetsOf(sql: Sql, logs: readonly StoredFile[]): Map<string, nu
   const query =
     'SELECT json_group_array(json_array(file, offset)) FROM logs WHERE file IN (SELECT value FROM json_each(?))';
   return new Map(JSON.parse(sql.value(query, JSON.stringify(logs.map(({ file }) => file))) ?? '[]'));
+}
+
+/** Drops what it knows of the logs and void leases that a compaction has done away with. Their lines come again. */
+export function forgetReplaced(sql: Sql, { logs, voidLeases }: LogView): void {
+  const files = JSON.stringify(logs.map(({ file }) => file));
+  sql.run('DELETE FROM logs WHERE file NOT IN (SELECT value FROM json_each(?))', files);
+  sql.run('DELETE FROM hidden WHERE file NOT IN (SELECT value FROM json_each(?))', files);
+  sql.run('DELETE FROM voids WHERE lease NOT IN (SELECT value FROM json_each(?))', JSON.stringify([...voidLeases]));
 }
 
 /** The index's place in the page logs. It is in the index's own tables, so it commits with the pages. */

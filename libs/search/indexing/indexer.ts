@@ -12,7 +12,7 @@ import type { CatchUpOptions, Indexer } from '../engine/types.ts';
 import { IndexFile, type Sql } from '../tables/index.ts';
 import { UrlTable } from './addresses.ts';
 import { type AnalysedBatch, applyBatch, applyVoidLeases, followerOf } from './changes.ts';
-import { epochOf, offsetsOf } from './checkpoint.ts';
+import { epochOf, forgetReplaced, offsetsOf } from './checkpoint.ts';
 
 /** A batch is one transaction. */
 const LINES_TO_INDEX: LineFilter = { kinds: FETCHED_KINDS, batchLines: 1000, batchBodyBytes: 16_000_000 };
@@ -31,6 +31,7 @@ class FolderIndexer implements Indexer {
   private urlCache: { readonly epoch: string | undefined; readonly urls: UrlTable } | undefined;
   /** The offsets of a store's objects that are wholly indexed. Objects never grow, so these hold for the epoch. */
   private finished = { epoch: undefined as string | undefined, offsets: new Map<string, number>() };
+  private generation = 0;
   private isClosed = false;
   private idle: Promise<unknown> = Promise.resolve();
 
@@ -58,6 +59,7 @@ class FolderIndexer implements Indexer {
     let indexed = 0;
     passes: while (!isStopped()) {
       const view = await LogView.of(this.folder);
+      if (view.generation !== this.generation) await this.followCompaction(view);
       const { epoch, offsets } = await this.retractVoid(view);
       const spans = await view.spansPast(offsets);
       let bytesLeft = sizeOfSpans(spans);
@@ -74,6 +76,12 @@ class FolderIndexer implements Indexer {
       }
       return;
     }
+  }
+
+  private async followCompaction(view: LogView): Promise<void> {
+    await this.index.write((sql) => forgetReplaced(sql, view));
+    this.finished.offsets.clear();
+    this.generation = view.generation;
   }
 
   /** Returns the position after that. It takes the write lock only for void leases that are new to the index. */

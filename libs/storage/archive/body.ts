@@ -5,6 +5,7 @@ import { DecodedStream, decodeIfSmall, readDecoded } from '../../http/index.ts';
 import type { PageRecord, WarcPointer } from '../../model/index.ts';
 import { CrawlFolder, damageAt, foldersWithId, UnreadableRecord } from '../folder/index.ts';
 import { type HttpMessage, openRecord, parseHttpResponse, type WarcRecord } from '../warc/index.ts';
+import { followingMoves } from './moves.ts';
 
 /** What a reader holds of a page's content, unless it asks for more. */
 const MAX_HELD_BYTES = 50 * 1024 * 1024;
@@ -46,6 +47,7 @@ export async function earlierFolder(
   earlierFolders.set(folder, known);
   const data = dirname(folder.path);
   const places = [
+    () => folder,
     () => known.get(id),
     () => CrawlFolder.find(data, crawl, folder.storeRoot),
     () => CrawlFolder.find(join(data, '.replaced'), `${crawl}-${id}`),
@@ -78,8 +80,13 @@ export async function storedBytes(
   maxBytes = MAX_BUFFERED_BYTES,
 ): Promise<Bytes> {
   const { file, offset, length } = pointer;
-  if (length > maxBytes) return { length, chunks: () => folder.chunks(file, offset, offset + length) };
-  return folder.slice(file, offset, length).catch((error: unknown) => {
+  async function open(at: WarcPointer): Promise<Bytes> {
+    if (length <= maxBytes) return folder.slice(at.file, at.offset, length);
+    // A file that has gone must show now, while the record can be looked for elsewhere.
+    await folder.slice(at.file, at.offset, 1);
+    return { length, chunks: () => folder.chunks(at.file, at.offset, at.offset + length) };
+  }
+  return followingMoves(folder, pointer, open).catch((error: unknown) => {
     if (error instanceof UserError) throw error;
     throw new UnreadableRecord(`Cannot read ${file}: ${messageOf(error)}`, damageAt(folder, file, offset));
   });

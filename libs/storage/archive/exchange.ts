@@ -14,6 +14,7 @@ import {
   type WarcRecord,
 } from '../warc/index.ts';
 import { storedBytes, unreadableAt } from './body.ts';
+import { followingMoves } from './moves.ts';
 
 export interface CopiedExchange {
   /** The two records, each a gzip member if `compress`. */
@@ -102,8 +103,10 @@ export async function readExchange(
     }
   }
   try {
-    for (const reach of LOOK_BACK_BYTES.map((each) => Math.min(each, pointer.offset))) {
-      const { before, stored } = await readWithBefore(folder, pointer, reach);
+    for (const reach of LOOK_BACK_BYTES) {
+      const { before, stored } = await followingMoves(folder, pointer, (at) =>
+        readWithBefore(folder, at, Math.min(reach, at.offset)),
+      );
       const isPacked = isGzipMember(await inMemory(stored, 1));
       const { fields, block } = await openRecord(stored, MAX_BUFFERED_BYTES);
       const found = findRequest(before, fields.get('warc-record-id')?.[0], isPacked);

@@ -3,10 +3,12 @@ import { dirname } from 'node:path';
 import type { Bytes } from '../../base/bytes/index.ts';
 import { codeOf } from '../../base/index.ts';
 import { type CrawlFolder, syncDirectory } from '../folder/index.ts';
+import { readCompaction } from '../page-log/compacted.ts';
 import { LOG_ROTATE_BYTES, mendSegment } from './mend.ts';
 import { layOut, type Sink, type TurnCaptures, type WriterSettings, warcFileOf } from './segment.ts';
 
 const ROTATE_BYTES = 1_000_000_000;
+const COMPACTION_CHECK_MS = 200;
 
 class AppendFile {
   readonly file: string;
@@ -59,6 +61,7 @@ export class FileSink implements Sink {
   private readonly settings: WriterSettings;
   private segment: Segment | undefined;
   private segments = 0;
+  private checkAt = 0;
 
   constructor(folder: CrawlFolder, settings: WriterSettings) {
     this.folder = folder;
@@ -66,7 +69,7 @@ export class FileSink implements Sink {
   }
 
   async flush(batches: readonly TurnCaptures[]): Promise<string> {
-    if (this.segment && this.isFull(this.segment)) await this.close();
+    if (this.segment && (this.isFull(this.segment) || (await this.isWantedClosed(this.segment)))) await this.close();
     this.segment ??= await this.openSegment();
     const { warc, log } = this.segment;
     const { parts, lines } = layOut(batches, warc, this.settings, this.folder.name);
@@ -86,6 +89,15 @@ export class FileSink implements Sink {
   private isFull({ warc, log }: Segment): boolean {
     const { rotateBytes = ROTATE_BYTES } = this.settings;
     return warc.size >= rotateBytes || log.size >= Math.min(rotateBytes, LOG_ROTATE_BYTES);
+  }
+
+  /** A compaction frees only files that are closed, and removes the log of a writer that it does not know to be alive. */
+  private async isWantedClosed({ log }: Segment): Promise<boolean> {
+    if (performance.now() < this.checkAt) return false;
+    this.checkAt = performance.now() + COMPACTION_CHECK_MS;
+    const { generation, absorbed, retiredLogs, hasRetention } = await readCompaction(this.folder);
+    if (generation === 0) return false;
+    return log.file in retiredLogs || (hasRetention && log.file in absorbed) || !(await this.folder.has(log.file));
   }
 
   private async openSegment(): Promise<Segment> {

@@ -1,6 +1,8 @@
 import { rm, stat, truncate } from 'node:fs/promises';
 import type { CrawlFolder } from '../folder/index.ts';
+import { readCompaction } from '../page-log/compacted.ts';
 import { readLogBackwards } from '../page-log/read.ts';
+import { logOf } from '../store/index.ts';
 import { pointersOf } from './pointers.ts';
 
 /** A new page log begins after this much, so mending never needs to look further back. */
@@ -54,5 +56,9 @@ export async function mendSegment(folder: CrawlFolder, warc: string, log: string
 export async function mendFiles(folder: CrawlFolder, writer: string): Promise<void> {
   if (folder.store) return;
   const last = (await folder.list('warc')).findLast(({ file }) => file.startsWith(`warc/${writer}-`))?.file;
-  if (last) await mendSegment(folder, last, last.replace(/^warc(.*)\.warc(\.gz)?$/, 'log$1.jsonl'));
+  if (!last) return;
+  const log = logOf(last);
+  // A WARC file outlives its log once that is compacted.
+  if (!(await folder.has(log)) && (await readCompaction(folder)).generation > 0) return;
+  await mendSegment(folder, last, log);
 }

@@ -5,10 +5,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from '../../base/index.ts';
 import { MANIFEST, manifestAt, S3Prefix } from '../store/index.ts';
 import { type FileContent, isMissing, moveUnlessTaken, orIfMissing, syncDirectory, writeAtomically } from './disk.ts';
-import { FOLDER_FORMAT, type Manifest, manifestText, newManifest, parseManifest } from './manifest.ts';
+import { FOLDER_FORMAT, inLatestFormat, type Manifest, manifestText, newManifest, parseManifest } from './manifest.ts';
 
 /** What a store holds, if the crawl has one. The index, the locks and a private Redis are always local. */
-const IN_STORE = /^(warc|log|void|waiting|spill|seeds|crawl\.yaml|baseline\.json|ended\.json|opensearch\.json)(\/|$)/;
+const IN_STORE =
+  /^(warc|log|compacted|void|waiting|spill|seeds|crawl\.yaml|baseline\.json|ended\.json|opensearch\.json)(\/|$)/;
 
 const NEWLINE = 0x0a;
 
@@ -201,13 +202,7 @@ export class CrawlFolder {
     try {
       await writeAtomically(draft, content, rename);
       const file = await name();
-      if (!file) return;
-      const s3 = this.storeOf(file);
-      const { size } = await stat(draft);
-      if (s3) return await s3.upload(file, { length: size, chunks: () => createReadStream(draft) });
-      await mkdir(dirname(this.pathOf(file)), { recursive: true });
-      await rename(draft, this.pathOf(file));
-      await Promise.all([syncDirectory(dirname(this.pathOf(file))), syncDirectory(this.path)]);
+      if (file) await this.adopt(draft, file);
     } finally {
       await rm(draft, { force: true });
     }
@@ -217,6 +212,37 @@ export class CrawlFolder {
   async removeFiles(files: readonly string[]): Promise<void> {
     await this.s3?.removeFiles(files.filter((file) => this.storeOf(file)));
     for (const file of files) await rm(this.pathOf(file), { force: true });
+  }
+
+  /** Moves a synced file on this folder's disk to its place, here or in the store. */
+  async adopt(draft: string, file: string): Promise<void> {
+    const s3 = this.storeOf(file);
+    if (s3) {
+      await s3.upload(file, { length: (await stat(draft)).size, chunks: () => createReadStream(draft) });
+      return rm(draft);
+    }
+    await mkdir(dirname(this.pathOf(file)), { recursive: true });
+    await rename(draft, this.pathOf(file));
+    await Promise.all([syncDirectory(dirname(this.pathOf(file))), syncDirectory(this.path)]);
+  }
+
+  /** As `put` into a subfolder, but a file that is there stays as it is. */
+  putUnlessTaken(file: string, content: string): Promise<void> {
+    return (
+      this.storeOf(file)?.putUnlessTaken(file, content) ?? writeAtomically(this.pathOf(file), content, moveUnlessTaken)
+    );
+  }
+
+  async raiseFormat(): Promise<void> {
+    await this.s3?.rewriteManifests(inLatestFormat);
+    const text = await this.text(MANIFEST);
+    if (text && text !== inLatestFormat(text))
+      await writeAtomically(this.pathOf(MANIFEST), inLatestFormat(text), rename);
+  }
+
+  /** The same crawl, for a reader whose damage and listings are its own. */
+  reopen(): CrawlFolder {
+    return new CrawlFolder(this.path, this.manifest);
   }
 
   /** Whether this machine has such a file or subfolder. */

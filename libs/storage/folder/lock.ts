@@ -4,9 +4,10 @@ import type { CrawlFolder } from './folder.ts';
 
 /**
  * `crawl` is held by a running `weft crawl`, `redis` by whoever runs the folder's private Redis, and `handover` by
- * whoever needs `crawl` to stay in the same hands for a moment. `webhook` is held by its sender.
+ * whoever needs `crawl` to stay in the same hands for a moment. `webhook` is held by its sender, and
+ * `compaction` while the logs are rewritten.
  */
-export type LockName = 'crawl' | 'redis' | 'handover' | 'webhook';
+export type LockName = 'crawl' | 'redis' | 'handover' | 'webhook' | 'compaction';
 
 /**
  * Takes a lock and returns its release, or undefined if another holds it. Node has no file locks, so SQLite's serve:

@@ -1,7 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, UserError } from '../../base/index.ts';
 
-export const FOLDER_FORMAT = 1;
+/** The highest format that this Weft reads. A crawl has it once its logs are compacted. */
+export const FOLDER_FORMAT = 2;
+/** A new crawl has the first format, so that earlier releases can read it. */
+const FIRST_FORMAT = 1;
 
 /** The content of weft.json. */
 export interface Manifest {
@@ -13,12 +16,15 @@ export interface Manifest {
 }
 
 export const newManifest = (): Manifest => ({
-  format: FOLDER_FORMAT,
+  format: FIRST_FORMAT,
   id: randomBytes(8).toString('hex'),
   createdAt: new Date().toISOString(),
 });
 
 export const manifestText = (manifest: Manifest): string => `${JSON.stringify(manifest)}\n`;
+
+/** The same manifest, which a release that knows no compacted logs refuses. */
+export const inLatestFormat = (text: string): string => manifestText({ ...JSON.parse(text), format: FOLDER_FORMAT });
 
 export function parseManifest(text: string, folder: string, file: string): Manifest {
   let manifest: Partial<Manifest> | undefined;

@@ -1,6 +1,7 @@
 // A stored page's metadata, which takes its site's robots.txt as well as the page.
 import { LRUCache } from 'lru-cache';
 import { parseDocument } from 'yaml';
+import { StringTable } from '../../base/tables/index.ts';
 import { metadataOf, type PageMetadata } from '../../content/metadata/index.ts';
 import type { PageContent } from '../../content/readers/index.ts';
 import { agentTokens, readContentSignals } from '../../content/robots/index.ts';
@@ -18,7 +19,7 @@ type SignalsByPath = ReturnType<typeof readContentSignals>;
 export class StoredMetadata {
   private readonly folder: CrawlFolder;
   private readonly agents: readonly string[];
-  private readonly robotsFiles = new Map<string, Pick<PageRecord, 'warc' | 'truncated'>>();
+  private readonly robotsFiles = new StringTable<Pick<PageRecord, 'warc' | 'truncated'>>();
   private readonly offsets = new Map<string, number>();
   private readonly signals = new LRUCache<string, Promise<SignalsByPath>>({
     max: CACHED_ORIGINS,

@@ -1,3 +1,4 @@
+import { isCompacted } from './compacted.ts';
 import { type LogLine, type LogSpan, type PlacedLine, rankOf } from './line.ts';
 import type { LogBatch } from './view.ts';
 
@@ -43,10 +44,20 @@ function outranks({ line, file, end }: PlacedLine, latest: LatestLine | undefine
   const rank = rankOf(line);
   if (rank !== latest.rank) return rank > latest.rank;
   if (!latest.place) return false;
-  return file === latest.place.file ? end < latest.place.end : file < latest.place.file;
+  if (file === latest.place.file) return end < latest.place.end;
+  return !isCompacted(file) && file < latest.place.file;
 }
 
-/** Turns the logs' lines into changes to the record that counts for each URL. A line that is read twice changes nothing. */
+/** Whether a line is the latest one, at the place to which a compaction has moved it. */
+function isMovedLatest({ line, file }: PlacedLine, latest: LatestLine | undefined): boolean {
+  if (!latest?.place || !isCompacted(file) || rankOf(line) !== latest.rank) return false;
+  return !isCompacted(latest.place.file) || latest.place.file < file;
+}
+
+/**
+ * Turns the logs' lines into changes to the record that counts for each URL. A line that is read twice changes nothing,
+ * also where a compaction has copied it.
+ */
 export class LogFollower {
   private readonly checkpoint: Checkpoint;
 
@@ -86,6 +97,8 @@ export class LogFollower {
         if (latest?.place) checkpoint.hide(line, latest.place);
         checkpoint.setLatest(placed);
         upserts.push({ placed, isReplacement: latest !== undefined });
+      } else if (isMovedLatest(placed, latest)) {
+        checkpoint.setLatest(placed);
       } else if (latest?.place?.file !== file || latest.place.end !== end) {
         checkpoint.hide(line, placed);
       }

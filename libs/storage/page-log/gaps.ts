@@ -2,7 +2,7 @@ import { type CrawlFolder, damageAt, noteDamage } from '../folder/index.ts';
 import type { LogSpan } from './line.ts';
 
 /** A blank line, as an editor may leave, hides nothing. */
-const BLANK_BYTES = 2;
+export const BLANK_BYTES = 2;
 
 /** Watches one span for bytes that are no line. They are damage once something committed is known to follow them. */
 export class GapWatch {

@@ -1,7 +1,9 @@
 /** Reading the page logs. Only this folder knows which leases are void, and which of a URL's lines counts. */
+export { readCompaction } from './compacted.ts';
 export { type Checkpoint, type LatestLine, LogFollower, type VoidedLine } from './follower.ts';
 export {
   FETCHED_KINDS,
+  findLines,
   findPosts,
   findRecord,
   findRecords,
@@ -21,8 +23,10 @@ export {
   sizeOfSpans,
   timeOfLine,
 } from './line.ts';
-export { listLogs, readLineAt } from './read.ts';
+export { updateLookup } from './lookup/index.ts';
+export { readLineAt } from './read.ts';
 export { renderedLines } from './rendered.ts';
-export { type LineFilter, type LogBatch, type LogOffsets, LogView, type UnsettledLeases } from './view.ts';
+export { listLogs, type UnsettledLeases } from './state.ts';
+export { type LineFilter, type LogBatch, type LogOffsets, LogView } from './view.ts';
 export { writeVoidList } from './void-lists.ts';
 export { readWaitingList, writeWaitingList } from './waiting.ts';

@@ -2,7 +2,8 @@
 import { fingerprint } from '../../model/index.ts';
 import type { CrawlFolder } from '../folder/index.ts';
 import { LogFollower } from './follower.ts';
-import type { LogKind, LogLine } from './line.ts';
+import type { LogKind, LogLine, LogSpan } from './line.ts';
+import { locate, postsKeyOf } from './lookup/index.ts';
 import { MemoryCheckpoint } from './memory-checkpoint.ts';
 import { type LineFilter, LogView } from './view.ts';
 import { readWaitingList } from './waiting.ts';
@@ -11,17 +12,42 @@ import { readWaitingList } from './waiting.ts';
 export const FETCHED_KINDS: readonly LogKind[] = ['page', 'sitemap'];
 const OUTCOME_KINDS: readonly LogKind[] = [...FETCHED_KINDS, 'refusal'];
 
+interface Selection extends LineFilter {
+  /** By default, all that lies past the checkpoint. */
+  readonly spans?: readonly LogSpan[];
+  isWanted?(line: LogLine): boolean;
+}
+
 /** Reads the logs twice, so that it holds a rank for each URL and no line. */
 async function* latestLines(
   view: LogView,
-  filter: LineFilter & { readonly sitemaps?: boolean },
+  selection: Selection,
   checkpoint: MemoryCheckpoint,
 ): AsyncGenerator<LogLine> {
+  const { isWanted = () => true } = selection;
   const follower = new LogFollower(checkpoint);
-  const spans = await view.spansPast(checkpoint.offsets);
-  for await (const batch of view.read(filter, spans)) follower.advance(batch);
-  for await (const { lines } of view.read(filter, spans)) {
-    for (const { line } of lines) if (checkpoint.take(line) && (filter.sitemaps || line.kind !== 'sitemap')) yield line;
+  // A copy, since the second reading must start where the first one did.
+  const spans = selection.spans ?? (await view.spansPast(new Map(checkpoint.offsets)));
+  for await (const batch of view.read(selection, spans)) follower.advance(batch);
+  for await (const { lines } of view.read(selection, spans)) {
+    for (const { line } of lines) if (checkpoint.take(line) && isWanted(line)) yield line;
+  }
+  if (!view.isOutdated) return;
+  // After a compaction the two readings may have met different files, and a line that was to be taken may be gone.
+  const renewed = await view.renew();
+  for (const take of ['take', 'takeInstead'] as const) {
+    for await (const { lines } of renewed.read(selection)) {
+      for (const { line } of lines) if (checkpoint[take](line) && isWanted(line)) yield line;
+    }
+  }
+}
+
+async function* latestLinesOnce(view: LogView, selection: Selection): AsyncGenerator<LogLine> {
+  const checkpoint = new MemoryCheckpoint();
+  try {
+    yield* latestLines(view, selection, checkpoint);
+  } finally {
+    checkpoint.close();
   }
 }
 
@@ -37,12 +63,13 @@ export async function* readRecords(
   folder: CrawlFolder,
   { refusals = false, sitemaps = false, at }: RecordChoice = {},
 ): AsyncGenerator<LogLine> {
-  const view = await LogView.of(folder);
-  if (!refusals) return yield* latestLines(view, { kinds: FETCHED_KINDS, sitemaps, at }, new MemoryCheckpoint());
-  const isWaiting = await readWaitingList(folder);
-  for await (const line of latestLines(view, { kinds: OUTCOME_KINDS, sitemaps, at }, new MemoryCheckpoint())) {
-    if (!isWaiting(line)) yield line;
-  }
+  const view = await LogView.of(folder, undefined, { history: at !== undefined });
+  const isWaiting = refusals ? await readWaitingList(folder) : undefined;
+  yield* latestLinesOnce(view, {
+    kinds: refusals ? OUTCOME_KINDS : FETCHED_KINDS,
+    at,
+    isWanted: (line) => (sitemaps || line.kind !== 'sitemap') && !isWaiting?.(line),
+  });
 }
 
 /**
@@ -51,12 +78,29 @@ export async function* readRecords(
  */
 export async function* followRecords(views: AsyncIterable<LogView>): AsyncGenerator<LogLine> {
   const checkpoint = new MemoryCheckpoint();
-  for await (const view of views) yield* latestLines(view, { kinds: FETCHED_KINDS }, checkpoint);
+  const selection: Selection = { kinds: FETCHED_KINDS, isWanted: ({ kind }) => kind !== 'sitemap' };
+  let generation = 0;
+  for await (const view of views) {
+    if (view.generation !== generation) checkpoint.keepOffsetsOf(view.logs);
+    generation = view.generation;
+    yield* latestLines(view, selection, checkpoint);
+  }
+}
+
+/** The last line given for a key counts. */
+async function* risingLines(view: LogView, selection: Selection): AsyncGenerator<LogLine> {
+  const follower = new LogFollower(new MemoryCheckpoint());
+  for await (const batch of view.read(selection, selection.spans)) {
+    const lines = batch.lines.filter(({ line }) => selection.isWanted?.(line));
+    for (const { placed } of follower.advance({ ...batch, lines })) yield placed.line;
+  }
 }
 
 /** The lines of a few fingerprints, sitemaps and refusals included. The last one given for a key counts. */
-export const findRecords = (folder: CrawlFolder, keys: ReadonlySet<string>): AsyncGenerator<LogLine> =>
-  scanRecords(folder, (key) => keys.has(key));
+export async function* findRecords(folder: CrawlFolder, keys: ReadonlySet<string>): AsyncGenerator<LogLine> {
+  const { view, spans } = await locate(folder, keys);
+  yield* risingLines(view, { kinds: OUTCOME_KINDS, spans, isWanted: ({ key }) => keys.has(key) });
+}
 
 /** As `findRecords`, for any number of fingerprints. It reads all the logs. */
 export async function* scanRecords(
@@ -64,21 +108,15 @@ export async function* scanRecords(
   isWanted: (key: string) => boolean,
   signal?: AbortSignal,
 ): AsyncGenerator<LogLine> {
-  const view = await LogView.of(folder);
-  const follower = new LogFollower(new MemoryCheckpoint());
-  for await (const batch of view.read({ kinds: OUTCOME_KINDS, signal })) {
-    const lines = batch.lines.filter(({ line }) => isWanted(line.key));
-    for (const { placed } of follower.advance({ ...batch, lines })) yield placed.line;
-  }
+  yield* risingLines(await LogView.of(folder), { kinds: OUTCOME_KINDS, signal, isWanted: ({ key }) => isWanted(key) });
 }
 
 /** The line that counts for each POST to a URL. */
 export async function* findPosts(folder: CrawlFolder, url: string): AsyncGenerator<LogLine> {
   const key = fingerprint(url);
-  const filter = { kinds: OUTCOME_KINDS, containing: '"post":{' };
-  for await (const line of latestLines(await LogView.of(folder), filter, new MemoryCheckpoint())) {
-    if (line.post && fingerprint(line.url) === key) yield line;
-  }
+  const { view, spans } = await locate(folder, new Set([postsKeyOf(url)]));
+  const isWanted = (line: LogLine): boolean => line.post !== undefined && fingerprint(line.url) === key;
+  yield* latestLinesOnce(view, { kinds: OUTCOME_KINDS, containing: '"post":{', spans, isWanted });
 }
 
 /** The line that counts for one fingerprint. */
@@ -86,4 +124,18 @@ export async function findRecord(folder: CrawlFolder, key: string): Promise<LogL
   let latest: LogLine | undefined;
   for await (const line of findRecords(folder, new Set([key]))) latest = line;
   return latest;
+}
+
+/** Every line of one fingerprint that is not void, the superseded ones too, oldest first. */
+export async function findLines(
+  folder: CrawlFolder,
+  key: string,
+  kinds: readonly LogKind[] = FETCHED_KINDS,
+): Promise<LogLine[]> {
+  const { view, spans } = await locate(folder, new Set([key]), { history: true });
+  const found = new Map<string, LogLine>();
+  for await (const { lines } of view.read({ kinds, containing: `"key":"${key}"` }, spans)) {
+    for (const { line } of lines) if (line.key === key) found.set(`${line.kind} ${line.lease}`, line);
+  }
+  return [...found.values()].sort((a, b) => a.leasedAt - b.leasedAt);
 }

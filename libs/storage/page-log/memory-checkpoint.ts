@@ -16,6 +16,11 @@ export class MemoryCheckpoint implements Checkpoint {
     this.offsets.set(file, offset);
   }
 
+  keepOffsetsOf(logs: readonly { readonly file: string }[]): void {
+    const present = new Set(logs.map(({ file }) => file));
+    for (const file of this.offsets.keys()) if (!present.has(file)) this.offsets.delete(file);
+  }
+
   latestOf(key: string): LatestLine | undefined {
     const rank = this.ranks.get(BigInt(key));
     return rank === undefined ? undefined : { rank: rank < 0n ? -rank : rank };
@@ -42,5 +47,16 @@ export class MemoryCheckpoint implements Checkpoint {
     if (this.ranks.get(key) !== rank) return false;
     this.ranks.set(key, -rank);
     return true;
+  }
+
+  /** As `take`, for any line of a URL that is known and has not been taken. */
+  takeInstead(line: LogLine): boolean {
+    if ((this.ranks.get(BigInt(line.key)) ?? 0n) <= 0n) return false;
+    this.ranks.set(BigInt(line.key), -rankOf(line));
+    return true;
+  }
+
+  close(): void {
+    this.ranks.close();
   }
 }

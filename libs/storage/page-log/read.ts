@@ -1,12 +1,10 @@
 // The logs as they lie in the folder, uncommitted lines included. To read what counts, use a LogView.
-import type { CrawlFolder, StoredFile } from '../folder/index.ts';
+import type { CrawlFolder } from '../folder/index.ts';
 import { type LogLine, type LogSpan, type PlacedLine, parseLine } from './line.ts';
 
 const TAIL_BYTES = 8192;
 const WINDOW_BYTES = 1 << 18;
 const LINE_START = '{"kind":"';
-
-export const listLogs = (folder: CrawlFolder): Promise<StoredFile[]> => folder.list('log');
 
 /** Damage that takes a line's end joins the next line to it, and that one may be whole. */
 function lineAfterJunk(file: string, text: string, end: number): PlacedLine | undefined {

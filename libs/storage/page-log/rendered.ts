@@ -10,7 +10,7 @@ export async function* renderedLines(
   folder: CrawlFolder,
   offsets = new Map<string, number>(),
 ): AsyncGenerator<LogLine> {
-  const view = await LogView.of(folder);
+  const view = await LogView.of(folder, undefined, { history: true });
   for await (const { file, end, lines } of view.read({ kinds: ['page'] }, await view.spansPast(offsets))) {
     for (const { line } of lines) if (line.resources || line.dom) yield line;
     offsets.set(file, end);

@@ -84,6 +84,15 @@ export class Bucket {
     await this.send((s3) => s3.putObject(input, { requestTimeout: silenceMs }));
   }
 
+  /** An object that is there, or is being put at the same time, stays as it is. */
+  async putUnlessTaken(file: string, content: string): Promise<void> {
+    const input = { ...this.locate(file), Body: content, IfNoneMatch: '*' };
+    const ifTaken = (error: unknown): void => {
+      if (statusOf(error) !== 412 && statusOf(error) !== 409) throw error;
+    };
+    await this.send((s3) => s3.putObject(input).catch(ifTaken));
+  }
+
   /** Sends bytes of any length, in parts if they are many. If one fails, the store is told to drop the others. */
   async upload(file: string, source: ByteSource): Promise<void> {
     if (source.length <= PART_BYTES) return this.put(file, await inMemory(source));
@@ -148,7 +157,7 @@ export class Bucket {
       objects: Contents.map(({ Key = '', Size = 0, LastModified }) => ({
         file: Key.slice(this.prefix.length),
         size: Size,
-        modifiedAt: Number(LastModified),
+        modifiedAt: Number(LastModified ?? 0),
       })),
       folders: CommonPrefixes.map(({ Prefix = '' }) => Prefix.slice(this.prefix.length)),
       hasMore: IsTruncated,

@@ -1,5 +1,5 @@
 export { useAwsVariables } from './access.ts';
 export { hasStoreCredentials } from './bucket.ts';
 export { StoreError, storeTroubleOf } from './errors.ts';
-export { objectName } from './log-listing.ts';
-export { listStore, MANIFEST, manifestAt, S3Prefix } from './prefix.ts';
+export { objectName, writerOf } from './log-listing.ts';
+export { listStore, logOf, MANIFEST, manifestAt, S3Prefix } from './prefix.ts';

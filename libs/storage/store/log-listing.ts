@@ -3,7 +3,8 @@ import { type Bucket, MAX_KEYS, type StoredObject } from './bucket.ts';
 /** After a jump, most of a long page would be objects that are known already. */
 const FIRST_PAGE = 16;
 
-const writerOf = (file: string): string => file.slice(0, file.lastIndexOf('-'));
+/** Equal for the files that one writer put into one folder. */
+export const writerOf = (file: string): string => file.slice(0, file.lastIndexOf('-'));
 
 /** The name of a writer's object. Its objects sort in the order in which it put them. */
 export const objectName = (writer: string, number: number): string => `${writer}-${String(number).padStart(8, '0')}`;
@@ -18,9 +19,10 @@ export class LogListing {
   private readonly writers = new Map<string, StoredObject[]>();
   private idle: Promise<unknown> = Promise.resolve();
 
-  constructor(bucket: Bucket, folder: string) {
+  constructor(bucket: Bucket, folder: string, known: readonly StoredObject[] = []) {
     this.bucket = bucket;
     this.folder = folder;
+    for (const object of known) this.add(object);
   }
 
   /** At least all that was there at the call, in the order of their names. */

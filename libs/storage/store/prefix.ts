@@ -11,8 +11,8 @@ const READ_AHEAD = 6;
 /** A service that has just started can take this long to make room for its first objects. */
 const FIRST_WRITE_MS = 60_000;
 
-/** A WARC object and its page log differ in their folder and their ending. */
-const logOf = (file: string): string => file.replace(/^warc\/(.*)\.warc(\.gz)?$/, 'log/$1.jsonl');
+/** A WARC file and its page log differ in their folder and their ending. */
+export const logOf = (file: string): string => file.replace(/^warc\/(.*)\.warc(\.gz)?$/, 'log/$1.jsonl');
 
 /** The object of `log`'s flush that is of the same kind as `file`: the log itself, or its WARC. */
 function counterpartOf(file: string, log: string): string {
@@ -34,7 +34,7 @@ export class S3Prefix {
   private readonly home: Bucket;
   private readonly bucket: Bucket;
   private readonly id: string;
-  private readonly logs: LogListing;
+  private logs: LogListing;
   /** For each folder, the object that a reader who goes in order would open next. */
   private readonly expected = new Map<string, string | undefined>();
 
@@ -71,6 +71,23 @@ export class S3Prefix {
 
   put(file: string, content: string | Buffer): Promise<void> {
     return this.trackWrite(this.bucket.put(file, content));
+  }
+
+  putUnlessTaken(file: string, content: string): Promise<void> {
+    return this.trackWrite(this.bucket.putUnlessTaken(file, content));
+  }
+
+  /** The name's manifest is left alone if another crawl has the name by now. */
+  async rewriteManifests(rewrite: (text: string) => string): Promise<void> {
+    for (const bucket of [this.bucket, this.home]) {
+      const text = await bucket.text(MANIFEST);
+      if (text?.includes(`"${this.id}"`) && rewrite(text) !== text) await bucket.put(MANIFEST, rewrite(text));
+    }
+  }
+
+  /** Replaces what is known of the page logs. `known` must leave out none that a writer put before one of them. */
+  resetLogListing(known: readonly StoredObject[] = []): void {
+    this.logs = new LogListing(this.bucket, 'log/', known);
   }
 
   upload(file: string, source: ByteSource): Promise<void> {

@@ -81,7 +81,7 @@ test('the indexer reads each object once, and never takes an absent store for an
   s3.requests.length = 0;
   await indexer.catchUp();
   await indexer.close();
-  expect(s3.requests.map(({ query }) => query.get('prefix')?.split('/').at(-2))).toEqual(['log', 'void']);
+  expect(s3.requests.map(({ query }) => query.get('prefix')?.split('/').at(-2))).toEqual(['log', 'void', 'compacted']);
   expect(await indexLag(folder)).toBe(0);
   const catalog = openCatalog(folder);
   onTestFinished(() => catalog.close());
