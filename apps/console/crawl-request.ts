@@ -77,9 +77,23 @@ async function tryWorkerSetUp(options: CrawlOptions, { machine }: ConsoleSetup):
   await setUpCrawl({ ...settings, plugins: [], rules: [] }, surroundings);
 }
 
-async function tryStart(given: CrawlOptions, { machine, log }: ConsoleSetup): Promise<void> {
+async function tryStart(given: CrawlOptions, { machine, log }: ConsoleSetup): Promise<CrawlOptions> {
   if (given.seedsFile === '-') throw new UserError('The console has no standard input to read.');
-  await checkStart({ ...machine, given, log, variables: process.env, isExclusive: false });
+  return checkStart({ ...machine, given, log, variables: process.env, isExclusive: false });
+}
+
+/** A cluster's workers have variables, files and browsers of their own, so those are not tried here. */
+function problemsOfStart(
+  name: string,
+  { seeds, ...options }: CrawlOptions,
+  setup: ConsoleSetup,
+): Promise<FieldProblem[]> {
+  const trial: Trial = async (some) => {
+    const given = { ...some, name, ...(seeds !== undefined && { seeds }) };
+    const started = await tryStart(given, setup);
+    if (!setup.machine.redis) await tryWorkerSetUp(started, setup);
+  };
+  return problemsIn(trial, options);
 }
 
 export async function crawlFromRequest(
@@ -95,9 +109,7 @@ export async function crawlFromRequest(
   const problems: FieldProblem[] = [];
   if (seeds.length === 0 && !seedsFile) problems.push({ field: 'seeds', message: 'Give a URL to start from.' });
   else if (!name) problems.push({ field: 'name', message: 'Name the crawl.' });
-  else problems.push(...(await problemsIn((some) => tryStart({ ...some, name }, setup), given)));
-  // A cluster's workers have variables, files and browsers of their own.
-  if (!setup.machine.redis) problems.push(...(await problemsIn((some) => tryWorkerSetUp(some, setup), given)));
+  else problems.push(...(await problemsOfStart(name, given, setup)));
   const taken = name ? await runs.problemWithName(name) : undefined;
   if (taken && problems.length === 0) throw new HttpError(409, taken.message, located([taken]));
   refuseIfAny(located([...problems, ...(taken ? [taken] : [])]));

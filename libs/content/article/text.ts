@@ -6,7 +6,11 @@ const GAPS = /[\s\0-\x1f\x7f-\x9f]{2,}|[^\S ]|[\0-\x1f\x7f-\x9f]/g;
 
 export const collapse = (text: string): string => text.replace(GAPS, ' ').trim();
 
-const indentOf = (line: string): string => /^[ \t\u00a0]*/.exec(line)?.[0].replaceAll('\u00a0', ' ') ?? '';
+/** In spaces, four for a tab. */
+function indentOf(line: string): string {
+  const [indent = ''] = /^[ \t\u00a0]*/.exec(line) ?? [];
+  return ' '.repeat(indent.replaceAll('\t', '    ').length);
+}
 
 /** An element's text, with each paragraph, table row and line of code on a line of its own. Code stays indented. */
 export function textOf(root: PageElement, dropped?: ReadonlySet<PageElement>): string {
@@ -23,7 +27,7 @@ export function textOf(root: PageElement, dropped?: ReadonlySet<PageElement>): s
         const isCell = child.tag === 'td' || child.tag === 'th';
         const breaks = (child.block && !isCell) || child.tag === 'br';
         if (breaks) endLine(preformatted);
-        if (isCell) line += ' ';
+        if (isCell && line) line += ' ';
         const isShown = !dropped?.has(child);
         if (isShown && child.tag === 'math') line += `$${rawTextOf(child)}$`;
         else if (isShown) walk(child, preformatted || child.tag === 'pre');

@@ -55,9 +55,11 @@ export async function readRequest(asked: StartRequest): Promise<ReadRequest> {
   return { request, name, seeds, baseline };
 }
 
-/** Refuses a new crawl as its start would, and changes nothing. */
-export async function checkStart(asked: StartRequest): Promise<void> {
+/** Refuses a new crawl as its start would, and changes nothing. Gives the options that it would run under. */
+export async function checkStart(asked: StartRequest): Promise<CrawlOptions> {
   const { request, name, seeds, baseline } = await readRequest(asked);
   for await (const _ of seeds?.rows ?? []);
-  await checkWebhook(resumeOptions(name, undefined, { ...baseline?.options, ...request.given }), request.variables);
+  const options = resumeOptions(name, undefined, { ...baseline?.options, ...request.given });
+  await checkWebhook(options, request.variables);
+  return options;
 }

@@ -163,7 +163,8 @@ describe('hostile pages', () => {
     ];
     fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom(...pieces), maxLength: 60, size: 'max' }), (html) => {
-        expect(textOf(html)).not.toMatch(/^\s|\s$|\s\s|[^\P{Cc}\n]/u);
+        const unindented = html.includes('<pre') ? textOf(html).replace(/^ +(?=\S)/gm, '') : textOf(html);
+        expect(unindented).not.toMatch(/^\s|\s$|\s\s|[^\P{Cc}\n]/u);
         expect(readMarkdown(html, source, options).markdown).not.toMatch(/[^\P{Cc}\n\t]/u);
       }),
     );
@@ -173,6 +174,6 @@ describe('hostile pages', () => {
 test('the main text keeps the indentation of code, and of nothing else', () => {
   const code = 'if heron:\n\t<b>wait</b>()\n    fish( 1,   2 )';
   expect(textOf(`<article>${story}<pre>${code}</pre>\n   <p>\n   ${sentence('e')}</p></article>`)).toBe(
-    `${told}\nif heron:\n\twait()\n    fish( 1, 2 )\n${sentence('e')}`,
+    `${told}\nif heron:\n    wait()\n    fish( 1, 2 )\n${sentence('e')}`,
   );
 });
