@@ -10,7 +10,7 @@ import type { AllowList } from './setup.ts';
 /** These load no code, name no file and choose no address that the guard does not judge. Any other key is refused, a new one too. */
 const HARMLESS_OPTIONS = new Set([
   ...['seeds', 'name', 'scope', 'include', 'exclude', 'prefer', 'defer', 'sitemaps', 'block', 'traps', 'notTrap'],
-  ...['maxDepth', 'maxPages', 'maxPagesPerSeed', 'maxTime', 'maxBodySize', 'window'],
+  ...['maxDepth', 'maxPages', 'maxPagesPerSeed', 'maxTime', 'maxBodySize', 'window', 'queueMemory'],
   ...['delay', 'hostConcurrency', 'timeout', 'retries', 'giveUp', 'maxCrawlDelay'],
   ...['userAgent', 'insecure', 'ignoreRobots', 'compress', 'noIndex'],
   ...['login', 'rules', 'locale', 'unmatched', 'basicAuth', 'header', 'followActions'],

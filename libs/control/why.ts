@@ -87,10 +87,20 @@ async function nextVisitOf(folder: CrawlFolder, key: string): Promise<NextVisit 
   }
 }
 
+/** Spares most questions the reading of all that is spilled: a URL that was never queued, or is done, is not in there. */
+async function mayBeSpilled(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<boolean> {
+  if (!(await crawl.inspection.hasSeen(url))) return false;
+  const line = await findRecord(folder, fingerprint(url));
+  return line?.outcome !== 'fetched' || Boolean(line.external);
+}
+
 /** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
 export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why> {
-  const waiting = await waitingIn(crawl, folder, url);
-  const { revisit, rules, recrawl } = settingsOf((await crawl.inspection.snapshot()).options);
+  const { options, counts } = await crawl.inspection.snapshot();
+  const { revisit, rules, recrawl } = settingsOf(options);
+  const asksTwice = sendsPosts(rules) || recrawl !== 'off';
+  const mayWait = !counts.spilled || asksTwice || (await mayBeSpilled(crawl, folder, url));
+  const waiting = mayWait ? await waitingIn(crawl, folder, url) : undefined;
   const posts = sendsPosts(rules) ? await postsTo(folder, url) : undefined;
   const key = fingerprint(url);
   const line = waiting ? undefined : await findRecord(folder, key);

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { BANDS } from '../model/index.ts';
 import { NORMAL_BAND, STRIKES } from './entry.ts';
-import { KEY_NAMES, SPILL_FORMAT } from './keys.ts';
+import { KEY_NAMES, NAMED_AREAS, SPILL_FORMAT } from './keys.ts';
 import { LEASE_MS } from './lease.ts';
 import { CLAIM_MS, EARLY_MS, FIRST_BACK_OFF_MS, MAX_BACK_OFF_MS } from './pace.ts';
 
@@ -18,6 +18,7 @@ export type ScriptName =
   | 'lease'
   | 'letters'
   | 'login'
+  | 'met'
   | 'outbox'
   | 'overrule'
   | 'promote'
@@ -50,6 +51,7 @@ const CONSTANTS = {
   LAST_BAND: BANDS.length - 1,
   LEASE_MS,
   MAX_BACK_OFF_MS,
+  NAMED_AREAS,
   NORMAL_BAND,
   SPILL_FORMAT,
   SUSPECT_STRIKES: STRIKES.suspect,

@@ -1,5 +1,6 @@
 import { isIPv4 } from 'node:net';
 import { hostOf, requestName, siteOf } from '../model/index.ts';
+import { areasInScope } from './areas.ts';
 import { decodeEntry, encodeEntry, encodeFailure } from './entry.ts';
 import { type Commit, LEASE_MS, type Lease, type LeaseRequest, type NoLease, type WakeUp } from './lease.ts';
 import { chunksByPartition, hostOfArea } from './link-routes.ts';
@@ -185,10 +186,7 @@ export class Frontier {
 
   /** Those of these areas that are in the crawl's scope. */
   async inScope(areas: readonly string[]): Promise<string[]> {
-    const found = [...this.partitions.group(areas, hostOfArea)].map(async ([scripts, own]) => {
-      const answers = await scripts.ask((redis) => redis.smismember(scripts.keys.scope, own));
-      return own.filter((_, at) => answers[at]);
-    });
+    const found = [...this.partitions.group(areas, hostOfArea)].map(([scripts, own]) => areasInScope(scripts, own));
     return (await Promise.all(found)).flat();
   }
 

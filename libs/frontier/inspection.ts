@@ -148,6 +148,12 @@ export class Inspection {
     return there - atHome;
   }
 
+  /** Whether a URL was ever queued, and not dropped since. */
+  async hasSeen(url: string): Promise<boolean> {
+    const scripts = this.partitions.ofHost(hostOf(url));
+    return 'found' in (await scripts.run<object>('met', { items: [fingerprint(url)] }));
+  }
+
   /** Where a URL waits, in whatever spelling. It reads its host's queue and the backlog, so it is for people's questions. */
   async find(url: string, folder?: CrawlFolder): Promise<WaitingUrl | undefined> {
     const host = hostOf(url);

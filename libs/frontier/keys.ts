@@ -7,6 +7,9 @@ export const PARTITIONED_FORMAT = 2;
 /** The latest that this release knows. */
 export const REDIS_FORMAT = 2;
 
+/** The set `scope` stops growing at this size. */
+export const NAMED_AREAS = 50_000;
+
 export const CRAWLS_KEY = 'weft:crawls';
 
 /** The crawls that workers are running, by when they will be taken for ended. */

@@ -12,20 +12,21 @@ local BACKLOG = { list = 'backlog' }
 local state = fieldsOf(key.spill, 'staged', 'writer', 'stagedAt', 'rank', 'restsUntil', 'headBytes', 'queuesHeldUntil',
   'failuresHeldUntil')
 local allowance = allowanceNow()
-local reply = { more = false, isActive = allowance.hasSpilled or call('EXISTS', key.backlog) == 1 }
+local isActive = allowance.hasSpilled or call('EXISTS', key.backlog) == 1
+local reply = { more = false }
 
 local function isAhead(at)
   return tonumber(at or 0) > now
 end
 
--- Until the hosts come near their limit, no push has to look at it.
+-- Unless the first seeds are going in or the hosts are near their limit, no push has to look at it.
 local function publishLimits()
-  if reply.isActive or call('ZCARD', key.hosts) * 2 >= allowance.hosts then
+  if isActive or not crawl.ready or call('ZCARD', key.hosts) * 2 >= allowance.hosts then
     if crawl.maxHosts ~= allowance.hosts then call('HSET', key.crawl, 'maxHosts', allowance.hosts) end
   elseif crawl.maxHosts then
     call('HDEL', key.crawl, 'maxHosts')
   end
-  if (reply.isActive or allowance.isExceeded) and tonumber(state.headBytes) ~= allowance.headBytes then
+  if (isActive or allowance.isExceeded) and tonumber(state.headBytes) ~= allowance.headBytes then
     call('HSET', key.spill, 'headBytes', allowance.headBytes)
   end
 end
@@ -42,8 +43,8 @@ local function openBacklog()
       return
     end
     leaveBacklog(call('LPOP', key.backlog))
+    reply.more = true
   end
-  reply.more = true
 end
 
 -- Only a host that has no turn, and all its entries in one short list, goes back to the backlog.

@@ -9,6 +9,7 @@ import { Backlog } from './backlog.ts';
 import { SpillError, SpillFiles } from './files.ts';
 import { isRun, parseRun } from './run.ts';
 
+/** How soon to look again: after work, at the latest, and while another process writes. */
 const LOOK_MS = { idle: 1000, active: 100, busy: 20 } as const;
 /** A trouble is reported for this long after it was last met. */
 const TROUBLE_MS = 10_000;
@@ -21,14 +22,17 @@ export type BandOf = () => (entry: QueueEntry) => QueueEntry['band'];
 /** The reply of the script `spill`. */
 interface Step {
   readonly more: boolean;
-  /** Something is spilled, or in the backlog. */
-  readonly isActive: boolean;
   /** Another process is writing a file. */
   readonly isBusy?: true;
   readonly write?: string;
   readonly spent?: readonly string[];
   /** The run at the head of the backlog, and how many hosts may come in. */
   readonly backlog?: { readonly run: string; readonly places: number };
+}
+
+interface Outcome {
+  readonly hasWorked: boolean;
+  readonly isBusy: boolean;
 }
 
 /** Moves what waits in one keyspace between Redis and files. It holds nothing that another process could not take over. */
@@ -51,14 +55,16 @@ export class Spill {
 
   /** A worker's part, until the signal fires: spills, lets hosts in from the backlog, and removes spent files. */
   async run(bandOf: BandOf, signal: AbortSignal): Promise<void> {
+    let waitMs: number = LOOK_MS.idle;
     while (!signal.aborted) {
-      const step = await this.tend(bandOf, signal).catch((error: unknown) => this.noteTrouble(error));
-      await sleep(step?.isActive ? LOOK_MS.active : LOOK_MS.idle, signal);
+      const outcome = await this.tend(bandOf, signal).catch((error: unknown) => this.noteTrouble(error));
+      waitMs = outcome?.hasWorked ? LOOK_MS.active : Math.min(2 * waitMs, LOOK_MS.idle);
+      await sleep(waitMs, signal);
     }
   }
 
   /** Does what there is to do now. */
-  tend(bandOf: BandOf, signal?: AbortSignal): Promise<Step> {
+  tend(bandOf: BandOf, signal?: AbortSignal): Promise<Outcome> {
     return this.steps({ opensBacklog: true }, signal, async ({ backlog, spent = [] }) => {
       const noteTrouble = (error: unknown): undefined => this.noteTrouble(error);
       await this.files.remove(spent).catch(noteTrouble);
@@ -118,12 +124,12 @@ export class Spill {
   /** Waits for other writers. A file that cannot be written is waited for too, if there is a log to say so in. */
   private async finish(args: object, signal?: AbortSignal): Promise<void> {
     while (!signal?.aborted) {
-      const step = await this.steps(args, signal).catch((error: unknown) => {
+      const outcome = await this.steps(args, signal).catch((error: unknown) => {
         if (!this.scripts.onTrouble) throw error;
         return this.noteTrouble(error);
       });
-      if (step && !step.isBusy) return;
-      await sleep(step ? LOOK_MS.busy : LOOK_MS.idle, signal);
+      if (outcome && !outcome.isBusy) return;
+      await sleep(outcome ? LOOK_MS.busy : LOOK_MS.idle, signal);
     }
   }
 
@@ -132,13 +138,14 @@ export class Spill {
     args: object,
     signal?: AbortSignal,
     follow?: (step: Step) => Promise<boolean | undefined>,
-  ): Promise<Step> {
-    for (let written: string | undefined; ; ) {
+  ): Promise<Outcome> {
+    let written: string | undefined;
+    for (let hasWorked = false; ; hasWorked = true) {
       const step: Step = await this.scripts.run('spill', { ...args, process: this.id, written });
       const hasFollowed = await follow?.(step);
       written = step.write;
       if (written) await this.files.write(written);
-      if (signal?.aborted || !(written || step.more || hasFollowed)) return step;
+      if (signal?.aborted || !(written || step.more || hasFollowed)) return { hasWorked, isBusy: Boolean(step.isBusy) };
     }
   }
 

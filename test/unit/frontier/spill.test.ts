@@ -13,7 +13,7 @@ import {
   summariseQueue,
   termsOf,
 } from '../../../libs/control/index.ts';
-import { Frontier, Waiting } from '../../../libs/frontier/index.ts';
+import { Frontier, Waiting, withinBudgets } from '../../../libs/frontier/index.ts';
 import { Spill } from '../../../libs/frontier/spill/spill.ts';
 import { bandRule } from '../../../libs/scope/index.ts';
 import { CrawlFolder, readRecords } from '../../../libs/storage/index.ts';
@@ -142,6 +142,7 @@ test('each band and lane comes back whole and in order, and the files go once th
     expect(line).toMatch(/^http:\/\/a.test\/first\/\d+\t1\t/);
   }
   expect(await explain(crawl, folder, `${ROOT}page/2500`)).toMatchObject({ outcome: 'waiting', ahead: 2800 });
+  expect(await explain(crawl, folder, `${ROOT}page/2600`)).toMatchObject({ outcome: 'never-met' });
   await expect(crawl.inspection.find(`${ROOT}page/2500`)).rejects.toThrow('spilled URLs to its folder');
   const { shapes, isEstimate } = await summariseQueue(crawl, { top: 1 }, folder);
   expect({ isEstimate, ...shapes[0] }).toMatchObject({ isEstimate: false, shape: '/page/{n}', count: 2600 });
@@ -273,6 +274,28 @@ test('hosts beyond the allowance wait in the backlog, and those that have gone c
   expect((await client.keys(`${keys.host}*`)).length).toBeLessThanOrEqual(1001);
   expect(await client.hlen(keys.robots)).toBeLessThan(1050);
   expect(await client.hexists(keys.host + resting, 'clock:0')).toBe(1);
+});
+
+test('a feed under --max-pages-per-seed meets the backlog too, in its order', async () => {
+  const { crawl, keys, tend, counts } = await crawlWith({ queueMemory: '1MB', maxPagesPerSeed: 5 });
+  await server.client.hdel(keys.crawl, 'ready');
+  await tend();
+  const seeds = many(300, (at) => entry(`http://h${at}.test/`, { kind: 'seed', seed: `http://h${at}.test/` }));
+  await crawl.steering.seed(withinBudgets(linksTo(seeds)));
+  expect(await counts()).toMatchObject({ queued: 300, backlog: 50 });
+  const backlog = await server.client.lrange(keys.backlog, 0, -1);
+  expect(backlog.map((line) => line.split('\t')[1])).toEqual(urlsOf(seeds.slice(250)));
+});
+
+test('the scope of a huge seed list is kept as fingerprints', async () => {
+  const { crawl, frontier, keys } = await crawlWith({});
+  const named = many(50_000, (at) => `h${at}.test`);
+  const marked = many(2000, (at) => `late${at}.test/docs`);
+  for (const areas of [named, marked]) await crawl.steering.seed({ areas, admitted: [], refused: [] });
+  expect(await server.client.scard(keys.scope)).toBe(50_001);
+  expect(await server.client.object('ENCODING', `${keys.seen}0`)).toBe('intset');
+  const outside = many(2000, (at) => `late${at}.test`);
+  expect(await frontier.inScope(['h7.test', ...outside, ...marked])).toEqual(['h7.test', ...marked]);
 });
 
 test('spilled failures are listed, retried and promoted, each once', async () => {

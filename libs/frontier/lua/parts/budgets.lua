@@ -67,8 +67,7 @@ end
 -- False if it has been seen meanwhile.
 local function queueSpare(spare, start)
   if not admit(spare.fingerprint) then return false end
-  push(spare.host, { spare.entry }, spare.tier == 'redirects' and 'urgent' or 'normal')
-  startIdleSlots(spare.host, 1, start)
+  enqueue(spare.host, { spare.entry }, spare.tier == 'redirects' and 'urgent' or 'normal', start)
   return true
 end
 

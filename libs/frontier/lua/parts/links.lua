@@ -1,10 +1,10 @@
 -- Passes links through the seen set. Doing it twice queues nothing twice.
--- uses: slots, seen, backlog, budgets
+-- uses: slots, seen, areas, backlog, budgets
 
 -- links: {areas, queues: {{host, priority, keys, entries}}, budgets, areSparesUnlogged?, refusals: {{reason, keys}},
 -- barred}. Returns how many it queued.
 local function addLinks(links, start)
-  callWithAll('SADD', key.scope, links.areas)
+  addAreas(links.areas)
   local added = 0
   for _, queue in ipairs(links.queues) do
     local entries = {}
