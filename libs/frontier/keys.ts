@@ -38,6 +38,7 @@ export const KEY_NAMES = {
   staged: 'staged:',
   spillFiles: 'spill-files',
   spent: 'spent',
+  holds: 'holds:',
   cold: 'cold',
   renderer: 'renderer',
   verdicts: 'verdicts:',

@@ -1,7 +1,9 @@
 #!lua flags=allow-oom
 -- Keeps the queues or the failures from being spilled for the length of a lease, while a process goes through them.
--- args: field
+-- args: what, holder
 -- uses: crawl
 
-call('HSET', key.spill, args.field, now + LEASE_MS)
+local holds = key.holds .. args.what
+call('ZADD', holds, now + LEASE_MS, args.holder)
+call('PEXPIRE', holds, LEASE_MS)
 return '{}'

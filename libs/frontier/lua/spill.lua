@@ -9,14 +9,17 @@ local LEAST_RUN, HOSTS_AT_ONCE, LINES_AT_ONCE, LONGEST_EVICTED, TAKEOVER_MS = 16
 local SPENT_MS = 60000
 local BACKLOG = { list = 'backlog' }
 
-local state = fieldsOf(key.spill, 'staged', 'writer', 'stagedAt', 'rank', 'restsUntil', 'headBytes', 'queuesHeldUntil',
-  'failuresHeldUntil')
+local state = fieldsOf(key.spill, 'staged', 'writer', 'stagedAt', 'rank', 'restsUntil', 'headBytes')
 local allowance = allowanceNow()
 local isActive = allowance.hasSpilled or call('EXISTS', key.backlog) == 1
 local reply = { more = false }
 
 local function isAhead(at)
   return tonumber(at or 0) > now
+end
+
+local function isHeld(what)
+  return call('ZCOUNT', key.holds .. what, now, '+inf') > 0
 end
 
 -- Unless the first seeds are going in or the hosts are near their limit, no push has to look at it.
@@ -115,11 +118,11 @@ end
 local function stageFile()
   if args.flushesBacklog then
     cutList(BACKLOG, 0, 1)
-  elseif not isAhead(state.queuesHeldUntil) then
+  elseif not isHeld('queues') then
     evictSurplusHosts()
     continueRound()
   end
-  if call('HLEN', key.failed) > allowance.failures and not isAhead(state.failuresHeldUntil) and not isFileFull() then
+  if call('HLEN', key.failed) > allowance.failures and not isHeld('failures') and not isFileFull() then
     cutFailures(math.floor(allowance.failures / 2))
   end
   return saveStaged()

@@ -14,6 +14,7 @@ import {
   termsOf,
 } from '../../../libs/control/index.ts';
 import { Frontier, Waiting, withinBudgets } from '../../../libs/frontier/index.ts';
+import { whileHeld } from '../../../libs/frontier/spill/hold.ts';
 import { Spill } from '../../../libs/frontier/spill/spill.ts';
 import { bandRule } from '../../../libs/scope/index.ts';
 import { CrawlFolder, readRecords } from '../../../libs/storage/index.ts';
@@ -176,6 +177,17 @@ test('every script may be sent twice', async () => {
   await changeExcludes(crawl, folder, { add: ['*7'] });
   expect(await drain()).toEqual(entries.filter(({ url }) => !url.endsWith('7')));
   expect(await counts()).toMatchObject({ queued: 0, spilled: 0, skipped: 150 });
+});
+
+test('no queue is spilled while anyone holds them', async () => {
+  const { scripts, add, tend, counts } = await crawlWith({ queueMemory: '10kB' });
+  await whileHeld(scripts, 'queues', async () => {
+    await whileHeld(scripts, 'queues', () => add(pages(500)));
+    await tend();
+    expect((await counts()).spilled).toBeUndefined();
+  });
+  await tend();
+  expect((await counts()).spilled).toBeGreaterThan(400);
 });
 
 test('URLs stay in Redis until their file is durable, and another process finishes the writing', async () => {

@@ -2,6 +2,7 @@
 -- uses: crawl
 
 local FORGOTTEN_AT_ONCE = 500
+local PAUSES = { clock = true, notBefore = true, welcomeAt = true }
 local COLD_COOKIES_MS = 3600 * 1000
 
 -- Whether it has URLs or a turn, and otherwise until when it must be left alone.
@@ -10,7 +11,7 @@ local function activityOf(host)
   for at = 1, #fields, 2 do
     local name = string.match(fields[at], '^%a+')
     if name == 'slot' then return true end
-    if name == 'clock' or name == 'notBefore' then restsUntil = math.max(restsUntil, fields[at + 1]) end
+    if PAUSES[name] then restsUntil = math.max(restsUntil, fields[at + 1]) end
   end
   return call('ZSCORE', key.hosts, host) ~= false, restsUntil
 end
