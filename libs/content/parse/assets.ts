@@ -1,5 +1,5 @@
 // Where an element names what the page needs in order to display.
-import { cssHrefs } from './css.ts';
+import { cssReferences, type PlacedHref } from './css.ts';
 import type { Namespace } from './open-elements.ts';
 
 const HTML_ATTRIBUTES = new Map<string, readonly string[]>([
@@ -36,39 +36,69 @@ export function isAssetRel(rel: string): boolean {
 
 type Attributes = (name: string) => string | undefined;
 
-export function* assetHrefs(name: string, namespace: Namespace, attribute: Attributes): Generator<string> {
-  if (namespace === 'svg' && SVG_ELEMENTS.has(name)) yield attribute('href') ?? attribute('xlink:href') ?? '';
-  for (const source of namespace === 'html' ? assetAttributes(name, attribute) : []) {
-    const value = attribute(source) ?? '';
-    yield* source.endsWith('srcset') ? srcsetHrefs(value) : [value];
+export type UrlSyntax = 'url' | 'srcset' | 'css';
+
+interface AssetAttribute {
+  readonly name: string;
+  readonly value: string;
+  readonly syntax: UrlSyntax;
+}
+
+export function* assetHrefs(element: string, namespace: Namespace, attribute: Attributes): Generator<string> {
+  for (const { value, syntax } of assetAttributes(element, namespace, attribute)) {
+    for (const { href } of urlsIn(value, syntax)) yield href;
   }
-  if (namespace === 'html') yield* lazyHrefs(name, attribute);
+}
+
+export function urlsIn(value: string, syntax: UrlSyntax): Iterable<PlacedHref> {
+  if (syntax === 'css') return cssReferences(value);
+  return syntax === 'srcset' ? srcsetReferences(value) : [{ href: value, start: 0, end: value.length }];
+}
+
+const syntaxOf = (name: string): UrlSyntax => (name.endsWith('set') ? 'srcset' : 'url');
+
+export function* assetAttributes(
+  element: string,
+  namespace: Namespace,
+  attribute: Attributes,
+): Generator<AssetAttribute> {
+  const names =
+    namespace === 'html' ? htmlAttributes(element, attribute) : svgAttributes(element, namespace, attribute);
+  for (const name of names) {
+    const value = attribute(name);
+    if (value) yield { name, value, syntax: syntaxOf(name) };
+  }
+  if (namespace === 'html') yield* lazyAttributes(element, attribute);
   const style = attribute('style');
-  if (style) yield* cssHrefs(style);
+  if (style) yield { name: 'style', value: style, syntax: 'css' };
 }
 
-function* lazyHrefs(name: string, attribute: Attributes): Generator<string> {
-  for (const source of LAZY_ELEMENTS.has(name) ? LAZY_SOURCES : LAZY_BACKGROUNDS) {
-    const value = attribute(source);
+function* lazyAttributes(element: string, attribute: Attributes): Generator<AssetAttribute> {
+  for (const name of LAZY_ELEMENTS.has(element) ? LAZY_SOURCES : LAZY_BACKGROUNDS) {
+    const value = attribute(name);
     if (!value || !LOOKS_LIKE_ADDRESS.test(value)) continue;
-    if (/^\s*url\(/i.test(value)) yield* cssHrefs(value);
-    else yield* source.endsWith('set') ? srcsetHrefs(value) : [value];
+    yield { name, value, syntax: /^\s*url\(/i.test(value) ? 'css' : syntaxOf(name) };
   }
 }
 
-function assetAttributes(name: string, attribute: Attributes): readonly string[] {
+function svgAttributes(name: string, namespace: Namespace, attribute: Attributes): readonly string[] {
+  if (namespace !== 'svg' || !SVG_ELEMENTS.has(name)) return [];
+  return [attribute('href') === undefined ? 'xlink:href' : 'href'];
+}
+
+function htmlAttributes(name: string, attribute: Attributes): readonly string[] {
   if (name === 'link') return isAssetRel(attribute('rel') ?? '') ? ['href', 'imagesrcset'] : [];
   if (name === 'input') return attribute('type')?.toLowerCase() === 'image' ? ['src'] : [];
   return HTML_ATTRIBUTES.get(name) ?? [];
 }
 
 /** A URL runs to the next white space, commas included; its descriptors run to the next comma outside parentheses. */
-function* srcsetHrefs(srcset: string): Generator<string> {
+function* srcsetReferences(srcset: string): Generator<PlacedHref> {
   const urls = /[^\t\n\f\r ,][^\t\n\f\r ]*/g;
   for (let found = urls.exec(srcset); found; found = urls.exec(srcset)) {
     let at = urls.lastIndex;
     while (srcset[at - 1] === ',') at--;
-    yield srcset.slice(found.index, at);
+    yield { href: srcset.slice(found.index, at), start: found.index, end: at };
     for (let inParentheses = false; at < srcset.length && (inParentheses || srcset[at] !== ','); at++) {
       inParentheses = inParentheses ? srcset[at] !== ')' : srcset[at] === '(';
     }

@@ -3,15 +3,30 @@ import { decodeText, sniffEncoding } from './encoding.ts';
 import { LinkCollector, type PageLink } from './links.ts';
 import { parseContentType } from './media-type.ts';
 
+/** A URL, and where it is written in a text. */
+export interface PlacedHref {
+  readonly href: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+export const cssEncodingOf = (body: Buffer, contentType: string | undefined): string =>
+  sniffEncoding(body, `text/css; charset=${parseContentType(contentType).label ?? ''}`).charset;
+
 /** What a style sheet imports and displays, all of it as assets. */
 export function readCss(body: Buffer, sheet: { url: string; contentType: string | undefined }): readonly PageLink[] {
-  const { charset } = sniffEncoding(body, `text/css; charset=${parseContentType(sheet.contentType).label ?? ''}`);
+  const charset = cssEncodingOf(body, sheet.contentType);
   const list = new LinkCollector();
   for (const href of cssHrefs(decodeText(body, charset))) list.add(href, 'asset');
   return list.resolve(sheet.url, 'utf-8').links;
 }
 
 export function* cssHrefs(css: string): Generator<string> {
+  for (const { href } of cssReferences(css)) yield href;
+}
+
+export function* cssReferences(css: string): Generator<PlacedHref> {
+  const placed = (start: number, end: number): PlacedHref => ({ href: unescapeCss(css.slice(start, end)), start, end });
   const marks = /\/\*|\\.|["'();{]|@(?:import|namespace)\b|(?<![\w-])(?:url|(?:-webkit-)?image-set)\(\s*/gis;
   let rule = '';
   /** Parentheses open since `image-set(`, whose own strings are URLs, unlike those of a `type()` in it. */
@@ -24,13 +39,14 @@ export function* cssHrefs(css: string): Generator<string> {
     } else if (mark === '"' || mark === "'") {
       const end = findUnescaped(css, marks.lastIndex, `${mark}\n`);
       const isUrl = rule === '@import' || rule === 'url(' || imageSetDepth === 1;
-      if (isUrl && css[end] !== '\n') yield unescapeCss(css.slice(marks.lastIndex, end));
+      if (isUrl && css[end] !== '\n') yield placed(marks.lastIndex, end);
       marks.lastIndex = end + 1;
       rule = '';
     } else if (mark === 'url(' && !/["']/.test(css[marks.lastIndex] ?? '')) {
       const end = findUnescaped(css, marks.lastIndex, ')');
       const written = css.slice(marks.lastIndex, end).trimEnd();
-      if (rule !== '@namespace' && !/[\s"'(]/.test(written.replace(ESCAPE, ''))) yield unescapeCss(written);
+      const isUrl = rule !== '@namespace' && !/[\s"'(]/.test(written.replace(ESCAPE, ''));
+      if (isUrl) yield placed(marks.lastIndex, marks.lastIndex + written.length);
       marks.lastIndex = end + 1;
       rule = '';
     } else if (mark.endsWith('(')) {

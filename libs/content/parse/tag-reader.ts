@@ -67,6 +67,16 @@ export class TagReader {
     this.html = html;
   }
 
+  /** Where the current token starts. */
+  get start(): number {
+    return this.tokenStart;
+  }
+
+  /** How far the page has been read. */
+  get end(): number {
+    return this.at;
+  }
+
   next(allowCdata = false): Token {
     const { html } = this;
     this.textStart = this.at;
@@ -121,6 +131,16 @@ export class TagReader {
     const { html, spans } = this;
     for (let span = 0; span < this.spanCount; span += 4) {
       yield [html.slice(spans[span], spans[span + 1]).toLowerCase(), html.slice(spans[span + 2], spans[span + 3])];
+    }
+  }
+
+  /** Where each of the current tag's attributes lies, from its name to its closing quote. */
+  *attributeSpans(): Generator<{ name: string; start: number; end: number }> {
+    const { html, spans } = this;
+    for (let span = 0; span < this.spanCount; span += 4) {
+      const [start = 0, nameEnd, valueStart = 0, valueEnd = 0] = spans.slice(span, span + 4);
+      const isQuoted = /["']/.test(html.charAt(valueStart - 1)) && html[valueEnd] === html[valueStart - 1];
+      yield { name: html.slice(start, nameEnd).toLowerCase(), start, end: isQuoted ? valueEnd + 1 : valueEnd };
     }
   }
 
