@@ -8,9 +8,9 @@ export const EXPORT_OPTIONS = {
     type: text,
     value: 'FORMAT',
     default: 'jsonl',
-    help: 'jsonl, csv, parquet, links, edges, broken-links, seeds, files, markdown, chunks, warc or wacz.',
+    help: 'jsonl, csv, parquet, links, edges, broken-links, seeds, files, mirror, markdown, chunks, warc or wacz.',
   },
-  out: { type: text, value: 'PATH', help: 'A file, or a folder for files and markdown. Else standard output.' },
+  out: { type: text, value: 'PATH', help: 'A file, or a folder for files, mirror and markdown. Else standard output.' },
   overwrite: toggle('Replace what is at --out.'),
   sync: toggle('For markdown and files: keep the folder at --out in step, and touch only what changed.'),
   since: {

@@ -89,6 +89,11 @@ export const FORMATS = {
     takes: ['names', 'sync'],
     folder: () => import('./files.ts'),
   },
+  mirror: {
+    description: 'A folder of pages that link to each other, to open in a browser.',
+    unit: 'file',
+    folder: () => import('./mirror/index.ts'),
+  },
   markdown: {
     description: "A folder with each page's main content as Markdown.",
     unit: 'file',

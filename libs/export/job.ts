@@ -59,6 +59,7 @@ export type LeftOutReason =
   | 'no-response'
   | 'redirect'
   | 'http-error'
+  | 'post'
   | 'other-type'
   | 'empty'
   | 'no-rows'

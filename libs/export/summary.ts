@@ -46,6 +46,7 @@ const MEANINGS: Readonly<Record<LeftOutReason, string>> = {
   'no-response': 'No response is stored.',
   redirect: 'It answered 3xx. --status asks for such pages.',
   'http-error': 'It answered with an error. --status asks for such pages.',
+  post: 'It answers a POST, which no link leads to.',
   'other-type': 'Its media type has nothing that this format takes.',
   'no-rows': 'It has no item of the field that --rows names.',
   'in-the-way': 'Its file was edited, or its name is taken. --overwrite replaces such a file.',

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isSuccess, type PageRecord, type WarcPointer } from '../../model/index.ts';
+import type { PageRecord, WarcPointer } from '../../model/index.ts';
 import {
   locateBody,
   RESOURCE_CUT,
@@ -46,7 +46,7 @@ export class WarcExport {
       if (record.warc) yield* this.page({ ...record, warc: record.warc });
       else job.leaveOut('no-response');
     }
-    for await (const pointer of this.shared.leftBehind(job.folder)) yield* this.resource(pointer);
+    for await (const pointer of this.shared.leftBehind(job)) yield* this.resource(pointer);
   }
 
   private async *page(record: PageRecord & { readonly warc: WarcPointer }): AsyncGenerator<Buffer> {
@@ -83,10 +83,7 @@ export class WarcExport {
   private async *resource(pointer: WarcPointer): AsyncGenerator<Buffer> {
     const { folder } = this.job;
     const copied = await readExchange(folder, pointer, this.compress).catch(skipUnreadable(folder));
-    if (!copied) return;
-    const response = await replayableResponse(copied, RESOURCE_CUT);
-    if (isSuccess(response.indexed)) this.shared.addResource(response.indexed.url);
-    yield* this.exchange(response);
+    if (copied) yield* this.exchange(await replayableResponse(copied, RESOURCE_CUT));
   }
 
   private async *exchange({ request, response, indexed }: IndexedExchange): AsyncGenerator<Buffer> {
