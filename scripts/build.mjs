@@ -5,8 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { bundlePrograms } from './bundle.mjs';
 
-/** The script that runs in rendered pages. */
-const IN_PAGE = 'libs/extensions/render/in-page';
+/** What runs in rendered pages, and in a replay's. */
+const IN_PAGE = [
+  'libs/extensions/render/in-page/main.ts',
+  ...['page.ts', 'viewer.ts', 'viewer.css'].map((file) => `libs/export/replay/in-page/${file}`),
+];
 
 async function bundlePage(from, to) {
   const { metafile } = await build({
@@ -42,8 +45,9 @@ chmodSync('dist/apps/cli/main.js', 0o755);
 writeLicences(await bundlePage('apps/console/page', 'dist/apps/console/page'));
 await build({
   absWorkingDir: process.cwd(),
-  entryPoints: [`${IN_PAGE}/main.ts`],
-  outdir: `dist/${IN_PAGE}`,
+  entryPoints: IN_PAGE,
+  outbase: '.',
+  outdir: 'dist',
   bundle: true,
 });
 writeLicences(await bundlePrograms());

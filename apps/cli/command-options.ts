@@ -6,6 +6,7 @@ import {
   type Option,
   type OptionTable,
   parseSince,
+  parseTime,
   repeatable,
   toggle,
   values,
@@ -46,6 +47,15 @@ export const CONSOLE_OPTIONS = {
   allowPlugin: { ...repeatable('PLUGIN', 'A plug-in that its crawls may load.'), continues: moduleContinues },
   allowVariable: repeatable('NAME', 'A variable that its crawl files may read.'),
   allowOption: repeatable('KEY', 'A crawl option that it would refuse, such as seedsFile, with any value.'),
+} as const satisfies OptionTable;
+
+export const REPLAY_OPTIONS = {
+  port: { ...CONSOLE_OPTIONS.port, default: 8421 },
+  at: {
+    type: parsedBy(parseTime),
+    value: 'TIME',
+    help: 'Show each page as it was at this time, such as 2026-01-31 or 24h.',
+  },
 } as const satisfies OptionTable;
 
 export const INIT_OPTIONS = {

@@ -13,6 +13,7 @@ import { EXPORT_ROUTES, TICKET_ROUTES } from './routes/export.ts';
 import { openApi } from './routes/openapi.ts';
 import { PAGE_ROUTES } from './routes/page.ts';
 import { QUEUE_ROUTES } from './routes/queue.ts';
+import { REPLAY_ROUTES } from './routes/replay.ts';
 import { type ApiRoute, type ConsoleServices, handleRequest } from './routes/route.ts';
 import { START_ROUTES } from './routes/start.ts';
 import { STEER_ROUTES } from './routes/steer.ts';
@@ -29,6 +30,7 @@ const GUARDED_ROUTES = {
   page: PAGE_ROUTES,
   explore: EXPLORE_ROUTES,
   export: EXPORT_ROUTES,
+  replay: REPLAY_ROUTES,
 };
 
 export const ROUTE_GROUPS = { ...GUARDED_ROUTES, tickets: TICKET_ROUTES };

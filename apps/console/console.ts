@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { createServer } from 'node:http';
+import { isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { codeOf, messageOf, UserError, unlessAborted } from '../../libs/base/index.ts';
+import { unlessAborted } from '../../libs/base/index.ts';
+import { listen } from '../../libs/base/listen/index.ts';
 import { createApp } from './app.ts';
 import { Crawls } from './crawls.ts';
 import { Exports } from './exports.ts';
 import { History } from './history.ts';
 import { Reader } from './reader/reader.ts';
+import { Replays } from './replays.ts';
 import { isLoopback } from './request-guards.ts';
 import { Runs } from './runs.ts';
 import type { ConsoleSetup } from './setup.ts';
@@ -19,18 +20,6 @@ export interface Console {
   readonly url: string;
   /** Stops the crawls that it runs: gently, until `now` fires. */
   close(now: AbortSignal): Promise<void>;
-}
-
-async function listen(server: Server, host: string, [port = 0, ...others]: readonly number[]): Promise<number> {
-  try {
-    await once(server.listen(port, host), 'listening');
-    return (server.address() as AddressInfo).port;
-  } catch (error) {
-    const isTaken = codeOf(error) === 'EADDRINUSE';
-    if (isTaken && others.length > 0) return listen(server, host, others);
-    const cause = isTaken ? 'another program has that port' : (codeOf(error) ?? messageOf(error));
-    throw new UserError(`The console cannot listen on ${host}:${port} (${cause}). Give another --port or --host.`);
-  }
 }
 
 function urlOf(host: string, port: number): string {
@@ -46,11 +35,20 @@ export async function openConsole(given: ConsoleSetup): Promise<Console> {
   const history = new History(crawls);
   const reader = new Reader();
   const exports = new Exports();
-  const app = createApp({ setup, crawls, runs, history, reader, exports, polls: new StorePolls(crawls) });
+  const replays = new Replays(setup.log);
+  const app = createApp({ setup, replays, crawls, runs, history, reader, exports, polls: new StorePolls(crawls) });
   // A wrong address is said at once. An outage later is only reported, on the page and by /healthz.
   await crawls.shared();
-  const server = createServer(getRequestListener(app.fetch));
-  const port = await listen(server, setup.host, setup.ports);
+  const answer = getRequestListener(app.fetch);
+  const server = createServer(
+    (request, response) => replays.of(request)?.answer(request, response) ?? answer(request, response),
+  );
+  const port = await listen(
+    server,
+    setup.host,
+    setup.ports,
+    (trouble) => `The console ${trouble}. Give another --port or --host.`,
+  );
   const closing = new AbortController();
   void history.record(closing.signal, (message) => setup.log.debug(message));
   return {

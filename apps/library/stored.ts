@@ -1,9 +1,11 @@
+import { messageOf } from '../../libs/base/index.ts';
 import { MACHINE_OPTIONS, parseOptions, parseTime } from '../../libs/config/index.ts';
 import { loadMarkdown, type Selectors } from '../../libs/content/article/index.ts';
 import type { PageMetadata } from '../../libs/content/metadata/index.ts';
 import { lazy } from '../../libs/content/readers/index.ts';
 import type { ChangeReport, PageHistory } from '../../libs/control/changes/index.ts';
 import type { ExportSummary } from '../../libs/export/index.ts';
+import type { ReplayServer } from '../../libs/export/replay/index.ts';
 import { StoredRules } from '../../libs/extensions/rules/index.ts';
 import type { PageRecord } from '../../libs/model/index.ts';
 import type { SearchHit, SearchOptions } from '../../libs/search/catalog/index.ts';
@@ -43,7 +45,18 @@ export interface StoredCrawl {
   history(url: string): Promise<PageHistory>;
   /** Does what `weft export` does, to the path `out`. */
   export(flags: ExportFlags): Promise<ExportSummary>;
+  /** What `weft serve` does. It listens on loopback, by default at any free port, until it is closed. */
+  serve(options?: ServeOptions): Promise<ReplayServer>;
 }
+
+interface ServeOptions {
+  readonly port?: number;
+  /** Shows each page as it was then. */
+  readonly at?: Moment;
+}
+
+const timeOf = (at: Moment | undefined): number | undefined =>
+  at === undefined ? undefined : parseTime(writtenMoment(at));
 
 async function* storedPages(folder: CrawlFolder, at: number | undefined): AsyncGenerator<PageRecord> {
   for await (const line of readRecords(folder, { at })) if (line.outcome !== 'skipped') yield recordOf(line);
@@ -54,7 +67,7 @@ async function* currentPages(
   rules: StoredRules,
   at: Moment | undefined,
 ): AsyncGenerator<PageRecord> {
-  yield* rules.current(storedPages(folder, at === undefined ? undefined : parseTime(writtenMoment(at))));
+  yield* rules.current(storedPages(folder, timeOf(at)));
   throwIfDamaged(folder);
 }
 
@@ -72,6 +85,11 @@ interface OpenOptions {
   readonly data?: string;
   /** How to reach the crawl's OpenSearch, where that takes a password or is not at the address that the crawl remembers. */
   readonly opensearch?: string;
+}
+
+async function serve(folder: CrawlFolder, { port = 0, at }: ServeOptions = {}): Promise<ReplayServer> {
+  const { serveReplay } = await import('../../libs/export/replay/index.ts');
+  return serveReplay(folder, [port], { at: timeOf(at), onError: (error) => process.emitWarning(messageOf(error)) });
 }
 
 /** Reads a crawl's folder, with no Redis. The name may be left out when there is only one crawl. */
@@ -95,5 +113,6 @@ export async function openCrawl(name?: string, options: OpenOptions = {}): Promi
     },
     history: async (url) => (await import('./changes.ts')).readHistory(folder, url),
     export: async (flags) => (await import('./export.ts')).exportTo(folder, flags),
+    serve: (serveOptions) => serve(folder, serveOptions),
   };
 }

@@ -1,4 +1,4 @@
-// The real programs of the replay check. They go into .tools, and are no dependency of Weft.
+// The real programs of the replay tests. They go into .tools, and are no dependency of Weft.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,12 +14,21 @@ export const VIEWER_FILES = join(HOME, 'package');
 
 const run = (program, args) => execFileSync(program, args, { cwd: HOME, encoding: 'utf8', stdio: 'pipe' });
 
-export function installPackages() {
-  const stamp = join(HOME, [...GENERATORS, VIEWER].join('+'));
+function installOnce(names, install) {
+  const stamp = join(HOME, names.join('+'));
   if (existsSync(stamp)) return;
   mkdirSync(HOME, { recursive: true });
-  run('npm', ['install', '--prefix', HOME, '--no-audit', '--no-fund', '--ignore-scripts', ...GENERATORS]);
-  const [{ filename }] = JSON.parse(run('npm', ['pack', '--json', VIEWER]));
-  run('tar', ['-xzf', filename]);
+  install();
   writeFileSync(stamp, '');
 }
+
+export const installGenerators = () =>
+  installOnce(GENERATORS, () =>
+    run('npm', ['install', '--prefix', HOME, '--no-audit', '--no-fund', '--ignore-scripts', ...GENERATORS]),
+  );
+
+export const installViewer = () =>
+  installOnce([VIEWER], () => {
+    const [{ filename }] = JSON.parse(run('npm', ['pack', '--json', VIEWER]));
+    run('tar', ['-xzf', filename]);
+  });

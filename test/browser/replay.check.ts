@@ -1,16 +1,22 @@
-// npm run test:replay: real scripted sites become Markdown, and their WACZ works in ReplayWeb.page once they are gone.
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { chromium } from 'playwright-core';
+// npm run test:replay: real sites work once they are gone, in ReplayWeb.page, through `weft serve` and as a mirror.
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { beforeAll, expect } from 'vitest';
-import { findBrowser } from '../../libs/extensions/render/browser/find.ts';
-import { until } from '../support/until.ts';
+import { Addresses } from '../../libs/export/replay/addresses.ts';
+import { fingerprint } from '../../libs/model/index.ts';
+import { canRun } from '../support/needs.ts';
+import { failuresOf, openOfflineTab, startReplay } from '../support/offline-browser.ts';
 import { test } from '../support/world.ts';
-import { installPackages, VIEWER_FILES } from './packages.ts';
+import { installGenerators, installViewer } from './packages.ts';
+import { openReplayWebPage } from './replay-web-page.ts';
 import { filesOf, sentenceOf, siteBuilders } from './scripted-sites.ts';
 
-const VIEWER_HOST = '127.0.0.1';
+const PYTHON_MANUAL = '/usr/share/doc/python3.11/html';
+/** One page in so many is opened. */
+const PAGE_STEP = Number(process.env.PAGE_STEP ?? 1);
 
-beforeAll(installPackages, 600_000);
+beforeAll(installGenerators, 600_000);
+beforeAll(installViewer, 600_000);
 
 /** Each exported Markdown file, by the URL in its front matter. */
 async function markdownOf(world, name) {
@@ -20,34 +26,22 @@ async function markdownOf(world, name) {
   return Object.fromEntries(texts.map((text) => [/^url: "?([^"\n]+)/m.exec(text)[1], text]));
 }
 
-/** ReplayWeb.page asks for an archive's size, and then for ranges of it. */
-const inRanges =
-  (bytes) =>
-  ({ headers }) => {
-    const [, from, to] = /^bytes=(\d+)-(\d*)$/.exec(headers.range ?? '') ?? [];
-    const body = bytes.subarray(Number(from ?? 0), to ? Number(to) + 1 : undefined);
-    const range = from && { 'content-range': `bytes ${from}-${Number(from) + body.length - 1}/${bytes.length}` };
-    const about = { 'content-type': 'application/zip', 'accept-ranges': 'bytes', 'content-length': body.length };
-    return { status: from ? 206 : 200, headers: { ...about, ...range }, body };
-  };
-
-/** ReplayWeb.page with the archive open at its list of pages, in a browser that can reach nothing else. */
-async function openViewer(world, archive) {
-  const routes = { '/site.wacz': inRanges(readFileSync(archive)), '*': filesOf(VIEWER_FILES) };
-  const viewer = await world.site(routes, { host: VIEWER_HOST });
-  const browser = await chromium.launch({
-    executablePath: findBrowser(undefined, process.env),
-    args: [
-      '--proxy-server=http://no-network.invalid',
-      `--proxy-bypass-list=<-loopback>;${VIEWER_HOST}:${viewer.port}`,
-      `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${VIEWER_HOST}`,
-    ],
-  });
-  world.cleanups.push(() => browser.close());
-  const tab = await browser.newPage({ viewport: { width: 1700, height: 1000 } });
-  const openList = () => tab.goto(`${viewer.url}?source=${viewer.url}site.wacz#view=pages`);
-  return { tab, openList, replayed: tab.frameLocator('wr-coll-replay iframe') };
+/** Opens each page, and then goes from the first through the tour. */
+async function visit({ open, page }, pages, tour) {
+  const expectShown = (topic) => page.getByText(sentenceOf(topic)).first().waitFor();
+  for (const { url, topic } of [...pages, pages[0]]) {
+    await open(url);
+    await expectShown(topic);
+  }
+  for (const { click, shows } of tour) {
+    await page.locator(click).first().click();
+    await expectShown(shows);
+  }
 }
+
+/** The URLs behind the failed requests of a replay. */
+const originalsOf = (failures, replay) =>
+  failures.map((url) => new Addresses(new URL(replay).host).original(url)?.url ?? url);
 
 for (const [name, build] of Object.entries(siteBuilders)) {
   test(`${name} is read, and replays`, async ({ world }) => {
@@ -70,26 +64,69 @@ for (const [name, build] of Object.entries(siteBuilders)) {
     await site.close();
 
     await world.ok('export archive --format wacz --out site.wacz');
-    const { tab, openList, replayed } = await openViewer(world, world.path('site.wacz'));
-    const expectShown = (topic) => replayed.getByText(sentenceOf(topic)).first().waitFor();
-    async function openFromList(url) {
-      await openList();
-      const links = tab.locator('wr-page-entry a[href*="url="]');
-      const leadsThere = async (link) => new URLSearchParams(await link.getAttribute('href')).get('url') === url;
-      const link = await until(async () => {
-        for (const each of await links.all()) if (await leadsThere(each)) return each;
-      });
-      await link.click();
+    const { openFromList, replayed } = await openReplayWebPage(world, ['site.wacz']);
+    await visit({ open: (url) => openFromList('site.wacz', url), page: replayed }, expected, tour);
+
+    const replay = await startReplay(world, 'archive');
+    const tab = await openOfflineTab(world);
+    const failures = failuresOf(tab);
+    async function open(url) {
+      await tab.goto('about:blank');
+      await tab.goto(`${replay}latest/${url}`);
     }
-    for (const { url, topic } of expected) {
-      await openFromList(url);
-      await expectShown(topic);
-    }
-    await openFromList(site.url);
-    await expectShown('arrivals');
-    for (const { click, shows } of tour) {
-      await replayed.locator(click).first().click();
-      await expectShown(shows);
-    }
+    await visit({ open, page: tab.frameLocator('iframe') }, expected, tour);
+    const served = site.paths().map((path) => site.origin + path);
+    expect(originalsOf(failures, replay).filter((url) => served.includes(url))).toEqual([]);
+
+    failures.length = 0;
+    await world.ok('export archive --format mirror --out mirror');
+    await tab.goto(pathToFileURL(world.path('mirror/index.html')).href, { waitUntil: 'commit' });
+    await tab.getByText(sentenceOf('arrivals')).first().waitFor();
+    // Swagger UI's operations open by script alone.
+    if (name !== 'Swagger UI') await visit({ open: () => {}, page: tab }, expected.slice(0, 1), tour);
+    expect(failures.filter((url) => url.startsWith('file:'))).toEqual([]);
   });
 }
+
+test.runIf(canRun(existsSync(PYTHON_MANUAL), "Debian's python3.11-doc is not installed"))(
+  'the Python manual loads all that was captured, through weft serve and as a mirror',
+  async ({ world }) => {
+    const site = await world.site({ '*': filesOf(PYTHON_MANUAL) });
+    await world.crawl(`${site.url} --name python --assets`);
+    await site.close();
+    const captured = (await world.pages()).filter(({ status }) => status === 200);
+    const keys = new Set(captured.map(({ url }) => fingerprint(url)));
+    const pages = captured
+      .filter(({ contentType }) => contentType === 'text/html')
+      .filter((_, n) => n % PAGE_STEP === 0);
+    const tab = await openOfflineTab(world);
+    const failures = failuresOf(tab);
+    let requests = 0;
+    tab.on('request', () => requests++);
+    function expectNoneCaptured(way, failed) {
+      console.log(`${way}: ${pages.length} pages, ${requests} requests. Failed:`, [...new Set(failed)]);
+      expect(failed.filter((url) => keys.has(fingerprint(url)))).toEqual([]);
+      requests = 0;
+      failures.length = 0;
+    }
+
+    const replay = await startReplay(world, 'python');
+    for (const { url, title } of pages) {
+      await tab.goto(`${replay}latest/${url}`);
+      await tab.waitForFunction((expected) => document.title === expected, title);
+      await tab.frames()[1].waitForLoadState();
+    }
+    expectNoneCaptured('weft serve', originalsOf(failures, replay));
+
+    await world.ok('export python --format mirror --out mirror');
+    const root = pathToFileURL(world.path('mirror', `${site.host}_${site.port}`)).href;
+    for (const { url, title } of pages) {
+      await tab.goto(url.replace(site.origin, root).replace(/\/$/, '/index.html'));
+      expect(await tab.title()).toBe(title);
+    }
+    expectNoneCaptured(
+      'mirror',
+      failures.map((url) => url.replace(root, site.origin)),
+    );
+  },
+);

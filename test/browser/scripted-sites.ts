@@ -13,6 +13,7 @@ const TYPES = {
   '.json': 'application/json',
   '.md': 'text/markdown',
   '.png': 'image/png',
+  '.svg': 'image/svg+xml',
   '.woff2': 'font/woff2',
 };
 

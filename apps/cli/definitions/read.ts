@@ -6,6 +6,7 @@ import {
   HISTORY_OPTIONS,
   RANK_OPTIONS,
   REINDEX_OPTIONS,
+  REPLAY_OPTIONS,
   SEARCH_OPTIONS,
 } from '../command-options.ts';
 
@@ -26,6 +27,15 @@ export const READ_COMMANDS: readonly Command[] = [
     ],
     options: EXPORT_OPTIONS,
     load: async () => (await import('../commands/export.ts')).exportPages,
+  }),
+  command({
+    usage: 'serve [name]',
+    group: GROUP,
+    summary: 'Browse a crawl offline, with its scripts, styles and redirects.',
+    examples: ['weft serve site', 'weft serve site --at 2026-01-31 --port 9000'],
+    options: REPLAY_OPTIONS,
+    machine: ['json'],
+    load: async () => (await import('../commands/replay.ts')).replay,
   }),
   command({
     usage: 'search <name> <query...>',

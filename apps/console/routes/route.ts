@@ -9,6 +9,7 @@ import { type FieldProblem, HttpError, refuseIfAny } from '../http-error.ts';
 import type { Freshness } from '../reader/kept-answers.ts';
 import type { Questions } from '../reader/questions.ts';
 import type { Reader } from '../reader/reader.ts';
+import type { Replays } from '../replays.ts';
 import type { Runs } from '../runs.ts';
 import type { ConsoleSetup } from '../setup.ts';
 import type { StorePolls } from '../store-polls.ts';
@@ -21,6 +22,7 @@ export interface ConsoleServices {
   readonly reader: Reader;
   readonly polls: StorePolls;
   readonly exports: Exports;
+  readonly replays: Replays;
 }
 
 type DeepReadonly<T> = T extends object ? { readonly [Key in keyof T]: DeepReadonly<T[Key]> } : T;

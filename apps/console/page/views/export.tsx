@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Card } from '../parts/blocks.tsx';
 import { Form, Input, pick, valuesOf } from '../parts/form.tsx';
+import { ReplayButton } from '../parts/replay.tsx';
 import { DownloadResult, useDownload } from './download.tsx';
 import type { FolderProps } from './view.ts';
 
@@ -53,6 +54,7 @@ export function Export({ name, about: { formats, formatOptions, exportOptions } 
         <button type="submit" class="primary" aria-busy={action.isBusy}>
           {action.isBusy ? 'Preparing…' : 'Download'}
         </button>
+        <ReplayButton name={name} />
       </div>
     </Form>
   );

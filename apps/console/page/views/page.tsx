@@ -15,6 +15,7 @@ import {
   plural,
   readable,
 } from '../parts/labels.tsx';
+import { ReplayButton } from '../parts/replay.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
 import { Screenshot } from './screenshot.tsx';
 import type { FolderProps } from './view.ts';
@@ -38,6 +39,7 @@ function Downloads({ name, record: { url, dom } }: { name: string; record: ApiRe
     <div class="row">
       {button('body', 'Download the body')}
       {dom && button('dom', 'Download it as rendered')}
+      <ReplayButton {...{ name, url }} />
       {/^https?:\/\//.test(url) && (
         <a class="button small" href={url} target="_blank" rel="noopener noreferrer">
           Visit the live page
