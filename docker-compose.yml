@@ -2,7 +2,7 @@
 # Settings go in .env (see .env.example). docs/docker.md explains the services.
 
 x-environment: &environment
-  WEFT_REDIS: redis://redis:6379
+  WEFT_REDIS: ${STACK_REDIS:-redis://redis:6379}
   WEFT_DATA: crawls
   WEFT_GRACE: 20s # Shorter than stop_grace_period, so that a stop commits the work in hand.
   WEFT_LOG_LEVEL: ${WEFT_LOG_LEVEL:-}
@@ -51,6 +51,7 @@ x-weft: &weft
   stop_grace_period: 30s
   depends_on:
     redis: { condition: service_healthy }
+    redis-cluster: { condition: service_healthy, required: false }
 
 x-checks: &checks
   interval: 5s
@@ -83,6 +84,22 @@ services:
       interval: 1s
       start_period: 10m # A large frontier takes a while to load.
 
+  # docker compose --profile cluster up, with STACK_REDIS in .env
+  redis-cluster:
+    image: redis:7-alpine
+    profiles: [cluster]
+    logging: *logging
+    init: true
+    user: redis
+    command: [sh, /redis-cluster.sh, redis-cluster]
+    restart: unless-stopped
+    volumes: ["redis-cluster:/data", "./docker/redis-cluster.sh:/redis-cluster.sh:ro"]
+    healthcheck:
+      <<: *checks
+      test: [CMD-SHELL, "redis-cli -p 7001 cluster info | grep -q cluster_state:ok"]
+      interval: 1s
+      start_period: 10m
+
   coordinator:
     <<: *weft
     # The workers come back after a reboot, and go on with the crawl.
@@ -92,6 +109,7 @@ services:
       DEMO_SITE: http://demo:8400/
     depends_on:
       redis: { condition: service_healthy }
+      redis-cluster: { condition: service_healthy, required: false }
       demo: { condition: service_healthy }
       indexer: { condition: service_healthy }
       worker: { condition: service_started }
@@ -144,6 +162,7 @@ services:
         ]
     depends_on:
       redis: { condition: service_healthy }
+      redis-cluster: { condition: service_healthy, required: false }
       indexer: { condition: service_started }
       worker: { condition: service_started }
 
@@ -226,5 +245,6 @@ services:
 
 volumes:
   redis:
+  redis-cluster:
   store:
   opensearch:

@@ -10,7 +10,7 @@ import { chunksByPartition, hostOfKey } from './link-routes.ts';
 import type { Links, UrlKey } from './links.ts';
 import type { Partitions } from './partitions.ts';
 import { bringInLine, passOn } from './pass-on.ts';
-import type { RedisClient } from './redis/index.ts';
+import { isCluster, type RedisClient } from './redis/index.ts';
 import type { CrawlRef, Scripts } from './scripts.ts';
 
 /** `deleted` lasts only while the crawl's processes leave. */
@@ -125,15 +125,14 @@ export class Steering {
 
   /** False if another crawl holds the name. */
   async create(): Promise<boolean> {
-    const { home, others, all, crawl } = this.partitions;
-    const spread = others.length > 0 && { format: PARTITIONED_FORMAT, partitions: all.length };
+    const { home, others, all, redis, crawl } = this.partitions;
+    const common =
+      others.length > 0 ? { format: PARTITIONED_FORMAT, partitions: all.length } : { format: PLAIN_FORMAT };
+    const prefixes = isCluster(redis) ? all.map(({ prefix }) => prefix) : [];
     // A crawl is found at home, so that is made last.
     for (const scripts of [...others, home]) {
-      const place = scripts === home ? { prefixes: all.map(({ prefix }) => prefix) } : { partition: scripts.partition };
-      const { id } = await scripts.runConfirmed<{ id: string }>('create', {
-        format: PLAIN_FORMAT,
-        ...(spread && { ...spread, ...place }),
-      });
+      const own = scripts === home ? { prefixes } : { partition: scripts.partition };
+      const { id } = await scripts.runConfirmed<{ id: string }>('create', { ...common, ...own });
       if (id !== crawl.id) return false;
     }
     return true;

@@ -1,19 +1,22 @@
 // Seeded faults of every kind against four workers. `npm run chaos` is the full run; CHAOS_SEED picks another order.
 // CHAOS_PAGES, CHAOS_FAULTS and CHAOS_QUEUE_MEMORY change the full run. The short one always spills.
+// `npm run chaos:cluster` is the full run on a Redis Cluster, from one seed.
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { enrolled, isCommit, key, startProxy } from '../support/cluster.ts';
+import { oneServer, threePrimaries } from '../support/chaos-redis.ts';
+import { enrolled } from '../support/cluster.ts';
 import { mountDisk } from '../support/needs.ts';
-import { tree, treePaths } from '../support/site.ts';
+import { tree, treePaths, wovenSites } from '../support/site.ts';
 import { until } from '../support/until.ts';
 import { expectWhole, urlsOf } from '../support/whole.ts';
 import { jsonLines, test } from '../support/world.ts';
 
-const isFull = import.meta.env.MODE === 'full';
+const isOnCluster = import.meta.env.MODE === 'cluster';
+const isFull = import.meta.env.MODE === 'full' || isOnCluster;
 const { CHAOS_PAGES = 50_000, CHAOS_FAULTS = 55, CHAOS_QUEUE_MEMORY = 'auto' } = process.env;
 const queueMemory = isFull ? CHAOS_QUEUE_MEMORY : '4kB';
 const { hosts, pages, faults, diskMb, largeBytes, longLogBytes } = isFull
@@ -48,10 +51,8 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
 }, async ({ world }) => {
   const disk = mountDisk(world, diskMb);
   const folder = world.path('crawls', 'c');
-  const redis = await world.redis();
-  const { client } = redis;
-  const proxy = await startProxy(redis);
-  world.cleanups.push(proxy.close);
+  const redis = await (isOnCluster ? threePrimaries : oneServer)(world, below);
+  const { client, outages } = redis;
 
   // The sites answer slowly once the crawl gets ahead of the faults, so that every fault meets work in flight.
   let allowed = 0;
@@ -60,8 +61,8 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   let onLarge;
   const large = new Set();
   const padding = randomBytes(largeBytes / 2).toString('hex');
-  const route = (request) => {
-    const body = tree(pages)['*'](request);
+  const routeOf = (bodyOf) => (request) => {
+    const body = bodyOf(request);
     const page = request.headers.host + request.path;
     if (onLarge && !large.has(page)) {
       large.add(page);
@@ -71,15 +72,20 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
     }
     return { body: large.has(page) ? body + padding : body, afterMs: requests() > allowed ? 1000 : 0 };
   };
-  const sites = await Promise.all(Array.from({ length: hosts }, () => world.site({ '*': route })));
+  const sites = isOnCluster
+    ? await wovenSites(world, hosts, pages, routeOf)
+    : await Promise.all(Array.from({ length: hosts }, () => world.site({ '*': routeOf(tree(pages)['*']) })));
+  const seeds = isOnCluster
+    ? [sites[0].url, '--scope', 'all', '--allow-private', '127.9.0.0/16']
+    : sites.map(({ url }) => url);
 
   const everyWorker = [];
   const startWorker = () => {
-    everyWorker.push(world.start(`worker c --redis ${proxy.url} --concurrency ${Math.ceil(hosts / 3)}`));
+    everyWorker.push(world.start(`worker c --redis ${redis.workerUrl} --concurrency ${Math.ceil(hosts / 3)}`));
     return everyWorker.at(-1);
   };
   const startCoordinator = () =>
-    world.start(['coordinator', ...sites.map(({ url }) => url), '--name', 'c', '--delay', `${DELAY_MS}ms`], {
+    world.start(['coordinator', ...seeds, '--name', 'c', '--delay', `${DELAY_MS}ms`], {
       env: { WEFT_QUEUE_MEMORY: queueMemory },
     });
   const workers = [0, 1, 2, 3].map(startWorker);
@@ -97,7 +103,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
     until(async () => {
       const at = below(workers.length);
       const ids = (await enrolled(client, 'c')).filter(({ pid }) => pid === workers[at].pid).map(({ id }) => id);
-      const tokens = await client.hkeys(key('c', 'leased'));
+      const tokens = Object.keys(await redis.leases());
       return (
         (tokens.some((token) => ids.includes(token.split('.')[0])) || below(20) === 0) && { at, worker: workers[at] }
       );
@@ -110,7 +116,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   };
   /** The worker that holds a lease of this host. */
   const holderOf = async (host) => {
-    const leases = Object.entries(await client.hgetall(key('c', 'leased')));
+    const leases = Object.entries(await redis.leases());
     const [token = ''] = leases.find(([, lease]) => lease.startsWith(`${host} `)) ?? [];
     const { pid } = (await enrolled(client, 'c')).find(({ id }) => token.startsWith(id)) ?? {};
     const at = workers.findIndex((worker) => worker.pid === pid);
@@ -128,17 +134,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
     await appendFile(`${folder}/log/${name}`, Buffer.alloc(line.length * Math.ceil(longLogBytes / line.length), line));
     return true;
   };
-  const onNextCommit = async (fault) => {
-    let isDone = false;
-    proxy.onRequest = (bytes) => {
-      if (isDone || !isCommit(bytes)) return undefined;
-      isDone = true;
-      return fault;
-    };
-    await until(() => isDone);
-  };
   const thaws = [];
-  const redisStarts = [];
   const frozen = new Set();
   const kinds = {
     'kill a worker': () => replace('SIGKILL'),
@@ -172,19 +168,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
       await coordinator.ended;
       coordinator = startCoordinator();
     },
-    async 'kill Redis'() {
-      await redis.kill();
-      await sleep(below(1000));
-      await redis.start();
-      redisStarts.push(performance.now());
-    },
-    'cut a commit': () => onNextCommit('cut'),
-    "lose a commit's reply": () => onNextCommit('lose-reply'),
-    async 'fill Redis'() {
-      await client.config('SET', 'maxmemory', '100kb');
-      await sleep(1000 + below(1000));
-      await client.config('SET', 'maxmemory', '0');
-    },
+    ...redis.faults,
     ...(disk && {
       async 'fill the disk'() {
         await disk.fill();
@@ -216,7 +200,7 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   const repeats = sites.reduce((sum, site) => sum + site.paths().length - pages, 0);
   const lostLeases = Number(spawnSync('sh', ['-c', 'sort -u "$0"/void/* | wc -l', folder]).stdout);
   // A killed Redis can forget its last leases, one for each host.
-  expect(repeats).toBeLessThanOrEqual((lostLeases + redisStarts.length * hosts) * BATCH);
+  expect(repeats).toBeLessThanOrEqual((lostLeases + outages.length * hosts) * BATCH);
   expect(exported.filter(({ bytes, truncated }) => bytes > largeBytes && !truncated)).toHaveLength(large.size);
   const expelled = everyWorker.filter((worker) => !frozen.has(worker) && worker.stderr.includes('taken for dead'));
   expect(expelled.map(({ stderr }) => stderr)).toEqual([]);
@@ -226,14 +210,17 @@ test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
   );
   const afterThaw = (thaw) => early.filter(({ at }) => at > thaw - 10 && at < thaw + 2000);
   // After a killed Redis, a host whose lease it forgot may see one request early.
-  const afterStart = (start, { host }) =>
-    early.find((each) => each.host === host && each.at > start && each.at < start + 5000);
+  const afterOutage = ({ from, to }, { host }) =>
+    early.find((each) => each.host === host && each.at > from && each.at < to + 5000);
   const excused = [
     ...thaws.flatMap((thaw) => afterThaw(thaw).slice(0, 2)),
-    ...redisStarts.flatMap((start) => sites.map((site) => afterStart(start, site))),
+    ...outages.flatMap((outage) => sites.map((site) => afterOutage(outage, site))),
   ];
   expect(early.filter((each) => !excused.includes(each))).toEqual([]);
+  const shares = await redis.shares?.();
+  if (shares) expect(shares.filter((share) => share < 0.2 || share > 0.5)).toEqual([]);
   console.log({
+    ...(shares && { shares }),
     pages: exported.length,
     pagesPerSecond: Math.round(exported.length / seconds),
     faults: plan.length,

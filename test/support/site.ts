@@ -19,6 +19,28 @@ export const tree = (size, branches = 8) => ({
   },
 });
 
+/**
+ * The route of the next site to join `sites`. It gives the pages of such a tree, with every fourth link leading to another site.
+ * The first site's front page leads to the others'. No page has two links to it, so a lost link is a lost page.
+ */
+const wovenTree = (sites, size) => {
+  const own = sites.length;
+  return ({ path }) => {
+    const page = Number(path.slice(1));
+    const children = Array.from({ length: 8 }, (_, at) => page * 8 + at + 1).filter((child) => child < size);
+    const originOf = (child) => (child % 4 === 0 ? sites[(own + child / 4) % sites.length].origin : '');
+    const fronts = own === 0 && page === 0 ? sites.map(({ url }) => url) : [];
+    return links(...fronts, ...children.map((child) => `${originOf(child)}/${child}`));
+  };
+};
+
+/** `wrap` may change each site's route. */
+export async function wovenSites(world, hosts, pages, wrap = (route) => route) {
+  const sites = [];
+  while (sites.length < hosts) sites.push(await world.site({ '*': wrap(wovenTree(sites, pages)) }));
+  return sites;
+}
+
 export const treePaths = (size) => Array.from({ length: size }, (_, page) => `/${page || ''}`).sort();
 
 let hosts = 0;

@@ -1,6 +1,6 @@
 #!lua
 -- Makes a crawl's state unless the name is taken, and returns the id that holds the name. The crawl starts stopped.
--- args: format, and in a crawl of several partitions: partitions, and partition (past home) or prefixes (at home)
+-- args: format, partitions? (their number, if several), and partition (this one's number, past home) or prefixes
 
 if call('EXISTS', key.crawl) == 0 then
   call('HSET', key.crawl, 'id', id, 'format', args.format, 'state', 'stopped', 'revision', 0, 'slots', 1,

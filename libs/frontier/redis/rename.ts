@@ -35,7 +35,7 @@ async function copyKeys(cluster: Cluster, from: string, to: string): Promise<voi
   }
   // The scan may have missed keys that moved.
   if (owners !== (await settledSlots(cluster, oldPrefixes))) return copyKeys(cluster, from, to);
-  if (count > 1) await cluster.rpush(after.partitions, ...newPrefixes);
+  await cluster.rpush(after.partitions, ...newPrefixes);
   await cluster.sadd(CRAWLS_KEY, to);
   await copyKey(cluster, before.crawl, after.crawl);
   await removeCrawl(cluster, from);
