@@ -106,7 +106,9 @@ export class ProcessRegistry {
     const tokens = groupBy(listed, (token) => partitions.ofToken(token));
     const others = [...tokens].filter(([scripts]) => scripts !== partitions.home);
     await Promise.all(others.map(([scripts, own]) => scripts.run('tidy', { listed: own })));
-    await partitions.home.run('tidy', { listed: tokens.get(partitions.home), mended });
+    const atHome = tokens.get(partitions.home);
+    // This ends the mender's claim, which only home's own lists come with.
+    if (atHome || mended.length > 0) await partitions.home.run('tidy', { listed: atHome, mended });
   }
 
   async alive(): Promise<ProcessStatus[]> {

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { follow, leadingStamp } from './following.ts';
 import { carryLetters } from './letters.ts';
 import type { Partitions } from './partitions.ts';
-import { bringInLine } from './pass-on.ts';
+import { bringInLine, hurryRound } from './pass-on.ts';
 import { setQuotas, type Usage, wantedQuotas } from './quotas.ts';
 import type { Scripts } from './scripts.ts';
 import type { CrawlState } from './steering.ts';
@@ -12,7 +12,7 @@ import type { Waker, Waking } from './waker.ts';
 
 export interface Sweep {
   readonly state: CrawlState;
-  /** How many are out. It is exact for a crawl that is not running. */
+  /** How many are out. It is exact for a crawl that is stopped. */
   readonly leases: number;
   /** Tokens that ended uncommitted, and dead writers. The crawl cannot finish until the folder knows of them. */
   readonly void?: readonly string[];
@@ -36,6 +36,7 @@ interface Standing extends Usage {
   readonly maxPages?: number;
   /** It is of a continuous crawl, and has not been told that the page limit is reached. */
   readonly awaitsFull: boolean;
+  readonly recrawls: boolean;
 }
 
 interface Swept extends Sweep, Waking {
@@ -43,6 +44,11 @@ interface Swept extends Sweep, Waking {
   readonly standing: Standing;
   readonly round?: number;
   readonly isAtEnd?: boolean;
+}
+
+function totalsOf(standings: readonly Standing[]): Pick<Standing, 'queued' | 'fetched' | 'active'> {
+  const sumOf = (name: 'queued' | 'fetched' | 'active'): number => standings.reduce((sum, each) => sum + each[name], 0);
+  return { queued: sumOf('queued'), fetched: sumOf('fetched'), active: sumOf('active') };
 }
 
 export class Sweeper {
@@ -125,12 +131,17 @@ export class Sweeper {
       await partitions.unlessStalled('quotas', () => setQuotas(partitions, wanted, { round, revision, maxPages }));
       await this.wakeParked(caller);
     }
-    const fetched = standings.reduce((sum, each) => sum + each.fetched, 0);
-    if (maxPages && fetched >= maxPages && standings.some(({ awaitsFull }) => awaitsFull)) {
+    const totals = totalsOf(standings);
+    if (maxPages && totals.fetched >= maxPages && standings.some(({ awaitsFull }) => awaitsFull)) {
       const tell = () => partitions.map((scripts) => scripts.run('quota', { round, revision, isFull: true }));
       await partitions.unlessStalled('quotas', tell);
     }
-    if (!standings.every(({ isIdle }) => isIdle)) return 'running';
+    if (!standings.every(({ isIdle }) => isIdle)) {
+      // The turns that are out may be the last.
+      const isNearEnd = totals.queued === 0 || totals.fetched + totals.active === maxPages;
+      if (isNearEnd && !standings[0]?.recrawls) await hurryRound(partitions);
+      return 'running';
+    }
     return (await partitions.unlessStalled('end', () => this.finishIfAgreed(standings, caller)))?.state ?? 'running';
   }
 
@@ -140,8 +151,7 @@ export class Sweeper {
    */
   private async finishIfAgreed(standings: readonly Standing[], caller: Caller): Promise<Sweep> {
     const { partitions } = this;
-    const sumOf = (name: 'queued' | 'fetched'): number => standings.reduce((sum, each) => sum + each[name], 0);
-    const args = { ...caller, totals: { queued: sumOf('queued'), fetched: sumOf('fetched') } };
+    const args = { ...caller, totals: totalsOf(standings) };
     const trial = await this.sweepOne(partitions.home, args);
     if (!trial.isAtEnd) return trial;
     const second = await partitions.map((scripts) => this.sweepOne(scripts, caller, true));

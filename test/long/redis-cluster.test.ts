@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { crawl } from '../../dist/apps/library/index.js';
-import { crawlHandle } from '../../libs/control/index.ts';
+import { crawlHandle, readStatus } from '../../libs/control/index.ts';
 import { connectRedis, findCrawl } from '../../libs/frontier/index.ts';
 import { certificate } from '../support/certificate.ts';
 import { startWorkers } from '../support/cluster.ts';
@@ -40,9 +40,10 @@ test('a crawl from one seed loses no link to a failover, or to slots that move',
   for (const { prefix } of [busy, home]) {
     const source = await cluster.ownerOf(prefix);
     await source.client.config('RESETSTAT');
-    await cluster.moveSlot(prefix, undefined, () =>
-      until(async () => /errorstat_TRYAGAIN/.test(await source.client.info('errorstats'))),
-    );
+    await cluster.moveSlot(prefix, undefined, async () => {
+      await until(async () => /errorstat_TRYAGAIN/.test(await source.client.info('errorstats')));
+      expect((await readStatus(handle)).holdUps[0]).toContain(`A slot is moving from ${source.host}`);
+    });
     await goesOn();
   }
   for (const { prefix } of [others.at(-1), home]) {

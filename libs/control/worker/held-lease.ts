@@ -27,6 +27,11 @@ export class HeldLease implements LeaseHandle {
     if (this.isValid()) this.validUntil = Math.max(this.validUntil, askedAt + LEASE_MS - MARGIN_MS);
   }
 
+  /** How long ago it was leased or renewed. */
+  get ageMs(): number {
+    return performance.now() - (this.validUntil - LEASE_MS + MARGIN_MS);
+  }
+
   isValid(): boolean {
     if (performance.now() > this.validUntil) this.lose();
     return !this.lost.aborted;

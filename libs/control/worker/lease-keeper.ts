@@ -2,12 +2,17 @@ import { Notifier } from '../../base/index.ts';
 import { HEARTBEAT_MS, type Heartbeat } from '../heartbeat.ts';
 import type { HeldLease } from './held-lease.ts';
 
+/** A lease in another partition costs a call to renew, and most turns are over before they need one. */
+const CALL_AFTER_MS = 2500;
+
 type Info = NonNullable<Parameters<Heartbeat['beat']>[0]>;
 
 /** What the keeper asks of its session, and tells it. */
 interface Owner {
   /** What the process says of itself. While it has trouble, its turns end. */
   info(): Info;
+  /** Whether a lease is in the partition that the heartbeat goes to anyway. */
+  isAtHome(token: string): boolean;
   /** The process was taken for dead, and all its leases are lost. */
   onExpelled(): void;
   /** After each heartbeat that was accepted. */
@@ -68,13 +73,15 @@ export class LeaseKeeper {
     }
   }
 
-  /** Renews every lease in one call, and acts on the reply. */
+  /** Renews the process and its leases, and acts on the reply. */
   async renew(): Promise<void> {
     const { heartbeat, held, owner } = this;
     const askedAt = performance.now();
     const { revision } = heartbeat;
-    const renewed = [...held].filter(([, lease]) => lease.isValid());
-    const tokens = renewed.map(([token]) => token);
+    const valid = [...held].filter(([, lease]) => lease.isValid());
+    const tokens = valid.flatMap(([token, lease]) =>
+      owner.isAtHome(token) || lease.ageMs > CALL_AFTER_MS ? token : [],
+    );
     const info = owner.info();
     const reply = await heartbeat.beat({ turns: held.size, ...info }, tokens);
     if (reply.isExpelled) {
@@ -87,8 +94,8 @@ export class LeaseKeeper {
     for (const token of reply.recalled ?? []) this.end(token);
     const isHalted = reply.state !== 'running' || reply.isTimeUp || heartbeat.isAsleep || info.trouble;
     const unrenewed = new Set(reply.unrenewed);
-    for (const [token, lease] of renewed) {
-      if (!unrenewed.has(token)) lease.renew(askedAt);
+    for (const token of tokens) if (!unrenewed.has(token)) held.get(token)?.renew(askedAt);
+    for (const [, lease] of valid) {
       if (isHalted || reply.revision !== revision) lease.end();
     }
     await owner.onBeat();

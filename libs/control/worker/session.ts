@@ -83,6 +83,7 @@ class WorkerSession {
         pagesPerSecond: this.visits.pagesPerSecond(),
         trouble: this.storage.trouble ?? this.spills.trouble,
       }),
+      isAtHome: (token) => crawl.partitions.ofToken(token) === crawl.partitions.home,
       onExpelled: () => {
         log.warn('This worker was taken for dead. It drops its work and starts anew.');
         this.close();

@@ -40,7 +40,12 @@ export const isClusterNode = async (redis: Redis): Promise<boolean> => (await in
 async function nodeTrouble(node: Redis): Promise<string | undefined> {
   const where = `${node.options.host}:${node.options.port}`;
   try {
-    return (await serverTrouble(node))?.replace(/^Redis/, `Redis at ${where}`);
+    const [trouble, members] = await Promise.all([serverTrouble(node), node.cluster('NODES')]);
+    if (trouble) return trouble.replace(/^Redis/, `Redis at ${where}`);
+    const fix = 'If the move was cut off, end it with redis-cli --cluster fix';
+    return String(members).includes('->-')
+      ? `A slot is moving from ${where}, and a partition in it would wait. ${fix}.`
+      : undefined;
   } catch {
     return `Redis at ${where} does not answer. Its partitions wait for it, or for a replica to take over.`;
   }

@@ -54,12 +54,12 @@ export class Spill {
   }
 
   /** A worker's part, until the signal fires: spills, lets hosts in from the backlog, and removes spent files. */
-  async run(bandOf: BandOf, signal: AbortSignal): Promise<void> {
+  async run(bandOf: BandOf, signal: AbortSignal, idleMs = async (usualMs: number) => usualMs): Promise<void> {
     let waitMs: number = LOOK_MS.idle;
     while (!signal.aborted) {
       const outcome = await this.tend(bandOf, signal).catch((error: unknown) => this.noteTrouble(error));
       waitMs = outcome?.hasWorked ? LOOK_MS.active : Math.min(2 * waitMs, LOOK_MS.idle);
-      await sleep(waitMs, signal);
+      await sleep(waitMs < LOOK_MS.idle ? waitMs : await idleMs(waitMs), signal);
     }
   }
 

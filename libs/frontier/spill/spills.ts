@@ -18,7 +18,15 @@ export class Spills {
   }
 
   async run(bandOf: BandOf, signal: AbortSignal): Promise<void> {
-    await Promise.all(this.all.map((spill) => spill.run(bandOf, signal)));
+    await Promise.all(this.all.map((spill) => spill.run(bandOf, signal, (usualMs) => this.idleMs(usualMs))));
+  }
+
+  /** The crawl's processes take turns, at random, to look at partitions that have nothing to do. */
+  private async idleMs(usualMs: number): Promise<number> {
+    const { home, all } = this.partitions;
+    if (all.length === 1) return usualMs;
+    const processes = await home.ask((redis) => redis.zcard(home.keys.alive));
+    return usualMs * Math.min(all.length, 2 * Math.max(1, processes)) * (0.5 + Math.random());
   }
 
   async relieve(signal?: AbortSignal): Promise<void> {

@@ -1,7 +1,7 @@
 -- How a partition stands, for the rounds of sweeper.ts.
 -- uses: slots
 
-local ROUND_MS = 500
+local ROUND_MS = 1000
 
 local function isIdle()
   return crawl.ready ~= nil and call('EXISTS', key.seeding, key.leases, key.void, key.dead, key.outbox) == 0
@@ -31,18 +31,19 @@ local function standing()
     fetched = tonumber(counts.fetched or 0),
     active = tonumber(counts.active or 0),
     maxPages = crawl.maxPages,
+    recrawls = crawl.recrawls ~= nil,
     awaitsFull = crawl.recrawls ~= nil and not crawl.isFull,
     quota = tonumber(crawl.quota or 0),
     isDue = crawl.maxPages ~= nil and hasDueSlot(),
   }
 end
 
--- The number of the round that the caller is to make, if one is due. However many processes sweep, a running crawl has
--- only so many.
+-- The number of the round that the caller is to make, if one is due. However many processes sweep, there are only so
+-- many, unless the crawl is stopped and its last leases are awaited.
 local function claimRound()
   local last = fieldsOf(key.crawl, 'round', 'nextRoundAt')
   local waitMs = (last.nextRoundAt or 0) - now
-  if crawl.state == 'running' and waitMs > 0 and waitMs <= ROUND_MS then return nil end
+  if crawl.state ~= 'stopped' and waitMs > 0 and waitMs <= ROUND_MS then return nil end
   local round = math.max(now, (last.round or 0) + 1)
   call('HSET', key.crawl, 'round', round, 'nextRoundAt', now + ROUND_MS)
   return round
