@@ -3,8 +3,8 @@ import { CrawlFolder } from '../storage/index.ts';
 import type { CrawlHandle } from './crawl.ts';
 
 export async function announceStore(crawl: CrawlHandle, { store }: CrawlFolder): Promise<void> {
-  const { redis, keys } = crawl.partitions.home;
-  if (store) await redis.hset(keys.crawl, 'store', store);
+  const { home } = crawl.partitions;
+  if (store) await home.ask((redis) => redis.hset(home.keys.crawl, 'store', store));
 }
 
 /** The crawl's folder in `data`, or else the way to its store. Undefined if its files are only on another machine. */

@@ -143,7 +143,9 @@ export class Steering {
     const { options, ...enforced } = terms ?? {};
     const args = { ...change, options, terms: terms && JSON.stringify(enforced) };
     const { newlyBlocked, ...changed } = await home.run<Changed & { newlyBlocked?: string[] }>('steer', args);
-    if (terms) await redis.sadd(CRAWLS_KEY, crawl.name);
+    // A Redis that is full refuses even an addition that would change nothing.
+    if (terms)
+      await home.ask(async () => (await redis.sismember(CRAWLS_KEY, crawl.name)) || redis.sadd(CRAWLS_KEY, crawl.name));
     await endDeferrals(home, newlyBlocked);
     await bringInLine(this.partitions);
     return changed;

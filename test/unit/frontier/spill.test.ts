@@ -349,6 +349,7 @@ test('a full Redis is relieved without --queue-memory, and leases again', async 
   await client.config('SET', 'maxmemory', used - 1_500_000);
   onTestFinished(() => client.config('SET', 'maxmemory', 0));
   await expect(lease()).rejects.toThrow('out of memory');
+  await crawl.steering.change({ terms: termsOf({ delay: 0 }) });
   await tend();
   expect((await counts()).spilled).toBeGreaterThan(2000);
   expect((await lease()).entries.length).toBeGreaterThan(0);
