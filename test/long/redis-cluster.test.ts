@@ -127,8 +127,9 @@ test('a Cluster is reached with a password and TLS, and a wrong kind of address 
       stdio: 'pipe',
     });
   await until(() => cli('ping').includes('PONG'));
+  cli('acl', 'setuser', ...'weft on >p@ss ~weft:* &weft:* +@all -@admin'.split(' '));
   const address = `localhost:${port}?ca=${world.path('cert.pem')}`;
-  const url = `rediss+cluster://:p%40ss@${address}`;
+  const url = `rediss+cluster://weft:p%40ss@${address}`;
   await expect(connectRedis(url)).rejects.toThrow('it has no slots yet');
   cli('cluster', 'addslotsrange', '0', '16383');
 

@@ -35,12 +35,10 @@ class ConfirmingLine {
 
   private async countReplicas(): Promise<number> {
     if (performance.now() - this.replicas.at < RECOUNT_MS) return this.replicas.count;
-    const [role, , replicas] = await this.node.role();
+    const info = await this.node.info('replication');
     // A primary that was just deposed has none, and can confirm nothing.
-    this.replicas = {
-      count: role === 'master' && Array.isArray(replicas) ? replicas.length : 1,
-      at: performance.now(),
-    };
+    const count = info.includes('role:master') ? info.split('state=online').length - 1 : 1;
+    this.replicas = { count, at: performance.now() };
     return this.replicas.count;
   }
 }
