@@ -253,13 +253,14 @@ export const queue = z.object({
 
 export const excludeChange = z.object({ exclude: text.array(), dropped: z.number(), queued: z.number() });
 
+export const limit = z.enum(['max-pages', 'max-time']).describe('What is queued waits until this limit is raised.');
+
 export const options = z.object({
   options: z.record(text, z.unknown()),
   changeable: text.array(),
   revision: text.describe('It changes when any option does.'),
+  limit: limit.optional(),
 });
-
-export const limit = z.enum(['max-pages', 'max-time']).describe('What is queued waits until this limit is raised.');
 
 export const exportEnding = z.object({
   summary: text.array(),

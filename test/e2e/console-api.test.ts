@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { fromBuffer } from 'yauzl';
 import { z } from 'zod';
-import { clientOf, isFinished, startConsole } from '../support/console.ts';
+import { clientOf, isFinished, LOOPBACK, startConsole } from '../support/console.ts';
 import { links, tree, treePaths } from '../support/site.ts';
 import { until } from '../support/until.ts';
 import { jsonLines, test } from '../support/world.ts';
 
-const LOOPBACK = ['--allow-private', '127.9.0.0/16'];
 const story = (title, word) => `<title>${title}</title><p>${`The ${word} stands by the old river bank. `.repeat(12)}`;
 
 /** Reads a GET route, and holds its answer to what the OpenAPI document says of it. */

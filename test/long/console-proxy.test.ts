@@ -7,7 +7,7 @@ import { describe, expect } from 'vitest';
 import which from 'which';
 import { certificate } from '../support/certificate.ts';
 import { isFinished, startConsole } from '../support/console.ts';
-import { hasBrowser, useBrowser } from '../support/console-page.ts';
+import { hasBrowser, TOUR, textOf, useBrowser } from '../support/console-page.ts';
 import { canRun } from '../support/needs.ts';
 import { launch } from '../support/programs.ts';
 import { links } from '../support/site.ts';
@@ -45,7 +45,7 @@ async function startNginx(world, consoleUrl) {
   throw new Error(run.stderr);
 }
 
-describe.skipIf(!hasBrowser || !canRun(Boolean(nginx), 'There is no nginx'))('the console behind nginx', () => {
+describe.skipIf(!hasBrowser || !canRun(Boolean(nginx), 'There is no nginx'))('the console behind nginx', TOUR, () => {
   const open = useBrowser();
 
   test('takes its token, shows a crawl as it runs, and gives whole downloads or none', async ({ world }) => {
@@ -83,7 +83,7 @@ describe.skipIf(!hasBrowser || !canRun(Boolean(nginx), 'There is no nginx'))('th
     await link('Export').click();
     await page.getByText('Filters and options').click();
     await page.getByLabel('Text', { exact: true }).check();
-    const whole = readFileSync(await (await download('Download')).path(), 'utf8');
+    const whole = await textOf(await download('Download'));
     expect(whole).toBe((await world.ok('export site --text')).stdout);
     await sees('Exported 81 records.');
 

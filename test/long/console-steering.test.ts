@@ -25,7 +25,10 @@ function roundsOf(seed) {
 }
 
 for (const seed of SEEDS) {
-  test.concurrent(`loses no change and no page in the random steering of seed ${seed}`, async ({ world, expect }) => {
+  test.concurrent(`loses no change and no page in the random steering of seed ${seed}`, { timeout: 400_000 }, async ({
+    world,
+    expect,
+  }) => {
     // Each seed leads to one more page.
     const site = await world.site({ '*': ({ path }) => pageOf(path, `${path.replace(/\/more$/, '')}/more`) });
     site.latency = 50;

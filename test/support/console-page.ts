@@ -1,9 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll } from 'vitest';
 import { browserPath } from './console.ts';
 import { canRun } from './needs.ts';
 
 export const hasBrowser = canRun(Boolean(browserPath), 'There is no chromium on PATH, and CHROME_BIN names none');
+
+/** For a test that goes through many views, each of which is slow on a busy machine. */
+export const TOUR = { timeout: 400_000 };
 
 /** Starts Chromium for the tests of a `describe`, and gives how to open a console in it. */
 export function useBrowser() {
@@ -44,3 +48,5 @@ export function useBrowser() {
     };
   };
 }
+
+export const textOf = async (download) => readFileSync(await download.path(), 'utf8');

@@ -52,6 +52,15 @@ export async function startConsole(world, flags = [], env = {}) {
 
 export const isFinished = ({ state, processes }) => state === 'finished' && processes.length === 0;
 
+/** Lets a console's crawls reach every site of a test. */
+export const LOOPBACK = ['--allow-private', '127.9.0.0/16'];
+
+/** Runs a crawl in the console to its end. */
+export async function crawlWith(api, options) {
+  await api.post('crawls', { options: { delay: 0, traps: 'off', ...options } });
+  return api.status(options.name, isFinished);
+}
+
 function isProgram(path) {
   try {
     return accessSync(path, constants.X_OK) === undefined;

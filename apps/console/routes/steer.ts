@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { CHANGEABLE_OPTIONS, maskSecrets, settingsOf, upgradedOptions, values } from '../../../libs/config/index.ts';
 import {
   addSeeds,
-  type CrawlHandle,
   changeOptions,
   explain,
   givenSeeds,
@@ -32,15 +31,15 @@ const shownOptions = ({ options }: Snapshot) => maskSecrets(upgradedOptions(opti
 /** Redis's own revision also grows with a retry or new seeds, which are no reason to refuse a change. */
 const revisionOf = (snapshot: Snapshot): string => hash('sha256', JSON.stringify(shownOptions(snapshot))).slice(0, 16);
 
-async function optionsOf(crawls: Crawls, name: string) {
-  const snapshot = await crawls.snapshot(name);
-  return { options: shownOptions(snapshot), changeable: CHANGEABLE_OPTIONS, revision: revisionOf(snapshot) };
-}
-
-async function limitOf({ inspection }: CrawlHandle): Promise<{ limit?: schemas.ApiLimit }> {
-  const snapshot = await inspection.snapshot();
+function limitOf(snapshot: Snapshot): { limit?: schemas.ApiLimit } {
   const limit = snapshot.counts.queued ? limitReached(snapshot) : null;
   return limit ? { limit } : {};
+}
+
+async function optionsOf(crawls: Crawls, name: string) {
+  const snapshot = await crawls.snapshot(name);
+  const revision = revisionOf(snapshot);
+  return { options: shownOptions(snapshot), changeable: CHANGEABLE_OPTIONS, revision, ...limitOf(snapshot) };
 }
 
 async function dependantsOfCrawl(name: string, { crawls, setup }: ConsoleServices): Promise<string[]> {
@@ -127,7 +126,7 @@ export const STEER_ROUTES = [
       if (seeds) await storeSeeds(await crawls.folder(name), seeds.rows);
       return runs.steer(name, async (crawl, folder) => ({
         added: await addSeeds(crawl, folder),
-        ...(await limitOf(crawl)),
+        ...limitOf(await crawl.inspection.snapshot()),
       }));
     },
   }),
@@ -176,7 +175,7 @@ export const STEER_ROUTES = [
     handle: ({ name, input }, { runs }) =>
       runs.steer(name, async (crawl, folder) => ({
         queued: await retryFailures(crawl, input, folder),
-        ...(await limitOf(crawl)),
+        ...limitOf(await crawl.inspection.snapshot()),
       })),
   }),
   blockRoute('post', 'block', "Skip a host's URLs, also those that already wait."),

@@ -6,7 +6,7 @@ import { Writable } from 'node:stream';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { UsageError, UserError } from '../../../libs/base/index.ts';
-import { EXPORT_FORMATS, exportCrawl } from '../../../libs/export/index.ts';
+import { EXPORT_FORMATS, exportCrawl, takesOption } from '../../../libs/export/index.ts';
 import { StringCounter } from '../../../libs/export/string-counter.ts';
 import { BLANK_RECORD } from '../../../libs/model/index.ts';
 import { scratchFolder, storedCrawl, storePages } from '../../support/stored.ts';
@@ -251,4 +251,15 @@ describe('destinations', () => {
 test('the manual lists every format and every key of a record', async () => {
   const manual = await readFile(new URL('../../../docs/exports.md', import.meta.url), 'utf8');
   for (const name of Object.keys({ ...EXPORT_FORMATS, ...BLANK_RECORD })) expect(manual).toContain(`| \`${name}\` |`);
+});
+
+test('a format is said to take just the options that it does not refuse', async () => {
+  const folder = await storedCrawl(manyPages(1));
+  const samples = { status: ['200'], unique: true, text: true, names: 'url', chunkSize: 500, relativeLinks: true };
+  for (const format of Object.keys(EXPORT_FORMATS)) {
+    for (const [option, value] of Object.entries(samples)) {
+      const refusal = await exported(folder, { format, [option]: value }).then(() => '', String);
+      expect(refusal.includes('does not apply'), `${format} ${option}`).toBe(!takesOption(format, option));
+    }
+  }
 });

@@ -61,6 +61,12 @@ interface InputProps {
   readonly placeholder?: string;
 }
 
+/** `HOST` gives "One host on each line". */
+function listHint({ value }: ApiField): string {
+  const word = /^[A-Z]+$/.exec(value ?? '')?.[0] ?? 'value';
+  return `One ${word === 'URL' ? word : word.toLowerCase()} on each line`;
+}
+
 export function Input({ field, error, value, placeholder }: InputProps): VNode {
   const { key, kind, help, choices } = field;
   const id = useId();
@@ -69,13 +75,7 @@ export function Input({ field, error, value, placeholder }: InputProps): VNode {
   const typed = { ...shared, defaultValue: [value ?? []].flat().join('\n'), spellcheck: false };
   const controls = {
     switch: <input type="checkbox" {...shared} />,
-    list: (
-      <textarea
-        rows={key === 'seeds' ? 3 : 2}
-        placeholder={placeholder ?? `One ${field.value?.toLowerCase() ?? 'value'} on each line`}
-        {...typed}
-      />
-    ),
+    list: <textarea rows={key === 'seeds' ? 3 : 2} placeholder={placeholder ?? listHint(field)} {...typed} />,
     text: <input type="text" placeholder={placeholder ?? field.default ?? ''} autocomplete="off" {...typed} />,
     tree: null,
     choice: (

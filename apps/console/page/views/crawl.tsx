@@ -35,7 +35,7 @@ const ofIndex =
   (Shown: FunctionComponent<FolderProps>): View =>
   (props, loaded) => (
     <>
-      <IndexNotice name={props.name} status={loaded.data} />
+      <IndexNotice {...props} status={loaded.data} />
       <Shown {...props} />
     </>
   );

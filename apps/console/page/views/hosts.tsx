@@ -64,7 +64,7 @@ export function Hosts({ name, status, query }: ViewProps): VNode {
   );
   return (
     <>
-      {status.endedBy && <LimitNotice name={name} limit={status.endedBy} />}
+      <LimitNotice name={name} />
       <Card title={`${plural(status.hostsWaiting, 'host')} with a queue`} aside={find}>
         <ActionResult action={action} />
         <Paged<ApiHost>

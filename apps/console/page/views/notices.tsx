@@ -28,7 +28,7 @@ function useHasOnlyErrors({ name, fetched, answered4xx, failed }: ApiStatus): bo
 
 /** Why the crawl has got nothing, or gets nothing from some of its hosts. */
 function Trouble({ name, status }: ViewProps): VNode | null {
-  const { state, endedBy, seedsFetched, turnedAway, failed, hosts } = status;
+  const { state, endedBy, seedsFetched, turnedAway, fetched, failed, hosts } = status;
   const hasOnlyErrors = useHasOnlyErrors(status);
   const notice = (sentence: string, view: string): VNode => (
     <p class="notice">
@@ -45,9 +45,11 @@ function Trouble({ name, status }: ViewProps): VNode | null {
   }
   if (state === 'finished' && endedBy === 'complete' && seedsFetched === 0)
     return notice('No seed could be fetched.', 'problems');
-  const [first, ...others] = hosts.filter(({ waitsFor }) => waitsFor === 'back-off' || waitsFor === 'retry');
+  // A sound site's last URLs may wait for a retry too.
+  const troubles = fetched > 0 ? ['back-off'] : ['back-off', 'retry'];
+  const [first, ...others] = hosts.filter(({ waitsFor }) => troubles.includes(waitsFor));
   if (!first) return null;
-  const more = others.length > 0 ? ` So do ${plural(others.length, 'more host')}.` : '';
+  const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'more host')}.` : '';
   return notice(`${first.host} gives only errors for now, and the crawl is ${first.detail}.${more}`, 'hosts');
 }
 
@@ -65,7 +67,7 @@ export function Notices(props: ViewProps): VNode {
         </p>
       ))}
       <Trouble {...props} />
-      {endedBy && <LimitNotice name={name} limit={endedBy} />}
+      {endedBy && <LimitNotice name={name} />}
       {needBrowser > 0 && (
         <p class="notice">
           Pages that look as if they need a browser: {formatCount(needBrowser)}. To render them, start a new crawl with

@@ -32,15 +32,15 @@ function Reasons({ name, about, query, counts }: ViewProps & { counts: Record<st
 interface RetryProps {
   readonly name: string;
   readonly reason?: string;
-  readonly onLimit: (limit: ApiLimit | undefined) => void;
+  readonly onRetry: () => void;
 }
 
-function Retry({ name, reason, onLimit }: RetryProps): VNode {
+function Retry({ name, reason, onRetry }: RetryProps): VNode {
   const action = useAction();
   const retry = async (): Promise<string | undefined> => {
     const asked = { reason: reason && [reason] };
     const { queued, limit } = await send<{ queued: number; limit?: ApiLimit }>('POST', crawlPath(name, 'retry'), asked);
-    onLimit(limit);
+    onRetry();
     return limit ? undefined : `Queued ${plural(queued, 'URL')} again.`;
   };
   return (
@@ -55,7 +55,8 @@ function Retry({ name, reason, onLimit }: RetryProps): VNode {
 
 export function Problems(props: ViewProps): VNode {
   const { name, status, query } = props;
-  const [limit, onLimit] = useState<ApiLimit>();
+  const [hasRetried, setRetried] = useState(false);
+  const onRetry = (): void => setRetried(true);
   const { failed, skipped } = status.reasons;
   const known = [...Object.keys(failed), ...Object.keys(skipped)];
   const reason = known.find((candidate) => candidate === query.reason) ?? known[0];
@@ -68,15 +69,9 @@ export function Problems(props: ViewProps): VNode {
   ];
   return (
     <>
-      {limit && (
-        <LimitNotice
-          {...{ name, limit }}
-          waiting="The failed URLs are queued again"
-          onRaised={() => onLimit(undefined)}
-        />
-      )}
+      {hasRetried && <LimitNotice name={name} waiting="The failed URLs are queued again" />}
       <div class="halves">
-        <Card title="Failed" aside={status.failed > 0 && <Retry {...{ name, onLimit }} />}>
+        <Card title="Failed" aside={status.failed > 0 && <Retry {...{ name, onRetry }} />}>
           {status.failed > 0 ? <Reasons {...shared} counts={failed} /> : <Empty title="Nothing has failed" />}
         </Card>
         <Card title="Skipped">
@@ -87,7 +82,7 @@ export function Problems(props: ViewProps): VNode {
       {reason && (
         <Card
           title={`${hasFailed ? 'Failed' : 'Skipped'}: ${reason}`}
-          aside={hasFailed && <Retry key={reason} {...{ name, reason, onLimit }} />}
+          aside={hasFailed && <Retry key={reason} {...{ name, reason, onRetry }} />}
         >
           <Paged<Row>
             name={name}

@@ -57,10 +57,12 @@ function Excludes({ name, query }: ViewProps): VNode {
 function Shape({ name, host, shape, band, examples }: ApiQueueShape & { name: string }): VNode {
   return (
     <>
-      <strong class="url">{readable(host + shape)}</strong> {band !== 'normal' && <span class="badge">{band}</span>}
-      {examples.map((url) => (
-        <LinkToPage key={url} name={name} url={url} />
-      ))}
+      <strong>{readable(host + shape)}</strong> {band !== 'normal' && <span class="badge">{band}</span>}
+      <div class="holders">
+        {examples.map((url) => (
+          <LinkToPage key={url} name={name} url={url} />
+        ))}
+      </div>
     </>
   );
 }

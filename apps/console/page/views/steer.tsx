@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { ApiLimit, ApiOptions } from '../../schemas.ts';
+import type { ApiOptions } from '../../schemas.ts';
 import { go } from '../address.ts';
 import { crawlPath, read, send } from '../api.ts';
 import { useAction, useLoad } from '../loading.ts';
@@ -13,15 +12,13 @@ import { OPTIONS_MS, type ViewProps } from './view.ts';
 
 function AddSeeds({ name, about }: ViewProps): VNode {
   const action = useAction();
-  const [limit, setLimit] = useState<ApiLimit>();
   const [field] = pick(about.options, ['seeds']);
   const add = (values: FormData, form: HTMLFormElement) =>
     action.run(async () => {
       const seeds = linesOf(values.get('seeds'));
-      const answer = await send<{ added: number; limit?: ApiLimit }>('POST', crawlPath(name, 'seeds'), { seeds });
-      setLimit(answer.limit);
+      const { added } = await send<{ added: number }>('POST', crawlPath(name, 'seeds'), { seeds });
       form.reset();
-      return `Added ${plural(answer.added, 'new seed')}.`;
+      return `Added ${plural(added, 'new seed')}.`;
     });
   return (
     <Card title="Add seeds">
@@ -39,9 +36,7 @@ function AddSeeds({ name, about }: ViewProps): VNode {
           <ActionResult action={action} shown={['seeds']} />
         </div>
       </Form>
-      {limit && (
-        <LimitNotice {...{ name, limit }} waiting="The seeds are queued" onRaised={() => setLimit(undefined)} />
-      )}
+      <LimitNotice name={name} waiting={action.note && 'The seeds are queued'} />
     </Card>
   );
 }

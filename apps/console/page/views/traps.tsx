@@ -3,7 +3,7 @@ import type { ApiOptions, ApiStatus } from '../../schemas.ts';
 import { crawlPath, read, send } from '../api.ts';
 import { useAction } from '../loading.ts';
 import { ActionResult, Card } from '../parts/blocks.tsx';
-import { formatCount } from '../parts/labels.tsx';
+import { formatCount, readable } from '../parts/labels.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import type { ViewProps } from './view.ts';
 
@@ -22,11 +22,16 @@ export function Traps({ name, status }: ViewProps): VNode {
       Fetch these
     </button>
   );
+  const evidence = ({ host, shape, detail }: Trap): VNode => (
+    <>
+      <strong>{readable(host + shape)}</strong>
+      <p class="help">{detail}</p>
+    </>
+  );
   const columns: Column<Trap>[] = [
-    ['Shape', ({ host, shape }) => host + shape, 'main'],
-    ['Evidence', ({ detail }) => detail, 'minor muted'],
+    ['Shape and evidence', evidence, 'main'],
     ['Skipped', ({ skipped }) => formatCount(skipped), 'number'],
-    ['Overrule', button],
+    ['', button],
   ];
   return (
     <Card title="Traps" aside={<ActionResult action={action} />}>
