@@ -117,7 +117,7 @@ end
 
 local function stageFile()
   if args.flushesBacklog then
-    cutList(BACKLOG, 0, 1)
+    reply.isFlushed = cutList(BACKLOG, 0, 1)
   elseif not isHeld('queues') then
     evictSurplusHosts()
     continueRound()

@@ -25,6 +25,8 @@ interface Step {
   /** Another process is writing a file. */
   readonly isBusy?: true;
   readonly write?: string;
+  /** All of the backlog is in runs, as was asked. */
+  readonly isFlushed?: boolean;
   readonly spent?: readonly string[];
   /** The run at the head of the backlog, and how many hosts may come in. */
   readonly backlog?: { readonly run: string; readonly places: number };
@@ -140,9 +142,12 @@ export class Spill {
     follow?: (step: Step) => Promise<boolean | undefined>,
   ): Promise<Outcome> {
     let written: string | undefined;
+    let asked = args;
     for (let hasWorked = false; ; hasWorked = true) {
-      const step: Step = await this.scripts.run('spill', { ...args, process: this.id, written });
+      const step: Step = await this.scripts.run('spill', { ...asked, process: this.id, written });
       const hasFollowed = await follow?.(step);
+      // A crawl that runs keeps adding to the backlog, so a flush would never end.
+      if (step.isFlushed) asked = {};
       written = step.write;
       if (written) await this.files.write(written);
       if (signal?.aborted || !(written || step.more || hasFollowed)) return { hasWorked, isBusy: Boolean(step.isBusy) };
