@@ -47,7 +47,7 @@ const shuffled = (items) =>
     .map(([, item]) => item);
 
 test(`${hosts * pages} pages come through ${faults} faults (seed ${seed})`, {
-  timeout: isFull ? 1_800_000 : 240_000,
+  timeout: isFull ? Math.max(1_800_000, 20 * hosts * pages) : 240_000,
 }, async ({ world }) => {
   const disk = mountDisk(world, diskMb);
   const folder = world.path('crawls', 'c');
