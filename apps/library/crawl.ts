@@ -12,7 +12,7 @@ import {
   readCrawlFile,
 } from '../../libs/config/index.ts';
 import { type RuleReport, StoredRules } from '../../libs/extensions/rules/index.ts';
-import type { PageRecord } from '../../libs/model/index.ts';
+import type { ChangeKind, PageRecord } from '../../libs/model/index.ts';
 import type { TrapVerdict } from '../../libs/scope/traps/index.ts';
 import { useAwsVariables } from '../../libs/storage/index.ts';
 import { LivePages } from './live-pages.ts';
@@ -104,6 +104,8 @@ export interface CrawlSummary {
   readonly actions: readonly Pick<PageRecord, 'url' | 'via' | 'anchor' | 'detail'>[];
   /** The URL shapes that were skipped as traps, with the evidence. `notTrap` overrules them. */
   readonly traps: readonly TrapVerdict[];
+  /** With `recrawl`: the revisits and the changes of all its runs. */
+  readonly recrawl?: { readonly visits: number; readonly changes: Readonly<Record<ChangeKind, number>> };
   /** What the rules failed to find or to read, once a crawl that has some is finished. */
   readonly rules?: RuleReport;
 }
@@ -170,7 +172,7 @@ async function run(
   if (!ending) throw gently.reason;
   const rules = ending.state === 'finished' ? await (await StoredRules.of(ending.started.folder)).report() : undefined;
   const { name, path } = ending.started.folder;
-  const { fetched = 0, failed = 0, skipped = 0, queued = 0 } = ending.status ?? {};
+  const { fetched = 0, failed = 0, skipped = 0, queued = 0, recrawl } = ending.status ?? {};
   return {
     name,
     folder: path,
@@ -182,6 +184,7 @@ async function run(
     actions: ending.actions ?? [],
     traps: ending.status?.traps ?? [],
     ...(ending.status?.turnedAway && { turnedAway: true }),
+    ...(recrawl && { recrawl: { visits: recrawl.visits, changes: recrawl.changes } }),
     ...(rules && { rules }),
   };
 }

@@ -6,6 +6,7 @@ import { outcomesOf, QUESTIONS } from '../compat/questions.ts';
 import { loadKeys } from '../compat/redis-dump.ts';
 import { fixtureOf, releases } from '../compat/release.ts';
 import { HALF_WAY_VARIABLES, JOURNAL_HOST, journal, PORT, serveHalfWay } from '../compat/sites.ts';
+import { changesOf, moreVisits } from '../support/changing.ts';
 import { links, plain, redirect, tree, treePaths } from '../support/site.ts';
 import { expectWhole, urlsOf } from '../support/whole.ts';
 import { jsonLines, root, test } from '../support/world.ts';
@@ -60,7 +61,7 @@ describe.for(releases())('what %s stored', (version) => {
     await expectSameAnswers(world, 'finished');
   });
 
-  test.concurrent('a crawl on a baseline gives the same answers, stays finished and is a baseline', async ({
+  test.concurrent('a crawl on a baseline gives the same answers, stays finished, is a baseline and can go on with --recrawl', async ({
     world,
   }) => {
     restore(world, 'finished');
@@ -78,6 +79,15 @@ describe.for(releases())('what %s stored', (version) => {
       { original: { crawl: 'finished' }, text: expect.stringContaining('The heron stands') },
       { original: { crawl: 'refreshed' }, text: expect.stringContaining('The ibis stands') },
     ]);
+
+    // It shares this test's site, whose address is fixed.
+    site.routes['/birds/egret'] = site.routes['/birds/stork'];
+    const run = world.start('crawl --name refreshed --recrawl 200ms --retries 0 --workers 1');
+    await moreVisits(site, ['/birds/heron', '/birds/egret', '/birds/crane', '/zh', '/notes.txt', '/moved'], 3);
+    await world.ok('stop refreshed');
+    await run.ended;
+    expect(await changesOf(world, 'refreshed')).toEqual(['changed /birds/egret']);
+    expect(site.log.findLast(({ path }) => path === '/birds/heron').headers['if-none-match']).toBe('"heron"');
   });
 
   test.concurrent.for(['private', 'shared'])(

@@ -181,7 +181,8 @@ async function run(
   if (machine.json && status) await print(jsonLine({ ...status, actions: ending.actions ?? [], rules }));
   if (state !== 'finished') return EXIT_CODES.stoppedEarly;
   if (status?.turnedAway) throw await turnedAwayError(started.folder);
-  if (status?.seedsFetched === 0 && status.endedBy === 'complete') throw await noSeedError(started.folder);
+  if (status?.seedsFetched === 0 && (status.endedBy === 'complete' || status.recrawl))
+    throw await noSeedError(started.folder);
   const { failOn } = settingsOf(started.options);
   if (!status || failOn.length === 0) return EXIT_CODES.done;
   const { passesLinkCheck } = await import('./link-check.ts');

@@ -6,7 +6,7 @@ import { numberChanges } from './changes.ts';
 import { takeLine } from './lines.ts';
 
 /** A batch is one transaction. */
-const FOLLOWED: LineFilter = { kinds: ['page', 'sitemap', 'visit'], batchLines: 1000 };
+const FOLLOWED: LineFilter = { kinds: ['page', 'sitemap', 'visit', 'refusal'], batchLines: 1000 };
 
 function offsetsIn(sql: Sql): Map<string, number> {
   return new Map(JSON.parse(sql.value('SELECT json_group_array(json_array(file, offset)) FROM logs') ?? '[]'));

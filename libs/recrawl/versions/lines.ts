@@ -34,11 +34,6 @@ function roleOf(line: LogLine): LineRole {
   return mayList && isSuccess(line) ? 'listing' : 'page';
 }
 
-export function latestLineOf(sql: Sql, key: string): LogLine | undefined {
-  const json = sql.value<string>('SELECT line FROM lines WHERE key = ? ORDER BY leased_at DESC LIMIT 1', key);
-  return json === undefined ? undefined : JSON.parse(json);
-}
-
 /** A Redis that loses its last second has a committed visit made again, which finds the same change. */
 function isRepeat(sql: Sql, { key, leasedAt, change, visited, status }: LogLine): boolean {
   const query = `SELECT line FROM lines WHERE key = ? AND leased_at < ? AND is_version ORDER BY leased_at DESC LIMIT 1`;
@@ -58,10 +53,14 @@ function addLine(sql: Sql, { line, file }: PlacedLine): void {
   sql.run('UPDATE urls SET due_at = NULL WHERE key = ? AND leased_at > ? AND rate_class IS NULL', key, leasedAt);
 }
 
+/** A failed URL that was queued again may be dropped from the queue, and must then give up its ticket. */
+const endsRetry = (sql: Sql, { key, link }: LogLine): boolean =>
+  link?.isDropped === true && sql.value('SELECT 1 FROM urls WHERE key = ?', key) !== undefined;
+
 export function takeLine(sql: Sql, placed: PlacedLine): void {
   const { line } = placed;
   const { key, url, leasedAt, visited } = line;
-  if (line.external) return;
+  if (line.external || (line.kind === 'refusal' && !endsRetry(sql, line))) return;
   if (line.kind !== 'visit') addLine(sql, placed);
   const state = visited ? JSON.stringify(visited) : null;
   sql.run(NOTE_VISIT, key, hostOf(url), leasedAt, timeOf(line), state, visited?.found ?? '');
