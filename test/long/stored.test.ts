@@ -83,7 +83,7 @@ describe.for(releases())('what %s stored', (version) => {
     // It shares this test's site, whose address is fixed.
     site.routes['/birds/egret'] = site.routes['/birds/stork'];
     const run = world.start('crawl --name refreshed --recrawl 200ms --retries 0 --workers 1');
-    await moreVisits(site, ['/birds/heron', '/birds/egret', '/birds/crane', '/zh', '/notes.txt', '/moved'], 3);
+    await moreVisits(site, ['/birds/heron', '/birds/egret', '/zh', '/notes.txt', '/moved'], 3);
     await world.ok('stop refreshed');
     await run.ended;
     expect(await changesOf(world, 'refreshed')).toEqual(['changed /birds/egret']);

@@ -12,6 +12,8 @@ import { type CrawlHandle, sparingWarner } from '../crawl.ts';
 
 const SHORTEST_STEP_MS = 100;
 const LONGEST_STEP_MS = 1000;
+/** A compaction changes the logs, and no counter. */
+const LONGEST_UNFOLLOWED_MS = 10_000;
 /** Counting what is overdue takes time by their number, and gets no more than one part in this many of all time. */
 const SUMMARY_SHARE = 50;
 
@@ -43,8 +45,8 @@ export class Scheduler {
   private readonly revisits: Revisits;
   private readonly warn: (message: string) => void;
   private options: { readonly json: string; readonly settings: Settings; readonly terms?: ScheduleTerms } | undefined;
-  /** Every commit changes the counters, so the logs are read only when those differ from these. */
-  private followedCounts = '';
+  /** Every commit changes the counters, so the logs are seldom read unless those differ from these. */
+  private followed = { counts: '', at: 0 };
   private nextSummaryAt = 0;
 
   constructor(crawl: CrawlHandle, folder: CrawlFolder, log: Logger) {
@@ -121,9 +123,9 @@ export class Scheduler {
 
   private async follow({ counts }: Snapshot, signal?: AbortSignal): Promise<void> {
     const json = JSON.stringify(counts);
-    if (json === this.followedCounts) return;
+    if (json === this.followed.counts && performance.now() < this.followed.at + LONGEST_UNFOLLOWED_MS) return;
     await this.schedule.follow(() => this.crawl.inspection.unsettledLeases(), signal);
-    if (!signal?.aborted) this.followedCounts = json;
+    if (!signal?.aborted) this.followed = { counts: json, at: performance.now() };
   }
 
   private async publish(terms: ScheduleTerms): Promise<void> {

@@ -8,6 +8,9 @@ import { digestOfChunks, StoreError } from '../../storage/index.ts';
 import type { Answered, RevisitVerdict } from './revisit.ts';
 import { hasPasswordField, standInFor } from './stand-ins.ts';
 
+/** The first time, its record may only have been moved. The second time, what came counts as a change. */
+const UNREADABLE = 'its stored version could not be read';
+
 const NO_CONTENT = Buffer.alloc(0);
 
 const hashOf = ({ text }: Compared): string => hash('sha256', text, 'base64url').slice(0, 16);
@@ -49,6 +52,8 @@ export async function compareContent(answered: Answered, wasPage: boolean): Prom
   const before = await readBefore(answered, record);
   const hasSameBytes = record.contentDigest === (version.contentDigest ?? version.digest);
   if (wasPage && (before ? before.text === now.text : hasSameBytes)) return unchanged;
+
+  if (!before && state?.detail !== UNREADABLE) return { found: 'trouble', detail: UNREADABLE };
 
   const asksForPassword = hasPasswordField(record, body) && !(await hadPasswordField(answered));
   const standIn = standInFor(before?.text ?? '', now.text, asksForPassword);

@@ -1,16 +1,20 @@
 // Takes log lines into the tables. Their order does not matter, and a line that is taken twice changes nothing.
 import { hostOf, isNotFound, isSuccess } from '../../model/index.ts';
-import type { LogLine, PlacedLine } from '../../storage/index.ts';
+import { generationOf, type LogLine, type PlacedLine } from '../../storage/index.ts';
 import type { Sql } from '../../storage/sqlite/index.ts';
 import type { LineRole } from '../file.ts';
 
 const LISTING_TYPE = /^(text|application)\/(xml|(rss|atom|rdf)\+xml)$/;
 
-/** A copy of a line, as compaction makes, may point elsewhere. */
 const ADD_LINE = `
   INSERT INTO lines (key, leased_at, at, role, is_version, is_unread, change, file, line)
-  VALUES (?1, ?2, ?3, ?4, ?5, ?4 = 'listing', ?6, ?7, ?8)
-  ON CONFLICT DO UPDATE SET file = excluded.file, line = excluded.line`;
+  VALUES (?1, ?2, ?3, ?4, ?5, ?4 = 'listing', ?6, ?7, ?8)`;
+
+/** A compaction's copy may point elsewhere. A slower follower must not put back the copy whose file is about to go. */
+function takeCopy(sql: Sql, { line, file }: PlacedLine, known: { id: number; file: string }): void {
+  if ((generationOf(file) ?? 0) <= (generationOf(known.file) ?? 0)) return;
+  sql.run('UPDATE lines SET file = ?, line = ? WHERE id = ?', file, JSON.stringify(line), known.id);
+}
 
 const DROP_SUPERSEDED = `
   DELETE FROM lines WHERE key = ?1 AND NOT is_version AND leased_at < (SELECT max(leased_at) FROM lines WHERE key = ?1)`;
@@ -61,7 +65,15 @@ export function takeLine(sql: Sql, placed: PlacedLine): void {
   const { line } = placed;
   const { key, url, leasedAt, visited } = line;
   if (line.external || (line.kind === 'refusal' && !endsRetry(sql, line))) return;
-  if (line.kind !== 'visit') addLine(sql, placed);
+  if (line.kind !== 'visit') {
+    const query = 'SELECT id, file FROM lines WHERE key = ? AND leased_at = ?';
+    const known = sql.row<{ id: number; file: string }>(query, key, leasedAt);
+    if (known) {
+      takeCopy(sql, placed, known);
+      return;
+    }
+    addLine(sql, placed);
+  }
   const state = visited ? JSON.stringify(visited) : null;
   sql.run(NOTE_VISIT, key, hostOf(url), leasedAt, timeOf(line), state, visited?.found ?? '');
 }

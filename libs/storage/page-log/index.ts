@@ -1,5 +1,5 @@
 /** Reading the page logs. Only this folder knows which leases are void, and which of a URL's lines counts. */
-export { readCompaction } from './compacted.ts';
+export { generationOf, readCompaction } from './compacted.ts';
 export { type Checkpoint, type LatestLine, LogFollower, type VoidedLine } from './follower.ts';
 export {
   FETCHED_KINDS,
