@@ -37,6 +37,16 @@ composeTest('publishes on loopback only, and gives a stop more time than its gra
   expect(services.renderer.image).not.toBe(services.worker.image);
 });
 
+composeTest('the profile for OpenSearch serves the address that .env.example gives', async ({ world, expect }) => {
+  const [, line] = /^#(WEFT_OPENSEARCH=.*)/m.exec(readFileSync(join(root, '.env.example'), 'utf8'));
+  world.write('.env', line);
+  const services = await configOf(world, {}, ['opensearch']);
+  const { hostname, port } = new URL(services.indexer.environment.WEFT_OPENSEARCH);
+  expect(services[hostname].ports).toMatchObject([{ host_ip: '127.0.0.1', target: Number(port) }]);
+  expect(services.coordinator.depends_on[hostname].condition).toBe('service_healthy');
+  expect(services.indexer).not.toHaveProperty('container_name');
+});
+
 composeTest('every line of .env.example is a valid setting', async ({ world, expect }) => {
   const example = readFileSync(join(root, '.env.example'), 'utf8').replace(/^#(?=[A-Z_]+=)/gm, '');
   world.write('.env', example);

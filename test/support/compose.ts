@@ -22,9 +22,17 @@ export const composeTest = (name, body) =>
   });
 
 /** The project in the world's folder, as compose reads it. */
-export async function configOf(world, env = {}) {
+export async function configOf(world, env = {}, profiles = ['cli', 'render']) {
   cpSync(join(root, 'docker-compose.yml'), world.path('docker-compose.yml'));
-  const command = [...compose, '-p', 'weft', '--profile', 'cli', '--profile', 'render', 'config', '--format', 'json'];
+  const command = [
+    ...compose,
+    '-p',
+    'weft',
+    ...profiles.flatMap((name) => ['--profile', name]),
+    'config',
+    '--format',
+    'json',
+  ];
   const { stdout } = await succeed(world, command, { env });
   return JSON.parse(stdout.replaceAll('$$', () => '$')).services;
 }

@@ -19,6 +19,9 @@ const MODULES = ['analysis-common', 'lang-painless', 'transport-netty4'];
 const JAVA = ['jvm', 'libstdc++.so.6', 'libgcc_s.so.1', 'libz.so.1'];
 const THRIFTY_JVM = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Xms384m', '-Xmx384m'];
 
+/** For measuring: all compilers, and the heap that it ships with. */
+export const USUAL_JVM = ['-XX:+UseG1GC', '-Xms1g', '-Xmx1g'];
+
 export const hasOpenSearch = existsSync(join(PREFIX, 'libexec/opensearch'));
 export const NO_OPENSEARCH = `There is no OpenSearch: micromamba create -p ${PREFIX} -c conda-forge opensearch`;
 

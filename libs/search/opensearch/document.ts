@@ -1,5 +1,5 @@
 // A page as OpenSearch is given it.
-import { hostOf } from '../../model/index.ts';
+import { hostOf, isSuccess } from '../../model/index.ts';
 import type { LogLine } from '../../storage/index.ts';
 import { digestOf, type PageAnalysis, standingOf } from '../analysis/index.ts';
 
@@ -31,8 +31,8 @@ function firstValuesOf(fields: LogLine['fields']): FieldValue[] {
 }
 
 /** A page with no text, such as an answer of an API, is still worth finding by its fields. */
-export const isSearchable = (line: LogLine, { article }: PageAnalysis): boolean =>
-  line.kind === 'page' && !line.noindex && (article !== undefined || hasFields(line));
+export const isSearchable = (line: LogLine, { article, damage }: PageAnalysis): boolean =>
+  line.kind === 'page' && isSuccess(line) && !line.noindex && !damage && (article !== undefined || hasFields(line));
 
 const hasFields = ({ fields = {} }: LogLine): boolean => Object.keys(fields).length > 0;
 

@@ -6,7 +6,7 @@ import { OpenSearchConnection } from './connection.ts';
 import { unlessIndexMissing } from './errors.ts';
 import { OpenSearchIndexer } from './indexer.ts';
 import { CrawlIndexes } from './indexes.ts';
-import { bytesLeftIn, ProgressTable } from './progress.ts';
+import { ProgressTable } from './progress.ts';
 import { searchOpenSearch } from './search.ts';
 
 /** Rejects with an OpenSearchError unless the server at `url` answers. */
@@ -42,8 +42,7 @@ export class OpenSearchEngine implements SearchEngine {
       const progress = new ProgressTable(indexes, epoch ?? '');
       const view = await LogView.of(this.folder);
       if (epoch) await progress.load(view.logs);
-      const spans = await view.spansPast(progress);
-      return spans.reduce((sum, span) => sum + bytesLeftIn(span, progress.of(span.file)), 0);
+      return progress.bytesLeftIn(await view.spansPast(progress));
     });
   }
 

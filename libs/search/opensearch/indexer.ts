@@ -1,10 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { onAbort, sleep, unlessAborted } from '../../base/index.ts';
-import { type CrawlFolder, type LogBatch, type LogLine, LogView, sizeOfSpans } from '../../storage/index.ts';
+import {
+  type CrawlFolder,
+  type LogBatch,
+  type LogLine,
+  type LogSpan,
+  LogView,
+  sizeOfSpans,
+} from '../../storage/index.ts';
 import { Analyser } from '../analysis/index.ts';
 import type { CatchUpOptions, Indexer, IndexerOptions } from '../engine/types.ts';
 import type { CrawlIndexes } from './indexes.ts';
-import { bytesLeftIn, ProgressTable } from './progress.ts';
+import { ProgressTable } from './progress.ts';
 import { retractionsFor } from './retract.ts';
 import { Shares } from './shares.ts';
 import { type Change, PageWriter, versionOf } from './writer.ts';
@@ -24,7 +31,9 @@ interface Epoch {
 
 /** One call of `catchUp`. */
 interface Run {
-  readonly isStopped: () => boolean;
+  readonly signal: AbortSignal;
+  /** The logs that it must get through: those at its start, or after the latest compaction. */
+  goal?: LogView;
   readonly report: (indexed: number, bytesLeft: number) => void;
 }
 
@@ -57,7 +66,7 @@ export class OpenSearchIndexer implements Indexer {
       indexed += added;
       onProgress?.({ indexed, bytesLeft });
     };
-    const done = this.idle.then(() => this.run({ isStopped: () => stop.signal.aborted, report }, stop.signal));
+    const done = this.idle.then(() => this.run({ signal: stop.signal, report }));
     this.idle = done.catch(() => {});
     try {
       await unlessAborted(stop.signal, done);
@@ -72,14 +81,11 @@ export class OpenSearchIndexer implements Indexer {
     await this.analyser.close();
   }
 
-  private async run(run: Run, signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
+  private async run(run: Run): Promise<void> {
+    while (!run.signal.aborted) {
       const result = await this.pass(run);
-      if (result === 'waiting') await sleep(PAUSE_MS, signal);
-      if (result !== 'done') continue;
-      if (this.hasUnrefreshedWrites) await this.indexes.refresh();
-      this.hasUnrefreshedWrites = false;
-      return;
+      if (result === 'done') return;
+      if (result === 'waiting') await sleep(PAUSE_MS, run.signal);
     }
   }
 
@@ -87,12 +93,18 @@ export class OpenSearchIndexer implements Indexer {
     const { team } = this.options;
     const { progress, retracted } = await this.currentEpoch();
     const view = await LogView.of(this.folder, team?.unsettledLeases);
+    if (run.goal?.generation !== view.generation) run.goal = view;
     await this.retract(view, retracted);
     await progress.load(view.logs);
     const spans = await view.spansPast(progress);
-    let bytesLeft = spans.reduce((sum, span) => sum + bytesLeftIn(span, progress.of(span.file)), 0);
+    let bytesLeft = progress.bytesLeftIn(spans);
     run.report(0, bytesLeft);
-    if (spans.length === 0) return 'done';
+    if (isPast(run.goal, spans)) {
+      await view.noteLostEnds();
+      // While pages keep coming, the index's own interval decides when searches see them.
+      if (spans.length === 0) await this.refresh();
+      return 'done';
+    }
     this.hasUnrefreshedWrites = true;
     this.analyser.expect(bytesLeft);
     const shares = new Shares(view, progress, this.id, new Set(await team?.others()));
@@ -105,6 +117,11 @@ export class OpenSearchIndexer implements Indexer {
       run.report(added, Math.max(0, bytesLeft));
     });
     return hasWorked ? 'worked' : 'waiting';
+  }
+
+  private async refresh(): Promise<void> {
+    if (this.hasUnrefreshedWrites) await this.indexes.refresh();
+    this.hasUnrefreshedWrites = false;
   }
 
   private async currentEpoch(): Promise<Epoch> {
@@ -127,8 +144,8 @@ export class OpenSearchIndexer implements Indexer {
   }
 
   /** Gives the number of URLs that were new to the index. */
-  private async index(batch: LogBatch, { isStopped }: Run): Promise<number> {
-    if (isStopped()) throw new Error('Indexing was stopped');
+  private async index(batch: LogBatch, { signal }: Run): Promise<number> {
+    signal.throwIfAborted();
     const lines = await this.writer.newAmong(batch.lines.map(({ line }) => line));
     await this.write(lines.map((line) => ({ key: line.key, version: versionOf(line), line })));
     return lines.filter(({ kind }) => kind === 'page').length;
@@ -141,6 +158,12 @@ export class OpenSearchIndexer implements Indexer {
     const pages = new Map(lines.map((line, at) => [line.key, { line, analysis: analyses[at] ?? {} }]));
     await this.writer.write(changes.map(({ key, version }) => ({ key, version, page: pages.get(key) })));
   }
+}
+
+/** Whether all that is left to index came after the view. */
+function isPast({ logs }: LogView, left: readonly LogSpan[]): boolean {
+  const sizes = new Map(logs.map(({ file, size }) => [file, size]));
+  return left.every(({ file, start }) => start >= (sizes.get(file) ?? 0));
 }
 
 /** Works on a few items at once. After a failure it takes no more, and rejects when the others have ended. */

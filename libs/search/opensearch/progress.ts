@@ -2,7 +2,7 @@
 import type { LogOffsets, LogSpan, StoredFile } from '../../storage/index.ts';
 import { OpenSearchError } from './errors.ts';
 import type { CrawlIndexes } from './indexes.ts';
-import { type Found, readAll } from './requests.ts';
+import { type Found, readAll, writeAll } from './requests.ts';
 
 /** A stretch of a log that was handed out and is not indexed yet. */
 export interface Claim {
@@ -28,17 +28,12 @@ export interface ReadProgress extends LogProgress {
 const doneUpTo = ({ handedOut, claims }: LogProgress): number =>
   Math.min(handedOut, ...claims.map(({ start }) => start));
 
-/** The bytes of a span that are not indexed yet. */
-export function bytesLeftIn({ end }: LogSpan, { handedOut, claims }: LogProgress): number {
-  return claims.reduce((sum, claim) => sum + claim.end - claim.start, Math.max(0, end - handedOut));
-}
-
 /** The progress of a crawl's logs in one epoch of its indexes. */
 export class ProgressTable implements LogOffsets {
   readonly epoch: string;
   private readonly indexes: CrawlIndexes;
   /** As last seen. Progress never goes back, so a log that was done need not be asked about until it grows. */
-  private known = new Map<string, ReadProgress>();
+  private readonly known = new Map<string, ReadProgress>();
 
   constructor(indexes: CrawlIndexes, epoch: string) {
     this.indexes = indexes;
@@ -53,9 +48,25 @@ export class ProgressTable implements LogOffsets {
     return this.known.get(file) ?? { file, handedOut: 0, claims: [] };
   }
 
-  /** Brings itself up to date for these logs, and forgets all others. */
+  /** The bytes of these spans that are not indexed yet. */
+  bytesLeftIn(spans: readonly LogSpan[]): number {
+    let bytes = 0;
+    for (const { file, end } of spans) {
+      const { handedOut, claims } = this.of(file);
+      bytes += Math.max(0, end - handedOut);
+      for (const claim of claims) bytes += claim.end - claim.start;
+    }
+    return bytes;
+  }
+
+  /** Brings itself up to date for these logs, and deletes what it knew of logs that a compaction has removed. */
   async load(logs: readonly StoredFile[]): Promise<void> {
-    this.known = new Map(logs.map(({ file }) => [file, this.of(file)]));
+    const { connection, state: index } = this.indexes;
+    const present = new Set(logs.map(({ file }) => file));
+    const gone = [...this.known.keys()].filter((file) => !present.has(file));
+    const deletions = gone.map((file) => ({ index, id: this.idOf(file), version: Number.MAX_SAFE_INTEGER }));
+    await writeAll(connection, deletions);
+    for (const file of gone) this.known.delete(file);
     await this.read(logs.filter(({ file, size }) => this.get(file) < size).map(({ file }) => file));
   }
 

@@ -24,6 +24,7 @@ export class Shares {
   async *take(spans: readonly LogSpan[]): AsyncGenerator<LogBatch> {
     const first = Math.floor(Math.random() * spans.length);
     for (const span of [...spans.slice(first), ...spans.slice(0, first)]) {
+      if (this.view.isOutdated) return;
       yield* this.takeAbandoned(span);
       yield* this.takeUnclaimed(span);
     }
@@ -69,16 +70,16 @@ export class Shares {
     });
   }
 
-  /** Undefined if the log was compacted away meanwhile. */
+  /** Undefined once a compaction has replaced the view's logs. The next view has what is left. */
   private async readFirst(span: LogSpan): Promise<LogBatch | undefined> {
-    for await (const batch of this.view.read(SHARE, [span])) return batch.file === span.file ? batch : undefined;
+    for await (const batch of this.view.read(SHARE, [span])) return this.view.isOutdated ? undefined : batch;
     return undefined;
   }
 
   private async readWhole(span: LogSpan): Promise<LogBatch | undefined> {
     const batches: LogBatch[] = [];
     for await (const batch of this.view.read(SHARE, [span])) {
-      if (batch.file !== span.file) return undefined;
+      if (this.view.isOutdated) return undefined;
       batches.push(batch);
       if (batch.end === span.end) return { ...batch, start: span.start, lines: batches.flatMap(({ lines }) => lines) };
     }

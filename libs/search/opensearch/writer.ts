@@ -85,7 +85,9 @@ export class PageWriter {
   }
 
   private tombstone(revision: Revision, reasons?: ReadonlyMap<Revision, string>): Write {
-    const { key: id, version, page } = revision;
+    const { key: id, page } = revision;
+    // A record that could not be read may only have moved, so the same line is tried again if it comes again.
+    const version = page?.analysis.damage ? revision.version - 1 : revision.version;
     const error = reasons?.get(revision);
     const document = { lease: page?.line.lease, ...(error && { url: page?.line.url, error }) };
     return { index: this.indexes.state, id, version, document };

@@ -153,7 +153,7 @@ export class LogView {
   }
 
   /** Notes the logs that are gone, or shorter than they were. */
-  private async noteLostEnds(): Promise<void> {
+  async noteLostEnds(): Promise<void> {
     const { folder } = this;
     const sizes = new Map(this.logs.map(({ file, size }) => [file, size]));
     for (const [file, length] of this.state.committedLengths) {

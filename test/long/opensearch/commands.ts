@@ -8,7 +8,7 @@ import { serveS3 } from '../../support/s3.ts';
 import { links } from '../../support/site.ts';
 import { until } from '../../support/until.ts';
 import { jsonLines, test } from '../../support/world.ts';
-import { documentsIn, newFront, shared } from './shared.ts';
+import { documentsIn, newFront, sentPages, shared } from './shared.ts';
 
 const PASSWORD = 'sesame/#@% opens';
 const birds = () => ({
@@ -90,7 +90,7 @@ test('indexers on two machines with a store wait out an OpenSearch that is away,
   Object.assign(world.env, s3.env);
   await world.redis();
   front.fault = () => 'drop';
-  const flags = `--name far --delay 0 --store s3://bucket/crawls --opensearch ${front.url}`;
+  const flags = `--name far --delay 0 --store s3://pages/crawls --opensearch ${front.url}`;
   const coordinator = world.start(`coordinator ${site.url} ${flags}`);
   const indexers = ['one', 'two'].map((data) => world.start(`indexer far --data ${data} --workers 1`));
   await until(() => indexers.every(({ stderr }) => stderr.includes('is away')));
@@ -101,7 +101,7 @@ test('indexers on two machines with a store wait out an OpenSearch that is away,
   front.fault = undefined;
   for (const run of [coordinator, ...indexers]) expect(await run.ended).toMatchObject({ code: 0 });
   expect(await documentsIn('weft-far.*')).toHaveLength(3);
-  const { stdout } = await world.ok('search far heron --json --data four --store s3://bucket/crawls');
+  const { stdout } = await world.ok('search far heron --json --data four --store s3://pages/crawls');
   expect(jsonLines(stdout)).toMatchObject([{ title: 'Heron' }]);
 });
 
@@ -125,4 +125,22 @@ test('the console uses its own OpenSearch, and no request can name another', asy
   await api.ok('DELETE', 'crawls/panel');
   expect(await indexesOf('panel')).toEqual([]);
   expect(other.requests).toEqual([]);
+});
+
+test('in a continuous crawl, an unchanged page costs no indexing, and one that is gone leaves', async ({ world }) => {
+  const site = await world.site(birds());
+  const front = await newFront();
+  const run = world.start(
+    `crawl ${site.url} --name watch --recrawl 200ms --delay 0 --workers 1 --opensearch ${front.url}`,
+  );
+  const texts = async () => (await documentsIn('weft-watch.*')).slice(1).map(({ text }) => text);
+  await until(async () => (await texts()).length === 2, { every: 300 });
+  const visits = site.count('/tern');
+  await until(() => site.count('/tern') > visits + 3);
+  site.routes['/heron'] = '<title>Heron</title><p>A heron flies.';
+  site.routes['/tern'] = { status: 410 };
+  await until(async () => (await texts()).join() === 'A heron flies.', { every: 300 });
+  run.kill('SIGTERM');
+  await run.ended;
+  expect(sentPages(front)).toHaveLength(4);
 });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { engineOf } from '../../../libs/search/engine/index.ts';
 import { CrawlFolder, writeVoidList } from '../../../libs/storage/index.ts';
 import { page, redirect } from '../../support/indexed.ts';
+import { compactFolder } from '../../support/rounds.ts';
 import { until } from '../../support/until.ts';
 import { linkedCrawl, numbered, sentPages, shared } from './shared.ts';
 
@@ -110,6 +111,29 @@ test('two indexers share one log, send each page once, and take over from one th
   await Promise.all([first, second]);
   expect(sentPages(crawl.front)).toHaveLength(1400);
   expect(await crawl.documents()).toHaveLength(1400);
+});
+
+test('a compaction costs no page a second sending, whether or not it was indexed before', async () => {
+  const crawl = await linkedCrawl();
+  const indexer = await crawl.open();
+  await crawl.write([page('/a', 'old'), page('/b', 'old'), page('/c', 'old')]);
+  await indexer.catchUp();
+  await crawl.write([page('/a', 'new'), page('/b', '', { status: 404 })]);
+  await compactFolder(crawl.folder);
+  await indexer.catchUp();
+  expect(await crawl.texts()).toEqual({ '/a': 'new', '/c': 'old' });
+  expect(sentPages(crawl.front)).toHaveLength(4);
+  await crawl.engine.rebuild({ threads: 1 });
+  expect(await crawl.texts()).toEqual({ '/a': 'new', '/c': 'old' });
+});
+
+test('a rebuild ends though the crawl goes on', async () => {
+  const crawl = await linkedCrawl();
+  await crawl.write(numbered(1));
+  let count = 1;
+  crawl.front.fault = async ({ path }) => void (path.includes('_bulk') && (await crawl.write(numbered(1, count++))));
+  await crawl.engine.rebuild({ threads: 1 });
+  expect(await crawl.texts()).toEqual({ '/0': 'n0' });
 });
 
 test('an index that is deleted behind its back is filled again, with its own mapping', async () => {

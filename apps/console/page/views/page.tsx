@@ -97,7 +97,7 @@ function Part({ name, tab, page }: { name: string; tab: string; page: ApiPage })
   if (tab === 'headers')
     return page.headers.length > 0 ? <Facts rows={page.headers} /> : <Empty title="No response came" />;
   if (!page.indexed && tab !== 'text') {
-    return <Empty title="This URL is not in the index">Links and copies come from there.</Empty>;
+    return <Empty title="This URL is not in the SQLite index">Links and copies come from there.</Empty>;
   }
   if (tab === 'copies') {
     const columns: Column<ApiCopy>[] = [['Copy', ({ kind }) => <span class="badge">{kind}</span>], link];
