@@ -1,6 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { at, capture, page, prose } from '../../support/indexed.ts';
 import { linkedCrawl } from './shared.ts';
+
+const [chinese, cheap] = [...readFileSync('docs/opensearch.md', 'utf8').matchAll(/```json(.*?)```/gs)].map(
+  ([, example]) => JSON.parse(example).query,
+);
 
 const pathsOf = (found) => found.map(({ url }) => new URL(url).pathname);
 
@@ -54,7 +59,7 @@ test('a query finds the same pages, with the same snippets, as in SQLite', async
   expect(pathsOf(herons)[0]).toBe('/titled');
   expect(await crawl.engine.search('heron', { offset: 1, limit: 1 })).toEqual([herons[1]]);
   expect(pathsOf(await crawl.engine.search('heron', { host: 'B.test:443' }))).toEqual(['/other']);
-  expect(pathsOf(await crawl.documents({ match_phrase: { text: '防火墙' } }))).toEqual(['/zh']);
+  expect(pathsOf(await crawl.documents(chinese))).toEqual(['/zh']);
 });
 
 test('a flood of copies hides no other hit', async () => {
@@ -95,7 +100,7 @@ test('fields of any names and types, and any metadata, fit the mapping and can b
     const query = { bool: { filter: [{ term: { 'values.name': name } }, condition] } };
     return pathsOf(await crawl.documents({ nested: { path: 'values', query } }));
   };
-  expect(await having('price', { range: { 'values.number': { lt: 20 } } })).toEqual(['/0', '/api']);
+  expect(pathsOf(await crawl.documents(cheap))).toEqual(['/0', '/api']);
   expect(await having('price.net', { range: { 'values.number': { gt: 20 } } })).toEqual(['/2']);
   expect(await having('price', { term: { 'values.text.exact': 'on request' } })).toEqual(['/1']);
   expect(pathsOf(await crawl.documents({ range: { 'meta.published': { gte: '2024-01-01' } } }))).toEqual(['/meta']);
