@@ -1,6 +1,7 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { expect } from 'vitest';
 import { key } from '../support/cluster.ts';
+import { makeFull } from '../support/redis.ts';
 import { serveS3 } from '../support/s3.ts';
 import { links, tree, treePaths } from '../support/site.ts';
 import { expectInStore } from '../support/stores.ts';
@@ -62,8 +63,7 @@ test('a crawl that meets maxmemory spills and goes on by itself', async ({ world
   world.write('seeds.txt', urlsOf([site], paths).join('\n'));
   const coordinator = world.start('coordinator --seeds-file seeds.txt --name n --delay 0 --no-index --max-pages 300');
   await until(() => client.hexists(key('n', 'crawl'), 'ready'));
-  const used = Number(/used_memory:(\d+)/.exec(await client.info('memory'))[1]);
-  await client.config('SET', 'maxmemory', used - 2_000_000);
+  await makeFull(client);
   await expect(client.set('more', 1)).rejects.toThrow('OOM');
 
   world.start('worker n');

@@ -54,3 +54,11 @@ export async function startRedis(directory, settings = []) {
   await server.start();
   return server;
 }
+
+/** Sets maxmemory 1 MB below what the server's data takes, whatever its buffers hold just now. */
+export async function makeFull(client) {
+  const info = await client.info('memory');
+  const bytes = (field) => Number(new RegExp(`^${field}:(\\d+)`, 'm').exec(info)[1]);
+  const data = bytes('used_memory') - bytes('mem_not_counted_for_evict') - bytes('mem_clients_normal');
+  await client.config('SET', 'maxmemory', data - 1_000_000);
+}

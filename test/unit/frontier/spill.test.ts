@@ -1,95 +1,53 @@
-import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { readdirSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
 import { settingsOf } from '../../../libs/config/index.ts';
 import {
   changeExcludes,
   changeOptions,
-  crawlHandle,
   explain,
   readStatus,
   retryFailures,
   summariseQueue,
   termsOf,
 } from '../../../libs/control/index.ts';
-import { Frontier, Waiting, withinBudgets } from '../../../libs/frontier/index.ts';
+import { Waiting, withinBudgets } from '../../../libs/frontier/index.ts';
 import { whileHeld } from '../../../libs/frontier/spill/hold.ts';
 import { Spill } from '../../../libs/frontier/spill/spill.ts';
 import { bandRule } from '../../../libs/scope/index.ts';
-import { CrawlFolder, readRecords } from '../../../libs/storage/index.ts';
-import { startRedis } from '../../support/redis.ts';
+import { readRecords } from '../../../libs/storage/index.ts';
+import { entry, linksTo, nothing, ROOT, withFrontiers } from '../../support/frontier.ts';
+import { makeFull } from '../../support/redis.ts';
 
-const directory = mkdtempSync(join(tmpdir(), 'weft-test-'));
-let server;
-beforeAll(async () => {
-  server = await startRedis(directory);
-});
-afterAll(async () => {
-  await server.close();
-  rmSync(directory, { recursive: true });
-});
+const startCrawl = withFrontiers();
 
-const ROOT = 'http://a.test/';
-const entry = (path, rest = {}) => {
-  const { href: url } = new URL(path, ROOT);
-  return { url, depth: 1, via: ROOT, anchor: '链接', seed: ROOT, ...rest };
-};
 const many = (length, make) => Array.from({ length }, (_, at) => make(at));
-const pages = (length, prefix = 'page', rest = {}) => many(length, (at) => entry(`${prefix}/${at}`, rest));
+const pages = (length, prefix = 'page', rest = {}) =>
+  many(length, (at) => entry(`${prefix}/${at}`, { anchor: '链接', ...rest }));
 const urlsOf = (entries) => entries.map(({ url }) => url);
-const linksTo = (admitted) => ({ areas: ['a.test'], admitted, refused: [] });
-const nothing = {
-  returned: [],
-  postponed: [],
-  traps: { changes: [], marks: [] },
-  deferred: [],
-  failed: [],
-  counts: {},
-  links: linksTo([]),
-  cookies: {},
-  pace: { restMs: 0, gapMs: 0, batch: 100, streak: 0 },
-};
-
-let crawls = 0;
+const pace = { ...nothing.pace, batch: 100 };
 
 async function crawlWith(options) {
-  const { client } = server;
-  const folder = await CrawlFolder.create(directory, `c${crawls++}`);
-  const crawl = crawlHandle(client, folder);
-  const frontier = new Frontier(crawl.partitions);
-  onTestFinished(() => frontier.close());
+  const running = await startCrawl({ options });
+  const { client, crawl, folder, keys } = running;
   const scripts = crawl.partitions.home;
-  const { keys } = scripts;
   const spill = new Spill(scripts, folder);
-  await crawl.steering.create();
-  await crawl.steering.change({ terms: termsOf(options), seedFiles: ['f'], state: 'running', from: ['stopped'] });
-  await crawl.steering.seed(linksTo([]), { done: 'f' });
-  const counts = async () => (await crawl.inspection.snapshot()).counts;
-  let leases = 0;
   async function lease(host = 'a.test', lane = undefined) {
-    const info = { role: 'worker', machine: 'm', pid: 1 };
-    await crawl.processes.heartbeat('w', { info, isJoining: true, tokens: [], revision: 0 });
+    await running.beat();
     const wakeUp = { host, slot: 0, generation: 0, lane };
     // A turn that is alone needs no wake-up.
-    const request = { token: `w.${++leases}`, worker: 'w', isAlone: true, isAsleep: false };
-    const leased = await frontier.lease(wakeUp, request);
+    const leased = await running.leaseBy(wakeUp, { isAlone: true });
     return leased === 'spilled' && (await spill.load(wakeUp)) ? lease(host, lane) : leased;
   }
-  const commit = (leased, result = {}) => frontier.commit(leased, { ...nothing, ...result });
+  const commit = (leased, result = {}) => running.commit(leased, { pace, ...result });
   async function tend() {
     const settings = settingsOf((await crawl.inspection.snapshot()).options);
     await client.hdel(keys.spill, 'restsUntil');
     await spill.tend(() => bandRule(settings));
   }
   return {
-    crawl,
-    folder,
-    frontier,
+    ...running,
     scripts,
-    keys,
     spill,
-    counts,
     lease,
     commit,
     tend,
@@ -110,16 +68,16 @@ async function crawlWith(options) {
 }
 
 test('a queue that fits stays as it is, in the format that earlier releases read', async () => {
-  const { add, keys, folder } = await crawlWith({});
+  const { client, add, keys, folder } = await crawlWith({});
   await add(pages(2000));
-  expect(await server.client.llen(`${keys.queue}a.test`)).toBe(2000);
-  expect(await server.client.hget(keys.crawl, 'format')).toBe('1');
-  expect(await server.client.exists(keys.spill)).toBe(0);
+  expect(await client.llen(`${keys.queue}a.test`)).toBe(2000);
+  expect(await client.hget(keys.crawl, 'format')).toBe('1');
+  expect(await client.exists(keys.spill)).toBe(0);
   expect(readdirSync(folder.path)).not.toContain('spill');
 });
 
 test('each band and lane comes back whole and in order, and the files go once they are spent', async () => {
-  const { crawl, folder, frontier, keys, add, tend, drain, lease, commit, counts, files } = await crawlWith({
+  const { client, crawl, folder, frontier, keys, add, tend, drain, lease, commit, counts, files } = await crawlWith({
     queueMemory: '10kB',
   });
   const kinds = {
@@ -137,9 +95,9 @@ test('each band and lane comes back whole and in order, and the files go once th
   expect(status).toMatchObject({ queued: 3500, waitingForBrowser: 300, hosts: [{ queued: 3500 }] });
   expect((status.queued - status.spilled) * 50).toBeLessThan(10_000);
   expect(await crawl.inspection.host('a.test')).toMatchObject({ retrying: 0 });
-  expect(await server.client.hget(keys.crawl, 'format')).toBe('2');
-  expect(await server.client.keys(`${keys.staged}*`)).toEqual([]);
-  for (const line of await server.client.lrange(`${keys.queue}a.test`, 0, -1)) {
+  expect(await client.hget(keys.crawl, 'format')).toBe('2');
+  expect(await client.keys(`${keys.staged}*`)).toEqual([]);
+  for (const line of await client.lrange(`${keys.queue}a.test`, 0, -1)) {
     expect(line).toMatch(/^http:\/\/a.test\/first\/\d+\t1\t/);
   }
   expect(await explain(crawl, folder, `${ROOT}page/2500`)).toMatchObject({ outcome: 'waiting', ahead: 2800 });
@@ -157,12 +115,12 @@ test('each band and lane comes back whole and in order, and the files go once th
   expect((await frontier.sweep('w', false)).state).toBe('finished');
 
   await tend();
-  const spent = await server.client.zrange(keys.spent, 0, '-1');
+  const spent = await client.zrange(keys.spent, 0, '-1');
   expect(await files()).toHaveLength(spent.length);
-  await server.client.zadd(keys.spent, ...spent.flatMap((file) => [0, file]));
+  await client.zadd(keys.spent, ...spent.flatMap((file) => [0, file]));
   await tend();
   expect(await files()).toEqual([]);
-  expect(await server.client.exists(keys.spent, keys.spillFiles)).toBe(0);
+  expect(await client.exists(keys.spent, keys.spillFiles)).toBe(0);
 });
 
 test('every script may be sent twice', async () => {
@@ -191,7 +149,9 @@ test('no queue is spilled while anyone holds them', async () => {
 });
 
 test('URLs stay in Redis until their file is durable, and another process finishes the writing', async () => {
-  const { crawl, folder, scripts, keys, spill, drain, lease, commit, files } = await crawlWith({ queueMemory: '10kB' });
+  const { client, crawl, folder, scripts, keys, spill, drain, lease, commit, files } = await crawlWith({
+    queueMemory: '10kB',
+  });
   const entries = pages(1000);
   await crawl.steering.seed(linksTo(entries));
   writeFileSync(folder.pathOf('spill'), 'in the way');
@@ -204,10 +164,10 @@ test('URLs stay in Redis until their file is durable, and another process finish
   }
 
   rmSync(folder.pathOf('spill'));
-  await server.client.hset(keys.spill, 'stagedAt', 0);
+  await client.hset(keys.spill, 'stagedAt', 0);
   await new Spill(scripts, folder).relieve();
   expect(await files()).toHaveLength(1);
-  expect(await server.client.keys(`${keys.staged}*`)).toEqual([]);
+  expect(await client.keys(`${keys.staged}*`)).toEqual([]);
   expect([...taken, ...(await drain())]).toEqual(entries);
 });
 
@@ -250,8 +210,7 @@ test('excludes and new bands reach what is spilled, and leave it there', async (
 });
 
 test('hosts beyond the allowance wait in the backlog, and those that have gone cold are forgotten', async () => {
-  const { crawl, folder, scripts, keys, add, tend, drain, counts } = await crawlWith({ queueMemory: '20kB' });
-  const { client } = server;
+  const { client, crawl, folder, scripts, keys, add, tend, drain, counts } = await crawlWith({ queueMemory: '20kB' });
   const hosts = many(1300, (at) => `h${at}.test`);
   const seeds = hosts.map((host, at) => entry(`http://${host}/${at % 13 === 0 ? 'out' : 'in'}`));
   // The first ones meet no limit yet, and are sent back.
@@ -270,7 +229,7 @@ test('hosts beyond the allowance wait in the backlog, and those that have gone c
   const due = async () => (await client.zrange(keys.due, 0, '-1')).map((member) => member.split(' ')[0]);
   const taken = [];
   for (let ready = await due(); ready.length > 0; ready = await due()) {
-    const resultOf = ({ host }) => ({ pace: { ...nothing.pace, restMs: host === resting ? 3_600_000 : 0 } });
+    const resultOf = ({ host }) => ({ pace: { ...pace, restMs: host === resting ? 3_600_000 : 0 } });
     taken.push((await Promise.all(ready.map((host) => drain(host, undefined, resultOf)))).flat());
     await client.hset(keys.robots, ...ready.flatMap((host) => [`http://${host}:81`, '0 0 {}']));
     await tend();
@@ -289,29 +248,29 @@ test('hosts beyond the allowance wait in the backlog, and those that have gone c
 });
 
 test('a feed under --max-pages-per-seed meets the backlog too, in its order', async () => {
-  const { crawl, keys, tend, counts } = await crawlWith({ queueMemory: '1MB', maxPagesPerSeed: 5 });
-  await server.client.hdel(keys.crawl, 'ready');
+  const { client, crawl, keys, tend, counts } = await crawlWith({ queueMemory: '1MB', maxPagesPerSeed: 5 });
+  await client.hdel(keys.crawl, 'ready');
   await tend();
   const seeds = many(300, (at) => entry(`http://h${at}.test/`, { kind: 'seed', seed: `http://h${at}.test/` }));
   await crawl.steering.seed(withinBudgets(linksTo(seeds)));
   expect(await counts()).toMatchObject({ queued: 300, backlog: 50 });
-  const backlog = await server.client.lrange(keys.backlog, 0, -1);
+  const backlog = await client.lrange(keys.backlog, 0, -1);
   expect(backlog.map((line) => line.split('\t')[1])).toEqual(urlsOf(seeds.slice(250)));
 });
 
 test('the scope of a huge seed list is kept as fingerprints', async () => {
-  const { crawl, frontier, keys } = await crawlWith({});
+  const { client, crawl, frontier, keys } = await crawlWith({});
   const named = many(50_000, (at) => `h${at}.test`);
   const marked = many(2000, (at) => `late${at}.test/docs`);
   for (const areas of [named, marked]) await crawl.steering.seed({ areas, admitted: [], refused: [] });
-  expect(await server.client.scard(keys.scope)).toBe(50_001);
-  expect(await server.client.object('ENCODING', `${keys.seen}0`)).toBe('intset');
+  expect(await client.scard(keys.scope)).toBe(50_001);
+  expect(await client.object('ENCODING', `${keys.seen}0`)).toBe('intset');
   const outside = many(2000, (at) => `late${at}.test`);
   expect(await frontier.inScope(['h7.test', ...outside, ...marked])).toEqual(['h7.test', ...marked]);
 });
 
 test('spilled failures are listed, retried and promoted, each once', async () => {
-  const { crawl, folder, keys, add, tend, drain, counts } = await crawlWith({ queueMemory: '10kB' });
+  const { client, crawl, folder, keys, add, tend, drain, counts } = await crawlWith({ queueMemory: '10kB' });
   const entries = pages(900, 'page', { kind: 'check' });
   const reasonOf = ({ url }) => (url.endsWith('3') ? 'dns-error' : 'timeout');
   await add(entries);
@@ -320,7 +279,7 @@ test('spilled failures are listed, retried and promoted, each once', async () =>
     counts: { failed: leased.entries.length },
   }));
   await tend();
-  expect(await server.client.hlen(keys.failed)).toBeLessThanOrEqual(100);
+  expect(await client.hlen(keys.failed)).toBeLessThanOrEqual(100);
   const listed = async () => {
     const urls = [];
     for await (const batch of crawl.steering.failures(folder)) urls.push(...batch.map(({ entry }) => entry.url));
@@ -342,11 +301,9 @@ test('spilled failures are listed, retried and promoted, each once', async () =>
 });
 
 test('a full Redis is relieved without --queue-memory, and leases again', async () => {
-  const { client } = server;
-  const { crawl, lease, tend, counts } = await crawlWith({});
+  const { client, crawl, lease, tend, counts } = await crawlWith({});
   await crawl.steering.seed(linksTo(pages(3000, 'long'.repeat(400))));
-  const used = Number(/used_memory:(\d+)/.exec(await client.info('memory'))[1]);
-  await client.config('SET', 'maxmemory', used - 1_500_000);
+  await makeFull(client);
   onTestFinished(() => client.config('SET', 'maxmemory', 0));
   await expect(lease()).rejects.toThrow('out of memory');
   await crawl.steering.change({ terms: termsOf({ delay: 0 }) });
