@@ -13,7 +13,11 @@ import { Replays } from './replays.ts';
 import { isLoopback } from './request-guards.ts';
 import { Runs } from './runs.ts';
 import type { ConsoleSetup } from './setup.ts';
+import { keepRecrawlsGoing } from './stand-in.ts';
 import { StorePolls } from './store-polls.ts';
+
+/** How long a stop waits for Redis to hear that the console no longer stands in. */
+const LEAVING_MS = 2000;
 
 export interface Console {
   /** Where a browser on this machine finds it. It holds the token only if the console made that up. */
@@ -51,13 +55,18 @@ export async function openConsole(given: ConsoleSetup): Promise<Console> {
   );
   const closing = new AbortController();
   void history.record(closing.signal, (message) => setup.log.debug(message));
+  const standingIn = keepRecrawlsGoing(setup, closing.signal);
   return {
     url: urlOf(setup.host, port) + (madeUp ? `#token=${madeUp}` : ''),
     async close(now) {
       closing.abort();
       server.close().closeAllConnections();
       reader.close();
-      await Promise.all([runs.close(now), exports.close()]);
+      await Promise.all([
+        runs.close(now),
+        exports.close(),
+        unlessAborted(AbortSignal.any([now, AbortSignal.timeout(LEAVING_MS)]), standingIn),
+      ]);
       await unlessAborted(now, crawls.close());
     },
   };

@@ -42,6 +42,8 @@ export interface ServedCrawl {
 interface Duty {
   /** Also serves a finished crawl, once after each time that it ran. */
   readonly servesFinished?: boolean;
+  /** It does not say that it has started. */
+  readonly isQuiet?: boolean;
   /** True for a crawl that has no use for it. */
   passesOver?(settings: Settings): boolean;
   /** Serves until the crawl halts or the signal fires, and gives the state that it last saw. */
@@ -94,7 +96,7 @@ async function serveAll(service: Service & Duty): Promise<void> {
       if (!(error instanceof CrawlGone)) await sleep(REFUSED_MS, signal);
     }
   };
-  log.info('Serving every crawl on this Redis.');
+  if (!service.isQuiet) log.info('Serving every crawl on this Redis.');
   while (!signal.aborted) {
     for (const name of await listCrawls(redis).catch(() => [])) {
       if (busy.has(name)) continue;
