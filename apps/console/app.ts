@@ -8,6 +8,7 @@ import { isOutage, RedisUnreachable } from '../../libs/frontier/index.ts';
 import { HttpError } from './http-error.ts';
 import { scrape } from './metrics.ts';
 import { ownHostsOnly, sameSiteOnly, securityHeaders, tokenHoldersOnly } from './request-guards.ts';
+import { CHANGES_ROUTES } from './routes/changes.ts';
 import { EXPLORE_ROUTES } from './routes/explore.ts';
 import { EXPORT_ROUTES, TICKET_ROUTES } from './routes/export.ts';
 import { openApi } from './routes/openapi.ts';
@@ -29,6 +30,7 @@ const GUARDED_ROUTES = {
   queue: QUEUE_ROUTES,
   page: PAGE_ROUTES,
   explore: EXPLORE_ROUTES,
+  changes: CHANGES_ROUTES,
   export: EXPORT_ROUTES,
   replay: REPLAY_ROUTES,
 };

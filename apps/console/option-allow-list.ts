@@ -15,16 +15,8 @@ const HARMLESS_OPTIONS = new Set([
   ...['userAgent', 'insecure', 'ignoreRobots', 'compress', 'noIndex'],
   ...['login', 'rules', 'locale', 'unmatched', 'basicAuth', 'header', 'followActions'],
   ...['assets', 'external', 'failOn', 'baseline', 'revisit', 'ipConcurrency'],
-  ...[
-    'recrawl',
-    'recrawlMin',
-    'recrawlMax',
-    'recrawlBudget',
-    'compareField',
-    'compareSelector',
-    'compareIgnore',
-    'webhook',
-  ],
+  ...['recrawl', 'recrawlMin', 'recrawlMax', 'recrawlBudget', 'webhook'],
+  ...['compareField', 'compareSelector', 'compareIgnore'],
   ...['keepVersions', 'keepFor'],
 ]);
 

@@ -1,10 +1,11 @@
 // What the API answers with. The handlers are checked against these, and OpenAPI and the page's types come from them.
 import * as z from 'zod';
+import { recrawlStatus, webhookStatus } from './recrawl-schemas.ts';
 
 /** The schemas that OpenAPI lists by name. */
 export const namedSchemas = z.registry<{ id: string }>();
 
-const named = <Fields extends z.ZodRawShape>(id: string, fields: Fields): z.ZodObject<Fields> => {
+export const named = <Fields extends z.ZodRawShape>(id: string, fields: Fields): z.ZodObject<Fields> => {
   const schema = z.object(fields);
   namedSchemas.add(schema, { id });
   return schema;
@@ -83,9 +84,8 @@ export const status = named('Status', {
   sitemaps: tally,
   unreadable: tally,
   holdUps: text.array(),
-  webhook: z
-    .object({ delivered: count, waiting: count, oldestAt: maybeText, trouble: maybeText, behind: maybeText })
-    .optional(),
+  recrawl: recrawlStatus.nullable(),
+  webhook: webhookStatus.optional(),
   hostsWaiting: count,
   hosts: host.array(),
   processes: process.array(),
@@ -132,6 +132,7 @@ export const record = named('Record', {
   warc: pointer.nullable(),
   dom: pointer.optional(),
   screenshot: pointer.optional(),
+  change: text.optional().describe('How this version differs from the one before it.'),
   fields: z.record(text, z.unknown()).optional(),
 });
 

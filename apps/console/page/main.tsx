@@ -8,5 +8,6 @@ import './styles/parts.css';
 import './styles/tables.css';
 import './styles/pictures.css';
 import './styles/forms.css';
+import './styles/changes.css';
 
 void takeToken().then(() => render(<App />, document.body));

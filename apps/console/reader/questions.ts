@@ -14,6 +14,7 @@ import {
   recordOf,
   throwIfDamaged,
 } from '../../../libs/storage/index.ts';
+import { changes, history } from './changes.ts';
 import { type Freshness, indexStampOf, keptAnswer, logStampOf } from './kept-answers.ts';
 import { damage, recent, sizeOfLogs, skips } from './logs.ts';
 import { past } from './past-rates.ts';
@@ -129,6 +130,8 @@ async function brokenLinkSources(folder: CrawlFolder, query: Paging & Freshness 
 
 export const questions = {
   page,
+  changes,
+  history,
   rank,
   recent,
   past,

@@ -8,7 +8,7 @@ import { catchUpVersions } from './catch-up.ts';
 import { diffVersions } from './diff.ts';
 
 const BATCH = 200;
-const FOLLOW_MS = 500;
+const FOLLOW_MS = 1000;
 
 /** A line of `weft changes --json`. */
 export interface ChangeReport {

@@ -8,6 +8,7 @@ import { type LoadState, useAction, useLoad, useProgress } from '../loading.ts';
 import { ActionResult, Await, Empty, Heading } from '../parts/blocks.tsx';
 import { StateBadge } from '../parts/labels.tsx';
 import { BrokenLinks } from './broken-links.tsx';
+import { Changes } from './changes.tsx';
 import { Export } from './export.tsx';
 import { LinkGraph } from './graph.tsx';
 import { Hosts } from './hosts.tsx';
@@ -43,6 +44,7 @@ const ofIndex =
 const MENU: Record<string, [path: string, label: string, view: View][]> = {
   Watch: [
     ['', 'Overview', ofCrawl(Overview)],
+    ['changes', 'Changes', ofFolder(Changes)],
     ['hosts', 'Hosts', ofCrawl(Hosts)],
     ['queue', 'Queue', ofCrawl(Queue)],
     ['problems', 'Failed and skipped', ofCrawl(Problems)],

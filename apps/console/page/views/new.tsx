@@ -12,6 +12,10 @@ const SECTIONS = {
   Limits: ['maxPages', 'maxDepth', 'maxTime'],
   Pace: ['delay', 'hostConcurrency', 'window'],
   Content: ['assets', 'external', 'render', 'waitFor', 'screenshots'],
+  'Watch for changes': [
+    ...['recrawl', 'recrawlMin', 'recrawlMax', 'recrawlBudget', 'keepVersions', 'keepFor'],
+    ...['compareSelector', 'compareField', 'compareIgnore', 'webhook'],
+  ],
 };
 const PLACED = ['seeds', 'name', 'plugins', ...Object.values(SECTIONS).flat()];
 

@@ -17,6 +17,7 @@ import {
 } from '../parts/labels.tsx';
 import { ReplayButton } from '../parts/replay.tsx';
 import { type Column, Paged, Table } from '../parts/table.tsx';
+import { VersionList } from './history.tsx';
 import { Screenshot } from './screenshot.tsx';
 import type { FolderProps } from './view.ts';
 
@@ -94,6 +95,7 @@ function Part({ name, tab, page }: { name: string; tab: string; page: ApiPage })
   const query = { url: page.record.url };
   const link: Column<ApiLink | ApiCopy> = ['Page', (row) => <LinkToPage name={name} {...row} />, 'main'];
   if (tab === 'screenshot') return <Screenshot name={name} url={query.url} />;
+  if (tab === 'history') return <VersionList name={name} url={page.record.url} />;
   if (tab === 'headers')
     return page.headers.length > 0 ? <Facts rows={page.headers} /> : <Empty title="No response came" />;
   if (!page.indexed && tab !== 'text') {
@@ -129,6 +131,7 @@ function Details({ name, query: { tab = 'text' }, page }: FolderProps & { page: 
   const labels = {
     text: 'Main text',
     ...(page.record.screenshot && { screenshot: 'Screenshot' }),
+    history: 'History',
     headers: 'Headers',
     'links-in': `Links in (${formatCount(page.linksIn)})`,
     'links-out': `Links out (${formatCount(page.linksOut)})`,
