@@ -78,7 +78,7 @@ export function resumeOptions(name: string, stored: CrawlOptions | undefined, gi
   const before = settingsOf(stored ?? options);
   const after = settingsOf(options);
   if (after.revisit === 'seeds' && !after.baseline) throw new UsageError('--revisit needs a --baseline.');
-  if (after.webhook && after.recrawl === 'off' && given.webhook !== undefined) {
+  if (after.webhook && after.recrawl === 'off' && after.webhook !== (stored && before.webhook)) {
     throw new UsageError('--webhook needs --recrawl, which finds the changes that it is sent.');
   }
   const limit = (['keepVersions', 'keepFor'] as const).find((key) => given[key] !== undefined && after[key] !== null);

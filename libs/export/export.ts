@@ -1,7 +1,7 @@
 import { UsageError } from '../base/index.ts';
-import { flagOf, parseSince } from '../config/index.ts';
+import { flagOf, parseSince, parseTime } from '../config/index.ts';
 import { loadMarkdown } from '../content/article/index.ts';
-import { type CrawlFolder, throwIfDamaged } from '../storage/index.ts';
+import { type CrawlFolder, readCompaction, throwIfDamaged } from '../storage/index.ts';
 import { checkOutside, type ExportDestination, writeFile, writeFolder } from './destination.ts';
 import { recordSelector } from './filter.ts';
 import { FORMAT_OPTIONS, FORMATS, type FormatDefinition } from './formats.ts';
@@ -40,6 +40,16 @@ async function checkSelectorsOf(options: ExportOptions, format: FormatDefinition
     throw new UsageError(`--select and --remove shape Markdown, which ${options.format} has only with --markdown.`);
   }
   (await loadMarkdown()).checkSelectors(options);
+}
+
+async function freshnessFor(folder: CrawlFolder, { since }: ExportOptions): Promise<Freshness | undefined> {
+  if (since === undefined) return undefined;
+  return (await import('./since.ts')).freshnessOf(folder, parseSince(since));
+}
+
+async function noteDroppedVersions(folder: CrawlFolder, at: number, summary: ExportSummary): Promise<void> {
+  const { historyWholeSince } = await readCompaction(folder);
+  if (at < historyWholeSince) summary.historyWholeSince = new Date(historyWholeSince).toISOString();
 }
 
 function jobOf(
@@ -84,10 +94,7 @@ export async function exportCrawl(
   const format = formatOf(options);
   const path = 'path' in destination ? destination.path : undefined;
   const summary: ExportSummary = { count: 0, leftOut: {}, incomplete: {} };
-  const freshness =
-    options.since === undefined
-      ? undefined
-      : await (await import('./since.ts')).freshnessOf(folder, parseSince(options.since));
+  const freshness = await freshnessFor(folder, options);
   if (freshness?.cursor !== undefined) summary.cursor = freshness.cursor;
   const job = jobOf(folder, options, path, summary, freshness);
   await checkSelectorsOf(options, format);
@@ -104,6 +111,7 @@ export async function exportCrawl(
       summary.count = summary.synced.added + summary.synced.changed;
     } else await writeFolder(write(job), destination);
   }
+  if (options.at !== undefined) await noteDroppedVersions(folder, parseTime(options.at), summary);
   throwIfDamaged(folder);
   return summary;
 }

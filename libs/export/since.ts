@@ -22,7 +22,7 @@ export async function freshnessOf(folder: CrawlFolder, { cursor, time = 0 }: Sin
     if (cursor === undefined) return { cursor: last, isFresh: (line) => isNewAt(line, time) };
     const changed = new KeyTable();
     for await (const { after } of reader.changes({ since: { cursor } })) changed.set(BigInt(after.key), 1n);
-    // The first round, later seeds and assets are in no list of changes. A cursor is close to the time of its change.
+    // The first round and assets are in no list of changes. A cursor is close to the time of its change.
     const isFresh = (line: LogLine): boolean =>
       changed.get(BigInt(line.key)) !== undefined || (!line.change && isNewAt(line, cursor));
     return { cursor: last, isFresh };

@@ -25,6 +25,8 @@ export interface ExportSummary {
   incomplete: ReasonCounts<UnreadableReason>;
   /** With `since`: what to give next time, to get what this export lacks. */
   cursor?: number;
+  /** With `at`: versions from before this later time have been dropped, so pages may be missing. */
+  historyWholeSince?: string;
   synced?: SyncCounts;
   /** The stream closed before the end, so the counts are of a part. */
   hasReaderLeft?: true;
@@ -69,12 +71,15 @@ function syncLines({ added, changed, removed, unchanged, kept }: SyncCounts, pat
 
 /** A sentence on what was written, and then one for each reason. */
 export function describeExport(summary: ExportSummary, format: string, path?: string): string[] {
-  const { count, leftOut, incomplete, synced, cursor } = summary;
+  const { count, leftOut, incomplete, synced, cursor, historyWholeSince } = summary;
   const { unit = 'record' }: FormatDefinition = FORMATS[format as ExportFormat];
   return [
     ...(synced ? syncLines(synced, path) : [`Exported ${plural(count, unit)}${path ? ` to ${path}` : ''}.`]),
     ...reasonLines('Left out', leftOut),
     ...reasonLines('Text is missing from', incomplete),
+    ...(historyWholeSince
+      ? [`Pages may be missing, since only the versions from ${historyWholeSince} on are all kept.`]
+      : []),
     ...(cursor === undefined ? [] : [`For what changes next, give --since ${cursor}.`]),
   ];
 }

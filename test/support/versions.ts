@@ -3,7 +3,7 @@ import { storeOptions } from '../../libs/config/index.ts';
 import { Versions } from '../../libs/recrawl/index.ts';
 import { type PageToStore, storedCrawl, storePages } from './stored.ts';
 
-export const day = (number: number): string => `2026-01-0${number}T00:00:00.000Z`;
+export const day = (number: number): string => `2020-01-0${number}T00:00:00.000Z`;
 
 /** A page whose bytes differ each time, and whose main text is `text`. */
 export const version = (path: string, text: string, more: Partial<PageToStore> = {}): PageToStore => ({

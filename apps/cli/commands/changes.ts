@@ -2,7 +2,7 @@ import { formatSize, jsonLine, plural, printable, UserError } from '../../../lib
 import { ChangeReader, type PageHistory, reportWithoutDiff } from '../../../libs/control/changes/index.ts';
 import type { PageRecord } from '../../../libs/model/index.ts';
 import type { Change } from '../../../libs/recrawl/index.ts';
-import { openFolder, throwIfDamaged } from '../../../libs/storage/index.ts';
+import { openFolder, readCompaction, throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction, CommandContext } from '../command.ts';
 import type { CHANGES_OPTIONS, HISTORY_OPTIONS } from '../command-options.ts';
 import { diffText } from '../diff-text.ts';
@@ -40,6 +40,12 @@ export const listChanges: CommandAction<typeof CHANGES_OPTIONS> = (context) =>
       const start = commandLine(machine, 'crawl', '--name', name, '--recrawl', 'auto');
       throw new UserError(
         `${name} visits each page once, so it has no changes. Use weft diff for two crawls, or watch it with: ${start}`,
+      );
+    }
+    const { historyWholeSince } = await readCompaction(reader.folder);
+    if ((options.since?.cursor ?? options.since?.time ?? 0) < historyWholeSince) {
+      log.warn(
+        `Changes from before ${new Date(historyWholeSince).toISOString()} may be missing, as not all versions are kept.`,
       );
     }
     let count = 0;

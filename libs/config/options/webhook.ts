@@ -18,6 +18,6 @@ export const WEBHOOK_OPTIONS = {
     type: orNone((written) => (hasVariable(written) ? written : parseWebhookUrl(written))),
     value: 'URL',
     default: 'none',
-    help: 'POST each change that --recrawl finds here, signed with the variable WEFT_WEBHOOK_SECRET.',
+    help: 'POST each change to this address, signed with the variable WEFT_WEBHOOK_SECRET.',
   },
 } as const satisfies OptionTable;

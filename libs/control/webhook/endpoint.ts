@@ -24,7 +24,7 @@ export interface DeliveryFailure {
 }
 
 /** Where messages go, and what signs them. */
-export interface WebhookTarget {
+interface WebhookTarget {
   readonly url: string;
   readonly signer: Webhook;
   readonly proxy: string | undefined;
@@ -53,24 +53,26 @@ export function targetOf(written: string, variables: Variables): WebhookTarget {
 }
 
 export class WebhookEndpoint {
-  private readonly target: WebhookTarget;
+  private readonly written: string;
+  private readonly variables: Variables;
   private readonly allows: (address: string) => boolean;
   private readonly fetcher: Fetcher;
 
   /** The operator's own webhook may be at any address. Any other passes the crawl's guard. */
   constructor(
-    target: WebhookTarget,
-    { allowPrivate, dns }: Pick<Settings, 'allowPrivate' | 'dns'>,
+    { webhook, allowPrivate, dns }: Settings & { readonly webhook: string },
+    variables: Variables,
     isOperators: boolean,
   ) {
-    this.target = target;
+    this.written = webhook;
+    this.variables = variables;
     this.allows = isOperators ? () => true : createGuard(allowPrivate);
     this.fetcher = createFetcher({ dns });
   }
 
-  /** Undefined if the receiver took it. No redirect is followed. */
+  /** Undefined if the receiver took it. No redirect is followed. It rejects if this process lacks the secret. */
   async send({ id, body }: WebhookMessage, signal: AbortSignal): Promise<DeliveryFailure | undefined> {
-    const { url, signer, proxy } = this.target;
+    const { url, signer, proxy } = targetOf(this.written, this.variables);
     const now = new Date();
     const headers = {
       'content-type': 'application/json',
@@ -90,6 +92,7 @@ export class WebhookEndpoint {
       insecure: false,
       allows: this.allows,
       proxy,
+      extraRootsFile: this.variables.NODE_EXTRA_CA_CERTS,
       signal,
     });
     if (answer.kind === 'failure') return { trouble: `The last try failed: ${answer.reason} (${answer.detail}).` };

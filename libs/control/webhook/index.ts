@@ -70,7 +70,7 @@ export class WebhookService {
   private async send(untilEnd: AbortSignal): Promise<void> {
     const { folder, settings, variables, onStatus, log } = this.setup;
     const isOperators = await isOperatorsUrl(folder, settings.webhook);
-    const endpoint = new WebhookEndpoint(targetOf(settings.webhook, variables), settings, isOperators);
+    const endpoint = new WebhookEndpoint(settings, variables, isOperators);
     const reader = new ChangeReader(folder, settings);
     try {
       const outbox = new Outbox(reader.versions, await readProgress(folder));

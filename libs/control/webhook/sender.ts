@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { messageOf, sleep } from '../../base/index.ts';
+import { messageOf, sleep, unlessAborted } from '../../base/index.ts';
 import type { WebhookStatus } from '../../frontier/index.ts';
 import type { Change } from '../../recrawl/index.ts';
 import type { ChangeReader } from '../changes/index.ts';
@@ -88,10 +88,9 @@ export class WebhookSender {
 
   private async deliver(change: Change): Promise<DeliveryFailure | undefined> {
     const { outbox, endpoint } = this.parts;
-    const failure = await this.messageFor(change).then(
-      (message) => endpoint.send(message, this.halt),
-      (error: unknown) => ({ trouble: messageOf(error) }),
-    );
+    const failure = await this.messageFor(change)
+      .then((message) => endpoint.send(message, this.halt))
+      .catch((error: unknown) => ({ trouble: messageOf(error) }));
     if (failure) outbox.noteFailed(change, performance.now());
     else outbox.noteDelivered(change);
     return failure;
@@ -121,7 +120,8 @@ export class WebhookSender {
     if (JSON.stringify(progress) !== this.stored) await writeProgress(reader.folder, progress);
     this.stored = JSON.stringify(progress);
     const status = { delivered: progress.delivered, waiting, oldestAt, trouble: this.trouble };
-    if (JSON.stringify(status) !== this.reported) await onStatus(status);
+    // Redis may be away, and a stop must not wait for it.
+    if (JSON.stringify(status) !== this.reported) await unlessAborted(this.halt, onStatus(status));
     this.reported = JSON.stringify(status);
   }
 }

@@ -5,6 +5,7 @@ import { openCrawl } from '../../../apps/library/index.ts';
 import { parseSince, parseTime, settingsOf } from '../../../libs/config/index.ts';
 import { diffContent, diffCrawls } from '../../../libs/export/diff/index.ts';
 import { noteEnding } from '../../../libs/storage/index.ts';
+import { compactFolder, version as loggedVersion, writeTurn } from '../../support/rounds.ts';
 import { scratchFolder, storedCrawl } from '../../support/stored.ts';
 import { day, version, watchedCrawl } from '../../support/versions.ts';
 import { jsonLines } from '../../support/world.ts';
@@ -98,6 +99,17 @@ test('an export gives the latest version, that at a time, or what came since', a
   await expect(texts({ at: 'noon' })).rejects.toThrow('--at: "noon" is not a time');
   await expect(texts({ text: false, format: 'seeds', at: day(1) })).rejects.toThrow('--at does not apply to seeds');
   await expect(crawl.export({ out, format: 'files', sync: true, since: 0 })).rejects.toThrow('Leave out --since');
+});
+
+test('an export at a time reads compacted logs, and says when versions that it needs were dropped', async () => {
+  const { crawl, folder } = await threeDays();
+  const flags = { out: join(await scratchFolder(), 'out'), overwrite: true, at: day(2) };
+  await compactFolder(folder);
+  expect(await crawl.export(flags)).toEqual({ count: 3, leftOut: {}, incomplete: {} });
+  await writeTurn(folder, [loggedVersion('/later', 'One.')]);
+  await writeTurn(folder, [loggedVersion('/later', 'Two.')]);
+  await compactFolder(folder, { retention: { versions: 1 } });
+  expect(await crawl.export(flags)).toMatchObject({ historyWholeSince: expect.any(String) });
 });
 
 test('two crawls differ by content only where the compared text does', async () => {
