@@ -125,6 +125,10 @@ export const isSuccess = ({ status }: Pick<PageRecord, 'status'>): boolean =>
 
 export const isNotFound = ({ status }: Pick<PageRecord, 'status'>): boolean => status === 404 || status === 410;
 
+/** A browser showed it, or its scripts made it a redirect. */
+export const wentThroughBrowser = (record: Pick<PageRecord, 'status' | 'rendered' | 'location'>): boolean =>
+  record.rendered === true || (isSuccess(record) && record.location !== null);
+
 /** The site would not let the crawler in. */
 export const isTurnedAway = ({ status, reason }: Pick<PageRecord, 'status' | 'reason'>): boolean =>
   reason === 'bot-check' || status === 401 || status === 403;

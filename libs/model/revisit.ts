@@ -5,7 +5,7 @@ export interface ChangeHistory {
   readonly unchangedMs: number;
 }
 
-/** `unconfirmed`: the page seems gone or moved, and the next visit decides. `trouble`: the visit tells nothing. */
+/** `unconfirmed`: the page seems gone, moved or emptied, and the next visit decides. `trouble`: the visit tells nothing. */
 export type Finding = 'changed' | 'unchanged' | 'unconfirmed' | 'trouble';
 
 /** All that revisits have learned of a URL. Each one logs it whole, so only the latest line is needed. */

@@ -21,7 +21,7 @@ const STAND_INS = {
 describe.concurrent('--recrawl', () => {
   test('lists what was added, changed or is gone, and nothing else', async ({ world }) => {
     let edition = 1;
-    const paths = ['/same', '/edited', '/removed', '/moved', '/blinks', ...Object.keys(STAND_INS)];
+    const paths = ['/same', '/edited', '/removed', '/moved', '/blinks', '/empties', ...Object.keys(STAND_INS)];
     const menu = [...paths, '/tagged'];
     const site = await world.site({
       ...Object.fromEntries(paths.map((path) => [path, () => notice(`About ${path.slice(1)} boats.`)])),
@@ -33,14 +33,19 @@ describe.concurrent('--recrawl', () => {
     await moreVisits(site, all, 3);
     expect(await changesOf(world, 'w')).toEqual([]);
 
-    const blinksAt = site.count('/blinks');
+    const once = (path, answer) => {
+      const at = site.count(path);
+      const usual = site.routes[path];
+      return ({ earlier }) => (earlier === at ? answer : usual());
+    };
     edition = 2;
     menu.push('/new');
     Object.assign(site.routes, STAND_INS, {
       '/edited': () => notice('About schooners.'),
       '/removed': { status: 404 },
       '/moved': redirect('/same', 301),
-      '/blinks': ({ earlier }) => (earlier === blinksAt ? { status: 404 } : notice('About blinks boats.')),
+      '/blinks': once('/blinks', { status: 404 }),
+      '/empties': once('/empties', '<p>Oups.</p>'),
       '/new': () => notice('About catamarans.'),
     });
     await moreVisits(site, [...all, '/new'], 3);
@@ -55,8 +60,8 @@ describe.concurrent('--recrawl', () => {
 
     const expected = ['added /new', 'changed /edited', 'changed /moved', 'changed /tagged', 'gone /removed'];
     expect((await changesOf(world, 'w')).sort()).toEqual(expected);
-    expect(status).toMatchObject({ fetched: 14, failed: 0, answered4xx: 1 });
-    expect(status.recrawl).toMatchObject({ scheduled: 14, changes: { added: 1, changed: 3, gone: 1 } });
+    expect(status).toMatchObject({ fetched: 15, failed: 0, answered4xx: 1 });
+    expect(status.recrawl).toMatchObject({ scheduled: 15, changes: { added: 1, changed: 3, gone: 1 } });
     expect(site.count('/sorry') + site.count('/login?next=here')).toBe(0);
 
     const pages = new Map((await world.pages('--text')).map((page) => [new URL(page.url).pathname, page]));

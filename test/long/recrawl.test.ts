@@ -101,16 +101,17 @@ describe.concurrent('--recrawl', { timeout: 300_000 }, () => {
     const shell = `<!doctype html><title>Fees</title><div id="app"></div><script>${script}</script>`;
     const site = await world.site({
       '/': ({ headers }) => (headers['if-none-match'] ? { status: 304 } : { headers: { etag: '"1"' }, body: shell }),
+      '/moves': { headers: { etag: '"1"' }, body: `<div id="app"></div><script>location.replace('/')</script>` },
       '/fee': () => plain(notice(`The fee is ${fee} crowns.`)),
     });
-    const run = world.start(`crawl ${site.url} ${FLAGS} --render auto --workers 1 --tabs 1 --json`);
-    await moreVisits(site, ['/'], 3);
+    const run = world.start(`crawl ${site.url} ${site.url}moves ${FLAGS} --render auto --workers 1 --tabs 1 --json`);
+    await moreVisits(site, ['/', '/moves'], 3);
     fee = 7;
     await untilListed(world, 1);
     await moreVisits(site, ['/'], 2);
     await stop(world, run);
     expect(await changesOf(world, 'w')).toEqual(['changed /']);
-    expect(await world.pages('w --text')).toMatchObject([
+    expect(await world.pages('w --text --exclude /moves')).toMatchObject([
       { rendered: true, text: expect.stringContaining('7 crowns') },
     ]);
     expect(site.log.filter(({ path, headers }) => path === '/' && !headers['if-none-match'])).toHaveLength(1);

@@ -43,6 +43,8 @@ type Start = CommandContext<typeof START_OPTIONS> & { readonly options: { readon
 
 /** Off a terminal, progress is a log line this often. */
 const LOG_EVERY_MS = 5000;
+/** Ever more seldom in a long run, up to this. */
+const LOG_AT_LEAST_EVERY_MS = 60_000;
 /** For this long, having no worker is not worth a line. */
 const STARTING_MS = 10_000;
 const DURATIONS = / \d[\d.,]* ?(ms|s|min|h|d)\b/g;
@@ -58,8 +60,9 @@ function listenerFor({ machine, log }: Start): CrawlListener {
   let lastHoldUp = '';
   let wasBehind = false;
   const show = (line: string, fields: object): void => {
+    const everyMs = Math.min(Math.max(LOG_EVERY_MS, performance.now() / 100), LOG_AT_LEAST_EVERY_MS);
     if (screen.isLive && isText(machine) && log.isLevelEnabled('info')) screen.progress(line);
-    else if (performance.now() - loggedAt >= LOG_EVERY_MS) {
+    else if (performance.now() - loggedAt >= everyMs) {
       loggedAt = performance.now();
       log.info(fields, line);
     }

@@ -103,7 +103,7 @@ async function runToEnd(run: CoordinatorOptions, coordination: Coordination): Pr
   // No lease is out, so a child that does not leave is stuck, and has nothing to lose.
   await unlessAborted(AbortSignal.timeout(LEAVING_MS), supervisor.stop());
   await supervisor.kill();
-  if (state !== 'deleted') await recrawling.finish();
+  await recrawling.finish({ isDeleted: state === 'deleted' });
   await webhook?.end({ sendsRest: state === 'finished' });
   const status = await readStatus(crawl, 0);
   if (state !== 'deleted' && status.state !== 'running') await noteWaiting(crawl, folder);

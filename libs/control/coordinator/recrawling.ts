@@ -27,10 +27,11 @@ export class Recrawling {
     this.running.catch(this.fail);
   }
 
-  /** Call it once the crawl has halted. It lists the last changes. */
-  async finish(): Promise<void> {
+  /** Call it once the crawl has halted. It lists the last changes, unless the crawl is being deleted. */
+  async finish({ isDeleted = false } = {}): Promise<void> {
     this.stopping.abort();
-    await (await this.running)?.finish();
+    const scheduler = await this.running;
+    if (!isDeleted) await scheduler?.finish();
   }
 
   /** It does not wait, since a step may be waiting for Redis. */

@@ -1,7 +1,7 @@
 /** Rendering: which pages need a browser, and their way to one. This loads no browser; ./browser/index.ts does. */
 import { randomUUID } from 'node:crypto';
 import type { Settings } from '../../config/index.ts';
-import { hasRoute, type QueueEntry } from '../../model/index.ts';
+import { hasRoute, type QueueEntry, wentThroughBrowser } from '../../model/index.ts';
 import {
   type Extension,
   RobotsCache,
@@ -69,7 +69,8 @@ class RenderSteps {
 
   private async needOf({ entry: { url, revisit }, links }: Visit, html: Buffer): Promise<Need> {
     const { render, screenshots } = this.settings;
-    if (render === 'always' || screenshots || hasRoute(url) || revisit?.version.rendered) return {};
+    if (render === 'always' || screenshots || hasRoute(url) || (revisit && wentThroughBrowser(revisit.version)))
+      return {};
     const look = lookOf(html, links.length);
     if (look === 'static') return undefined;
     if (look === 'shell') return {};

@@ -6,10 +6,11 @@ import { BLANK_RECORD, type LoggedRecord, type PageRecord } from '../../model/in
 import { type Compared, comparedOf, storedCompared, storedSource } from '../../recrawl/compare/index.ts';
 import { digestOfChunks, StoreError } from '../../storage/index.ts';
 import type { Answered, RevisitVerdict } from './revisit.ts';
-import { hasPasswordField, standInFor } from './stand-ins.ts';
+import { hasPasswordField, isEmptied, standInFor } from './stand-ins.ts';
 
 /** The first time, its record may only have been moved. The second time, what came counts as a change. */
 const UNREADABLE = 'its stored version could not be read';
+const EMPTIED = 'most of its text is missing';
 
 const NO_CONTENT = Buffer.alloc(0);
 
@@ -45,7 +46,7 @@ export async function compareContent(answered: Answered, wasPage: boolean): Prom
   const body = visit.content ?? NO_CONTENT;
   const now = await comparedOf({ record, headers: response.headers, body }, comparison);
   const newHash = hashOf(now);
-  const isStoredAnyway = !earlier || version.ruled?.stamp !== record.ruled?.stamp;
+  const isStoredAnyway = !earlier || version.ruled?.stamp !== record.ruled?.stamp || version.noindex !== record.noindex;
   const unchanged = { found: 'unchanged', hash: newHash, isStoredAnyway } as const;
   if (wasPage && state?.hash === newHash) return unchanged;
 
@@ -58,6 +59,8 @@ export async function compareContent(answered: Answered, wasPage: boolean): Prom
   const asksForPassword = hasPasswordField(record, body) && !(await hadPasswordField(answered));
   const standIn = standInFor(before?.text ?? '', now.text, asksForPassword);
   if (standIn) return { found: 'trouble', detail: standIn };
+  if (before && isEmptied(before.text, now.text) && state?.suspicion !== EMPTIED)
+    return { found: 'unconfirmed', detail: EMPTIED };
   const isWatched = !now.lacksNamedParts || before?.lacksNamedParts === false;
   const change = wasPage ? 'changed' : 'added';
   return { found: 'changed', hash: newHash, change: isWatched || !wasPage ? change : undefined };

@@ -1,6 +1,12 @@
 // How a continuous crawl's visits join the chains. It costs a first visit nothing, so every worker has it: a queue may
 // still hold revisits after --recrawl is switched off.
-import { type DueVisit, type EarlierPointer, isSuccess, type QueueEntry } from '../../model/index.ts';
+import {
+  type DueVisit,
+  type EarlierPointer,
+  isSuccess,
+  type QueueEntry,
+  wentThroughBrowser,
+} from '../../model/index.ts';
 import type { CrawlFolder, EarlierResponse } from '../../storage/index.ts';
 import { openEarlier, recallIfUnchanged } from '../baseline.ts';
 import type { Downloader, Extension, Step } from '../extension.ts';
@@ -13,9 +19,10 @@ function pointersTo({ version }: DueVisit, { name: crawl, id }: CrawlFolder): Ea
 }
 
 /** A server answers a conditional POST with 412 where it would answer a GET with 304. */
-function withConditions(visit: Visit, { version, state }: DueVisit, earlier: EarlierResponse): Visit {
+function withConditions(visit: Visit, { version, state }: DueVisit, earlier: EarlierResponse, turn: Turn): Visit {
   const { entry, request } = visit;
-  if (version.status !== 200 || entry.post) return visit;
+  const mayGetMore = version.truncated && (version.contentCutAt ?? version.bytes) < turn.settings.maxBodySize;
+  if (version.status !== 200 || mayGetMore || entry.post) return visit;
   const headers = { ...(state?.conditions ?? earlier.conditions), ...request.headers };
   return changed(visit, { request: { ...request, headers } });
 }
@@ -28,9 +35,9 @@ async function downloadIfChanged(
   due: DueVisit,
   earlier: EarlierResponse,
 ): Promise<Visit> {
-  const visit = await download(withConditions(unfetched, due, earlier), turn);
+  const visit = await download(withConditions(unfetched, due, earlier, turn), turn);
   if (visit.outcome || !isSuccess(due.version)) return visit;
-  const needsBrowser = due.version.rendered === true;
+  const needsBrowser = wentThroughBrowser(due.version);
   const outcome = { outcome: 'fetched' } as const;
   if (visit.response?.status === 304 && !needsBrowser) {
     return changed(visit, { unchanged: { earlier, profile: 'server-not-modified' }, outcome });

@@ -8,6 +8,7 @@ const OUTAGE_WORDS =
   /maintenance|temporarily (?:unavailable|down|offline)|service unavailable|try again (?:later|in a)|(?:be )?back (?:soon|shortly)|database (?:connection|error)|internal server error|wartungsarbeiten|mantenimiento|メンテナンス|维护中/i;
 /** A notice of an outage is no longer than this. */
 const MAX_NOTICE_LENGTH = 600;
+const MIN_EMPTIED_LENGTH = 200;
 
 export const isLoginUrl = (url: string): boolean => LOGIN_URL.test(pathOf(url));
 
@@ -27,3 +28,7 @@ export function standInFor(before: string, now: string, asksForPassword: boolean
   const isNotice = now.length <= MAX_NOTICE_LENGTH && OUTAGE_WORDS.test(now) && !OUTAGE_WORDS.test(before);
   return isNotice && isReplaced(before, now) ? 'a notice of an outage' : undefined;
 }
+
+/** A page that has lost nearly all its text may be an outage in any language, or an empty answer. */
+export const isEmptied = (before: string, now: string): boolean =>
+  before.length >= MIN_EMPTIED_LENGTH && now.length <= Math.min(MAX_NOTICE_LENGTH, before.length / 5);

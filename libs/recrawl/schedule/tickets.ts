@@ -1,6 +1,6 @@
 // Due URLs on their way to the frontier. Each gets a ticket here before it is sent, and loses it when its visit is read
 // from the logs. The frontier knows the last ticket that it took, so after any kill the rest are simply sent again.
-import { entryOf, type TicketedUrl, type VisitState } from '../../model/index.ts';
+import { entryOf, type TicketedUrl, type VisitState, wentThroughBrowser } from '../../model/index.ts';
 import { type LogLine, recordOf } from '../../storage/index.ts';
 import type { Sql } from '../../storage/sqlite/index.ts';
 import { readFact, writeFact } from '../facts.ts';
@@ -45,11 +45,12 @@ function ticketedUrlOf(row: UrlRow): TicketedUrl[] {
   const { chain, ...entry } = entryOf(line);
   if (row.role === 'failed') return [{ ticket, entry: { ...entry, isNew: true }, failedFor: line.reason }];
   const { resources, unreadValues, ...version } = recordOf(line);
+  const needsBrowser = wentThroughBrowser(line) || undefined;
   const state: VisitState | undefined = row.state ? JSON.parse(row.state) : undefined;
   return [
     {
       ticket,
-      entry: { ...entry, isSchemeGuessed: undefined, needsBrowser: line.rendered, revisit: { version, state } },
+      entry: { ...entry, isSchemeGuessed: undefined, needsBrowser, revisit: { version, state } },
     },
   ];
 }

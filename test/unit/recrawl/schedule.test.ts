@@ -7,6 +7,7 @@ import { Schedule } from '../../../libs/recrawl/schedule/index.ts';
 import { MAX_QUEUED_PER_HOST } from '../../../libs/recrawl/schedule/tickets.ts';
 import { entry, withFrontiers } from '../../support/frontier.ts';
 import { storedCrawl, storePages } from '../../support/stored.ts';
+import { until } from '../../support/until.ts';
 
 const startCrawl = withFrontiers();
 
@@ -177,5 +178,26 @@ test.for([1, 3])(
     expect([await revisits.lastTicket(), (await counts()).queued]).toEqual([2, 2]);
     await revisits.queue(urls, 0, 0);
     expect([await revisits.lastTicket(), (await counts()).queued]).toEqual([4, 4]);
+  },
+);
+
+test.for([1, 3])(
+  'with %i partitions, a crawl at its page limit goes on, and its leases say so',
+  async (partitionCount) => {
+    const entries = ['a', 'b'].map((host) => entry(`http://${host}.test/`));
+    const running = await startCrawl({ entries, options: { recrawl: '1d', maxPages: 1 }, partitionCount });
+    const leaseOfAny = async () => {
+      await running.beat();
+      expect((await running.frontier.sweep('w', false)).state).toBe('running');
+      for (const host of ['a.test', 'b.test']) {
+        const wakeUp = await running.wakeUpOf(host);
+        const lease = wakeUp.generation > 0 && (await running.leaseBy(wakeUp));
+        if (lease.entries) return lease;
+      }
+      return undefined;
+    };
+    const first = await until(leaseOfAny);
+    await running.commit(first, { counts: { fetched: 1 } });
+    expect([first.isFull, (await until(leaseOfAny)).isFull]).toEqual([undefined, true]);
   },
 );
