@@ -55,7 +55,7 @@ describe.runIf(canRun(browserPath, 'Chromium is not installed'))('a site that is
     site = await world.site({});
     const page = (title, body = '') =>
       `<!doctype html><title>${title}</title><link rel="stylesheet" href="${cdn.origin}/site.css"><h1>${title}</h1>${body}`;
-    const links = ['/docs', `${site.origin}/news`, '/coded', '/private', '/app'].map(
+    const links = ['/docs', `${site.origin}/news`, '/coded', '/private', '/app', '/frames'].map(
       (href) => `<a href="${href}" target="_blank">${href.split('/').at(-1)}</a>`,
     );
     site.routes = {
@@ -67,6 +67,8 @@ describe.runIf(canRun(browserPath, 'Chromium is not installed'))('a site that is
         Buffer.from(page('Docs', '<p>\x95\x5c</p><a href="..">up</a>'), 'latin1'),
       ),
       '/news': page('Old news'),
+      '/frames': '<frameset cols="50%,50%"><frame src="menu"><frame name="main" src="news"></frameset>',
+      '/menu': '<a href="coded" target="main">beside</a> <a href="/" target="_top">out</a>',
       '/coded': tagged('text/html', deflateSync(page('Deflated')), { 'content-encoding': 'deflate' }),
       '/app': `<!doctype html><title>App</title><div id="root"></div><script type="module">
         import word from '${cdn.origin}/word.js';
@@ -80,7 +82,7 @@ describe.runIf(canRun(browserPath, 'Chromium is not installed'))('a site that is
     const second = Math.floor(Date.now() / 1000);
     await until(() => Math.floor(Date.now() / 1000) > second);
     site.routes['/news'] = page('Fresh news');
-    expect(await world.crawl('--baseline plain --name later')).toMatchObject({ unchanged: 7 });
+    expect(await world.crawl('--baseline plain --name later')).toMatchObject({ unchanged: 9 });
     await world.crawl(`${site.origin}/app --name app --render always --timeout 90s ${flags}`);
     await Promise.all([site.close(), cdn.close()]);
     tab = await openOfflineTab(world, [live]);
@@ -122,6 +124,11 @@ describe.runIf(canRun(browserPath, 'Chromium is not installed'))('a site that is
     await page.getByText('表').waitFor();
     await tab.waitForURL(`${replay}latest/${site.origin}/docs/`);
     await page.getByRole('link', { name: 'up' }).click();
+    await page.getByRole('link', { name: 'frames' }).click();
+    await page.frameLocator('[name=main]').getByText('Fresh news').waitFor();
+    await page.frameLocator('[src=menu]').getByText('beside').click();
+    await page.frameLocator('[name=main]').getByText('Deflated').waitFor();
+    await page.frameLocator('[src=menu]').getByText('out').click();
     await page.getByRole('link', { name: 'news' }).click();
     await page.getByText('Fresh news').waitFor();
     await tab.getByText('2 versions').click();
@@ -129,6 +136,13 @@ describe.runIf(canRun(browserPath, 'Chromium is not installed'))('a site that is
     await page.getByText('Old news').waitFor();
     expect(failures).toEqual([]);
 
+    const [{ fetchedAt }] = await world.pages('plain --include /news');
+    await tab.goto(await startReplay(world, `later --at ${fetchedAt}`));
+    await page.getByRole('link', { name: 'news' }).click();
+    await page.getByText('Old news').waitFor();
+
+    await tab.goto(replay);
+    await page.getByText('Harbour').waitFor();
     await tab.getByRole('textbox').fill(`${site.host}:${site.port}/private`);
     await tab.keyboard.press('Enter');
     await page.getByText('robots.txt forbids it.').waitFor();

@@ -29,12 +29,37 @@ export interface PageToStore extends Partial<PageRecord> {
   readonly sent?: string;
   /** The same, of the response. */
   readonly received?: string;
+  /** Makes it a rendered page, which stored these. */
+  readonly loaded?: readonly LoadedResource[];
+}
+
+interface LoadedResource {
+  readonly url: string;
+  readonly body: string;
+  readonly type?: string;
+  /** The body of a POST. */
+  readonly sent?: string;
 }
 
 const DATE = '2026-01-02T03:04:05.678Z';
 
+function resourceRecords(
+  { url, body: text, type = 'text/plain', sent = '' }: LoadedResource,
+  date: string,
+  compress: boolean,
+) {
+  const body = Buffer.from(text);
+  const requestHead = Buffer.from(
+    `${sent ? 'POST' : 'GET'} ${pathOf(url)} HTTP/1.1\r\nContent-Type: text/plain\r\n\r\n`,
+  );
+  const head = Buffer.from(`HTTP/1.1 200 OK\r\nContent-Type: ${type}\r\n\r\n`);
+  const exchange = { url, date, requestHead, requestBody: Buffer.from(sent), head, body, digest: digestOf(body) };
+  const [request, { bytes }] = exchangeRecords(exchange, compress);
+  return [request, { type: 'page-resource', bytes }];
+}
+
 function captureOf(page: PageToStore, compress: boolean): Capture {
-  const { body: given, kind = 'page', type = 'text/html', gzip, sent = '', received = '', ...known } = page;
+  const { body: given, kind = 'page', type = 'text/html', gzip, sent = '', received = '', loaded, ...known } = page;
   const { url, status = 200 } = known;
   const key = String(fingerprint(url));
   if (given === undefined) return { kind, key, record: { ...BLANK_RECORD, seed: url, ...known }, records: [] };
@@ -48,13 +73,15 @@ function captureOf(page: PageToStore, compress: boolean): Capture {
     ...{ status, outcome: 'fetched', seed: url, contentType, bytes: body.length, digest, fetchedAt: DATE, ms: 1 },
     ...(html && { title: html.title, charset: html.encoding.charset }),
     ...(gzip && { contentDigest: digestOf(content) }),
+    ...(loaded && { rendered: true }),
     ...known,
   };
   const headers = `Content-Type: ${type}\r\nContent-Length: ${body.length}\r\n${gzip ? 'Content-Encoding: gzip\r\n' : ''}`;
   const requestHead = Buffer.from(`GET ${pathOf(url)} HTTP/1.1\r\nHost: ${new URL(url).host}\r\n${sent}\r\n`);
   const head = Buffer.from(`HTTP/1.1 ${status} Status\r\n${headers}${received}\r\n`);
   const exchange = { url, date: DATE, address: '192.0.2.1', requestHead, head, body, digest, truncated: null };
-  return { kind, key, record, records: exchangeRecords(exchange, compress) };
+  const resources = (loaded ?? []).flatMap((resource) => resourceRecords(resource, record.fetchedAt, compress));
+  return { kind, key, record, records: [...exchangeRecords(exchange, compress), ...resources] };
 }
 
 /** An empty folder that is removed when the running test ends. */

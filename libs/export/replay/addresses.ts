@@ -7,6 +7,7 @@
 export const LATEST = 'latest';
 /** On every archived origin. */
 export const PAGE_SCRIPT_PATH = '/.weft/page.js';
+export const PAGE_SCRIPT_TAG = `<script src="${PAGE_SCRIPT_PATH}"></script>`;
 
 /** A URL as it was at a time: `latest`, or digits from the year on, in UTC. */
 export interface DatedUrl {

@@ -1,9 +1,8 @@
 // The replay's own HTML. Whatever goes into it is escaped by `html`.
 import { html, raw } from 'hono/html';
-import { formatCount } from '../../base/index.ts';
-import { type Addresses, type DatedUrl, LATEST, timeLabelOf, timeOfLabel } from './addresses.ts';
+import { plural } from '../../base/index.ts';
+import { type Addresses, type DatedUrl, LATEST, PAGE_SCRIPT_TAG, timeLabelOf, timeOfLabel } from './addresses.ts';
 import type { Absence } from './missing.ts';
-import { pageScriptTag } from './stored-reply.ts';
 import type { PageVersion } from './versions.ts';
 
 type Markup = ReturnType<typeof html>;
@@ -33,9 +32,9 @@ function versionList(shown: DatedUrl, versions: readonly PageVersion[], addresse
   const label = current ? `Captured ${dated(current.at)}` : 'Not captured';
   if (versions.length === (current ? 1 : 0)) return html`<span class="captured">${label}</span>`;
   const item = (version: PageVersion): Markup =>
-    html`<li><a href="${addresses.inViewer({ url: shown.url, time: version.time })}" aria-current="${version === current}">${dated(version.at)}</a></li>`;
+    html`<li><a href="${addresses.inViewer({ url: shown.url, time: version.time })}" aria-current="${String(version === current)}">${dated(version.at)}</a></li>`;
   return html`<details class="captured">
-  <summary>${label}, ${formatCount(versions.length)} ${versions.length === 1 ? 'version' : 'versions'}</summary>
+  <summary>${label}, ${plural(versions.length, 'version')}</summary>
   <ol>${versions.toReversed().map(item)}</ol>
 </details>`;
 }
@@ -77,10 +76,10 @@ export function missingPage(
   const time = lead?.at === undefined ? shown.time : timeLabelOf(lead.at);
   return page(
     'Not in the archive',
-    html`${raw(pageScriptTag())}<style>${raw(MISSING_STYLE)}</style>`,
+    html`${raw(PAGE_SCRIPT_TAG)}<style>${raw(MISSING_STYLE)}</style>`,
     html`<h1>This page is not in the archive</h1>
 <p class="quiet">${shown.url}</p>
-<p>${sentence} <code class="quiet">${reason}</code></p>
+<p><code>${reason}</code>: ${sentence}</p>
 ${detail && html`<p class="quiet">${detail}</p>`}
 ${lead && html`<p><a href="${addresses.replayed({ url: lead.url, time })}">${lead.label}</a></p>`}`,
   );

@@ -23,7 +23,9 @@ export function archivedHeaders(
     // Browsers show no PDF in a sandbox.
     ...(mediaType === 'application/pdf' ? [] : [SANDBOX]),
   ];
-  return { ...COMMON_HEADERS, 'content-security-policy': policy.join('; ') };
+  // This also covers what makes no request: WebRTC, and connecting ahead of time.
+  const allowlist = `("${archivedOrigins}" "${viewer}"); redirects=allow; webrtc=block`;
+  return { ...COMMON_HEADERS, 'content-security-policy': policy.join('; '), 'connection-allowlist': allowlist };
 }
 
 export function viewerHeaders({ archivedOrigins }: Addresses): OutgoingHttpHeaders {

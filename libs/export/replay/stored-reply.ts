@@ -11,7 +11,7 @@ import {
 } from '../../content/rewrite/index.ts';
 import { resolveLink } from '../../model/index.ts';
 import { type HttpMessage, readStoredMessage, streamContent } from '../../storage/index.ts';
-import { type Addresses, type DatedUrl, isAbsolute, PAGE_SCRIPT_PATH } from './addresses.ts';
+import { type Addresses, type DatedUrl, isAbsolute, PAGE_SCRIPT_TAG } from './addresses.ts';
 import type { StoredCopy } from './copies.ts';
 import { archivedHeaders } from './policy.ts';
 import { type Reply, redirectTo } from './reply.ts';
@@ -27,8 +27,6 @@ const KEPT_HEADERS = /^(?:content-(?:type|language|disposition|range)|date|etag|
 /** Scripts read these, as to find a list's next page. */
 const KEPT_FOR_SCRIPTS = /^(?:link|x-(?!frame-options|dns-prefetch|content-type-options|weft-)[\w-]+)$/;
 const SCRIPT_TYPE = /(?:java|ecma)script/;
-
-export const pageScriptTag = (origin = ''): string => `<script src="${origin}${PAGE_SCRIPT_PATH}"></script>`;
 
 function headersOf({ headers }: HttpMessage, copy: StoredCopy, asked: Asked): OutgoingHttpHeaders {
   const { addresses, url, time, isFromScript } = asked;
@@ -64,7 +62,7 @@ function rewriterFor(type: string | null, { isFromScript }: Asked): Rewriter | u
   }
   if (!isHtml(type) && type !== 'image/svg+xml') return undefined;
   return (original, rewriting) => {
-    const { body, charset } = rewriteHtml(original, { ...rewriting, prologue: isHtml(type) ? pageScriptTag() : '' });
+    const { body, charset } = rewriteHtml(original, { ...rewriting, prologue: isHtml(type) ? PAGE_SCRIPT_TAG : '' });
     return { body, contentType: `${type}; charset=${charset}` };
   };
 }

@@ -65,3 +65,22 @@ test('the front page lists several seeds as text, and what a filter drops is lin
   expect(files['index.html']).toContain('>&lt;b&gt;&amp;</a>');
   expect(hrefsIn(files['a.test/index.html'])).toEqual(['https://c.test/']);
 });
+
+test('a shared style is exported in its latest version, though the page that stored it is not', async () => {
+  const style = (body) => ({ url: 'https://a.test/site.css', type: 'text/css', body });
+  const secret = { url: 'https://a.test/private/photo.png', type: 'image/png', body: 'Private' };
+  const pages = [
+    {
+      url: 'https://a.test/private/1',
+      body: '',
+      loaded: [style('old{}'), secret],
+      fetchedAt: '2026-01-01T00:00:00.000Z',
+    },
+    { url: 'https://a.test/private/2', body: '', loaded: [style('new{}')], fetchedAt: '2026-02-01T00:00:00.000Z' },
+    { url: 'https://a.test/', body: '<link rel=stylesheet href=/site.css>', loaded: [] },
+  ];
+  const { files } = await mirrorOf(pages, { exclude: ['/private/*'] });
+  expect(Object.keys(files).sort()).toEqual(['a.test/index.html', 'a.test/site.css', 'index.html']);
+  expect(files['a.test/site.css']).toBe('new{}');
+  expect((await mirrorOf(pages)).files['a.test/site.css']).toBe('new{}');
+});

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { openCrawl } from '../../../apps/library/stored.ts';
 import { storeOptions } from '../../../libs/config/index.ts';
 import { Addresses } from '../../../libs/export/replay/addresses.ts';
 import { serveReplay } from '../../../libs/export/replay/index.ts';
-import { BLANK_RECORD, fingerprint } from '../../../libs/model/index.ts';
-import { ArchiveWriter, buildOn, CrawlFolder, digestOf, exchangeRecords } from '../../../libs/storage/index.ts';
+import { buildOn, CrawlFolder } from '../../../libs/storage/index.ts';
 import { clientOf } from '../../support/console.ts';
 import { crawlInStore, storedCrawl, storePages } from '../../support/stored.ts';
 
@@ -129,34 +129,26 @@ test('only its own names are answered, and a page only in the frame', async () =
 test('what a rendered page loaded is found by its request, whichever page stored it, also in a store', async () => {
   const { folder } = await crawlInStore();
   await storeOptions(folder, { render: 'always' });
-  function resource(url, sent, answer) {
-    const body = Buffer.from(answer);
-    const requestHead = Buffer.from(`${sent ? 'POST' : 'GET'} / HTTP/1.1\r\nContent-Type: text/plain\r\n\r\n`);
-    const head = Buffer.from('HTTP/1.1 200 OK\r\n\r\n');
-    const exchange = {
-      url,
-      date: MARCH,
-      requestHead,
-      requestBody: Buffer.from(sent),
-      head,
-      body,
-      digest: digestOf(body),
-    };
-    const [request, { bytes }] = exchangeRecords(exchange, true);
-    return [request, { type: 'page-resource', bytes }];
-  }
-  const records = [
-    ...resource('https://a.test/api', 'one', '1'),
-    ...resource('https://a.test/api', 'two', '2'),
-    ...resource('https://a.test/data?_=1767225600000&from=https%3A%2F%2Fa.test', '', 'data'),
+  const resources = [
+    { url: 'https://a.test/api', sent: 'one', body: '1' },
+    { url: 'https://a.test/api', sent: 'two', body: '2' },
+    { url: 'https://a.test/data?_=1767225600000&from=https%3A%2F%2Fa.test', body: 'data' },
   ];
-  const writer = new ArchiveWriter(folder, { writer: 'renderer01', compress: true, software: 'weft' });
-  const record = { ...BLANK_RECORD, url: 'https://a.test/', rendered: true };
-  await writer.write([{ kind: 'page', key: fingerprint(record.url), record, records }], { lease: 'a', leasedAt: 1 });
-  await writer.close();
+  await storePages(folder, [{ url: 'https://a.test/', body: '', loaded: resources }]);
   const { get, replayed } = await served(folder);
   const post = (body) => get('https://a.test/api', { method: 'POST', body });
   expect([(await post('two')).text, (await post('one')).text, (await post('three')).status]).toEqual(['2', '1', 404]);
   const from = encodeURIComponent(new URL(replayed('https://a.test/')).origin);
   expect((await get(`https://a.test/data?_=1799999999999&from=${from}`)).text).toBe('data');
+});
+
+test('the library starts a replay at a time, and a port that is taken is named', async () => {
+  const folder = await storedCrawl([]);
+  const crawl = await openCrawl(folder.name, { data: dirname(folder.path) });
+  const { url, close } = await crawl.serve({ at: new Date(MARCH) });
+  onTestFinished(close);
+  const { host, port } = new URL(url);
+  const { text } = await clientOf(`http://127.0.0.1:${port}`).send('GET', '/', undefined, { host });
+  expect(text).toContain('value="20260301000000000"');
+  await expect(crawl.serve({ port: Number(port) })).rejects.toThrow('another program has that port');
 });

@@ -23,7 +23,7 @@ export function ReplayButton({ name, url }: { name: string; url?: string }): VNo
       <button type="button" class={url && 'small'} onClick={() => action.run(open)}>
         {url ? 'Replay' : 'Browse offline'}
       </button>
-      <ActionResult action={action} />
+      {(action.note || action.error) && <ActionResult action={action} />}
     </>
   );
 }

@@ -7,6 +7,9 @@ const bar = document.querySelector('header') as HTMLElement;
 const notice = document.querySelector('[role=alert]') as HTMLElement;
 const frame = document.querySelector('iframe') as HTMLIFrameElement;
 
+/** Where the frame is going, until its page says that it is there. */
+let destination: DatedUrl | undefined;
+
 const ownPath = (): string => location.href.slice(location.origin.length);
 
 function warn(text: string): void {
@@ -27,17 +30,23 @@ async function show(): Promise<void> {
   frame.contentWindow?.location.replace(addresses.replayed(shown));
 }
 
-function onReport({ source, origin, data }: MessageEvent<Partial<PageReport> | null>): void {
-  const href = String(data?.href);
-  const shown = source === frame.contentWindow && href.startsWith(`${origin}/`) && addresses.original(href);
-  if (!shown) return;
-  document.title = String(data?.title || shown.url);
-  warn('');
+function arriveAt(shown: DatedUrl, title = ''): void {
+  document.title = title || shown.url;
   if (addresses.inViewer(shown) === location.href) return;
   history.replaceState(null, '', addresses.inViewer(shown));
   void fillBar();
 }
 
+function onReport({ source, data }: MessageEvent<Partial<PageReport> | null>): void {
+  if (source !== frame.contentWindow || typeof data?.href !== 'string') return;
+  const shown = addresses.original(data.href);
+  destination = data.isDestination ? shown : undefined;
+  if (!shown || data.isDestination) return;
+  warn('');
+  arriveAt(shown, String(data.title ?? ''));
+}
+
+frame.addEventListener('load', () => destination && arriveAt(destination));
 addEventListener('message', onReport);
 addEventListener('hashchange', show);
 addEventListener('securitypolicyviolation', ({ blockedURI }) => {

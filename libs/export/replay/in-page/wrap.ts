@@ -1,6 +1,6 @@
 // Ways to change what a page's scripts hand to the browser.
 
-type Change = (values: unknown[], self: never) => unknown[];
+type Change = (values: unknown[]) => unknown[];
 
 export const nthChanged =
   (place: number, change: (value: unknown) => unknown): Change =>
@@ -12,8 +12,8 @@ export function wrapCall(owner: object, name: string, change: Change): void {
   const original: unknown = Reflect.get(owner, name);
   if (typeof original !== 'function') return;
   const wrapped = new Proxy(original, {
-    apply: (target, self, values) => Reflect.apply(target, self, change(values, self as never)),
-    construct: (target, values, subclass) => Reflect.construct(target, change(values, undefined as never), subclass),
+    apply: (target, self, values) => Reflect.apply(target, self, change(values)),
+    construct: (target, values, subclass) => Reflect.construct(target, change(values), subclass),
   });
   Reflect.set(owner, name, wrapped);
 }
