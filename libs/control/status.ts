@@ -104,7 +104,10 @@ export async function readStatus(
     inspection.snapshot(),
     roll.alive(),
     hosts > 0 ? inspection.hosts(hosts) : [],
-    redisTrouble(partitions.redis),
+    redisTrouble(
+      partitions.redis,
+      partitions.all.map(({ prefix }) => prefix),
+    ),
   ]);
   const { state, counts } = snapshot;
   const workers = processes.filter(({ role }) => role === 'worker');

@@ -19,13 +19,13 @@ import { root, test } from '../support/world.ts';
 const handleOf = async (client, name) => crawlHandle(client, await until(() => findCrawl(client, name)));
 const fetchedBy = async ({ inspection }) => (await inspection.snapshot()).counts.fetched ?? 0;
 
-test('a crawl from one seed loses no link to a failover, or to slots that move', async ({ world }) => {
+test('a crawl from one seed loses no link to slots that move, a failover or a restart', async ({ world }) => {
   const cluster = await world.redisCluster({ hasReplicas: true });
   // The sites crawl along until the faults are over, so that each meets work in flight.
-  let afterMs = 300;
-  const sites = await wovenSites(world, 12, 200, (route) => (request) => ({ body: route(request), afterMs }));
-  await startWorkers(world, 'c', 2);
-  const coordinator = world.start(`coordinator ${sites[0].url} --name c --scope all --delay 0 --partitions 6`, {
+  let afterMs = 500;
+  const sites = await wovenSites(world, 12, 400, (route) => (request) => ({ body: route(request), afterMs }));
+  const workers = await startWorkers(world, 'c', 2);
+  const coordinator = world.start(`coordinator ${sites[0].url} --name c --scope all --delay 0`, {
     env: { WEFT_ALLOW_PRIVATE: '127.9.0.0/16', WEFT_QUEUE_MEMORY: '4kB' },
   });
   const handle = await handleOf(cluster.client, 'c');
@@ -42,7 +42,7 @@ test('a crawl from one seed loses no link to a failover, or to slots that move',
     await source.client.config('RESETSTAT');
     await cluster.moveSlot(prefix, undefined, async () => {
       await until(async () => /errorstat_TRYAGAIN/.test(await source.client.info('errorstats')));
-      expect((await readStatus(handle)).holdUps[0]).toContain(`A slot is moving from ${source.host}`);
+      expect((await readStatus(handle)).holdUps[0]).toContain(`its slot moves from ${source.host}`);
     });
     await goesOn();
   }
@@ -50,9 +50,13 @@ test('a crawl from one seed loses no link to a failover, or to slots that move',
     await cluster.failOver(await cluster.ownerOf(prefix), ({ client }) => client.cluster('FAILOVER', 'TAKEOVER'));
     await goesOn();
   }
+  await Promise.all(cluster.nodes.map((node) => node.kill()));
+  await Promise.all(cluster.nodes.map((node) => node.start()));
+  await goesOn();
   afterMs = 0;
   expect(await coordinator.ended).toMatchObject({ code: 0 });
-  await expectWhole(world, 'c', urlsOf(sites, treePaths(200)));
+  for (const { ended } of workers) expect(await ended).toMatchObject({ code: 0 });
+  await expectWhole(world, 'c', urlsOf(sites, treePaths(400)));
 }, 240_000);
 
 test('a turn commits only once the replicas of other partitions have its links', async ({ world }) => {

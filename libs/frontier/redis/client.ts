@@ -22,7 +22,9 @@ export const serverOf = (redis: RedisClient, key: string): string =>
 /** Whether an error says only that Redis, or a part of it, is away. The client gives these no code. */
 export const isOutage = (redis: RedisClient | undefined, error: unknown): boolean =>
   (redis !== undefined && redis.status !== 'ready') ||
-  /Connection is closed|Too many Cluster redirections|^(CLUSTERDOWN|TRYAGAIN|UNBLOCKED)/.test(messageOf(error));
+  /Connection is closed|Too many Cluster redirections|Failed to refresh slots|^(CLUSTERDOWN|TRYAGAIN|UNBLOCKED)/.test(
+    messageOf(error),
+  );
 
 /** The clock of the server that has this key. */
 export async function microsecondsAt(redis: RedisClient, key: string): Promise<number> {

@@ -2,6 +2,7 @@
 import { Cluster } from 'ioredis';
 import { messageOf, UserError } from '../../base/index.ts';
 import { describeRedis, type ServerOptions } from './address.ts';
+import { isOutage } from './client.ts';
 import { checkFit, isClusterNode } from './health.ts';
 import { connectServer, RedisUnreachable, SERVER_OPTIONS, unreachable } from './server.ts';
 
@@ -9,6 +10,15 @@ import { connectServer, RedisUnreachable, SERVER_OPTIONS, unreachable } from './
 const CLUSTER_RETRY_MS = 200;
 /** So many tries outlast a failover at Redis's default node timeout. */
 const TRIES_OF_A_COMMAND = 150;
+
+/** The client fails a command whose connection closes while it has no node at all. This one sends it again then too. */
+class PatientCluster extends Cluster {
+  override handleError(error: Error, tries: object, handlers: { connectionClosed(): void }): void {
+    const isReconnecting = ['close', 'reconnecting', 'connecting', 'connect'].includes(this.status);
+    if (isReconnecting && isOutage(undefined, error)) setTimeout(handlers.connectionClosed, CLUSTER_RETRY_MS);
+    else super.handleError(error, tries, handlers);
+  }
+}
 
 /** The first of the listed nodes that answers tells what is wrong with the address, as a single server would. */
 async function checkListedNodes(url: string, nodes: readonly ServerOptions[]): Promise<void> {
@@ -32,7 +42,8 @@ export async function connectCluster(
   await checkListedNodes(url, nodes);
   const { host, port, db, ...shared } = nodes[0] ?? {};
   let hasConnected = false;
-  const cluster = new Cluster(
+  const Client = outlastsOutages ? PatientCluster : Cluster;
+  const cluster = new Client(
     nodes.map((node) => ({ host: node.host, port: node.port })),
     {
       redisOptions: { ...shared, ...SERVER_OPTIONS },

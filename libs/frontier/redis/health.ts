@@ -1,4 +1,5 @@
 // What a server says of itself.
+import slotOf from 'cluster-key-slot';
 import type { Redis } from 'ioredis';
 import { UserError } from '../../base/index.ts';
 import { isCluster, primariesOf, type RedisClient } from './client.ts';
@@ -37,22 +38,21 @@ async function serverTrouble(redis: Redis): Promise<string | undefined> {
 
 export const isClusterNode = async (redis: Redis): Promise<boolean> => (await infoOf(redis)).cluster_enabled === '1';
 
-async function nodeTrouble(node: Redis): Promise<string | undefined> {
+async function nodeTrouble(node: Redis, prefixes: readonly string[]): Promise<string | undefined> {
   const where = `${node.options.host}:${node.options.port}`;
   try {
     const [trouble, members] = await Promise.all([serverTrouble(node), node.cluster('NODES')]);
     if (trouble) return trouble.replace(/^Redis/, `Redis at ${where}`);
     const fix = 'If the move was cut off, end it with redis-cli --cluster fix';
-    return String(members).includes('->-')
-      ? `A slot is moving from ${where}, and a partition in it would wait. ${fix}.`
-      : undefined;
+    const isMoving = prefixes.some((prefix) => String(members).includes(`[${slotOf(prefix)}->-`));
+    return isMoving ? `A partition waits while its slot moves from ${where}. ${fix}.` : undefined;
   } catch {
     return `Redis at ${where} does not answer. Its partitions wait for it, or for a replica to take over.`;
   }
 }
 
-/** Why Redis takes no more work just now, if it does not. */
-export async function redisTrouble(redis: RedisClient): Promise<string | undefined> {
+/** Why Redis takes no more work just now for the partitions with these prefixes, if it does not. */
+export async function redisTrouble(redis: RedisClient, prefixes: readonly string[]): Promise<string | undefined> {
   if (!isCluster(redis)) return serverTrouble(redis);
-  return (await Promise.all(primariesOf(redis).map(nodeTrouble))).find(Boolean);
+  return (await Promise.all(primariesOf(redis).map((node) => nodeTrouble(node, prefixes)))).find(Boolean);
 }

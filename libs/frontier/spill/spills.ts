@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { CrawlFolder } from '../../storage/index.ts';
 import type { WakeUp } from '../lease.ts';
 import type { Partitions } from '../partitions.ts';
@@ -18,6 +19,7 @@ export class Spills {
   }
 
   async run(bandOf: BandOf, signal: AbortSignal): Promise<void> {
+    setMaxListeners(0, signal);
     await Promise.all(this.all.map((spill) => spill.run(bandOf, signal, (usualMs) => this.idleMs(usualMs))));
   }
 
@@ -30,6 +32,7 @@ export class Spills {
   }
 
   async relieve(signal?: AbortSignal): Promise<void> {
+    if (signal) setMaxListeners(0, signal);
     await Promise.all(this.all.map((spill) => spill.relieve(signal)));
   }
 
