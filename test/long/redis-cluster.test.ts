@@ -20,7 +20,8 @@ const handleOf = async (client, name) => crawlHandle(client, await until(() => f
 const fetchedBy = async ({ inspection }) => (await inspection.snapshot()).counts.fetched ?? 0;
 
 test('a crawl from one seed loses no link to slots that move, a failover or a restart', async ({ world }) => {
-  const cluster = await world.redisCluster({ hasReplicas: true });
+  // Under everysec, a slow disk would make the restart lose writes.
+  const cluster = await world.redisCluster({ hasReplicas: true, settings: ['--appendfsync', 'no'] });
   // The sites crawl along until the faults are over, so that each meets work in flight.
   let afterMs = 500;
   const sites = await wovenSites(world, 12, 400, (route) => (request) => ({ body: route(request), afterMs }));

@@ -24,7 +24,8 @@ const settingsFor = (nodeTimeoutMs, more) => async (host) => {
 const isPrimary = async ({ client }) => (await client.role())[0] === 'master';
 const isInStep = async ({ client }) => {
   const [role, , , link] = await client.role();
-  return role === 'master' || link === 'connected';
+  const isRewriting = /aof_rewrite_(in_progress|scheduled):1/.test(await client.info('persistence'));
+  return !isRewriting && (role === 'master' || link === 'connected');
 };
 
 /** `shards` lists the nodes that have the same slots: a primary and, with `hasReplicas`, its replica. */
