@@ -47,7 +47,6 @@ export async function earlierFolder(
   earlierFolders.set(folder, known);
   const data = dirname(folder.path);
   const places = [
-    () => folder,
     () => known.get(id),
     () => CrawlFolder.find(data, crawl, folder.storeRoot),
     () => CrawlFolder.find(join(data, '.replaced'), `${crawl}-${id}`),
