@@ -15,4 +15,4 @@ export type { Progress, Service } from './serve.ts';
 export { readStatus, type Status } from './status.ts';
 export { addSeeds, changeExcludes, changeOptions, retryFailures } from './steer.ts';
 export { announceStore, findFiles } from './store-address.ts';
-export { explain, type Why } from './why.ts';
+export { explain, explainAtRest, firstMet, type Why } from './why.ts';

@@ -1,8 +1,9 @@
-import { sendsPosts, settingsOf } from '../config/index.ts';
+import { type Settings, sendsPosts, settingsOf, storedOptions } from '../config/index.ts';
 import { BLANK_RECORD, fingerprint, hostOf, type PageRecord, type Post } from '../model/index.ts';
 import type { NextVisit } from '../recrawl/index.ts';
 import type { CrawlFolder } from '../storage/index.ts';
 import { findInBaselines, findPosts, findRecord, recordOf } from '../storage/index.ts';
+import { atRestOf } from './at-rest.ts';
 import type { CrawlHandle } from './crawl.ts';
 import { hostStatus } from './host-status.ts';
 import { readStatus } from './status.ts';
@@ -94,13 +95,8 @@ async function mayBeSpilled(crawl: CrawlHandle, folder: CrawlFolder, url: string
   return line?.outcome !== 'fetched' || Boolean(line.external);
 }
 
-/** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
-export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why> {
-  const { options, counts } = await crawl.inspection.snapshot();
-  const { revisit, rules, recrawl } = settingsOf(options);
-  const asksTwice = sendsPosts(rules) || recrawl !== 'off';
-  const mayWait = !counts.spilled || asksTwice || (await mayBeSpilled(crawl, folder, url));
-  const waiting = mayWait ? await waitingIn(crawl, folder, url) : undefined;
+async function fateOf(folder: CrawlFolder, settings: Settings, url: string, waiting?: Why): Promise<Why> {
+  const { revisit, rules, recrawl } = settings;
   const posts = sendsPosts(rules) ? await postsTo(folder, url) : undefined;
   const key = fingerprint(url);
   const line = waiting ? undefined : await findRecord(folder, key);
@@ -109,4 +105,32 @@ export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: stri
   if (fate) return { ...fate, ...(posts && { posts }), ...(nextVisit && { nextVisit }) };
   const detail = revisit === 'seeds' && (await findInBaselines(folder, key));
   return detail ? { ...BLANK_RECORD, url, reason: 'in-baseline', detail } : { url, outcome: 'never-met' };
+}
+
+/** Redis is asked first: a URL that moves on meanwhile is in the folder before it leaves there. */
+export async function explain(crawl: CrawlHandle, folder: CrawlFolder, url: string): Promise<Why> {
+  const { options, counts } = await crawl.inspection.snapshot();
+  const settings = settingsOf(options);
+  const asksTwice = sendsPosts(settings.rules) || settings.recrawl !== 'off';
+  const mayWait = !counts.spilled || asksTwice || (await mayBeSpilled(crawl, folder, url));
+  return fateOf(folder, settings, url, mayWait ? await waitingIn(crawl, folder, url) : undefined);
+}
+
+/** The first of the URLs that was met. One after another, so that only the first can have the index to build. */
+export async function firstMet(urls: readonly string[], explainOne: (url: string) => Promise<Why>): Promise<Why> {
+  for (const url of urls) {
+    const why = await explainOne(url);
+    if (why.outcome !== 'never-met') return why;
+  }
+  return { url: urls[0] ?? '', outcome: 'never-met' };
+}
+
+/** As `explain` for the first of the URLs that was met, with no Redis. Undefined where Redis may know better. */
+export async function explainAtRest(folder: CrawlFolder, urls: readonly string[]): Promise<Why | undefined> {
+  const atRest = await atRestOf(folder);
+  if (!atRest) return undefined;
+  const settings = settingsOf((await storedOptions(folder)) ?? {});
+  const why = await firstMet(atRest.isComplete ? urls : urls.slice(0, 1), (url) => fateOf(folder, settings, url));
+  // Any other URL may have been queued since its line was written.
+  return atRest.isComplete || (why.outcome === 'fetched' && !why.external && !why.post) ? why : undefined;
 }

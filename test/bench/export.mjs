@@ -1,5 +1,5 @@
 // Peak memory and CPU time of each export, each in a process of its own. docs/exports.md has the figures.
-// Usage: node test/bench/export.mjs [RECORDS] [CASE...]    A case is a format, with +unique or +text if wanted.
+// Usage: node test/bench/export.mjs [RECORDS] [CASE...]    A case is a format, with +unique, +text or +relativeLinks if wanted.
 // With PYTHON set to an interpreter that has pyarrow, the parquet case is read back by that.
 import { execFileSync } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
@@ -7,36 +7,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { exportCrawl } from '../../dist/libs/export/index.js';
-import { BLANK_RECORD, fingerprint } from '../../dist/libs/model/index.js';
-import { ArchiveWriter, CrawlFolder, digestOf, exchangeRecords } from '../../dist/libs/storage/index.js';
+import { ArchiveWriter, CrawlFolder } from '../../dist/libs/storage/index.js';
+import { articleCapture } from './articles.mjs';
 
 const BATCH = 1000;
-
-function capture(n) {
-  const seed = `https://site${n % 1000}.example/`;
-  const url = `${seed}articles/${n}/a-title-of-the-usual-length`;
-  const title = `Article ${n}: a title of the usual length`;
-  const body = Buffer.from(
-    `<title>${title}</title><h1>${title}</h1><p>Some text, and <a href="../${n + 1}/">a link</a>.`,
-  );
-  const [digest, date] = [digestOf(body), new Date().toISOString()];
-  const requestHead = Buffer.from(`GET ${url.slice(seed.length - 1)} HTTP/1.1\r\n\r\n`);
-  const head = Buffer.from('HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n');
-  const about = { url, title, seed, via: seed, anchor: 'a link', depth: 2, digest, fetchedAt: date, ms: 20 };
-  const response = { status: 200, outcome: 'fetched', contentType: 'text/html', charset: 'utf-8', bytes: body.length };
-  return {
-    kind: 'page',
-    key: String(fingerprint(url)),
-    record: { ...BLANK_RECORD, ...about, ...response },
-    records: exchangeRecords({ url, date, address: '192.0.2.1', requestHead, head, body, digest }, true),
-  };
-}
 
 async function build(data, records) {
   const folder = await CrawlFolder.create(data, 'bench');
   const writer = new ArchiveWriter(folder, { writer: 'bench', compress: true, software: 'weft' });
   for (let from = 0; from < records; from += BATCH) {
-    const captures = Array.from({ length: Math.min(BATCH, records - from) }, (_, n) => capture(from + n));
+    const captures = Array.from({ length: Math.min(BATCH, records - from) }, (_, n) => articleCapture(from + n));
     await writer.write(captures, { lease: `lease-${from}`, leasedAt: from + 1 });
   }
   await writer.close();

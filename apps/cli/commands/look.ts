@@ -1,7 +1,16 @@
 import { formatCount, formatSize, formatTable, jsonLine } from '../../../libs/base/index.ts';
-import { explain, readStatus, requireFolder, type Why, withCrawl } from '../../../libs/control/index.ts';
+import {
+  type Backends,
+  explain,
+  explainAtRest,
+  firstMet,
+  readStatus,
+  requireFolder,
+  type Why,
+  withCrawl,
+} from '../../../libs/control/index.ts';
 import type { PageRecord } from '../../../libs/model/index.ts';
-import { throwIfDamaged } from '../../../libs/storage/index.ts';
+import { CrawlFolder, listFolders, throwIfDamaged } from '../../../libs/storage/index.ts';
 import type { CommandAction } from '../command.ts';
 import { print } from '../output.ts';
 import { meaningOf, statusText } from '../report.ts';
@@ -68,17 +77,18 @@ function postRows({ posts }: Why): Row[] {
   ];
 }
 
-export const explainUrl: CommandAction = async ({ args: [name, typed = ''], machine }) => {
-  const spellings = urlsMeantBy(typed);
-  const [url] = spellings;
-  const { folder, answers } = await withCrawl(machine, name, async (located) => {
+async function answerFor(place: Backends, name: string, urls: readonly string[]) {
+  const here = (await listFolders(place.data)).includes(name) ? await CrawlFolder.find(place.data, name) : undefined;
+  const atRest = here && (await explainAtRest(here, urls));
+  if (atRest) return { folder: here, answer: atRest };
+  return withCrawl(place, name, async (located) => {
     const folder = requireFolder(located);
-    return {
-      folder,
-      answers: await Promise.all(spellings.map((spelling) => explain(located.crawl, folder, spelling))),
-    };
+    return { folder, answer: await firstMet(urls, (url) => explain(located.crawl, folder, url)) };
   });
-  const answer = answers.find(({ outcome }) => outcome !== 'never-met') ?? { url, outcome: 'never-met' };
+}
+
+export const explainUrl: CommandAction = async ({ args: [name = '', typed = ''], machine }) => {
+  const { folder, answer } = await answerFor(machine, name, urlsMeantBy(typed));
   const rows = [...rowsOf(answer), ...postRows(answer)].flatMap(([label, value]) => (value ? [[label, value]] : []));
   await print(machine.json ? jsonLine(answer) : formatTable([[answer.url]]) + formatTable(rows, '  '));
   throwIfDamaged(folder);

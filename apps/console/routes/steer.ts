@@ -5,6 +5,7 @@ import {
   addSeeds,
   changeOptions,
   explain,
+  explainAtRest,
   givenSeeds,
   limitReached,
   retryFailures,
@@ -190,12 +191,14 @@ export const STEER_ROUTES = [
     async handle({ name, input }, { crawls }) {
       const urls = spellingsOf(input.url);
       const folder = await crawls.folder(name);
-      const answers = await crawls.ask(name, `why ${input.url}`, async (crawl) => {
-        const found = await Promise.all(urls.map((url) => explain(crawl, folder, url)));
-        // Its line may be one that cannot be read.
-        if (found.every(({ outcome }) => outcome === 'never-met')) throwIfDamaged(folder);
-        return found;
-      });
+      const atRest = await Promise.all(urls.map((url) => explainAtRest(folder, [url])));
+      const answers = atRest.every((answer) => answer !== undefined)
+        ? atRest
+        : await crawls.ask(name, `why ${input.url}`, (crawl) =>
+            Promise.all(urls.map((url) => explain(crawl, folder, url))),
+          );
+      // Its line may be one that cannot be read.
+      if (answers.every(({ outcome }) => outcome === 'never-met')) throwIfDamaged(folder);
       return bestSpelling(answers, (answer) => answer) ?? { url: urls[0], outcome: 'never-met' as const };
     },
   }),

@@ -4,6 +4,7 @@ import { type BrowserSettings, type MachineSettings, settingsOf, usesBrowser } f
 import { Spills } from '../../frontier/index.ts';
 import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
+import { noteAtRest } from '../at-rest.ts';
 import { readStatus, type Status } from '../status.ts';
 import { noteWaiting } from '../waiting-list.ts';
 import type { WebhookService } from '../webhook/index.ts';
@@ -135,12 +136,22 @@ async function endAtOnce(started: StartedCrawl, monitor: Monitor, supervisor: Su
   return { started, status, state: 'stopped' };
 }
 
+/** The note only saves time, so it may fail. */
+async function noteCalmEnding({ started, state, status }: CrawlEnding): Promise<void> {
+  if (state === 'deleted' || status?.active !== 0) return;
+  await noteAtRest(started.folder, { isComplete: state === 'finished' && status.endedBy === 'complete' }).catch(
+    () => {},
+  );
+}
+
 /** Seeds a crawl or joins it, and sees it to its end. Undefined if it was stopped before it had started. */
 export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding | undefined> {
   const { local, stop, listener, log } = run;
   const supervisor = new Supervisor(log);
   const left = new AbortController();
-  const cleanups: Cleanups = [];
+  // The first to be pushed runs last, when a private Redis has ended.
+  let calmEnding: CrawlEnding | undefined;
+  const cleanups: Cleanups = [() => calmEnding && noteCalmEnding(calmEnding)];
   try {
     const workers = local ? (local.workers ?? Math.min(spareCores(), 8)) : 0;
     for (let count = 0; count < workers; count++) void supervisor.spawn('worker');
@@ -167,6 +178,7 @@ export async function coordinate(run: CoordinatorOptions): Promise<CrawlEnding |
         stop.now,
         Promise.race([runToEnd(run, coordination), supervisor.failed, recrawling.failed]),
       );
+      calmEnding = ending ?? undefined;
       if (!ending && run.keepRunning) return { started, status: undefined, state: 'stopped' };
       return ending ?? (await endAtOnce(started, monitor, supervisor));
     } catch (error) {

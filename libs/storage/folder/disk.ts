@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { accessSync, constants } from 'node:fs';
 import { link, mkdir, open, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../base/index.ts';
@@ -11,6 +12,15 @@ export const orIfMissing =
     if (isMissing(error)) return fallback;
     throw error;
   };
+
+export function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** Makes a new name in a directory survive a power cut. */
 export async function syncDirectory(path: string): Promise<void> {

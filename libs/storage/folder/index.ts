@@ -9,7 +9,7 @@ export {
   throwIfDamaged,
   UnreadableRecord,
 } from './damage.ts';
-export { isMissing, syncDirectory } from './disk.ts';
+export { isMissing, isWritable, syncDirectory } from './disk.ts';
 export { endingOf, noteEnding } from './ending.ts';
 export { CrawlFolder, type StoredFile } from './folder.ts';
 export { type LockName, tryLock, tryLockFile } from './lock.ts';

@@ -1,8 +1,8 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { UserError } from '../../base/index.ts';
-import type { CrawlFolder } from '../folder/index.ts';
+import { type CrawlFolder, isWritable } from '../folder/index.ts';
 import { type Sql, SqliteConnection } from './connection.ts';
 import { isSqliteBusy } from './errors.ts';
 
@@ -17,15 +17,6 @@ export interface SqliteLayout {
 }
 
 const inodeOf = (path: string): bigint | undefined => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
-
-function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 export const formatOf = (sql: Sql): number => sql.value<number>('PRAGMA weft.user_version') ?? 0;
 
