@@ -9,6 +9,8 @@ const PART_BYTES = 8 * 1024 * 1024;
 const PARTS_AT_ONCE = 2;
 const MAX_PARTS = 10_000;
 const REMOVALS_AT_ONCE = 32;
+const NOT_IMPLEMENTED = 501;
+const TAKEN_STATUSES = [409, 412];
 export const MAX_KEYS = 1000;
 
 export interface StoredObject {
@@ -84,13 +86,17 @@ export class Bucket {
     await this.send((s3) => s3.putObject(input, { requestTimeout: silenceMs }));
   }
 
-  /** An object that is there, or is being put at the same time, stays as it is. */
+  /** An object that is there, or is being put at the same time, stays as it is, if the service can promise that. */
   async putUnlessTaken(file: string, content: string): Promise<void> {
     const input = { ...this.locate(file), Body: content, IfNoneMatch: '*' };
-    const ifTaken = (error: unknown): void => {
-      if (statusOf(error) !== 412 && statusOf(error) !== 409) throw error;
-    };
-    await this.send((s3) => s3.putObject(input).catch(ifTaken));
+    await this.send((s3) =>
+      s3.putObject(input).catch((error: unknown) => {
+        const status = statusOf(error);
+        if (status === NOT_IMPLEMENTED) return s3.putObject({ ...input, IfNoneMatch: undefined });
+        if (status && TAKEN_STATUSES.includes(status)) return undefined;
+        throw error;
+      }),
+    );
   }
 
   /** Sends bytes of any length, in parts if they are many. If one fails, the store is told to drop the others. */

@@ -119,6 +119,13 @@ test('of two machines that compact one store at once, the second gives up', asyn
   expect(await folder.list('compacted')).toHaveLength(2);
 });
 
+test('a store that knows no conditional PUT is compacted all the same', async () => {
+  const { s3, folder } = await crawlInStore();
+  s3.onRequest = ({ headers }) => headers['if-none-match'] && [501, 'NotImplemented'];
+  await writeTurn(folder, [version('/a', 'a1')]);
+  expect(await compactFolder(folder)).toMatchObject({ kept: 1 });
+});
+
 test('a lease that is out hides nothing, whichever way it ends', async () => {
   const { folder } = await newCrawl();
   await writeTurn(folder, [version('/a', 'a1'), version('/b', 'b1')]);
