@@ -103,13 +103,17 @@ worldTest.concurrent('a detached crawl outlives its baselines, and can be built 
   const site = await world.site({ '/': withValidator(() => 1, '/a'), '/a': withValidator(() => 1) });
   await world.crawl(`${site.url} --name one`);
   await world.crawl('--baseline one --name two');
-  await world.crawl('--baseline two --name three');
+  await world.crawl('--baseline two --name three', { env: { WEFT_NO_INDEX: 'false' } });
   expect((await world.run('delete one')).stderr).toContain('weft detach three; weft detach two');
   expect((await world.ok('detach three')).stdout).toContain(
     'Copied 2 pages into three, which no longer needs two, one.',
   );
   expect((await world.ok('delete two --yes')).stderr).toBe('');
   await world.ok('delete one --yes');
+  expect(await world.ok('search three harbour')).toMatchObject({
+    stdout: expect.stringContaining(site.url),
+    stderr: '',
+  });
   await world.crawl('--baseline three --name four');
   for (const name of ['three', 'four']) {
     const pages = await world.pages(`${name} --text`);

@@ -1,6 +1,7 @@
 // The compactions that a user asks for, which wait for their turn and free what they can at once.
 import { sleep, UserError } from '../../base/index.ts';
 import { type Settings, settingsOf } from '../../config/index.ts';
+import { engineOf, type SearchEngine } from '../../search/engine/index.ts';
 import { type CompactionReport, removeRetired } from '../../storage/compaction/index.ts';
 import { archiveFilesOf, type CrawlFolder, listLogs, neededBaselinesOf, noteDetached } from '../../storage/index.ts';
 import type { CrawlHandle } from '../crawl.ts';
@@ -24,16 +25,35 @@ async function isAtWork({ inspection, processes }: CrawlHandle): Promise<boolean
   return hasTurns || ((state === 'running' || state === 'paused') && (await processes.alive()).length > 0);
 }
 
+/** The crawl's index, if it has one that lacks nothing. An OpenSearch that is away holds up no compaction. */
+async function wholeIndexOf(folder: CrawlFolder): Promise<SearchEngine | undefined> {
+  try {
+    const engine = await engineOf(folder, undefined);
+    return (await engine.lag()) === 0 ? engine : undefined;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+/** It only notes the lines' new places, and would otherwise seem to lack them all. */
+async function catchUp(engine: SearchEngine): Promise<void> {
+  const indexer = await engine.openIndexer({ threads: 1 });
+  await indexer.catchUp().finally(() => indexer.close());
+}
+
 async function compactInTurn(
   crawl: CrawlHandle,
   folder: CrawlFolder,
   choice: CompactionChoice,
 ): Promise<CompactionSummary> {
   const bytesBefore = await sizeOf(folder);
+  const index = bytesBefore > 0 ? await wholeIndexOf(folder) : undefined;
   let report = await compactLogs(crawl, folder, choice);
   for (; !report; report = await compactLogs(crawl, folder, choice)) await sleep(RETRY_MS);
   if (await isAtWork(crawl)) return { ...report, bytesBefore, bytesAfter: null };
   await removeRetired(folder);
+  if (index) await catchUp(index);
   return { ...report, bytesBefore, bytesAfter: await sizeOf(folder) };
 }
 

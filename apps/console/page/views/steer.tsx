@@ -65,7 +65,7 @@ function Delete({ name }: ViewProps): VNode {
   const path = crawlPath(name, 'dependants');
   const warningFor = (dependants: readonly string[] = []): string =>
     dependants.length > 0
-      ? `${name} is a baseline of ${dependants.join(', ')}, whose unchanged pages cannot be read without it.`
+      ? `${name} is a baseline of ${dependants.join(', ')}, whose unchanged pages cannot be read without it. To keep them, first run weft detach on each.`
       : '';
   const warning = warningFor(useLoad<string[]>(path).data);
   const remove = async (): Promise<void> => {
