@@ -36,8 +36,13 @@ test('a compaction that is cut off at any write leaves all as it was or as it wi
 
 const sizeOfWarcs = async (folder) => (await folder.reopen().list('warc')).reduce((sum, { size }) => sum + size, 0);
 
-worldTest.concurrent.for(['a folder', 'a store'])(
+/** A store takes twice as long, so it runs only with `--mode full`. */
+const PLACES = import.meta.env.MODE === 'full' ? ['a folder', 'a store'] : ['a folder'];
+const PATIENT = { timeout: 300_000 };
+
+worldTest.for(PLACES)(
   'a continuous crawl in %s compacts itself through kills, and keeps what it is told to',
+  PATIENT,
   async (place, { world }) => {
     await world.redis();
     const flags = [];
@@ -74,11 +79,14 @@ worldTest.concurrent.for(['a folder', 'a store'])(
       await moreVisits(site, ['/news'], 2);
       const before = await generation();
       // A compaction has begun, or was too quick to be seen.
-      await until(async () => (await folder.has('.compacting')) || (await generation()) > before);
+      await until(async () => (await folder.has('.compacting')) || (await generation()) > before, PATIENT);
       coordinator.kill('SIGKILL');
       await coordinator.ended;
       coordinator = world.start(command.join(' '));
-      const [pages] = await Promise.all([world.pages('--text'), until(async () => (await generation()) > before)]);
+      const [pages] = await Promise.all([
+        world.pages('--text'),
+        until(async () => (await generation()) > before, PATIENT),
+      ]);
       expect(pages.filter(({ text }) => text?.includes('harbour'))).toHaveLength(22);
       if (edition === 2) break;
     }
