@@ -47,10 +47,12 @@ export function standInForCoordinators(service: Service, variables: Variables): 
   const { signal } = service;
   async function serve(served: ServedCrawl): Promise<CrawlState> {
     const { processes, inspection } = served.crawl;
+    // Read first, since the crawl may be deleted by the time that this returns.
+    const { state } = await inspection.snapshot();
     if (coordinatorsAmong(await processes.alive()) === 0) await standIn(served, variables, signal);
     // Two that have relieved each other must not come back at the same instant.
     await sleep(LOOK_MS * Math.random(), signal);
-    return (await inspection.snapshot()).state;
+    return state;
   }
   return serveCrawls(service, { isQuiet: true, passesOver: ({ recrawl }) => recrawl === 'off', serve });
 }
