@@ -22,7 +22,7 @@ export function IndexNotice({ name, about, status }: FolderProps & { status: Api
         'It is catching up.'
       ) : (
         <>
-          To complete it: <code>weft reindex {name}</code>
+          To complete it, {status?.state === 'stopped' && 'resume the crawl, or '}run <code>weft reindex {name}</code>
         </>
       )}
     </p>

@@ -25,11 +25,11 @@ export function Traps({ name, status }: ViewProps): VNode {
   const evidence = ({ host, shape, detail }: Trap): VNode => (
     <>
       <strong>{readable(host + shape)}</strong>
-      <p class="help">{detail}</p>
+      <p class="help minor">{detail}</p>
     </>
   );
   const columns: Column<Trap>[] = [
-    ['Shape and evidence', evidence, 'main'],
+    ['Shape', evidence, 'main'],
     ['Skipped', ({ skipped }) => formatCount(skipped), 'number'],
     ['', button],
   ];
