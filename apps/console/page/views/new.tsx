@@ -11,7 +11,7 @@ const SECTIONS = {
   Scope: ['scope', 'sitemaps', 'include', 'exclude', 'prefer', 'defer', 'traps', 'notTrap'],
   Limits: ['maxPages', 'maxDepth', 'maxTime'],
   Pace: ['delay', 'hostConcurrency', 'window'],
-  Content: ['assets', 'external', 'render', 'waitFor', 'screenshots'],
+  Content: ['external', 'render', 'waitFor', 'assets', 'screenshots'],
   'Watch for changes': [
     ...['recrawl', 'recrawlMin', 'recrawlMax', 'recrawlBudget', 'keepVersions', 'keepFor'],
     ...['compareSelector', 'compareField', 'compareIgnore', 'webhook'],
