@@ -16,6 +16,11 @@ interface CheckedRequest {
   located(problems: readonly FieldProblem[]): FieldProblem[];
 }
 
+interface NewCrawl {
+  readonly name: string;
+  readonly given: CrawlOptions;
+}
+
 /** Throws a UserError for options that a crawl could not start with. */
 type Trial = (options: CrawlOptions) => Promise<void>;
 
@@ -83,11 +88,7 @@ async function tryStart(given: CrawlOptions, { machine, log }: ConsoleSetup): Pr
 }
 
 /** A cluster's workers have variables, files and browsers of their own, so those are not tried here. */
-function problemsOfStart(
-  name: string,
-  { seeds, ...options }: CrawlOptions,
-  setup: ConsoleSetup,
-): Promise<FieldProblem[]> {
+function problemsOfStart({ name, seeds, ...options }: CrawlOptions, setup: ConsoleSetup): Promise<FieldProblem[]> {
   const trial: Trial = async (some) => {
     const given = { ...some, name, ...(seeds !== undefined && { seeds }) };
     const started = await tryStart(given, setup);
@@ -96,22 +97,31 @@ function problemsOfStart(
   return problemsIn(trial, options);
 }
 
+/** What the request alone decides. */
 export async function crawlFromRequest(
   asked: CrawlOptions | string,
-  { setup, runs }: { readonly setup: ConsoleSetup; readonly runs: Runs },
-): Promise<{ name: string; given: CrawlOptions }> {
-  const { options, located } = await checkWritten(asked, setup);
+  allowList: AllowList,
+): Promise<NewCrawl & Pick<CheckedRequest, 'located'>> {
+  const { options, located } = await checkWritten(asked, allowList);
   const { seeds, seedsFile, name: written } = settingsOf(options);
   const first = parseSeed(seeds[0] ?? '');
   const name = written ?? ('url' in first ? nameFromHost(hostOf(first.url)) : '');
-  const { allowPrivate } = setup;
-  const given = { ...(allowPrivate.length > 0 && { allowPrivate }), ...options };
-  const problems: FieldProblem[] = [];
-  if (seeds.length === 0 && !seedsFile) problems.push({ field: 'seeds', message: 'Give a URL to start from.' });
-  else if (!name) problems.push({ field: 'name', message: 'Name the crawl.' });
-  else problems.push(...(await problemsOfStart(name, given, setup)));
-  const taken = name ? await runs.problemWithName(name) : undefined;
+  if (seeds.length === 0 && !seedsFile)
+    refuseIfAny(located([{ field: 'seeds', message: 'Give a URL to start from.' }]));
+  if (!name) refuseIfAny(located([{ field: 'name', message: 'Name the crawl.' }]));
+  const { allowPrivate } = allowList;
+  return { name, given: { ...(allowPrivate.length > 0 && { allowPrivate }), ...options, name }, located };
+}
+
+/** Refuses a request, with all its problems, unless a crawl can start from it here and now. */
+export async function startableCrawl(
+  asked: CrawlOptions | string,
+  { setup, runs }: { readonly setup: ConsoleSetup; readonly runs: Runs },
+): Promise<NewCrawl> {
+  const { name, given, located } = await crawlFromRequest(asked, setup);
+  const problems = await problemsOfStart(given, setup);
+  const taken = await runs.problemWithName(name);
   if (taken && problems.length === 0) throw new HttpError(409, taken.message, located([taken]));
-  refuseIfAny(located([...problems, ...(taken ? [taken] : [])]));
-  return { name, given: { ...given, name } };
+  refuseIfAny(located(taken ? [...problems, taken] : problems));
+  return { name, given };
 }

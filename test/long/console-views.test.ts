@@ -149,8 +149,7 @@ describe.skipIf(!hasBrowser)('the views of the console', TOUR, () => {
         body: await pdfOf((pdf) => pdf.text('A heron on paper')),
       },
       '/shop': '<li>kettle<li>ladle',
-      // Without their days, the months are learned as a trap in far fewer requests.
-      '*': ({ path }) => months(path).replace(/<table>.*<\/table>/, ''),
+      '*': ({ path }) => months(path),
     });
     const api = await startConsole(world, LOOPBACK);
     const rules = [{ match: '/shop', fields: { items: { select: 'li', all: true } } }];

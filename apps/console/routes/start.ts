@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { FILE_OPTIONS, type Option, type OptionTable, VERSION } from '../../../libs/config/index.ts';
 import { EXPORT_FORMATS } from '../../../libs/export/index.ts';
 import { FAIL_REASONS, SKIP_REASONS } from '../../../libs/model/index.ts';
-import { crawlFromRequest } from '../crawl-request.ts';
+import { startableCrawl } from '../crawl-request.ts';
 import { HttpError } from '../http-error.ts';
 import { isAllowedOption } from '../option-allow-list.ts';
 import * as schemas from '../schemas.ts';
@@ -37,7 +37,7 @@ async function checkRequest({ options, file }: z.output<typeof crawlRequest>, se
       400,
       'Give either "options" or "file", as in {"options": {"seeds": ["https://site.example/"]}}.',
     );
-  return crawlFromRequest(options ?? file ?? '', services);
+  return startableCrawl(options ?? file ?? '', services);
 }
 
 export const START_ROUTES = [
