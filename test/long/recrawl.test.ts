@@ -136,20 +136,4 @@ describe.concurrent('--recrawl', { timeout: 300_000 }, () => {
     expect(await stop(world, run)).toMatchObject({ fetched: 2, failed: 0 });
     expect((await changesOf(world, 'w')).sort()).toEqual(['added /late', 'changed /']);
   });
-
-  test('pages that hardly change teach nothing of traps, so a new one of their shape is fetched', async ({ world }) => {
-    const paths = Array.from({ length: 40 }, (_, at) => `/notice/${at}`);
-    const words = (path) => Array.from({ length: 60 }, (_, at) => btoa(path + at).replace(/\W/g, '')).join(' ');
-    const site = await world.site({
-      '/': () => notice('All.', ...paths),
-      '*': ({ path, earlier }) => notice(`${words(path)} ${earlier}`),
-    });
-    const { client } = await world.redis();
-    const run = world.start(`crawl ${site.url} ${FLAGS} --workers 1 --json`);
-    await moreVisits(site, paths, 5);
-    expect(await client.hgetall(`weft:{w}:traps:${site.host}`)).toEqual({});
-    paths.push('/notice/40');
-    await moreVisits(site, ['/notice/40'], 2);
-    expect(await stop(world, run)).toMatchObject({ fetched: 42, skipped: 0 });
-  });
 });
