@@ -149,7 +149,8 @@ describe.skipIf(!hasBrowser)('the views of the console', TOUR, () => {
         body: await pdfOf((pdf) => pdf.text('A heron on paper')),
       },
       '/shop': '<li>kettle<li>ladle',
-      '*': ({ path }) => months(path),
+      // Without their days, the months are learned as a trap in far fewer requests.
+      '*': ({ path }) => months(path).replace(/<table>.*<\/table>/, ''),
     });
     const api = await startConsole(world, LOOPBACK);
     const rules = [{ match: '/shop', fields: { items: { select: 'li', all: true } } }];
@@ -174,6 +175,11 @@ describe.skipIf(!hasBrowser)('the views of the console', TOUR, () => {
     await sees(/^Dropped [1-9]/);
     await page.getByRole('button', { name: /^Take back / }).click();
     await sees(/^Queued [1-9]/);
+    await box('Pattern').fill('/kept');
+    await page.route('**/api/crawls/site', (route) => route.fulfill({ status: 409, json: { error: 'Not now.' } }));
+    await sees('may be out of date. Not now.');
+    expect(await box('Pattern').inputValue()).toBe('/kept');
+    await page.unrouteAll();
     await api.status('site', (status) => isFinished(status) && status.queued === queued);
 
     await visit(`#/crawls/site/page?url=${site.url}paper`);

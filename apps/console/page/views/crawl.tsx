@@ -1,6 +1,6 @@
 // What surrounds every view of one crawl: its state, its buttons and the way to the other views.
 import type { FunctionComponent, VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { ApiStatus } from '../../schemas.ts';
 import { linkTo } from '../address.ts';
 import { crawlPath, send } from '../api.ts';
@@ -90,9 +90,17 @@ function Controls({ name, state }: ApiStatus): VNode {
 const progressOf = ({ state, queued, fetched, reasons, processes }: ApiStatus): string =>
   JSON.stringify([state, queued, fetched, reasons, processes.length]);
 
+/** While the crawl exists, a look that fails keeps the last status, so that no view loses what was typed into it. */
+function useStatus(name: string): LoadState<ApiStatus> {
+  const { data, error } = useLoad<ApiStatus>(crawlPath(name), 1000);
+  const last = useRef(data);
+  if (data || error?.status === 404) last.current = data;
+  return { data: last.current, error };
+}
+
 export function CrawlFrame({ view, ...props }: FolderProps & { view: string }): VNode {
   const { name } = props;
-  const loaded = useLoad<ApiStatus>(crawlPath(name), 1000);
+  const loaded = useStatus(name);
   useProgress(loaded.data && progressOf(loaded.data));
   const [, , show] =
     Object.values(MENU)
@@ -121,6 +129,9 @@ export function CrawlFrame({ view, ...props }: FolderProps & { view: string }): 
           <span role="status">{loaded.data && <StateBadge status={loaded.data} />}</span>
           {loaded.data && loaded.data.state !== 'finished' && <Controls {...loaded.data} />}
         </Heading>
+        {loaded.data && loaded.error && !loaded.error.isOutage && (
+          <p class="notice">What you see may be out of date. {loaded.error.message}</p>
+        )}
         {show?.(props, loaded) ?? <Empty title="There is no such view" />}
       </main>
     </div>
