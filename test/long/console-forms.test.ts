@@ -27,9 +27,9 @@ describe.skipIf(!hasBrowser)('the forms of the console', TOUR, () => {
     const { page, faults, button, link, box, card, sees, visit } = await open(world, api.url);
     await visit('#/crawls/site/problems?reason=out-of-scope');
     const skipped = card('Skipped: out-of-scope').locator('tbody tr');
-    await until(async () => (await skipped.count()) === 3);
+    await until(async () => (await skipped.count()) === 3, TOUR);
     await api.post('crawls/site/seeds', { seeds: [other.url] });
-    await until(async () => (await skipped.count()) === 1);
+    await until(async () => (await skipped.count()) === 1, TOUR);
     expect(await api.status('site', isFinished)).toMatchObject({ fetched: 4, skipped: 1 });
 
     await link('Seeds and settings').click();

@@ -21,7 +21,8 @@ export function useBrowser() {
   return async function open(world, url, options = {}) {
     const page = await browser.newPage(options);
     world.cleanups.push(() => page.close());
-    page.setDefaultTimeout(60_000);
+    // The console reads whole crawls at a low priority, which a busy machine serves last.
+    page.setDefaultTimeout(TOUR.timeout / 2);
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));

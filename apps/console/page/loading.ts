@@ -5,6 +5,7 @@ const RETRY_MS = 2000;
 const FOLLOW_MS = 1000;
 /** A slow answer is not asked for again until this many times as long has passed. */
 const REST_FACTOR = 4;
+const MAX_REST_MS = 10_000;
 const news = new EventTarget();
 
 /** Has all that is on the page read again, now. */
@@ -53,7 +54,8 @@ function keepReading<T>(
     clearTimeout(timer);
     if (!answered) return;
     const waitMs = Math.min(answered.waitMs, hasMoved ? (followMs ?? Infinity) : Infinity);
-    if (waitMs < Infinity) loadIn(answered.at + Math.max(waitMs, REST_FACTOR * answered.tookMs) - performance.now());
+    const restMs = Math.min(MAX_REST_MS, REST_FACTOR * answered.tookMs);
+    if (waitMs < Infinity) loadIn(answered.at + Math.max(waitMs, restMs) - performance.now());
   };
   const loadIn = (ms: number): void => {
     timer = setTimeout(() => (document.hidden ? loadIn(RETRY_MS / 4) : load()), ms);
