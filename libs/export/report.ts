@@ -2,7 +2,8 @@ import { UsageError } from '../base/index.ts';
 import type { Chunks, ExportJob } from './job.ts';
 import { spreadsheet } from './spreadsheet.ts';
 
-const FILTERS = [
+/** The options that choose among a crawl's pages. */
+export const PAGE_FILTERS = [
   'since',
   'at',
   'status',
@@ -23,7 +24,7 @@ export function report<T>(
   rowOf: (item: T) => unknown[],
 ): Chunks {
   const { options } = job;
-  const given = FILTERS.find((name) => [options[name]].flat().some(Boolean));
+  const given = PAGE_FILTERS.find((name) => [options[name]].flat().some(Boolean));
   if (given)
     throw new UsageError(`--${given} does not apply to ${options.format}, which is always whole. Leave it out.`);
   async function* rows(): AsyncGenerator<unknown[]> {

@@ -45,11 +45,11 @@ describe.concurrent('hosts in trouble', () => {
   test('are not blamed for an error of Redis, which is logged', async ({ world }) => {
     const { client } = await world.redis();
     const site = await world.site({ '/': links() });
-    await client.set('weft:{r}:robots', 'of the wrong type');
+    await client.set('weft:{r}:robots-claims', 'of the wrong type');
     await client.set('weft:{r}:index:wait', 'of the wrong type');
     const run = world.start(`crawl ${site.url} --name r --delay 0 --workers 1`);
     await until(() => /A call to Redis failed.*WRONGTYPE/.test(run.stderr));
-    await client.del('weft:{r}:robots');
+    await client.del('weft:{r}:robots-claims');
     expect((await run.ended).code, run.stderr).toBe(0);
     expect(await world.status()).toMatchObject({ fetched: 1, failed: 0 });
     expect(run.stderr).toMatch(/The job queue met an error.*WRONGTYPE/);

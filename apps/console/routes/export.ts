@@ -3,23 +3,14 @@ import type { Context } from 'hono';
 import * as z from 'zod';
 import { onAbort } from '../../../libs/base/index.ts';
 import { EXPORT_OPTIONS, type OptionTable, values } from '../../../libs/config/index.ts';
-import { EXPORT_FORMATS, takesOption } from '../../../libs/export/index.ts';
+import { EXPORT_FORMATS, PAGE_FILTERS, takesOption } from '../../../libs/export/index.ts';
 import type { Download } from '../exports.ts';
 import * as schemas from '../schemas.ts';
 import { route } from './route.ts';
 
 /** The options of `weft export` that name no file. */
 const HARMLESS = [
-  'since',
-  'at',
-  'status',
-  'type',
-  'host',
-  'reason',
-  'include',
-  'exclude',
-  'indexable',
-  'unique',
+  ...PAGE_FILTERS,
   'skipped',
   'text',
   'markdown',
