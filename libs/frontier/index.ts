@@ -18,6 +18,7 @@ export {
 export { consumeQueue, openQueue } from './queues.ts';
 export * from './redis/index.ts';
 export { RenderStore, type RenderVerdict } from './render-store.ts';
+export { Replacements } from './replacements.ts';
 export { Revisits } from './revisits.ts';
 export { RobotsStore } from './robots.ts';
 export { CrawlGone, type CrawlRef, FrontierError, type Scripts } from './scripts.ts';

@@ -43,6 +43,7 @@ export const KEY_NAMES = {
   renderer: 'renderer',
   verdicts: 'verdicts:',
   responses: 'responses',
+  replacements: 'replacements',
   later: 'later',
   blocked: 'blocked',
   due: 'due',

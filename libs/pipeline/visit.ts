@@ -30,6 +30,8 @@ export interface Visit {
   readonly record: Partial<LoggedRecord>;
   /** Set if the page is as a baseline or its latest version has it. `profile` says how that is known. */
   readonly unchanged: { readonly earlier: EarlierResponse; readonly profile: Revisit['profile'] } | undefined;
+  /** Why a script or data did not come, if the page was rendered without it. */
+  readonly failedLoad?: string | undefined;
   readonly warc: readonly PackedRecord[];
   /** Once set, what is left of prefetch, fetch and extract is passed over. */
   readonly outcome: Outcome | undefined;

@@ -6,6 +6,7 @@ import {
   Frontier,
   type NoLease,
   openQueue,
+  Replacements,
   RobotsStore,
   Spills,
   TrapStore,
@@ -232,7 +233,8 @@ class WorkerSession {
     const { frontier, fetcher, storage, visits } = this;
     const setup = await setUp(settings, this.options);
     const ofBaseline = settings.baseline ? [baselineExtension(folder)] : [];
-    const extensions = [...setup.extensions, revisitExtension(folder), ...ofBaseline];
+    const ofRevisits = revisitExtension(folder, new Replacements(crawl.partitions));
+    const extensions = [...setup.extensions, ofRevisits, ...ofBaseline];
     const services = {
       frontier,
       fetcher,

@@ -50,6 +50,8 @@ export class PageRequests implements PageNetwork {
   isCut = false;
   /** A script or data that failed in a way that may pass. */
   trouble: Trouble | undefined;
+  /** Such a script or data was of the page's own site. */
+  lacksOwnData = false;
   /** The first script or data that robots.txt or the guard kept from it. */
   refusal: string | undefined;
   /** Set once the page's own host has asked for a pause. */
@@ -210,7 +212,9 @@ export class PageRequests implements PageNetwork {
   private noteTrouble({ url, type }: BrowserRequest, { reason, detail }: Trouble): Trouble {
     const trouble = { reason, detail: `${detail}, loading ${url}` };
     if (!VITAL_TYPES.has(type)) return trouble;
-    if (!this.trouble || siteOf(hostOf(url)) === siteOf(this.turn.lease.host)) this.trouble = trouble;
+    const isOwn = siteOf(hostOf(url)) === siteOf(this.turn.lease.host);
+    this.lacksOwnData ||= isOwn;
+    if (!this.trouble || isOwn) this.trouble = trouble;
     return trouble;
   }
 }

@@ -65,14 +65,15 @@ function afterRendering(visit: Visit, rendering: Rendering, requests: PageReques
   const lack = rendering.looksEmpty ? (pause ?? trouble) : !isLastTry && pause;
   if (lack) return { visit: changed(visit, { outcome: retryOrFail(entry, lack, turn) }) };
   const dom = Buffer.from(BYTE_ORDER_MARK + rendering.html);
-  const isCut = rendering.isCut || rendering.isUnfinished || requests.isCut || pause !== undefined;
+  const isCut =
+    rendering.isCut || rendering.isUnfinished || requests.isCut || requests.lacksOwnData || pause !== undefined;
   const detail = rendering.looksEmpty && requests.refusal;
   const record = {
     ...((isCut || detail) && { renderCut: true as const }),
     ...(detail && { detail: shortDetail(detail) }),
   };
   return {
-    visit: changed(withDom(visit, rendering, dom, turn), { record }),
+    visit: changed(withDom(visit, rendering, dom, turn), { record, failedLoad: trouble?.detail }),
     loaded: { dom, screenshot: rendering.screenshot, resources },
   };
 }

@@ -2,15 +2,19 @@
 // nothing, since it may have been made under other options, or by a release that found the main text in another way.
 import { hash } from 'node:crypto';
 import { chunksOf } from '../../base/bytes/index.ts';
+import { isHtml } from '../../content/index.ts';
 import { BLANK_RECORD, type LoggedRecord, type PageRecord } from '../../model/index.ts';
-import { type Compared, comparedOf, storedCompared, storedSource } from '../../recrawl/compare/index.ts';
+import { type Compared, comparedOf, namesParts, storedCompared, storedSource } from '../../recrawl/compare/index.ts';
 import { digestOfChunks, StoreError } from '../../storage/index.ts';
 import type { Answered, RevisitVerdict } from './revisit.ts';
-import { hasPasswordField, isEmptied, standInFor } from './stand-ins.ts';
+import { hasPasswordField, isEmptied, isReplaced, mayStandIn, standInFor } from './stand-ins.ts';
 
 /** The first time, its record may only have been moved. The second time, what came counts as a change. */
 const UNREADABLE = 'its stored version could not be read';
-const EMPTIED = 'most of its text is missing';
+const MISSING = 'most of its text is missing';
+const SHARED = 'the same text has taken the place of several pages';
+/** So many URLs of a host do not come to one text by being edited. */
+const MIN_SHARING_URLS = 3;
 
 const NO_CONTENT = Buffer.alloc(0);
 
@@ -38,6 +42,19 @@ function readBefore({ folder, due, comparison }: Answered, now: LoggedRecord): P
   });
 }
 
+/** Why other content is no change, or not yet. Waiting for a second visit gives the host's other pages time to show the same. */
+async function doubtAbout(answered: Answered, before: Compared, now: Compared): Promise<RevisitVerdict | undefined> {
+  const { visit, response, due, comparison, replacements } = answered;
+  if (visit.failedLoad && isReplaced(before.text, now.text)) return { found: 'trouble', detail: visit.failedLoad };
+  // A named part, such as "Sold out", may well become the same on many pages.
+  const isMainText = now.lacksNamedParts || !namesParts(comparison);
+  const isSuspect = isMainText && isHtml(visit.record.contentType ?? null) && mayStandIn(before.text, now.text);
+  const sharingUrls = isSuspect ? await replacements.note(visit.entry.url, now.text, response.startedAt) : 0;
+  if (sharingUrls >= MIN_SHARING_URLS) return { found: 'trouble', detail: SHARED };
+  const needsSecondVisit = isSuspect || isEmptied(before.text, now.text);
+  return needsSecondVisit && due.state?.suspicion !== MISSING ? { found: 'unconfirmed', detail: MISSING } : undefined;
+}
+
 /** `wasPage` is false where the latest version is a redirect or an error. */
 export async function compareContent(answered: Answered, wasPage: boolean): Promise<RevisitVerdict> {
   const { visit, response, due, earlier, comparison } = answered;
@@ -59,8 +76,8 @@ export async function compareContent(answered: Answered, wasPage: boolean): Prom
   const asksForPassword = hasPasswordField(record, body) && !(await hadPasswordField(answered));
   const standIn = standInFor(before?.text ?? '', now.text, asksForPassword);
   if (standIn) return { found: 'trouble', detail: standIn };
-  if (before && isEmptied(before.text, now.text) && state?.suspicion !== EMPTIED)
-    return { found: 'unconfirmed', detail: EMPTIED };
+  const doubt = wasPage && before && (await doubtAbout(answered, before, now));
+  if (doubt) return doubt;
   const isWatched = !now.lacksNamedParts || before?.lacksNamedParts === false;
   const change = wasPage ? 'changed' : 'added';
   return { found: 'changed', hash: newHash, change: isWatched || !wasPage ? change : undefined };

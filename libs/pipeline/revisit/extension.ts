@@ -1,5 +1,6 @@
 // How a continuous crawl's visits join the chains. It costs a first visit nothing, so every worker has it: a queue may
 // still hold revisits after --recrawl is switched off.
+import type { Replacements } from '../../frontier/index.ts';
 import {
   type DueVisit,
   type EarlierPointer,
@@ -53,7 +54,7 @@ const noteIfAdded: Step = ({ entry, kind, response, record, outcome }) => {
 };
 
 /** Asks for a page only if it has changed since its latest version in `folder`, and says what the visit found. */
-export function revisitExtension(folder: CrawlFolder): Extension {
+export function revisitExtension(folder: CrawlFolder, replacements: Replacements): Extension {
   /** From a visit's download to its review. */
   const earlierOf = new WeakMap<QueueEntry, EarlierResponse>();
 
@@ -66,7 +67,8 @@ export function revisitExtension(folder: CrawlFolder): Extension {
 
   async function reviewRevisit(visit: Visit, turn: Turn, due: DueVisit): Promise<Visit> {
     const { judgeRevisit } = await import('./judge.ts');
-    return judgeRevisit({ visit, due, earlier: earlierOf.get(visit.entry), folder, comparison: turn.settings });
+    const earlier = earlierOf.get(visit.entry);
+    return judgeRevisit({ visit, due, earlier, folder, comparison: turn.settings, replacements });
   }
 
   const review: Step = (visit, turn) => {

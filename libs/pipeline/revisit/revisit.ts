@@ -1,3 +1,4 @@
+import type { Replacements } from '../../frontier/index.ts';
 import type { Response } from '../../http/fetch/index.ts';
 import type { ChangeKind, DueVisit } from '../../model/index.ts';
 import type { Comparison } from '../../recrawl/compare/index.ts';
@@ -12,6 +13,7 @@ export interface Revisited {
   readonly earlier: EarlierResponse | undefined;
   readonly folder: CrawlFolder;
   readonly comparison: Comparison;
+  readonly replacements: Replacements;
 }
 
 export interface Answered extends Revisited {

@@ -24,7 +24,7 @@ export interface ComparedSource extends Pick<ContentSource, 'headers' | 'body'> 
   readonly record: PageRecord;
 }
 
-const namesParts = ({ compareField, compareSelector }: Comparison): boolean =>
+export const namesParts = ({ compareField, compareSelector }: Comparison): boolean =>
   compareField.length + compareSelector.length > 0;
 
 /** It loads cheerio, which the main text does not need. */
