@@ -1,9 +1,9 @@
-import { UserError } from '../../base/index.ts';
+import { messageOf, UserError } from '../../base/index.ts';
 import { describeRedis, nodesOf, optionsOf } from './address.ts';
 import type { RedisClient } from './client.ts';
 import { connectCluster } from './cluster.ts';
 import { isClusterNode } from './health.ts';
-import { connectServer } from './server.ts';
+import { connectServer, unreachable } from './server.ts';
 
 /**
  * Connects, or says in one line why not. With `outlastsOutages` it then reconnects after any outage or failover and
@@ -13,7 +13,11 @@ export async function connectRedis(url: string, { outlastsOutages = false } = {}
   const nodes = nodesOf(url);
   if (nodes) return connectCluster(url, nodes, outlastsOutages);
   const redis = await connectServer(url, optionsOf(url), outlastsOutages);
-  if (!(await isClusterNode(redis))) return redis;
+  const isNode = await isClusterNode(redis).catch((error: unknown) => {
+    redis.disconnect();
+    throw unreachable(url, { text: messageOf(error) });
+  });
+  if (!isNode) return redis;
   redis.disconnect();
   const { host, port } = redis.options;
   const scheme = url.startsWith('rediss') ? 'rediss' : 'redis';
