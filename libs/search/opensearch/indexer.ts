@@ -92,7 +92,11 @@ export class OpenSearchIndexer implements Indexer {
   private async pass(run: Run): Promise<'done' | 'worked' | 'waiting'> {
     const { team } = this.options;
     const { progress, retracted } = await this.currentEpoch();
-    const view = await LogView.of(this.folder, team?.unsettledLeases);
+    let view = await LogView.of(this.folder, team?.unsettledLeases);
+    if (view.generation > 0 && !progress.hasListed) {
+      await progress.list();
+      view = await view.renew();
+    }
     if (run.goal?.generation !== view.generation) run.goal = view;
     await this.retract(view, retracted);
     await progress.load(view.logs);

@@ -4,6 +4,9 @@ import { OpenSearchError } from './errors.ts';
 import type { CrawlIndexes } from './indexes.ts';
 import { type Found, readAll, writeAll } from './requests.ts';
 
+/** The most that one search gives. The next indexer to start finds the rest. */
+const MAX_LISTED = 10_000;
+
 /** A stretch of a log that was handed out and is not indexed yet. */
 export interface Claim {
   readonly start: number;
@@ -31,6 +34,7 @@ const doneUpTo = ({ handedOut, claims }: LogProgress): number =>
 /** The progress of a crawl's logs in one epoch of its indexes. */
 export class ProgressTable implements LogOffsets {
   readonly epoch: string;
+  hasListed = false;
   private readonly indexes: CrawlIndexes;
   /** As last seen. Progress never goes back, so a log that was done need not be asked about until it grows. */
   private readonly known = new Map<string, ReadProgress>();
@@ -68,6 +72,23 @@ export class ProgressTable implements LogOffsets {
     await writeAll(connection, deletions);
     for (const file of gone) this.known.delete(file);
     await this.read(logs.filter(({ file, size }) => this.get(file) < size).map(({ file }) => file));
+  }
+
+  /**
+   * Learns of the logs that earlier indexers worked on, so that `load` can delete the progress of those that are gone.
+   * That needs a view taken after this, since an older one may lack a new log.
+   */
+  async list(): Promise<void> {
+    const { connection, state: index } = this.indexes;
+    // The index's other documents are tombstones, which name a lease.
+    const body = { query: { bool: { must_not: { exists: { field: 'lease' } } } }, _source: false, size: MAX_LISTED };
+    const { hits } = await connection.ask<{ hits: { hits: { _id: string }[] } }>((client) =>
+      client.search({ index, body }),
+    );
+    const prefix = this.idOf('');
+    const files = hits.hits.filter(({ _id }) => _id.startsWith(prefix)).map(({ _id }) => _id.slice(prefix.length));
+    await this.read(files);
+    this.hasListed = true;
   }
 
   async reload(file: string): Promise<ReadProgress> {

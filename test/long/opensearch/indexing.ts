@@ -127,6 +127,23 @@ test('a compaction costs no page a second sending, whether or not it was indexed
   expect(await crawl.texts()).toEqual({ '/a': 'new', '/c': 'old' });
 });
 
+test('the progress of logs that were compacted while no indexer ran is deleted', async () => {
+  const crawl = await linkedCrawl();
+  await crawl.write([page('/a', 'old')]);
+  const first = await crawl.open();
+  await first.catchUp();
+  const { connection, state: index } = first.indexes;
+  const ids = async () => {
+    await first.indexes.refresh();
+    const { hits } = await connection.ask((client) => client.search({ index }));
+    return hits.hits.map(({ _id }) => _id.split(' ')[1]);
+  };
+  expect(await ids()).toEqual([expect.stringMatching(/^log\//)]);
+  await compactFolder(crawl.folder);
+  await (await crawl.open()).catchUp();
+  expect(await ids()).toEqual([expect.stringMatching(/^compacted\//)]);
+});
+
 test('a rebuild ends though the crawl goes on', async () => {
   const crawl = await linkedCrawl();
   await crawl.write(numbered(1));
