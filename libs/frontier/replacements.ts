@@ -17,11 +17,14 @@ export class Replacements {
     this.home = home;
   }
 
-  /** Notes that `url` now has `text`, and counts the URLs of its host that came to it at about the same time, itself too. */
-  note(url: string, text: string, at: number): Promise<number> {
+  /**
+   * Notes that `text` has replaced `earlier` at `url`, and counts the texts of its host that it replaced at about the
+   * same time. Copies of one page count once, since they change together.
+   */
+  note(url: string, earlier: string, text: string, at: number): Promise<number> {
     const key = this.home.keys.replacements;
     const group = shortHash(`${hostOf(url)} ${text}`);
-    const member = group + shortHash(url);
+    const member = group + shortHash(earlier);
     return this.home.ask(async (redis) => {
       await redis.zadd(key, 'NX', at, member);
       const since = Number((await redis.zscore(key, member)) ?? at);

@@ -88,23 +88,27 @@ describe.concurrent('--recrawl', () => {
     expect(walled).toMatchObject([{ url: `${site.origin}/walled` }]);
   });
 
-  test('one text in the place of several pages is no change, but a rewritten or emptied page is', async ({ world }) => {
+  test('one text in the place of several pages is no change, but rewritten copies or an emptied page are', async ({
+    world,
+  }) => {
     const closed = ['/a', '/b', '/c'];
-    const paths = [...closed, '/rewritten', '/emptied'];
+    const copies = ['/copy/1', '/copy/2', '/copy/3'];
+    const paths = [...closed, ...copies, '/emptied'];
     const site = await world.site({ '/': () => notice('Welcome.', ...paths), '*': () => notice('As ever.') });
+    for (const path of closed) site.routes[path] = () => notice(`All about ${path}.`);
     await world.crawl(`${site.url} --name w`);
     const sorry = `<main><p>${'Palvelu on juuri nyt poissa, palaamme pian. '.repeat(5)}</p></main>`;
     // None is answered a second time before all have been once.
     const closedRoute = ({ earlier }) =>
       earlier > 1 && closed.some((path) => site.count(path) < 3) ? { status: 403 } : sorry;
     for (const path of closed) site.routes[path] = closedRoute;
-    site.routes['/rewritten'] = '<main><p>Ferries leave hourly.</p></main>';
+    for (const path of copies) site.routes[path] = '<main><p>Ferries leave hourly.</p></main>';
     site.routes['/emptied'] = '<main></main>';
     const run = world.start('crawl --name w --recrawl 200ms --workers 1');
     await moreVisits(site, paths, 5);
     await world.ok('stop w');
     await run.ended;
-    expect((await changesOf(world, 'w')).sort()).toEqual(['changed /emptied', 'changed /rewritten']);
+    expect((await changesOf(world, 'w')).sort()).toEqual([...copies, '/emptied'].map((path) => `changed ${path}`));
   });
 
   test('is switched on for a finished crawl, within its page limit, and a bot check changes nothing', async ({

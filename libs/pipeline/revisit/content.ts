@@ -13,8 +13,8 @@ import { hasPasswordField, isEmptied, isReplaced, mayStandIn, standInFor } from 
 const UNREADABLE = 'its stored version could not be read';
 const MISSING = 'most of its text is missing';
 const SHARED = 'the same text has taken the place of several pages';
-/** So many URLs of a host do not come to one text by being edited. */
-const MIN_SHARING_URLS = 3;
+/** So many different pages of a host do not come to one text by being edited. */
+const MIN_REPLACED_PAGES = 3;
 
 const NO_CONTENT = Buffer.alloc(0);
 
@@ -49,8 +49,10 @@ async function doubtAbout(answered: Answered, before: Compared, now: Compared): 
   // A named part, such as "Sold out", may well become the same on many pages.
   const isMainText = now.lacksNamedParts || !namesParts(comparison);
   const isSuspect = isMainText && isHtml(visit.record.contentType ?? null) && mayStandIn(before.text, now.text);
-  const sharingUrls = isSuspect ? await replacements.note(visit.entry.url, now.text, response.startedAt) : 0;
-  if (sharingUrls >= MIN_SHARING_URLS) return { found: 'trouble', detail: SHARED };
+  const replacedPages = isSuspect
+    ? await replacements.note(visit.entry.url, before.text, now.text, response.startedAt)
+    : 0;
+  if (replacedPages >= MIN_REPLACED_PAGES) return { found: 'trouble', detail: SHARED };
   const needsSecondVisit = isSuspect || isEmptied(before.text, now.text);
   return needsSecondVisit && due.state?.suspicion !== MISSING ? { found: 'unconfirmed', detail: MISSING } : undefined;
 }
