@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { enrolled, key } from '../support/cluster.ts';
 import { links, plain, tree, treePaths } from '../support/site.ts';
@@ -40,6 +41,8 @@ describe.concurrent('steering', () => {
     const run = world.start(`crawl ${site.url} --delay 0 --timeout 1h --grace ${grace} ${QUICK}`);
     await until(() => site.count('/5') === 1);
     redis.signal('SIGSTOP');
+    // By then each of the coordinator's periodic tasks is waiting for Redis.
+    await sleep(2500);
     run.kill('SIGTERM');
     await until(() => run.stderr.includes('Stopping'));
     if (grace === '1h') await until(() => !run.kill('SIGINT') || run.code, { every: 200 });

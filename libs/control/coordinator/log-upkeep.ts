@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { messageOf, sleep } from '../../base/index.ts';
+import { messageOf, sleep, unlessAborted } from '../../base/index.ts';
 import { settingsOf } from '../../config/index.ts';
 import { type CrawlFolder, readCompaction, StoreError, updateLookup } from '../../storage/index.ts';
 import type { CrawlHandle } from '../crawl.ts';
@@ -10,6 +10,7 @@ const REST = { lookup: 10, compaction: 4 } as const;
 const RETRY_MS = 60_000;
 /** Readers have moved on from the files that a compaction replaced by then. */
 const GRACE_MS = 60_000;
+const CLOSE_MS = 3000;
 
 const loadStorage = () => import('../../storage/compaction/index.ts');
 
@@ -33,9 +34,13 @@ export class LogUpkeep {
     ]);
   }
 
-  /** It abandons a compaction that is under way. */
+  /** It abandons a compaction that is under way, and does not wait long for a task that Redis or the store holds up. */
   async close(): Promise<void> {
     this.closing.abort();
+    await unlessAborted(AbortSignal.timeout(CLOSE_MS), this.finish());
+  }
+
+  private async finish(): Promise<void> {
     await this.loops;
     if (this.retired.removeAt < Infinity) await this.removeRetired().catch(this.warn);
   }
@@ -58,7 +63,9 @@ export class LogUpkeep {
 
   private async compactIfDue(): Promise<void> {
     const { crawl, folder } = this;
-    const { options, state } = await crawl.inspection.snapshot();
+    const snapshot = await unlessAborted(this.closing.signal, crawl.inspection.snapshot());
+    if (!snapshot) return;
+    const { options, state } = snapshot;
     const settings = settingsOf(options);
     await this.noteGeneration();
     if (performance.now() >= this.retired.removeAt) await this.removeRetired();
