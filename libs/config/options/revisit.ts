@@ -17,6 +17,12 @@ import {
 
 const parseInterval = inRange(parseDuration, '100ms', '3650d');
 
+function parseRecrawl(written: string): 'off' | 'auto' | number {
+  if (written === 'off' || written === 'auto') return written;
+  if (/\d/.test(written)) return parseInterval(written);
+  throw new UsageError(`${JSON.stringify(written)} is not a duration, such as 6h or 1d, nor one of auto, off`);
+}
+
 /** So many requests in so much time. */
 export interface RequestBudget {
   readonly requests: number;
@@ -53,7 +59,7 @@ export const REVISIT_OPTIONS = {
     help: "Of a baseline's URLs, ask again for all, or only for the seeds.",
   },
   recrawl: {
-    type: parsedBy((written) => (written === 'off' || written === 'auto' ? written : parseInterval(written))),
+    type: parsedBy(parseRecrawl),
     value: 'DURATION',
     default: 'off',
     help: 'Go on, and visit every page again at this interval. auto learns how often each one changes.',

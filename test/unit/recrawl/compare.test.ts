@@ -74,7 +74,7 @@ test('a page that gains a login box or a word on maintenance has changed all the
 });
 
 test.for([
-  [{ recrawl: 'daily' }, /--recrawl: "daily" is not a duration/],
+  [{ recrawl: 'daily' }, /--recrawl: "daily" is not a duration.*auto, off/],
   [{ recrawlBudget: '500' }, /--recrawl-budget: "500" is not a budget/],
   [{ recrawl: 'auto', recrawlMax: '10m' }, /--recrawl-min is longer than --recrawl-max/],
   [{ compareIgnore: ['(open'] }, /--compare-ignore: Invalid regular expression/],
