@@ -43,10 +43,14 @@ interface PageContext {
   readonly assets?: boolean;
   /** Saves looking for links' cautions. */
   readonly ignoresCautions?: boolean;
+  /** Saves reading links' text. */
+  readonly ignoresAnchors?: boolean;
   /** Links such as `#/guide` lead to pages of their own. */
   readonly keepsRoutes?: boolean;
   /** Where the caller has sniffed it already. */
   readonly encoding?: Encoding;
+  /** Where the caller has made it already, from that encoding. */
+  readonly source?: Source;
 }
 
 const MAX_TITLE = 4096;
@@ -59,7 +63,7 @@ const SKIPPABLE = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_S
 /** Reads a page as a browser with scripting off does, and builds no tree. */
 export function readHtml(body: Buffer, page: PageContext): HtmlPage {
   const encoding = page.encoding ?? sniffEncoding(body, page.contentType);
-  const source = new Source(body, encoding);
+  const source = page.source ?? new Source(body, encoding);
   const isXml = mediaTypeOf(page.contentType, body) === XHTML;
   // Skimming skips most tags, and any tag may name an asset.
   let scan = new PageScan(source, page, isXml, !page.assets);
@@ -164,6 +168,7 @@ class PageScan {
     const link = this.addLink(
       this.attribute('href') ?? (namespace === 'svg' ? this.attribute('xlink:href') : undefined),
     );
+    if (this.page.ignoresAnchors) return;
     this.anchor = this.tags.selfClosing && (this.isXml || namespace === 'svg') ? undefined : link;
   }
 

@@ -56,15 +56,16 @@ export class TagReader {
   name = '';
   selfClosing = false;
   private readonly html: string;
-  private at = 0;
+  private at: number;
   private textStart = 0;
   private tokenStart = 0;
   /** Four offsets an attribute: where its name and its value start and end. */
   private readonly spans: number[] = [];
   private spanCount = 0;
 
-  constructor(html: string) {
+  constructor(html: string, from = 0) {
     this.html = html;
+    this.at = from;
   }
 
   /** Where the current token starts. */
