@@ -11,18 +11,20 @@ ${Object.entries(workloads)
   .map(([name, { title }]) => `  ${name.padEnd(14)}${title}`)
   .join('\n')}
 
-  --runs N        Runs of Weft. Default: 3, or 1 of the long workloads.
+  --runs N        Runs of Weft. Default: 3, or fewer of the long workloads.
   --peers LIST    none, or some of ${Object.keys(peers).join(',')}. Default: those that the workload names.
-  --peer-runs N   Runs of each peer. Default: as many as of Weft.
+  --peer-runs N   Runs of each peer. Default: as many as of Weft, or 1 of the slow ones.
   --scale X       Multiplies the workload's size. Default: 1.
   --peer-scale X  The same for the peers alone. Default: --scale.
+  --html DIR      The real pages' HTML, at any depth. Default: the library reference of python3-doc.
+  --html-name X   Which files there are pages, with * for any text. Default: *.html.
   --weft=FLAGS    More flags for weft crawl.
   --save FILE     Appends every run's figures as a line of JSON.
 
 Peers are installed in WEFT_BENCH_PEERS, by default .tools/peers.`;
 
 function readOptions() {
-  const names = ['runs', 'peers', 'peer-runs', 'scale', 'peer-scale', 'weft', 'save'];
+  const names = ['runs', 'peers', 'peer-runs', 'scale', 'peer-scale', 'html', 'html-name', 'weft', 'save'];
   const options = { help: { type: 'boolean' }, ...Object.fromEntries(names.map((name) => [name, { type: 'string' }])) };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const positive = (name) => {
@@ -42,6 +44,7 @@ function readOptions() {
     peerRuns: positive('peer-runs'),
     scale: positive('scale') ?? 1,
     peerScale: positive('peer-scale') ?? positive('scale') ?? 1,
+    html: { folder: values.html, pattern: values['html-name'] ?? '*.html' },
     weftFlags: values.weft?.split(/\s+/).filter(Boolean) ?? [],
     save: (run) => values.save && appendFileSync(values.save, `${JSON.stringify(run)}\n`),
   };

@@ -13,6 +13,9 @@ const DOCS = '/usr/share/doc';
 const python = existsSync(DOCS) && readdirSync(DOCS).find((name) => existsSync(`${DOCS}/${name}/html/library`));
 const ROOTS = [`${python}/html`, 'postgresql-doc-15/html', 'apache2-doc/manual'].map((path) => join(DOCS, path));
 
+/** What the real pages are made of, unless another folder is given. */
+export const PYTHON_LIBRARY = join(ROOTS[0], 'library');
+
 /** The pages that links lead to from a front page, found in the files without any of the crawlers. */
 function reachable(root, host) {
   const [met, pages] = [new Set(['/']), []];

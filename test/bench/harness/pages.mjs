@@ -7,6 +7,8 @@ const FAN_OUT = 8;
 export const addressOf = (host) => `127.3.${Math.floor(host / 200)}.${1 + (host % 200)}`;
 export const pathOf = (page) => (page === 0 ? '/' : `/section-${page % 89}/article-${page}.html`);
 
+const titleOf = (host, page) => `Article ${page} on host ${host}`;
+
 /** Spreads `percent` of a host's pages evenly, from its front page on. */
 export const isScripted = (page, percent) => (page * percent) % 100 < percent;
 
@@ -49,12 +51,13 @@ function makeParagraphs() {
 
 /**
  * A host's pages form a tree, so all are reached from its front page. The other links are a menu, one that robots.txt
- * forbids, and random ones: a tenth of those to another host, and a tenth with a fragment.
+ * forbids, and random ones: a tenth of those to another host, and a tenth with a fragment. `whole`
+ * writes a page of `kib`, and `inset` only its links, heading and one paragraph, to be put into a real page.
  */
 export function pageWriter({ hosts, pages, kib }, originOf) {
   // V8 keeps a joined string as its pieces, and would walk them again for every page.
   const paragraphs = makeParagraphs().map((paragraph) => Buffer.from(paragraph).toString('latin1'));
-  return (host, page) => {
+  const bodyOf = (host, page, length) => {
     const roll = dice(host * pages + page);
     const targets = [`/private/${page}`];
     for (let n = 0; n < MENU; n++) targets.push(pathOf(n % pages));
@@ -63,11 +66,18 @@ export function pageWriter({ hosts, pages, kib }, originOf) {
       const [kind, path] = [roll(10), pathOf(roll(pages))];
       targets.push(`${kind === 0 ? originOf(roll(hosts)) : ''}${path}${kind === 1 ? '#more' : ''}`);
     }
-    const title = `Article ${page} on host ${host}`;
-    let html = `<!doctype html><html lang="en"><head><meta charset="utf-8"><title>${title}</title></head><body><ul>`;
+    let html = '<ul>';
     for (const target of targets) html += `<li><a href="${target}">see also</a></li>`;
-    html += `</ul><article><h1>${title}</h1>`;
-    while (html.length < kib * 1024) html += paragraphs[roll(paragraphs.length)];
-    return `${html}</article></body></html>`;
+    html += `</ul><article><h1>${titleOf(host, page)}</h1>`;
+    do html += paragraphs[roll(paragraphs.length)];
+    while (html.length < length);
+    return `${html}</article>`;
+  };
+  return {
+    inset: (host, page) => bodyOf(host, page, 0).replaceAll('article>', 'header>'),
+    whole(host, page) {
+      const head = `<!doctype html><html lang="en"><head><meta charset="utf-8"><title>${titleOf(host, page)}</title></head><body>`;
+      return `${head}${bodyOf(host, page, kib * 1024 - head.length)}</body></html>`;
+    },
   };
 }

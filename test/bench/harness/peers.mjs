@@ -39,25 +39,25 @@ function debian(name, flags) {
   };
 }
 
-/** One of Crawlee's crawlers, run by the file of that name. No install script runs, so no browser is downloaded. */
-function crawlee(name, kind, alsoNeeded = []) {
+/** A package that the file of the peer's name runs. No install script runs, so no browser is downloaded. */
+function npm(name, packageName, range, alsoNeeded = []) {
   const folder = join(HOME, name);
-  const manifest = join(folder, `node_modules/@crawlee/${kind}/package.json`);
+  const manifest = join(folder, 'node_modules', packageName, 'package.json');
   return {
     version: () => existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version,
     install() {
       writeFileSync(join(folder, 'package.json'), '{ "private": true }\n');
       const flags = ['--prefix', folder, '--no-audit', '--no-fund', '--ignore-scripts'];
-      run(folder, ['npm', 'install', ...flags, `@crawlee/${kind}@3`, ...alsoNeeded]);
+      run(folder, ['npm', 'install', ...flags, `${packageName}@${range}`, ...alsoNeeded]);
     },
     command: ({ seedsFile }) => [process.execPath, beside(`${name}.mjs`), folder, seedsFile],
   };
 }
 
-const tunedPlaywright = crawlee('crawlee-playwright', 'playwright', ['playwright@1']);
+const tunedPlaywright = npm('crawlee-playwright', '@crawlee/playwright', '3', ['playwright@1']);
 
 export const peers = {
-  crawlee: crawlee('crawlee', 'cheerio'),
+  crawlee: npm('crawlee', '@crawlee/cheerio', '3'),
   'crawlee-playwright': tunedPlaywright,
   'crawlee-playwright-stock': { ...tunedPlaywright, command: (job) => [...tunedPlaywright.command(job), 'stock'] },
   scrapy: {
@@ -81,7 +81,17 @@ export const peers = {
       ...['runspider', beside('spider.py'), '-a', `seeds=${seedsFile}`],
     ],
   },
-  wget: debian('wget', ['--follow-tags=a', '--warc-file=pages', '--delete-after', '--no-directories']),
+  'spider-rs': {
+    ...npm('spider-rs', '@spider-rs/spider-rs', '0.0.157'),
+    bodies: (output) => Number(output.trim().split('\n').at(-1)),
+  },
+  wget: debian('wget', [
+    '--compression=gzip',
+    '--follow-tags=a',
+    '--warc-file=pages',
+    '--delete-after',
+    '--no-directories',
+  ]),
   wget2: debian('wget2', ['--max-threads=8']),
 };
 

@@ -44,3 +44,16 @@ export function printRatios(results) {
     'peak memory': (peer) => number(own.peakMb / peer.peakMb, 2),
   });
 }
+
+/** Real pages are gzipped only for a crawler that asks, and one crawler does not keep all that it is sent. */
+export function printTransfers(results) {
+  table(
+    results.filter(({ sentKb }) => sentKb > 0),
+    {
+      crawler: (row) => row.label,
+      'pages sent': (row) => row.served,
+      'gzipped, %': (row) => row.gzippedShare,
+      'KB a page, as sent': (row) => number(row.sentKb, 1),
+    },
+  );
+}

@@ -15,7 +15,10 @@ function certify(hosts, folder) {
   return { certificate, credentials: { key: readFileSync(key, 'utf8'), cert: readFileSync(certificate, 'utf8') } };
 }
 
-/** Starts a generated web of `hosts` × `pages` pages of `kib`, with `latency`, `https` and a percentage `scripted` if wanted. */
+/**
+ * Starts a generated web of `hosts` × `pages` pages, of `kib` or made from `htmlFiles`, with `latency`, `https` and a
+ * percentage `scripted` if wanted.
+ */
 export async function serveWeb(shape, folder) {
   const { certificate, credentials } = shape.https ? certify(shape.hosts, folder) : {};
   const program = fileURLToPath(new URL('web-server.mjs', import.meta.url));

@@ -1,38 +1,59 @@
-import { serveManuals } from './manuals.mjs';
+import { fileURLToPath } from 'node:url';
+import { PYTHON_LIBRARY, serveManuals } from './manuals.mjs';
+import { BenchError } from './processes.mjs';
 import { race, weft } from './race.mjs';
+import { findHtml } from './real-pages.mjs';
 import { weighFrontier } from './redis-memory.mjs';
 import { spillFrontier } from './spill-memory.mjs';
-import { number, printMedians, printRatios, table } from './tables.mjs';
+import { number, printMedians, printRatios, printTransfers, table } from './tables.mjs';
 import { serveWeb } from './web.mjs';
 
 const FLAT_OUT = '--delay 0 --no-index';
-const POLITE = { delayMs: 1000, latency: 50 };
+const POLITE = { gapMs: 1000, latency: 50 };
+/** The default pace is twice the response time. */
+const SLOW = { gapMs: 1400, latency: 700 };
+const RULE_FILE = fileURLToPath(new URL('rule.yaml', import.meta.url));
 
 /** A generated web, of which `--scale` changes the pages a host, or the hosts. */
 const web =
   (shape, scaled = 'pages') =>
-  (folder, scale) =>
+  (folder, { scale }) =>
     serveWeb({ ...shape, [scaled]: Math.ceil(shape[scaled] * scale) }, folder);
+
+/** The same, with pages made from the files of `--html`. */
+const realWeb = (shape, scaled) => (folder, options) => {
+  const { folder: source = PYTHON_LIBRARY, pattern } = options.html;
+  const htmlFiles = findHtml(source, pattern);
+  if (htmlFiles.length > 0) return web({ ...shape, htmlFiles }, scaled)(folder, options);
+  if (options.html.folder) throw new BenchError(`There is no file named ${pattern} under ${source}.`);
+  throw new BenchError('Give --html a folder of pages, or install some: sudo apt-get install python3-doc');
+};
 
 const graph = { hosts: 20, pages: 1000, kib: 20 };
 const onGraph = weft('weft', FLAT_OUT, web(graph));
 const onPolite = weft(
   'weft, polite',
-  `--delay ${POLITE.delayMs}ms --no-index`,
+  `--delay ${POLITE.gapMs}ms --no-index`,
   web({ hosts: 1000, pages: 30, kib: 4, latency: POLITE.latency }, 'hosts'),
 );
 
 /**
- * `own` are Weft's contestants. `columns` make a second table of them. Only a workload that names peers takes any, and
- * they crawl `peerShare` of its size.
+ * `own` are Weft's contestants. `columns` make a second table of them. Only a workload that names peers takes any. Those
+ * in `slowPeers` run once, and crawl the given share of its size.
  */
-const crawling = (title, own, { peers, peerShare = 1, runs = 3, columns } = {}) => ({
+const crawling = (title, own, { peers, slowPeers = {}, runs = 3, columns } = {}) => ({
   title,
   async run(options) {
-    const sizes = { runs: options.runs ?? runs, peerScale: options.peerScale * peerShare };
-    const results = await race(own, peers ? (options.peers ?? peers) : [], { ...options, ...sizes });
+    const ownRuns = options.runs ?? runs;
+    const planOf = ({ name, isPeer }) => {
+      if (!isPeer) return { runs: ownRuns, scale: options.scale };
+      const share = slowPeers[name];
+      return { runs: options.peerRuns ?? (share ? 1 : ownRuns), scale: options.peerScale * (share ?? 1) };
+    };
+    const results = await race(own, peers ? (options.peers ?? peers) : [], planOf, options);
     printMedians(results);
     printRatios(results);
+    printTransfers(results);
     const ours = results.filter(({ isPeer }) => !isPeer);
     if (columns) table(ours, { crawler: (row) => row.label, ...columns(ours) });
   },
@@ -43,10 +64,13 @@ const redisColumns = () => ({
   'pages/s that one Redis carries': (row) => 1e6 / row.redisUs,
 });
 
-const limitOf = ({ hosts }) => (hosts * 1000) / (POLITE.delayMs + POLITE.latency);
-const politeColumns = () => ({
-  'limit, pages/s': limitOf,
-  '% of the limit': (row) => number((row.rate * 100) / limitOf(row), 1),
+/** Every host gives a page in each latency and gap. The limit makes no allowance for robots.txt. */
+const limitOf = ({ hosts }, { gapMs, latency }) => (hosts * 1000) / (gapMs + latency);
+const politeColumns = (pace) => () => ({
+  'limit, pages/s': (row) => limitOf(row, pace),
+  '% of the limit': (row) => number((row.rate * 100) / limitOf(row, pace), 1),
+  '% of the core': (row) => row.coreLoad,
+  'gap due, ms': () => pace.gapMs,
   'least gap, ms': (row) => number(row.leastGapMs, 1),
   ...redisColumns(),
 });
@@ -76,10 +100,35 @@ const onScripted = (pages, scripted) =>
   weft('weft', `${FLAT_OUT} --render auto`, web({ hosts: 4, pages, kib: 20, scripted }));
 
 const rivals = ['crawlee', 'scrapy', 'wget'];
+const slowRivals = { crawlee: 0.1, scrapy: 0.1 };
 
 export const workloads = {
+  real: crawling(
+    '20 hosts × 250 real pages, sent gzipped',
+    [weft('weft', FLAT_OUT, realWeb({ hosts: 20, pages: 250 }))],
+    { peers: ['wget', 'wget2', 'crawlee', 'spider-rs'], slowPeers: { crawlee: 0.2, 'spider-rs': 0.2 } },
+  ),
+  'real-index': crawling(
+    '20 hosts × 125 real pages with the index built, from start to exit',
+    [weft('weft, indexing', '--delay 0', realWeb({ hosts: 20, pages: 125 }))],
+    { peers: ['crawlee'], slowPeers: { crawlee: 1 } },
+  ),
+  slow: crawling(
+    '1,500 hosts × 20 pages of 4 KiB, 700 ms latency, the default pace',
+    [weft('weft', '--no-index', web({ hosts: 1500, pages: 20, kib: 4, latency: SLOW.latency }, 'hosts'))],
+    { runs: 2, columns: politeColumns(SLOW) },
+  ),
+  polite: crawling('1,000 hosts × 30 pages of 4 KiB, 50 ms latency, --delay 1s', [onPolite], {
+    columns: politeColumns(POLITE),
+  }),
+  'real-memory': crawling(
+    'One worker over 1,000 hosts × 10 real pages, over HTTPS, with a rule',
+    [weft('weft', FLAT_OUT, realWeb({ hosts: 1000, pages: 10, latency: 50, https: true }, 'hosts'), RULE_FILE)],
+    { runs: 1, columns: enduranceColumns },
+  ),
   graph: crawling('20 hosts × 1,000 pages of 20 KiB, compressed WARC', [onGraph], {
     peers: rivals,
+    slowPeers: slowRivals,
     columns: redisColumns,
   }),
   plain: crawling('The same web, not compressed', [weft('weft', `${FLAT_OUT} --compress none`, web(graph))], {
@@ -87,6 +136,7 @@ export const workloads = {
   }),
   https: crawling('The same web over HTTPS', [weft('weft', FLAT_OUT, web({ ...graph, https: true }))], {
     peers: rivals,
+    slowPeers: slowRivals,
   }),
   index: crawling('The same web, with the index built', [weft('weft, indexing', '--delay 0', web(graph))], {
     peers: [],
@@ -105,13 +155,10 @@ export const workloads = {
     [onScripted(300, 10)],
     {
       peers: ['crawlee-playwright', 'crawlee-playwright-stock'],
-      peerShare: 0.1,
+      slowPeers: { 'crawlee-playwright': 0.1, 'crawlee-playwright-stock': 0.1 },
       runs: 1,
     },
   ),
-  polite: crawling('1,000 hosts × 30 pages of 4 KiB, 50 ms latency, --delay 1s', [onPolite], {
-    columns: politeColumns,
-  }),
   workers: crawling('1, 2, 4 and 8 workers of 8 turns each, 500 ms latency', [1, 2, 4, 8].map(crew), {
     runs: 1,
     columns: scalingColumns,
