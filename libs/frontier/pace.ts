@@ -20,9 +20,8 @@ export const CLAIM_MS = 14_000;
 /** A turn is bounded in URLs as well as in time, so that hosts share the workers fairly and little is in flight. */
 const MAX_BATCH = 100;
 
-/** Longer gaps go back to BullMQ, and so do all but the shortest while other hosts wait for the process. */
-const MAX_SLEEP_MS = 1200;
-const MAX_CROWDED_SLEEP_MS = 20;
+/** A gap this short is slept whoever waits. */
+const MAX_SHORT_GAP_MS = 20;
 
 /** So many URLs in a row that fail at their first try are taken for trouble of the host's. */
 const INCIDENT_STREAK = 5;
@@ -114,9 +113,8 @@ export class Pacer {
     return Math.max(0, Math.ceil(this.readyAt - performance.now()));
   }
 
-  /** Whether the rest of the gap is short enough to be slept in the process. */
-  isWorthSleeping(areOthersWaiting: boolean): boolean {
-    return this.restMs <= (areOthersWaiting ? MAX_CROWDED_SLEEP_MS : MAX_SLEEP_MS);
+  get isNearlyDue(): boolean {
+    return this.restMs <= MAX_SHORT_GAP_MS;
   }
 
   /** The gap that the slot keeps whatever the response time. */

@@ -14,7 +14,7 @@ import {
   readSitemaps,
   readStylesheet,
 } from './steps/extract.ts';
-import { download } from './steps/fetch.ts';
+import { download, restUntilDue } from './steps/fetch.ts';
 import { refuseUnfollowed } from './steps/postprocess.ts';
 import { claimHost, failIfFatal, failIfGivenUp, obeyRobots, skipIfBlocked, takeSeat } from './steps/prefetch.ts';
 import { packRecords } from './steps/write.ts';
@@ -37,7 +37,7 @@ export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]
       obeyRobots(robots),
       ...added('prefetch'),
     ],
-    fetch: [...added('fetch'), downloader],
+    fetch: [...added('fetch'), restUntilDue, downloader],
     extract: [
       followRedirect,
       endCheck,

@@ -1,4 +1,5 @@
 // One page through a worker's own turns, with no Redis and no folder: a cluster of one, in memory.
+import { sleep } from '../base/index.ts';
 import type { Commit, Frontier, HostClaim, Lease } from '../frontier/index.ts';
 import { createFetcher } from '../http/fetch/index.ts';
 import { type Candidate, hostOf, type Post, type QueueEntry, requestName } from '../model/index.ts';
@@ -25,6 +26,7 @@ const endlessHandle: LeaseHandle = {
   turnMs: 3000,
   isValid: () => true,
   isCrowded: () => false,
+  rest: (ms) => sleep(ms),
   retain: () => true,
 };
 

@@ -20,8 +20,10 @@ export interface LeaseHandle {
   readonly turnMs: number;
   /** False once the lease may have run out, as after a freeze. */
   isValid(): boolean;
-  /** Other hosts wait for this process. */
+  /** The process has no room to keep the turn through a gap. */
   isCrowded(): boolean;
+  /** Sleeps until the turn is ending at most, and lets another turn work meanwhile. */
+  rest(ms: number): Promise<void>;
   /** Counts bytes that stay in memory until the commit. False when the process holds enough, and the turn should end. */
   retain(bytes: number): boolean;
 }
@@ -171,6 +173,16 @@ export class Turn {
     return answer;
   }
 
+  /** Spends the gap before the next request, if the turn has time for it. Call it while holding nothing that others need. */
+  rest(): Promise<undefined> | undefined {
+    const { pacer, handle } = this;
+    if (!this.hasRequested || pacer.isNearlyDue || !this.hasTimeForGap()) return undefined;
+    return handle.rest(pacer.restMs).then(() => {
+      if (this.isOver) throw new TurnOver();
+      return undefined;
+    });
+  }
+
   /** Waits for the slot's clock. It throws TurnOver if the visit is for a later turn to make. */
   async beginVisit(options: RequestOptions = {}): Promise<void> {
     await this.waitForClock(options);
@@ -250,7 +262,7 @@ export class Turn {
 
   private hasTimeForGap(): boolean {
     const areOthersWaiting = this.handle.isCrowded() || this.lease.isAddressCrowded;
-    return this.pacer.isWorthSleeping(areOthersWaiting) && performance.now() + this.pacer.restMs < this.endsAt;
+    return (this.pacer.isNearlyDue || !areOthersWaiting) && performance.now() + this.pacer.restMs < this.endsAt;
   }
 
   private headersFor(url: string, options: RequestOptions, jar: Jar): Record<string, string> {

@@ -1,5 +1,6 @@
 /** Tells a bot check from the page that it stands in for, whatever its status. */
 import { isHtml, mediaTypeOf } from '../parse/media-type.ts';
+import { latin1Of } from '../parse/source.ts';
 import { type Sketch, sketchOf } from './sketch.ts';
 import { VENDORS, type Vendor } from './vendors.ts';
 
@@ -42,7 +43,7 @@ export function botCheckVendor({ status, headers }: Answer, content: Buffer | un
   if (named) return named.name;
   if (!content || content.length > MAX_BOT_CHECK_BYTES) return undefined;
   if (!isHtml(mediaTypeOf(headers.get('content-type')?.join(', '), content))) return undefined;
-  const page = sketchOf(content.toString('latin1'));
+  const page = sketchOf(latin1Of(content));
   if (!page) return undefined;
   const marked = VENDORS.find((vendor) => isMarkedBy(vendor, page));
   return marked?.name ?? (asksForProof(page, status) ? 'an unknown vendor' : undefined);

@@ -4,6 +4,18 @@ import { decodeText, type Encoding } from './encoding.ts';
 /** Encodings in which every ASCII byte stands for itself. */
 const ASCII_SAFE = /^(?:utf-8|windows-|iso-8859-|koi8-)/;
 
+/** A larger page is not kept alive for the sake of its next reader. */
+const MAX_KEPT_BYTES = 1024 * 1024;
+let last: { readonly body: Buffer; readonly text: string } | undefined;
+
+/** A character for each byte. A page's readers come one after another, and share one copy. */
+export function latin1Of(body: Buffer): string {
+  if (last?.body === body) return last.text;
+  const text = body.toString('latin1');
+  last = body.length <= MAX_KEPT_BYTES ? { body, text } : undefined;
+  return text;
+}
+
 /** A page as a string to scan. Where the encoding allows, that is its bytes, and only the pieces wanted are decoded. */
 export class Source {
   readonly markup: string;
@@ -12,7 +24,7 @@ export class Source {
 
   constructor(body: Buffer, { charset, source }: Encoding) {
     this.undecoded = ASCII_SAFE.test(charset) ? charset : undefined;
-    this.markup = this.undecoded ? body.toString('latin1', source === 'bom' ? 3 : 0) : decodeText(body, charset);
+    this.markup = this.undecoded ? latin1Of(body).slice(source === 'bom' ? 3 : 0) : decodeText(body, charset);
   }
 
   /** A piece in which `&` means nothing, such as a style sheet. */

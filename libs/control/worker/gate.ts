@@ -1,6 +1,33 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 
-/** Lets so many turns run side by side, or one of them with the process to itself, so that a death can be pinned on one page. */
+/** One of a process's `--concurrency` places, which a turn needs for all but resting and committing. */
+export class Place {
+  private readonly limit: LimitFunction;
+  private free: (() => void) | undefined;
+
+  constructor(limit: LimitFunction) {
+    this.limit = limit;
+  }
+
+  /** Those who wait get theirs in order. */
+  take(): Promise<void> {
+    return new Promise((onTaken) => {
+      void this.limit(() => {
+        onTaken();
+        return new Promise<void>((free) => {
+          this.free = free;
+        });
+      });
+    });
+  }
+
+  leave(): void {
+    this.free?.();
+    this.free = undefined;
+  }
+}
+
+/** Lets so many turns work side by side, or one of them with the process to itself, so that a death can be pinned on one page. */
 export class Gate {
   private readonly sharing = new Set<Promise<unknown>>();
   private closedUntil: Promise<unknown> | undefined;
@@ -15,12 +42,20 @@ export class Gate {
     return this.closedUntil !== undefined;
   }
 
-  together<T>(work: () => Promise<T>): Promise<T> {
-    return this.limit(async () => {
-      while (this.closedUntil) await this.closedUntil;
-      const running = work();
-      this.sharing.add(running);
-      return running.finally(() => this.sharing.delete(running));
+  async together<T>(work: (place: Place) => Promise<T>): Promise<T> {
+    const place = new Place(this.limit);
+    await place.take();
+    while (this.closedUntil) {
+      // The turns that must first end may need it.
+      place.leave();
+      await this.closedUntil;
+      await place.take();
+    }
+    const running = work(place);
+    this.sharing.add(running);
+    return running.finally(() => {
+      this.sharing.delete(running);
+      place.leave();
     });
   }
 

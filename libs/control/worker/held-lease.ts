@@ -1,23 +1,35 @@
+import { sleep } from '../../base/index.ts';
 import { LEASE_MS } from '../../frontier/index.ts';
 import type { LeaseHandle } from '../../pipeline/index.ts';
+import type { Place } from './gate.ts';
 import type { Load } from './load.ts';
 
 /** The worker gives a lease up this long before Redis would, so that the two never disagree. */
 const MARGIN_MS = 1000;
+
+/** What a turn can leave to others while it rests. */
+export interface Room {
+  readonly place: Place;
+  /** Ends the turn's job, so that the process is given another. */
+  readonly endJob: () => void;
+}
 
 /** A lease in a worker's hands. Its time counts from when the request for it was sent. */
 export class HeldLease implements LeaseHandle {
   private readonly endController = new AbortController();
   private readonly lossController = new AbortController();
   private readonly load: Load;
+  private readonly room: Room | undefined;
+  private isKept = false;
   private validUntil: number;
   private bytes = 0;
   readonly turnMs: number;
   readonly ending: AbortSignal = this.endController.signal;
   readonly lost: AbortSignal = this.lossController.signal;
 
-  constructor(load: Load, askedAt: number) {
+  constructor(load: Load, askedAt: number, room?: Room) {
     this.load = load;
+    this.room = room;
     this.validUntil = askedAt + LEASE_MS - MARGIN_MS;
     this.turnMs = load.turnMs;
     load.beginTurn();
@@ -38,7 +50,19 @@ export class HeldLease implements LeaseHandle {
   }
 
   isCrowded(): boolean {
-    return this.load.isCrowded;
+    if (!this.room) return this.load.turns >= this.load.concurrency;
+    return !this.isKept && !this.load.canKeepTurn;
+  }
+
+  async rest(ms: number): Promise<void> {
+    const { room, load, ending } = this;
+    if (!room) return sleep(ms, ending);
+    if (!this.isKept) load.keptTurns++;
+    this.isKept = true;
+    room.place.leave();
+    room.endJob();
+    await sleep(ms, ending);
+    if (!ending.aborted) await room.place.take();
   }
 
   retain(bytes: number): boolean {
@@ -57,6 +81,7 @@ export class HeldLease implements LeaseHandle {
   }
 
   release(): void {
+    if (this.isKept) this.load.keptTurns--;
     this.load.endTurn(this.bytes);
   }
 }

@@ -3,6 +3,9 @@ import { Gate } from './gate.ts';
 /** Turns end early once their pages together take this much memory. */
 const MAX_RETAINED_BYTES = 32_000_000;
 
+/** At the default pace a turn rests for two thirds of its time, so it takes this many to keep a place busy. */
+const KEPT_TURNS_A_PLACE = 3;
+
 /** What all the turns in one process share, whichever crawl they serve. */
 export class Load {
   readonly gate: Gate;
@@ -10,6 +13,8 @@ export class Load {
   /** One for each crawl that the process serves. */
   sessions = 0;
   turns = 0;
+  /** Those of the turns that are kept through their gaps. */
+  keptTurns = 0;
   bytes = 0;
 
   constructor(concurrency: number) {
@@ -31,13 +36,13 @@ export class Load {
     return Math.max(Math.ceil(this.concurrency / this.sessions), this.concurrency - (this.turns - own));
   }
 
-  get isCrowded(): boolean {
-    return this.turns >= this.concurrency;
+  get canKeepTurn(): boolean {
+    return this.keptTurns < KEPT_TURNS_A_PLACE * this.concurrency && !this.gate.isClosing;
   }
 
   /** Short turns keep the counters fresh. With many at once they grow, as each costs as much as several pages. */
   get turnMs(): number {
-    return Math.min(Math.max(20 * this.turns, 3000), 10_000);
+    return Math.min(Math.max(50 * this.turns, 3000), 15_000);
   }
 
   get hasRoom(): boolean {

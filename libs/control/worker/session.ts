@@ -29,7 +29,7 @@ import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
 import { recover } from '../recover.ts';
 import type { ServedCrawl, Service } from '../serve.ts';
 import { Consumers } from './consumers.ts';
-import { HeldLease } from './held-lease.ts';
+import { HeldLease, type Room } from './held-lease.ts';
 import { LeaseKeeper } from './lease-keeper.ts';
 import type { Load } from './load.ts';
 import { Storage } from './storage.ts';
@@ -59,7 +59,7 @@ class WorkerSession {
   private readonly visits: VisitLog;
   private readonly indexQueue;
   private readonly leases: LeaseKeeper;
-  private readonly jobs = new Set<Promise<void>>();
+  private readonly turns = new Set<Promise<void>>();
   /** Brings the next round of upkeep forward. */
   private readonly upkeepNow = new Notifier();
   private readonly closing = new AbortController();
@@ -127,7 +127,7 @@ class WorkerSession {
   }
 
   private get isDone(): boolean {
-    return this.isClosing && this.jobs.size === 0;
+    return this.isClosing && this.turns.size === 0;
   }
 
   private async serve(): Promise<void> {
@@ -176,15 +176,18 @@ class WorkerSession {
     return [new Consumers(crawl.partitions, 'renders', 2 * tabs, (wakeUp) => limit(() => this.accept(wakeUp)))];
   }
 
+  /** Resolves when the turn is over, or is kept through a gap. A job is only a wake-up, and a lease needs none. */
   private accept(wakeUp: WakeUp): Promise<void> {
-    const job = this.serveSlot(wakeUp)
-      .catch((error: unknown) => this.fail(error))
-      .finally(() => {
-        this.jobs.delete(job);
-        if (this.isDone) this.upkeepNow.notify();
-      });
-    this.jobs.add(job);
-    return job;
+    return new Promise((endJob) => {
+      const turn = this.serveSlot(wakeUp, endJob)
+        .catch((error: unknown) => this.fail(error))
+        .finally(() => {
+          this.turns.delete(turn);
+          if (this.isDone) this.upkeepNow.notify();
+          endJob();
+        });
+      this.turns.add(turn);
+    });
   }
 
   private fail(error: unknown): void {
@@ -192,24 +195,27 @@ class WorkerSession {
     this.close();
   }
 
-  private async serveSlot(wakeUp: WakeUp): Promise<void> {
+  private async serveSlot(wakeUp: WakeUp, endJob: () => void): Promise<void> {
     const { gate } = this.options.load;
-    const verdict = await gate.together(() => this.leaseAndVisit(wakeUp, false));
+    // Turns that need a browser are bounded by their jobs, so they keep those.
+    const verdict = await gate.together((place) =>
+      this.leaseAndVisit(wakeUp, false, wakeUp.lane ? undefined : { place, endJob }),
+    );
     if (verdict === 'must-be-alone') await gate.alone(() => this.leaseAndVisit(wakeUp, true));
     if (verdict === 'expelled') this.leases.beatSoon();
   }
 
   /** Takes one turn, or says why there was no lease. */
-  private async leaseAndVisit(wakeUp: WakeUp, isAlone: boolean): Promise<NoLease | undefined> {
+  private async leaseAndVisit(wakeUp: WakeUp, isAlone: boolean, room?: Room): Promise<NoLease | undefined> {
     const { heartbeat } = this;
     if (this.isClosing || this.storage.trouble) return undefined;
     const token = `${heartbeat.id}.${++this.leaseCount}`;
     const askedAt = performance.now();
     const request = { token, worker: heartbeat.id, isAlone, isAsleep: heartbeat.isAsleep };
     const lease = await this.frontier.lease(wakeUp, request, this.closing.signal);
-    if (lease === 'spilled' && (await this.spills.load(wakeUp))) return this.leaseAndVisit(wakeUp, isAlone);
+    if (lease === 'spilled' && (await this.spills.load(wakeUp))) return this.leaseAndVisit(wakeUp, isAlone, room);
     if (typeof lease === 'string') return lease;
-    const held = new HeldLease(this.options.load, askedAt);
+    const held = new HeldLease(this.options.load, askedAt, room);
     const keeping = this.leases.keep(lease.token, held, async () => {
       if (this.isClosing) held.end();
       if (lease.revision > heartbeat.revision) await this.leases.renew();

@@ -24,6 +24,10 @@ type Undone = Omit<Decoded, 'truncated'>;
 const NOTHING = Buffer.alloc(0);
 const MAX_DECODED_BYTES = 2 * 1024 * 1024;
 const GZIP_HEAD_BYTES = 10;
+/** Of the content's size to the body's. */
+const USUAL_RATIO = 8;
+const MAX_TRUSTED_RATIO = 32;
+const MIN_CHUNK_BYTES = 16 * 1024;
 
 /**
  * Undoes the codings of nearly every page. Undefined where the content passes `limit` or is too large for one step, so
@@ -75,10 +79,18 @@ function lacksOnlyTrailer(format: Format, input: Buffer, maxLength: number): boo
   return typeof decodeWhole(rawDeflate, input.subarray(GZIP_HEAD_BYTES), maxLength) !== 'string';
 }
 
+/** Output that fits one chunk is made in one call, and never copied. gzip's trailer gives its size. */
+function chunkSizeFor(format: Format, input: Buffer, maxLength: number): number {
+  const isTold = format === gzip && input.length > GZIP_HEAD_BYTES;
+  const size = isTold ? input.readUInt32LE(input.length - 4) : USUAL_RATIO * input.length;
+  return Math.max(Math.min(size + 1, MAX_TRUSTED_RATIO * input.length, maxLength), MIN_CHUNK_BYTES);
+}
+
 /** The output, if all of the input is one sound stream of this format. Otherwise zlib's code for the error, if any. */
 function decodeWhole(format: Format, input: Buffer, maxLength: number): Buffer | string | undefined {
   try {
-    const { buffer, engine } = format.decode(input, { info: true, maxOutputLength: maxLength }) as unknown as {
+    const options = { info: true, maxOutputLength: maxLength, chunkSize: chunkSizeFor(format, input, maxLength) };
+    const { buffer, engine } = format.decode(input, options) as unknown as {
       buffer: Buffer;
       engine: { bytesWritten: number };
     };

@@ -35,19 +35,18 @@ export type Route = (destination: Destination, signal: AbortSignal) => Promise<O
 const HEAD_START_MS = 250;
 const MAX_ADDRESSES = 8;
 
-export interface ConnectOptions extends Pick<Request, 'allows' | 'insecure'>, Pick<TlsOptions, 'context'> {
-  readonly offersHttp2: boolean;
+export interface ConnectOptions extends Pick<Request, 'allows'>, Omit<TlsOptions, 'host'> {
   readonly signal: AbortSignal;
 }
 
 export async function connect(route: Route, url: URL, options: ConnectOptions): Promise<OpenSocket> {
-  const { allows, insecure, offersHttp2, context, signal } = options;
+  const { allows, signal, ...tlsOptions } = options;
   const isHttps = url.protocol === 'https:';
   const host = withoutBrackets(url.hostname);
   const port = Number(url.port || (isHttps ? 443 : 80));
   const opened = await route({ host, port, allows }, signal);
   if (!isHttps) return opened;
-  const socket = await startTls(opened.socket, { host, insecure, offersHttp2, context }, signal);
+  const socket = await startTls(opened.socket, { ...tlsOptions, host }, signal);
   return { ...opened, socket, alpnProtocol: socket.alpnProtocol ?? false };
 }
 

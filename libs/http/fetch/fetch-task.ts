@@ -17,12 +17,14 @@ import type { ConnectionPool } from './pool.ts';
 import { type ProxyServer, proxyError, proxyResponds, proxyServerOf } from './proxy.ts';
 import { proxyRoute } from './proxy-route.ts';
 import { ProtocolRefusedError } from './tls.ts';
+import type { TlsSessions } from './tls-sessions.ts';
 
 /** What the requests of one fetcher share. */
 export interface FetcherState {
   readonly resolver: DnsResolver;
   readonly pool: ConnectionPool;
   readonly chains: ChainCompleter;
+  readonly sessions: TlsSessions;
   /** Origins that were found to speak only HTTP/2. */
   readonly http2Origins: LRUCache<string, true>;
 }
@@ -120,11 +122,13 @@ export class FetchTask {
   }
 
   private open(url: URL, offersHttp2: boolean, signal: AbortSignal): Promise<OpenSocket> {
-    const { resolver, chains } = this.state;
+    const { resolver, chains, sessions } = this.state;
     const { allows, insecure } = this.request;
     const route = this.proxy ? proxyRoute(resolver, this.proxy, this.request) : directRoute(resolver);
     return chains.connect(this.request, signal, (context) =>
-      connect(route, url, { allows, insecure, offersHttp2, context, signal }),
+      sessions.connect(this.poolKey(url), (resumption) =>
+        connect(route, url, { allows, insecure, offersHttp2, context, signal, ...resumption }),
+      ),
     );
   }
 
@@ -138,7 +142,7 @@ export class FetchTask {
     return result;
   }
 
-  /** Requests may share a connection only if they have the same key. */
+  /** Requests may share a connection or a TLS session only if they have the same key. */
   private poolKey(url: URL): string {
     const { insecure, proxy = '' } = this.request;
     return `${url.origin} ${insecure ? 'insecure' : 'verified'} ${proxy}`;

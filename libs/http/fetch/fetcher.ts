@@ -5,6 +5,7 @@ import { DnsResolver } from './dns.ts';
 import { type FetcherState, FetchTask } from './fetch-task.ts';
 import type { FetchFailure, Request, Response } from './messages.ts';
 import { ConnectionPool } from './pool.ts';
+import { TlsSessions } from './tls-sessions.ts';
 
 export interface FetcherSettings {
   /** Name servers, as ADDRESS[:PORT], in place of the system's. */
@@ -23,11 +24,17 @@ export interface Fetcher {
 
 const MAX_HTTP2_ORIGINS = 1000;
 
-export function createFetcher({ dns = [], maxIdleSockets = 1024 }: FetcherSettings = {}): Fetcher {
+export function createFetcher({ dns = [], maxIdleSockets = 2048 }: FetcherSettings = {}): Fetcher {
   const resolver = new DnsResolver(dns);
   const pool = new ConnectionPool(maxIdleSockets);
   const chains = new ChainCompleter((request) => fetcher.fetch(request));
-  const state: FetcherState = { resolver, pool, chains, http2Origins: new LRUCache({ max: MAX_HTTP2_ORIGINS }) };
+  const state: FetcherState = {
+    resolver,
+    pool,
+    chains,
+    sessions: new TlsSessions(),
+    http2Origins: new LRUCache({ max: MAX_HTTP2_ORIGINS }),
+  };
   const inFlight = new Set<FetchTask>();
   let closed = false;
   const fetcher: Fetcher = {

@@ -14,6 +14,10 @@ export interface TlsOptions {
   readonly offersHttp2?: boolean;
   /** In place of the one that trusts Node's roots. */
   readonly context?: tls.SecureContext | undefined;
+  /** Of an earlier connection to this very host. To resume it spares the certificate and its checks. */
+  readonly session?: Buffer | undefined;
+  /** Gets the sessions of a connection that was accepted. */
+  readonly onSession?: (session: Buffer) => void;
 }
 
 /** The server ended the handshake because it speaks none of the protocols offered. */
@@ -52,7 +56,7 @@ function certificateError(socket: tls.TLSSocket): FetchError {
 
 /** Shakes hands over `socket`, or closes it and throws a FetchError. */
 export function startTls(socket: Socket, options: TlsOptions, signal: AbortSignal): Promise<tls.TLSSocket> {
-  const { host, insecure, offersHttp2 } = options;
+  const { host, insecure, offersHttp2, session, onSession } = options;
   return new Promise((resolve, reject) => {
     const name = host.replace(/\.$/, '');
     const secured = tls.connect({
@@ -60,6 +64,7 @@ export function startTls(socket: Socket, options: TlsOptions, signal: AbortSigna
       host: name,
       servername: isIP(name) ? undefined : name,
       secureContext: options.context ?? contextFor(insecure),
+      session,
       ALPNProtocols: offersHttp2 ? ['h2', 'http/1.1'] : ['http/1.1'],
       // Checked below, before a byte is sent, where a bad certificate can be told from a failed handshake.
       rejectUnauthorized: false,
@@ -73,6 +78,9 @@ export function startTls(socket: Socket, options: TlsOptions, signal: AbortSigna
 
     const onAbort = (): void => fail(signal.reason);
     const onError = (error: Error): void => fail(handshakeError(error));
+    secured.on('session', (fresh: Buffer) => {
+      if (insecure || secured.authorized) onSession?.(fresh);
+    });
     secured.on('error', onError).once('secureConnect', () => {
       signal.removeEventListener('abort', onAbort);
       if (insecure || secured.authorized) resolve(secured);

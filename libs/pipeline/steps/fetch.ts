@@ -2,7 +2,7 @@ import { backOffMs } from '../../frontier/index.ts';
 import { locationOf, type Response } from '../../http/fetch/index.ts';
 import type { Outcome, QueueEntry } from '../../model/index.ts';
 import { diagnoseBotCheck, diagnoseWithBody, withoutBotCheck } from '../bot-check.ts';
-import type { Downloader } from '../extension.ts';
+import type { Downloader, Step } from '../extension.ts';
 import type { FetchResult } from '../request.ts';
 import { type Diagnosis, diagnose } from '../trouble.ts';
 import type { Turn } from '../turn.ts';
@@ -45,6 +45,8 @@ async function afterResponse(visit: Visit, response: Response, turn: Turn): Prom
   const botCheck = diagnoseBotCheck(response, read.content);
   return botCheck ? afterTrouble(visit, botCheck, response, turn) : retryIfCut(read, turn);
 }
+
+export const restUntilDue: Step = ({ response }, turn) => (response ? undefined : turn.rest());
 
 /** Fetches the page, unless a step has brought it already. */
 export const download: Downloader = async (visit, turn) => {

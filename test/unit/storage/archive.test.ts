@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { BLANK_RECORD, fingerprint } from '../../../libs/model/index.ts';
 import {
@@ -92,8 +92,17 @@ test('a log that got further than its WARC file is cut back with it', async () =
 });
 
 test('a record of any size and content unzips to itself', () => {
-  for (const size of [0, 1, 20_000, 235_000, 236_000, 1_000_000]) {
+  for (const size of [0, 1, 20_000, 65_502, 65_503, 65_504, 235_000, 236_000, 1_000_000]) {
     const block = [Buffer.alloc(0), randomBytes(size)];
     expect(gunzipSync(packRecord({}, block, true)).equals(packRecord({}, block, false))).toBe(true);
   }
+});
+
+test('text is compressed, and what is compressed already is only stored', () => {
+  const text = Buffer.from(Array.from({ length: 20_000 }, (_, at) => `<li>Item ${(at * at) % 9973}</li>`).join(''));
+  const savedOf = (body) => 1 - packRecord({}, [body], true).length / packRecord({}, [body], false).length;
+  const isStored = (body) => packRecord({}, [body], true).includes(body.subarray(0, 1000));
+  expect(savedOf(text)).toBeGreaterThan(0.5);
+  expect(savedOf(Buffer.concat([randomBytes(text.length), text]))).toBeGreaterThan(0.25);
+  expect(isStored(gzipSync(text))).toBe(true);
 });
