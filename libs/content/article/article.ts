@@ -1,5 +1,6 @@
 import { chooseContent } from './choose.ts';
 import { rewriteIdioms } from './idioms/index.ts';
+import type { PageMarkup } from './markup.ts';
 import { descriptionOf, languageOf, readMeta } from './metadata.ts';
 import { textOf } from './text.ts';
 import { parseTree } from './tree.ts';
@@ -13,7 +14,7 @@ export interface Article {
 }
 
 /** An HTML page's main text, a paragraph a line, in time linear in the page's size. Any string is a valid page. */
-export function readArticle(html: string): Article {
+export function readArticle(html: PageMarkup | string): Article {
   const page = parseTree(html);
   const meta = readMeta(page);
   rewriteIdioms(page);

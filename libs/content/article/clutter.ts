@@ -36,8 +36,8 @@ const isDiscussion = ({ role, element: { tag } }: Box): boolean =>
 /** Whether a section on comments or sharing is one of a manual's, and not the thing itself. */
 function isSubject(box: Box, peers: ReadonlySet<string>): boolean {
   const { tag, attributes } = box.element;
-  if (!attributes.has('id') || !titleOf(box) || holdsBox(box, isDiscussion)) return false;
-  if (tag === 'section' && !attributes.has('class')) return true;
+  if (attributes.id === undefined || !titleOf(box) || holdsBox(box, isDiscussion)) return false;
+  if (tag === 'section' && attributes.class === undefined) return true;
   return isProse(box) && !box.holdsControl && peers.has(shapeOf(box));
 }
 
@@ -73,7 +73,7 @@ export function findClutter(root: Box, { kept, inMain, asStory, linkLimit }: Clu
   }
   function visit({ children }: Box): void {
     const isPeer = (box: Box): boolean =>
-      box.role !== 'intrusion' && box.element.attributes.has('id') && !!titleOf(box);
+      box.role !== 'intrusion' && box.element.attributes.id !== undefined && !!titleOf(box);
     const peers = new Set(
       children.some(({ role }) => role === 'intrusion') ? children.filter(isPeer).map(shapeOf) : [],
     );

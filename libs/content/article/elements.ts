@@ -1,10 +1,8 @@
 // Looks into a page's tree, and changes it.
-import { Attributes } from './attributes.ts';
-import { type ElementAttributes, isBlock, type PageElement } from './tags.ts';
+import { Attributes, NO_ATTRIBUTES } from './attributes.ts';
+import { isBlock, type PageElement } from './tags.ts';
 
-export const NO_ATTRIBUTES: ElementAttributes = new Attributes();
-
-export const classOf = ({ attributes }: PageElement): string => attributes.get('class') ?? '';
+export const classOf = ({ attributes }: PageElement): string => attributes.class ?? '';
 
 export const elementsOf = ({ children }: PageElement): PageElement[] =>
   children.filter((child) => typeof child !== 'string');
@@ -42,5 +40,5 @@ export function recast(element: PageElement, tag: string, children: PageElement[
 export function reveal(element: PageElement): void {
   const attributes = new Map(element.attributes);
   for (const name of ['hidden', 'aria-hidden', 'style']) attributes.delete(name);
-  element.attributes = attributes;
+  element.attributes = new Attributes(attributes);
 }

@@ -3,6 +3,7 @@ import { chooseContent } from './choose.ts';
 import { type MarkdownHeading, writeMarkdown } from './commonmark/write.ts';
 import { holds } from './elements.ts';
 import { rewriteIdioms } from './idioms/index.ts';
+import type { PageMarkup } from './markup.ts';
 import { measure } from './measure.ts';
 import { languageOf, readMeta } from './metadata.ts';
 import { checkSelector, finderOf } from './select.ts';
@@ -40,9 +41,9 @@ const LINKED_SCHEME = /^(?:https?|ftp|mailto|tel):/;
 
 function resolverOf(page: PageElement, url: string, charset?: string): (href: string) => string | undefined {
   const tag = page.children.find(
-    (child) => typeof child !== 'string' && child.tag === 'base' && child.attributes.has('href'),
+    (child) => typeof child !== 'string' && child.tag === 'base' && child.attributes.href !== undefined,
   );
-  const base = (typeof tag === 'object' && resolveLink(tag.attributes.get('href') ?? '', url)) || url;
+  const base = (typeof tag === 'object' && resolveLink(tag.attributes.href ?? '', url)) || url;
   return (href) => {
     const target = resolveLink(href, base, charset);
     if (!target || !LINKED_SCHEME.test(target)) return undefined;
@@ -87,7 +88,7 @@ export function checkSelectors({ select, remove = [] }: Selectors): void {
 
 /** A page's main content as Markdown with absolute links. */
 export function readMarkdown(
-  html: string,
+  html: PageMarkup | string,
   { url, charset }: MarkdownSource,
   options: MarkdownOptions = {},
 ): MarkdownPage {

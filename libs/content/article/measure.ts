@@ -38,11 +38,15 @@ export interface MeasuredPage {
   readonly unseen: ReadonlySet<PageElement>;
 }
 
+/** A page's pieces are strings of many inner kinds, for which V8 would look the method up at each character. */
+const { charCodeAt } = String.prototype;
+
 /** Counts what is not white space. A Chinese, Japanese or Korean character says as much as three letters. */
 function sizeOf(text: string): number {
   let size = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
+  const { length } = text;
+  for (let at = 0; at < length; at++) {
+    const code = charCodeAt.call(text, at);
     if (code > 32 && code !== 160) size += code >= 0x3040 && code < 0xd7b0 ? 3 : 1;
   }
   return size;
@@ -72,7 +76,7 @@ export function measure(page: PageElement, shown?: ReadonlySet<PageElement>): Me
         continue;
       }
       const role = shown?.has(child) ? 'plain' : roleOf(child, inArticle);
-      const href = child.tag === 'a' ? child.attributes.get('href') : undefined;
+      const href = child.tag === 'a' ? child.attributes.href : undefined;
       const isInHeading = href !== undefined && isHeading(box.element.tag);
       if (isInHeading && !href.includes('#')) box.linkedHeadings = 1;
       const link = inLink || (href !== undefined && !isInHeading);

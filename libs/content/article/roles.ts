@@ -20,7 +20,7 @@ const MAX_NAMES = 1000;
 function namesOf(element: PageElement): string {
   const { tag, attributes } = element;
   const classes = classOf(element);
-  const id = attributes.get('id');
+  const id = attributes.id;
   if (!id) return classes.slice(0, MAX_NAMES);
   // The id of a section or a term is its subject, and a manual may well have one on cookies or sharing.
   const idIsSubject =
@@ -34,10 +34,10 @@ function namesOf(element: PageElement): string {
 
 function isHidden(element: PageElement): boolean {
   const { attributes, block } = element;
-  const hidden = attributes.get('hidden');
+  const hidden = attributes.hidden;
   if (hidden !== undefined) return hidden !== 'until-found';
-  if (block && attributes.get('aria-hidden') === 'true') return true;
-  const style = attributes.get('style');
+  if (block && attributes.ariaHidden === 'true') return true;
+  const style = attributes.style;
   const classes = classOf(element);
   return (
     (style !== undefined && HIDDEN_STYLE.test(style)) ||
@@ -49,7 +49,7 @@ function isHidden(element: PageElement): boolean {
 function isPermalink({ tag, attributes, children }: PageElement): boolean {
   const [text] = children;
   if (tag !== 'a' || children.length !== 1 || typeof text !== 'string' || text.length > 4) return false;
-  return /^\s*[¶#§🔗\u200b]\s*$/u.test(text) && !!attributes.get('href')?.includes('#');
+  return /^\s*[¶#§🔗\u200b]\s*$/u.test(text) && !!attributes.href?.includes('#');
 }
 
 /** The role that a tag or an ARIA role gives, whatever the element's names. */
@@ -65,10 +65,10 @@ function declaredRoleOf(element: PageElement, role: string): ElementRole | undef
 
 export function roleOf(element: PageElement, inArticle: boolean): ElementRole {
   const { tag, attributes, block } = element;
-  const role = attributes.get('role') ?? '';
+  const role = attributes.role ?? '';
   const declared = declaredRoleOf(element, role);
   if (declared) return declared;
-  const hidden = attributes.size > 0 && isHidden(element);
+  const hidden = isHidden(element);
   if (hidden && !block && !tag.includes('-')) return 'unseen';
   // Within a sentence, a listing or a table, a class such as `comment` or `menu` only styles the words.
   if (!hidden && (!block || tag === 'tr' || tag === 'th' || tag === 'pre')) return 'plain';
@@ -76,7 +76,7 @@ export function roleOf(element: PageElement, inArticle: boolean): ElementRole {
   // Some pages hide their whole body until a script has run, so a hidden wrapper may yet hold the article.
   if (hidden) return verdict === 'consent' || verdict === 'dialog' ? 'dialog' : 'hidden';
   if (role === 'note' || role.startsWith('doc-') || classOf(element).includes('footnote')) return 'plain';
-  if (attributes.get('itemprop') === 'articleBody') return 'body';
+  if (attributes.itemprop === 'articleBody') return 'body';
   if (verdict === 'aside' && tag === 'p') return 'plain';
   if (verdict !== 'header' && !isContentRole(verdict)) return verdict;
   if (tag === 'aside' || role === 'complementary') return 'aside';

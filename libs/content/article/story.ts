@@ -30,7 +30,7 @@ export function isPost(meta: ReadonlyMap<string, string>, article: Box | undefin
 export function isStory(meta: ReadonlyMap<string, string>, content: Box): boolean {
   if (meta.has('article:published_time')) return true;
   const isOfManual = ({ tag, attributes }: PageElement): boolean =>
-    tag === 'pre' || (tag === 'h2' && attributes.has('id'));
+    tag === 'pre' || (tag === 'h2' && attributes.id !== undefined);
   return callsItselfArticle(meta) && !holds(content.element, isOfManual);
 }
 

@@ -1,16 +1,11 @@
 // What HTML says of its elements.
-
-/** What is read of an element's attributes. A Map will do. */
-export interface ElementAttributes extends Iterable<[name: string, value: string]> {
-  readonly size: number;
-  get(name: string): string | undefined;
-  has(name: string): boolean;
-}
+import { RAW_TEXT, traitsOf } from '../parse/elements.ts';
+import type { Attributes } from './attributes.ts';
 
 export interface PageElement {
   tag: string;
   block: boolean;
-  attributes: ElementAttributes;
+  attributes: Attributes;
   parent: PageElement | undefined;
   children: (PageElement | string)[];
 }
@@ -28,6 +23,31 @@ export const isBlock = oneOf(`
   address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure footer form
   h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr
   ul xmp`);
+
+/** What follows from a tag's name. */
+export interface TagKind {
+  readonly name: string;
+  readonly isBlock: boolean;
+  readonly isVoid: boolean;
+  readonly holdsRawText: boolean;
+}
+
+const MAX_KINDS = 1000;
+const MAX_KEPT_NAME = 100;
+const kinds = new Map<string, TagKind>();
+
+/** The same text as an object's key, which holds no page alive and is compared with a literal at a glance. */
+const interned = (name: string): string => Object.keys({ [name]: true })[0] ?? name;
+
+export function kindOf(tag: string): TagKind {
+  const known = kinds.get(tag);
+  if (known) return known;
+  const name = interned(tag);
+  const kind = { name, isBlock: isBlock(name), isVoid: isVoid(name), holdsRawText: (traitsOf(name) & RAW_TEXT) !== 0 };
+  if (kinds.size === MAX_KINDS) kinds.clear();
+  if (name.length <= MAX_KEPT_NAME) kinds.set(name, kind);
+  return kind;
+}
 
 /** For each start tag with rules of its own: the open elements that it ends, and those that it does not look past. */
 const IMPLIED_ENDS = new Map(

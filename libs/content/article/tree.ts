@@ -1,28 +1,24 @@
-// A small tree on htmlparser2's tokenizer. Its Parser takes quadratic time on deep nesting, and twice the CPU.
-import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { Tokenizer } from 'htmlparser2';
-import { Attributes } from './attributes.ts';
-import { createElement, NO_ATTRIBUTES } from './elements.ts';
-import { nameAt } from './names.ts';
-import { type ElementAttributes, endsWhenOpening, isBlock, isVoid, type PageElement } from './tags.ts';
+// A small tree of a page. htmlparser2's Parser takes quadratic time on deep nesting, and several times the CPU.
+import { TagReader } from '../parse/tag-reader.ts';
+import { Attributes, CurrentTag, NO_ATTRIBUTES } from './attributes.ts';
+import { createElement } from './elements.ts';
+import { DecodedMarkup, type PageMarkup } from './markup.ts';
+import { endsWhenOpening, isHeading, kindOf, type PageElement, type TagKind } from './tags.ts';
 
 /** Deeper elements become siblings, as in a browser. So whatever walks a tree may recurse. */
 const MAX_DEPTH = 160;
-
-/** Scripts and styles are often most of a page, and a search finds their end tags faster than the tokenizer does. */
-const SKIPPED = new Map([
-  ['script', /<\/script[\t\n\f\r />]/gi],
-  ['style', /<\/style[\t\n\f\r />]/gi],
-]);
-
-const ignore = (): void => {};
+/** React ends the stand-in for a streamed block with this comment, which is kept as an empty `template`. */
+const END_OF_STAND_IN = '<!--/$-->';
 
 class TreeBuilder {
+  private readonly page: PageMarkup;
+  private readonly tags: TagReader;
+  private readonly tag: CurrentTag;
   private readonly rootAttributes = new Map<string, string>();
-  readonly root: PageElement = {
+  private readonly root: PageElement = {
     tag: 'html',
     block: true,
-    attributes: this.rootAttributes,
+    attributes: NO_ATTRIBUTES,
     parent: undefined,
     children: [],
   };
@@ -31,32 +27,61 @@ class TreeBuilder {
   /** How many `svg` and `math` elements are open. */
   private foreignDepth = 0;
 
-  get inForeignContent(): boolean {
-    return this.foreignDepth > 0;
+  constructor(page: PageMarkup) {
+    this.page = page;
+    this.tags = new TagReader(page.markup);
+    this.tag = new CurrentTag(page, this.tags);
   }
 
-  open(tag: string, attributes: ElementAttributes, selfClosing: boolean): void {
-    if (tag === 'html' || tag === 'body' || tag === 'head') {
-      for (const [name, value] of attributes) {
-        const held = this.rootAttributes.get(name);
-        this.rootAttributes.set(name, held && name === 'class' ? `${held} ${value}` : held || value);
-      }
+  build(): PageElement {
+    const { tags } = this;
+    for (;;) {
+      const token = tags.next(true);
+      this.addText(tags.textBefore());
+      if (token === 'start') this.startTag();
+      else if (token === 'end') this.endTag(kindOf(tags.name).name);
+      else if (token === 'other') this.comment();
+      else if (token === 'done') break;
+    }
+    this.root.attributes = new Attributes(this.rootAttributes);
+    return this.root;
+  }
+
+  private startTag(): void {
+    const { tags } = this;
+    const kind = kindOf(tags.name);
+    const { name } = kind;
+    if (name === 'html' || name === 'body' || name === 'head') {
+      this.addRootAttributes();
       return;
     }
-    const block = isBlock(tag);
+    const element = this.add(kind, this.tag.keep());
+    const isForeign = name === 'svg' || name === 'math';
+    const isInForeign = this.foreignDepth > 0;
+    // XHTML's `<a id="x"/>` is meant to be empty. A browser reads `<div/>` as `<div>`, and pages rely on that.
+    if (kind.isVoid || (tags.selfClosing && (isForeign || isInForeign || name === 'a'))) return;
+    if (isForeign) this.foreignDepth++;
+    this.current = element;
+    this.depth++;
+    if (kind.holdsRawText && !isInForeign) this.addText(tags.readRawText());
+  }
+
+  private addRootAttributes(): void {
+    for (const [name, value] of this.tag) {
+      const held = this.rootAttributes.get(name);
+      this.rootAttributes.set(name, held && name === 'class' ? `${held} ${value}` : held || value);
+    }
+  }
+
+  private add({ name: tag, isBlock: block }: TagKind, attributes: Attributes): PageElement {
     if (block || tag === 'a' || tag === 'rt') this.closeThrough(endsWhenOpening(tag, this.current));
     if (this.depth === MAX_DEPTH) this.pop();
     const element: PageElement = { tag, block, attributes, parent: this.current, children: [] };
     this.current.children.push(element);
-    const foreign = tag === 'svg' || tag === 'math';
-    // XHTML's `<a id="x"/>` is meant to be empty. A browser reads `<div/>` as `<div>`, and pages rely on that.
-    if (isVoid(tag) || (selfClosing && (foreign || this.inForeignContent || tag === 'a'))) return;
-    if (foreign) this.foreignDepth++;
-    this.current = element;
-    this.depth++;
+    return element;
   }
 
-  close(tag: string): void {
+  private endTag(tag: string): void {
     let element = this.current;
     const crossesCells = tag === 'table' || tag === 'tr' || tag === 'tbody' || tag === 'thead';
     while (element.parent && element.tag !== tag) {
@@ -66,19 +91,20 @@ class TreeBuilder {
       element = element.parent;
     }
     if (element.parent) this.closeThrough(element);
-    else if (tag === 'p' || tag === 'br') this.open('br', NO_ATTRIBUTES, true);
-    else if (/^h[1-6]$/.test(tag) && /^h[1-6]$/.test(this.current.tag)) this.pop();
+    else if (tag === 'p' || tag === 'br') this.add(kindOf('br'), NO_ATTRIBUTES);
+    else if (isHeading(tag) && isHeading(this.current.tag)) this.pop();
   }
 
-  text(source: string): void {
+  private addText(piece: string): void {
+    if (piece === '') return;
     const { tag, attributes, children } = this.current;
-    if (tag !== 'script' && tag !== 'style') children.push(source.includes('&') ? decodeHTML(source) : source);
-    else if (attributes.get('type')?.startsWith('math/tex')) children.push(source);
+    if (tag !== 'script' && tag !== 'style') children.push(this.page.text(piece));
+    else if (attributes.get('type')?.startsWith('math/tex')) children.push(this.page.literal(piece));
   }
 
-  /** React ends the stand-in for a streamed block with a comment, which is kept as an empty `template`. */
-  comment(source: string): void {
-    if (source === '/$') this.current.children.push(createElement('template', this.current, []));
+  private comment(): void {
+    if (!this.page.markup.startsWith(END_OF_STAND_IN, this.tags.start)) return;
+    this.current.children.push(createElement('template', this.current, []));
   }
 
   private closeThrough(element: PageElement | undefined): void {
@@ -94,61 +120,6 @@ class TreeBuilder {
 }
 
 /** The page under one root, which has the attributes of `<html>` and `<body>` and the children of head and body. */
-export function parseTree(html: string): PageElement {
-  const tree = new TreeBuilder();
-  let rest = html;
-  /** Where in `rest` the tokenizer is to go on, once it has paused. */
-  let resumeAt = 0;
-  let tag = '';
-  let name = '';
-  let value = '';
-  let attributes: Attributes | undefined;
-  const tokenizer: Tokenizer = new Tokenizer(
-    { decodeEntities: false },
-    {
-      onopentagname(start, end) {
-        tag = nameAt(rest, start, end);
-        attributes = undefined;
-      },
-      onattribname(start, end) {
-        name = nameAt(rest, start, end);
-        value = '';
-      },
-      onattribdata(start, end) {
-        value += rest.slice(start, end);
-      },
-      onattribend() {
-        attributes ??= new Attributes();
-        attributes.add(name, value.includes('&') ? decodeHTMLAttribute(value) : value);
-      },
-      onopentagend(end) {
-        tree.open(tag, attributes ?? NO_ATTRIBUTES, false);
-        const endTag =
-          tree.inForeignContent || attributes?.get('type')?.startsWith('math/') ? undefined : SKIPPED.get(tag);
-        if (!endTag) return;
-        endTag.lastIndex = end;
-        resumeAt = endTag.exec(rest)?.index ?? rest.length;
-        tokenizer.pause();
-      },
-      onselfclosingtag: () => tree.open(tag, attributes ?? NO_ATTRIBUTES, true),
-      onclosetag: (start, end) => tree.close(nameAt(rest, start, end)),
-      ontext: (start, end) => tree.text(rest.slice(start, end)),
-      isInForeignContext: () => tree.inForeignContent,
-      onattribentity: ignore,
-      ontextentity: ignore,
-      oncdata: ignore,
-      oncomment: (start, end, closing) => tree.comment(rest.slice(start, end - closing)),
-      ondeclaration: ignore,
-      onprocessinginstruction: ignore,
-      onend: ignore,
-    },
-  );
-  tokenizer.write(rest);
-  while (!tokenizer.running) {
-    rest = rest.slice(resumeAt);
-    tokenizer.reset();
-    tokenizer.write(rest);
-  }
-  tokenizer.end();
-  return tree.root;
+export function parseTree(page: PageMarkup | string): PageElement {
+  return new TreeBuilder(typeof page === 'string' ? new DecodedMarkup(page) : page).build();
 }

@@ -19,6 +19,13 @@ export interface ContentSource {
   readonly linksOnly?: boolean;
 }
 
+interface LinkOptions {
+  /** Also what the page needs to display. */
+  readonly assets?: boolean;
+  /** The links' anchors and cautions are not wanted, and may be left out. */
+  readonly urlsOnly?: boolean;
+}
+
 /** What a page says. No part is computed before it is asked for, and a part that its media type lacks is empty. */
 export interface PageContent {
   readonly title: string | null;
@@ -26,8 +33,8 @@ export interface PageContent {
   readonly unreadable?: UnreadableReason;
   /** The main text, with its language and description. */
   article(): Article | undefined;
-  /** Distinct by URL, in the page's order, of any scheme. With `assets`, also what the page needs to display. */
-  links(options?: { readonly assets?: boolean }): readonly PageLink[];
+  /** Distinct by URL, in the page's order, of any scheme. */
+  links(options?: LinkOptions): readonly PageLink[];
   anchors(): PageAnchors | undefined;
   markdown(options?: MarkdownOptions): Promise<MarkdownPage | undefined>;
   /** What the body says of itself. `StoredMetadata` adds what the headers and robots.txt say. */

@@ -1,5 +1,6 @@
 import { loadMarkdown, readArticle } from '../article/index.ts';
 import { decodeText, readAnchors, readHtml, sniffEncoding } from '../parse/index.ts';
+import { Source } from '../parse/source.ts';
 import { type ContentSource, contentTypeOf, lazy, type PageContent } from './content.ts';
 import { openMarkup } from './markup.ts';
 
@@ -9,8 +10,10 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
   const { url, rendered: keepsRoutes } = source.record;
   const contentType = contentTypeOf(source);
   const encoding = lazy(() => sniffEncoding(body, contentType));
-  const html = lazy(() => decodeText(body, encoding().charset));
-  const context = lazy(() => ({ url, contentType, encoding: encoding(), agents: [] }));
+  const scanned = lazy(() => new Source(body, encoding()));
+  // A NUL is a gap in the main text, where a `Source` would make U+FFFD of it.
+  const html = lazy(() => (body.includes(0) ? decodeText(body, encoding().charset) : scanned()));
+  const context = lazy(() => ({ url, contentType, encoding: encoding(), source: scanned(), agents: [] }));
   const { document } = openMarkup(source);
   return {
     document,
@@ -20,7 +23,10 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
       return tree && { ...readHtmlMetadata(tree), canonical: readHtml(body, context()).canonical ?? null };
     },
     article: lazy(() => readArticle(html())),
-    links: ({ assets } = {}) => readHtml(body, { ...context(), assets, keepsRoutes }).links,
+    links({ assets, urlsOnly } = {}) {
+      const options = { assets, keepsRoutes, ignoresAnchors: urlsOnly, ignoresCautions: urlsOnly };
+      return readHtml(body, { ...context(), ...options }).links;
+    },
     anchors: () => readAnchors(body, context()),
     async markdown(options) {
       const { readMarkdown } = await loadMarkdown();

@@ -7,7 +7,7 @@ const MAX_WRAPPERS = 4;
 const MAX_BEFORE = 4;
 
 const idOf = ({ tag, attributes }: PageElement): string | undefined =>
-  attributes.get('id') || (tag === 'a' && attributes.get('name')) || undefined;
+  attributes.id || (tag === 'a' && attributes.get('name')) || undefined;
 
 const isBlank = (node: PageElement | string): boolean =>
   typeof node === 'string' ? node.trim() === '' : node.children.length === 0;

@@ -24,7 +24,7 @@ export interface WriteOptions {
 }
 
 export function urlOfLink({ tag, attributes }: PageElement, { resolve }: WriteOptions): string | undefined {
-  const href = tag === 'a' ? attributes.get('href') : undefined;
+  const href = tag === 'a' ? attributes.href : undefined;
   return href === undefined ? undefined : resolve(href);
 }
 
@@ -33,7 +33,7 @@ export const isInlineMarkup = ({ tag }: PageElement): boolean =>
   STYLES.has(tag) || isCode(tag) || tag === 'img' || tag === 'math';
 
 const isPlainCode = (element: PageElement): boolean =>
-  isCode(element.tag) && !holds(element, (inner) => inner.block || inner.attributes.has('href'));
+  isCode(element.tag) && !holds(element, (inner) => inner.block || inner.attributes.href !== undefined);
 
 export function writeChildren(paragraph: Paragraph, { children }: PageElement, options: WriteOptions): void {
   for (const child of children) {

@@ -68,7 +68,7 @@ export function rewriteFormula(element: PageElement, classes: string): boolean {
 /** Empties what MathJax drew of the formula whose script is at `place`. */
 export function removeDrawing({ children }: PageElement, place: number): void {
   for (const node of children.slice(Math.max(0, place - 3), place)) {
-    if (typeof node !== 'string' && DRAWING_CLASS.test(node.attributes.get('class') ?? '')) recast(node, 'span', []);
+    if (typeof node !== 'string' && DRAWING_CLASS.test(node.attributes.class ?? '')) recast(node, 'span', []);
   }
 }
 

@@ -1,5 +1,6 @@
 // Pages say some things through scripts and styles. This rewrites them in plain markup, in one walk, so that the text
 // and the Markdown agree on them.
+import { NO_ATTRIBUTES } from '../attributes.ts';
 import { classOf, recast } from '../elements.ts';
 import { isHeading, oneOf, type PageElement } from '../tags.ts';
 import { removeDrawing, rewriteFormula, rewriteFormulasInText } from './formulas.ts';
@@ -47,19 +48,19 @@ class IdiomRewriter {
       return;
     }
     if ((tag === 'math' || tag === 'mjx-container') && rewriteFormula(element, '')) return;
-    if (attributes.size > 0) this.visitNamed(element, parent, place, inListing);
+    if (attributes !== NO_ATTRIBUTES) this.visitNamed(element, parent, place, inListing);
     if (tag === 'button' || isHeading(tag) || tag === 'dt') rewriteFold(element, elementAfter(parent, place));
     const { waitingTabs } = this.panels;
     this.walk(element, inListing || tag === 'pre');
     // Tabs within a panel have no panels outside it.
-    if (attributes.get('role') === 'tabpanel') this.panels.waitingTabs = waitingTabs;
+    if (attributes.role === 'tabpanel') this.panels.waitingTabs = waitingTabs;
     if (tag === 'sup' || tag === 'sub') rewriteSuperscript(element, parent.children[place + 1]);
     if (tag === 'table' && this.listingTables.has(element)) rewriteListingTable(element, inListing);
   }
 
   private visitNamed(element: PageElement, parent: PageElement, place: number, inListing: boolean): void {
     const classes = classOf(element);
-    const id = element.attributes.get('id');
+    const id = element.attributes.id;
     if (id?.includes(':')) this.streamed.visit(element, id, place);
     const isTelling = TELLING_CLASS.test(classes);
     this.panels.visit(element, isTelling ? classes : '');

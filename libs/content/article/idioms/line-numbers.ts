@@ -17,7 +17,7 @@ export function isLineNumbers(element: PageElement, classes: string, inListing: 
   const { tag, attributes } = element;
   // On `pre` and `code` such a class asks a script for numbers, and what they hold is the code.
   if (tag === 'pre' || tag === 'code') return false;
-  const isNamed = NUMBERS_CLASS.test(classes) || (inListing && UNSELECTABLE.test(attributes.get('style') ?? ''));
+  const isNamed = NUMBERS_CLASS.test(classes) || (inListing && UNSELECTABLE.test(attributes.style ?? ''));
   return isNamed && holdsOnlyNumbers(element) && !holds(element, (inner) => inner.tag === 'img');
 }
 

@@ -5,7 +5,7 @@ import { collapse, rawTextOf } from '../text.ts';
 
 const FOLD_CLASS = /accordion|faq|collaps|disclosure/i;
 
-const roleOf = ({ attributes }: PageElement): string | undefined => attributes.get('role');
+const roleOf = ({ attributes }: PageElement): string | undefined => attributes.role;
 
 const tabsIn = (element: PageElement): PageElement[] =>
   elementsOf(element).flatMap((child) => (roleOf(child) === 'tab' ? [child] : tabsIn(child)));
@@ -38,7 +38,7 @@ export class Panels {
   visit(element: PageElement, classes: string): void {
     const { tag, attributes } = element;
     const role = roleOf(element);
-    const id = attributes.get('id');
+    const id = attributes.id;
     const control = id === undefined ? undefined : this.controls.get(id);
     if (id !== undefined) this.controls.delete(id);
     if (role === 'tablist') this.waitingTabs = tabsIn(element).reverse();

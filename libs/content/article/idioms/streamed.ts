@@ -35,7 +35,7 @@ export class StreamedBlocks {
     const slot = this.slots.get(key);
     if (kind !== 'S' && element.tag === 'template') {
       this.slots.set(key, { element, fallback: kind === 'B' ? fallbackFrom(element.parent, place + 1) : [] });
-    } else if (kind === 'S' && element.attributes.has('hidden')) {
+    } else if (kind === 'S' && element.attributes.hidden !== undefined) {
       reveal(element);
       if (slot) this.moves.push({ slot, block: element });
       this.slots.delete(key);

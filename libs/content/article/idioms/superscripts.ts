@@ -10,7 +10,7 @@ const ENDING = /^(?:st|nd|rd|th|er|re|ère|ème|nde|me|lle|os|as)$/i;
 const SIMPLE = /^(?:[+−-]?\d+|\p{L}+|[+−-])$/u;
 const LOWERED_DIGITS = '₀₁₂₃₄₅₆₇₈₉';
 
-const isLink = ({ tag, attributes }: PageElement): boolean => tag === 'a' && attributes.has('href');
+const isLink = ({ tag, attributes }: PageElement): boolean => tag === 'a' && attributes.href !== undefined;
 
 function firstCharacterOf(node: PageElement | string | undefined): string {
   return typeof node === 'object' ? firstCharacterOf(node.children[0]) : (node?.charAt(0) ?? '');
