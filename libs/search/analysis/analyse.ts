@@ -58,7 +58,7 @@ async function extraOf(content: PageContent, extra: ExtraPart): Promise<PageAnal
     const { tags: _, ...metadata } = (await content.metadata()) ?? {};
     return { metadata };
   }
-  const links = content.links().map(({ url }) => url);
+  const links = content.links({ urlsOnly: true }).map(({ url }) => url);
   return { links: links.filter(isHttp) };
 }
 

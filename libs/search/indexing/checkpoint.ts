@@ -10,7 +10,7 @@ import {
   type VoidedLine,
 } from '../../storage/index.ts';
 import type { Sql } from '../tables/index.ts';
-import { UrlTable } from './addresses.ts';
+import { type UrlRow, UrlTable } from './addresses.ts';
 
 /** It changes with every retraction and rebuild, which spoils the batches that were prepared before. */
 export const epochOf = (sql: Sql): string | undefined => sql.value('SELECT epoch FROM epoch');
@@ -34,6 +34,7 @@ export function forgetReplaced(sql: Sql, { logs, voidLeases }: LogView): void {
 export class IndexCheckpoint implements Checkpoint {
   private readonly sql: Sql;
   private urls: UrlTable | undefined;
+  private readonly rows = new Map<string, UrlRow>();
 
   constructor(sql: Sql, urls?: UrlTable) {
     this.sql = sql;
@@ -57,11 +58,19 @@ export class IndexCheckpoint implements Checkpoint {
 
   setLatest({ line, file, start, end }: PlacedLine): void {
     const { lease, leasedAt } = line;
-    this.sql.run('REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?)', this.idOf(line), lease, leasedAt, file, start, end);
+    this.sql.run(
+      'REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?)',
+      this.rowOf(line).id,
+      lease,
+      leasedAt,
+      file,
+      start,
+      end,
+    );
   }
 
   hide(line: LogLine, { file, start }: LogSpan): void {
-    this.sql.run('INSERT OR IGNORE INTO hidden VALUES (?, ?, ?)', this.idOf(line), file, start);
+    this.sql.run('INSERT OR IGNORE INTO hidden VALUES (?, ?, ?)', this.rowOf(line).id, file, start);
   }
 
   voidLeases(): ReadonlySet<string> {
@@ -79,8 +88,11 @@ export class IndexCheckpoint implements Checkpoint {
     });
   }
 
-  private idOf({ key, url }: LogLine): number {
+  /** The row of a line's URL, which is made if there is none. */
+  rowOf({ key, url }: LogLine): UrlRow {
     this.urls ??= new UrlTable();
-    return this.urls.ofKey(this.sql, key, url).id;
+    const row = this.rows.get(key) ?? this.urls.ofKey(this.sql, key, url);
+    this.rows.set(key, row);
+    return row;
   }
 }

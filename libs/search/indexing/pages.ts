@@ -3,80 +3,100 @@ import type { LogLine } from '../../storage/index.ts';
 import { digestOf, type PageAnalysis, type PageWords, standingOf } from '../analysis/index.ts';
 import { hostWord, type Sql } from '../tables/index.ts';
 import type { UrlRow, UrlTable } from './addresses.ts';
+import { AreaCounts } from './area-counts.ts';
 import { addCopy, removeCopy } from './copies.ts';
 
-/** A link counts between two hosts, and within a host also between two sections. */
-const COUNT_LINKS = `
-  WITH ends AS (
-    SELECT a.host_area AS host, a.section_area AS section, b.host_area AS to_host, b.section_area AS to_section,
-      count(*) * ?2 AS links
-    FROM urls a JOIN links ON source = a.id JOIN urls b ON b.id = target WHERE a.id = ?1 GROUP BY b.section_area)
-  INSERT INTO area_links
-    SELECT host, to_host, links FROM ends
-    UNION ALL SELECT section, to_section, links FROM ends WHERE host = to_host
-  ON CONFLICT DO UPDATE SET links = links + excluded.links`;
+const TARGETS =
+  'SELECT host_area AS host, section_area AS section FROM links JOIN urls ON id = target WHERE source = ?';
 
-const COUNT_PAGE = `
-  UPDATE areas SET pages = areas.pages + ?2 FROM urls JOIN pages USING (id)
-  WHERE urls.id = ?1 AND status BETWEEN 200 AND 299 AND areas.id IN (host_area, section_area)`;
-
-function countInAreas(sql: Sql, id: number, by: 1 | -1): void {
-  sql.run(COUNT_LINKS, id, by);
-  sql.run(COUNT_PAGE, id, by);
-}
+const countsAsPage = (status: number | null): boolean => status !== null && status >= 200 && status < 300;
 
 function redirectOf({ status, location, url }: LogLine): string | undefined {
   const target = location && status !== null && status >= 300 && status < 400 && resolveLink(location, url);
   return target && isHttp(target) ? target : undefined;
 }
 
-export function addPage(sql: Sql, addresses: UrlTable, id: number, line: LogLine, analysis: PageAnalysis): void {
-  const { article, signature, links = [] } = analysis;
-  const redirect = redirectOf(line);
-  const digest = line.contentDigest ?? line.digest;
-  sql.run(
-    'INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    id,
-    line.url,
-    hostOf(line.url),
-    line.status,
-    line.outcome,
-    line.reason,
-    analysis.title ?? line.title,
-    line.depth,
-    line.contentType,
-    line.bytes,
-    digest,
-    line.fetchedAt,
-    redirect ? addresses.of(sql, redirect).id : null,
-    line.noindex ? 1 : 0,
-    article?.lang ?? null,
-    article?.description ?? null,
-    analysis.error ?? null,
-  );
-  // The row may have come from a link with another spelling of the URL. The fetched spelling counts.
-  sql.run('UPDATE urls SET url = ?2 WHERE id = ?1 AND url != ?2', id, line.url);
-  const targets = links.map((url) => addresses.of(sql, url).id).filter((target) => target !== id);
-  sql.run('INSERT OR IGNORE INTO links SELECT ?, value FROM json_each(?)', id, JSON.stringify(targets));
-  countInAreas(sql, id, 1);
-  if (article) sql.run('INSERT INTO texts VALUES (?, ?)', id, article.text);
-  if (isSuccess(line)) addCopy(sql, { id, digest: digestOf(line, analysis), standing: standingOf(line), signature });
-}
+/** Puts pages into the index and takes them out, within one transaction. The index is whole again after `finish`. */
+export class PageWriter {
+  private readonly sql: Sql;
+  private readonly urls: UrlTable;
+  private readonly counts = new AreaCounts();
+  private readonly searchable = new Map<number, { readonly host: number; readonly words: PageWords }>();
 
-/** FTS5 writes out its buffer between other statements and when an id falls, so a batch's words go in together. */
-export function addWords(sql: Sql, pages: Iterable<UrlRow & { readonly words: PageWords }>): void {
-  for (const { id, host, words } of [...pages].sort((a, b) => a.id - b.id)) {
-    const extra = `${words.extra} ${hostWord(host)}`;
-    sql.run('INSERT INTO words (rowid, title, body, extra) VALUES (?, ?, ?, ?)', id, words.title, words.body, extra);
+  constructor(sql: Sql, urls: UrlTable) {
+    this.sql = sql;
+    this.urls = urls;
   }
-}
 
-/** Links to the page stay: they belong to the pages that hold them. */
-export function removePage(sql: Sql, id: number): void {
-  countInAreas(sql, id, -1);
-  removeCopy(sql, id);
-  sql.run('DELETE FROM links WHERE source = ?', id);
-  sql.run('DELETE FROM words WHERE rowid = ?', id);
-  sql.run('DELETE FROM texts WHERE id = ?', id);
-  sql.run('DELETE FROM pages WHERE id = ?', id);
+  add(row: UrlRow, line: LogLine, analysis: PageAnalysis): void {
+    const { sql } = this;
+    const { id, host } = row;
+    const { article, signature, words, links = [] } = analysis;
+    this.addRow(id, line, analysis);
+    // The row may have come from a link with another spelling of the URL. The fetched spelling counts.
+    sql.run('UPDATE urls SET url = ?2 WHERE id = ?1 AND url != ?2', id, line.url);
+    this.addLinks(row, links);
+    if (countsAsPage(line.status)) this.counts.countPage(row, 1);
+    if (article) sql.run('INSERT INTO texts VALUES (?, ?)', id, article.text);
+    if (isSuccess(line)) addCopy(sql, { id, digest: digestOf(line, analysis), standing: standingOf(line), signature });
+    if (words && !line.noindex) this.searchable.set(id, { host, words });
+  }
+
+  /** Links to the page stay: they belong to the pages that hold them. */
+  remove(row: UrlRow): void {
+    const { sql } = this;
+    const { id } = row;
+    this.counts.countLinks(row, sql.rows<Omit<UrlRow, 'id'>>(TARGETS, id), -1);
+    removeCopy(sql, id);
+    this.searchable.delete(id);
+    sql.run('DELETE FROM links WHERE source = ?', id);
+    sql.run('DELETE FROM words WHERE rowid = ?', id);
+    sql.run('DELETE FROM texts WHERE id = ?', id);
+    const [page] = sql.rows<{ status: number | null }>('DELETE FROM pages WHERE id = ? RETURNING status', id);
+    if (page && countsAsPage(page.status)) this.counts.countPage(row, -1);
+  }
+
+  finish(): void {
+    const { sql } = this;
+    this.counts.write(sql);
+    // FTS5 writes out its buffer between other statements and when an id falls, so the words go in together.
+    for (const [id, { host, words }] of [...this.searchable].sort(([a], [b]) => a - b)) {
+      const extra = `${words.extra} ${hostWord(host)}`;
+      sql.run('INSERT INTO words (rowid, title, body, extra) VALUES (?, ?, ?, ?)', id, words.title, words.body, extra);
+    }
+  }
+
+  private addRow(id: number, line: LogLine, { title, article, error }: PageAnalysis): void {
+    const redirect = redirectOf(line);
+    this.sql.run(
+      'INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      id,
+      line.url,
+      hostOf(line.url),
+      line.status,
+      line.outcome,
+      line.reason,
+      title ?? line.title,
+      line.depth,
+      line.contentType,
+      line.bytes,
+      line.contentDigest ?? line.digest,
+      line.fetchedAt,
+      redirect ? this.urls.of(this.sql, redirect).id : null,
+      line.noindex ? 1 : 0,
+      article?.lang ?? null,
+      article?.description ?? null,
+      error ?? null,
+    );
+  }
+
+  private addLinks(source: UrlRow, links: readonly string[]): void {
+    // Two spellings of a URL have one row.
+    const targets = new Map<number, UrlRow>();
+    for (const row of this.urls.allOf(this.sql, links)) if (row.id !== source.id) targets.set(row.id, row);
+    if (targets.size === 0) return;
+    const ids = `[${Float64Array.from(targets.keys()).sort()}]`;
+    this.sql.run('INSERT OR IGNORE INTO links SELECT ?, value FROM json_each(?)', source.id, ids);
+    this.counts.countLinks(source, targets.values(), 1);
+  }
 }
