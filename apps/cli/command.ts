@@ -18,7 +18,17 @@ export type CommandAction<Own extends OptionTable = OptionTable> = (
   context: CommandContext<Own>,
 ) => Promise<number | undefined>;
 
-export interface Command<Own extends OptionTable = OptionTable> {
+/** The action of a command that never logs. */
+export type QuietAction<Own extends OptionTable = OptionTable> = (
+  context: Omit<CommandContext<Own>, 'log'>,
+) => Promise<number | undefined>;
+
+/** A command's code is loaded only when it runs, and the logger only for one that logs, which keeps every start quick. */
+type Code<Own extends OptionTable> =
+  | { readonly isQuiet?: false; load(): Promise<CommandAction<Own>> }
+  | { readonly isQuiet: true; load(): Promise<QuietAction<Own>> };
+
+interface Description<Own extends OptionTable> {
   /** The name and the arguments, as in `add <name> [url...]`. */
   readonly usage: string;
   readonly group: string;
@@ -29,9 +39,9 @@ export interface Command<Own extends OptionTable = OptionTable> {
   readonly takesCrawlOptions?: true;
   /** Flags alone: they have no variable. */
   readonly options?: Own;
-  /** A command's code is loaded only when it runs, which keeps every start quick. */
-  load(): Promise<CommandAction<Own>>;
 }
+
+export type Command<Own extends OptionTable = OptionTable> = Description<Own> & Code<Own>;
 
 /** Checks a command's action against its own options, and gives it the type that lets all commands share a list. */
 export const command = <Own extends OptionTable>(definition: Command<Own>): Command => definition as unknown as Command;

@@ -14,7 +14,6 @@ import { useAwsVariables } from '../../libs/storage/index.ts';
 import { type Command, EXIT_CODES } from './command.ts';
 import { COMMANDS } from './definitions/index.ts';
 import { loadEnvFile } from './environment.ts';
-import { createLog } from './log.ts';
 
 const COMMON_MACHINE_OPTIONS = ['data', 'redis', 'store', 'logLevel', 'logFormat'] as const;
 
@@ -36,16 +35,17 @@ function addFlags(parser: Parser, heading: string, table: OptionTable): void {
   for (const [key, option] of Object.entries(table)) parser.addOption(flagFor(key, option).helpGroup(heading));
 }
 
-async function run(command: Command, parser: Parser): Promise<number> {
+async function run(command: Command, parser: Parser): Promise<number | undefined> {
   const warnings = await loadEnvFile();
   useAwsVariables(process.env);
   const flags = parser.opts();
   const machine = parseOptions(MACHINE_OPTIONS, givenOptions(MACHINE_OPTIONS, flags, process.env));
   const options = parseOptions(command.options ?? {}, flags);
-  const log = createLog(machine);
+  const context = { args: parser.args, flags, options, machine };
+  if (command.isQuiet && warnings.length === 0) return (await command.load())(context);
+  const log = (await import('./log.ts')).createLog(machine);
   for (const warning of warnings) log.warn(warning);
-  const action = await command.load();
-  return (await action({ args: parser.args, flags, options, machine, log })) ?? EXIT_CODES.done;
+  return (await command.load())({ ...context, log });
 }
 
 /** Runs the command that `argv` names, and gives its exit code. */
@@ -62,7 +62,9 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .configureOutput({
       outputError: (text, write) => write(`weft: ${printable(text.replace(/^error: /, '')).trim()} (see --help)\n`),
     });
-  for (const command of COMMANDS) {
+  // Setting up all commands' flags takes longer than most commands do, and only the list of them needs it.
+  const named = COMMANDS.find(({ usage }) => usage.split(' ')[0] === argv[2]);
+  for (const command of named ? [named] : COMMANDS) {
     const parser = program.command(command.usage).description(command.summary).helpGroup(command.group);
     const { seeds, ...crawlFlags } = CRAWL_OPTIONS;
     const machineKeys = [...(command.machine ?? []), ...COMMON_MACHINE_OPTIONS];
@@ -76,7 +78,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     );
     parser.addHelpText('after', `\nExamples:\n${command.examples.map((line) => `  ${line}`).join('\n')}`);
     parser.action(async () => {
-      code = await run(command, parser);
+      code = (await run(command, parser)) ?? EXIT_CODES.done;
     });
   }
   await program.parseAsync(argv);

@@ -12,7 +12,8 @@ import {
 } from '../frontier/index.ts';
 import { CrawlFolder, chooseName, hasStoreCredentials, listFolders, listStore } from '../storage/index.ts';
 import { type CrawlHandle, crawlHandle } from './crawl.ts';
-import { livePrivateUrl, ownRedis, PRIVATE_DIRECTORY } from './private-redis.ts';
+import { PRIVATE_DIRECTORY } from './private-directory.ts';
+import { livePrivateUrl, ownRedis } from './private-redis.ts';
 import { markAbandoned } from './recover.ts';
 import { findById, findShared, renamePrivateState } from './renamed.ts';
 import { findFiles } from './store-address.ts';

@@ -4,7 +4,7 @@
 import { sleep } from '../base/index.ts';
 import { CrawlFolder, chooseName, tryLock } from '../storage/index.ts';
 import { type Backends, crawlNames, type LocatedCrawl, withCrawl } from './locate.ts';
-import { PRIVATE_DIRECTORY } from './private-redis.ts';
+import { PRIVATE_DIRECTORY } from './private-directory.ts';
 
 const POLL_MS = 25;
 

@@ -5,9 +5,8 @@ import { UserError } from '../base/index.ts';
 import { PACKAGE_ROOT } from '../config/index.ts';
 import { type PrivateRedis, servesDirectory, startPrivateRedis } from '../frontier/index.ts';
 import { type CrawlFolder, tryLock } from '../storage/index.ts';
+import { PRIVATE_DIRECTORY } from './private-directory.ts';
 import { noteHome, refuseCopyInStore } from './renamed.ts';
-
-export const PRIVATE_DIRECTORY = 'redis';
 
 /** `npm run setup` puts a server here when the system has none, or one that is too old. */
 const TOOLS_DIRECTORY = join(PACKAGE_ROOT, '.tools', 'redis', 'bin');

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { formatCount, formatSize, formatTable, jsonLine, messageOf } from '../../../libs/base/index.ts';
 import { type Backends, crawlNames, type LocatedCrawl, readStatus, withCrawl } from '../../../libs/control/index.ts';
 import { archiveFilesOf } from '../../../libs/storage/index.ts';
-import type { CommandAction } from '../command.ts';
+import type { QuietAction } from '../command.ts';
 import { print } from '../output.ts';
 import { stateWords } from '../report.ts';
 
@@ -29,7 +29,7 @@ async function rowOf(place: Backends, name: string): Promise<string[]> {
 }
 
 /** A program that reads the list gets names alone. */
-export const showCrawls: CommandAction = async ({ machine }) => {
+export const showCrawls: QuietAction = async ({ machine }) => {
   const names = await crawlNames(machine);
   if (machine.json) return print(names.map((name) => jsonLine({ name })).join(''));
   if (!process.stdout.isTTY) return print(names.map((name) => `${name}\n`).join(''));

@@ -1,6 +1,6 @@
 import { formatCount, formatTable, jsonLine, plural } from '../../../libs/base/index.ts';
 import { type QueueSummary, summariseQueue, withCrawl } from '../../../libs/control/index.ts';
-import type { CommandAction } from '../command.ts';
+import type { QuietAction } from '../command.ts';
 import type { QUEUE_OPTIONS } from '../command-options.ts';
 import { commandLine, print } from '../output.ts';
 
@@ -14,7 +14,7 @@ function shapesTable({ shapes, inOtherShapes, onOtherHosts }: QueueSummary): str
   return formatTable(rows, '  ');
 }
 
-export const showQueue: CommandAction<typeof QUEUE_OPTIONS> = async ({ args: [given], machine, options }) => {
+export const showQueue: QuietAction<typeof QUEUE_OPTIONS> = async ({ args: [given], machine, options }) => {
   const { name, summary } = await withCrawl(machine, given, async ({ crawl, folder }) => ({
     name: crawl.name,
     summary: await summariseQueue(crawl, options, folder),

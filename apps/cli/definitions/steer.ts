@@ -2,7 +2,6 @@ import { CRAWL_OPTIONS } from '../../../libs/config/index.ts';
 import { type Command, command } from '../command.ts';
 import { COMPACT_OPTIONS, EXCLUDE_OPTIONS, QUEUE_OPTIONS, RETRY_OPTIONS, SET_OPTIONS } from '../command-options.ts';
 
-const loadLook = () => import('../commands/look.ts');
 const loadSteer = () => import('../commands/steer.ts');
 const loadCompact = () => import('../commands/compact.ts');
 const GROUP = 'Look and steer:';
@@ -14,6 +13,7 @@ export const STEER_COMMANDS: readonly Command[] = [
     summary: 'Name the crawls, on a terminal with their state, pages, size and date.',
     examples: ['weft list', 'weft list --redis redis://localhost:6379'],
     machine: ['json'],
+    isQuiet: true,
     load: async () => (await import('../commands/list.ts')).showCrawls,
   }),
   command({
@@ -22,7 +22,8 @@ export const STEER_COMMANDS: readonly Command[] = [
     summary: 'Say how far a crawl is, and what it waits for.',
     examples: ['weft status', 'weft status site --json'],
     machine: ['json'],
-    load: async () => (await loadLook()).showStatus,
+    isQuiet: true,
+    load: async () => (await import('../commands/status.ts')).showStatus,
   }),
   command({
     usage: 'queue [name]',
@@ -31,6 +32,7 @@ export const STEER_COMMANDS: readonly Command[] = [
     examples: ['weft queue site', "weft queue site --match '/calendar/*'"],
     options: QUEUE_OPTIONS,
     machine: ['json'],
+    isQuiet: true,
     load: async () => (await import('../commands/queue.ts')).showQueue,
   }),
   command({
@@ -39,7 +41,8 @@ export const STEER_COMMANDS: readonly Command[] = [
     summary: 'Say what became of a URL.',
     examples: ['weft why site https://site.example/missing-page'],
     machine: ['json'],
-    load: async () => (await loadLook()).explainUrl,
+    isQuiet: true,
+    load: async () => (await import('../commands/why.ts')).explainUrl,
   }),
   command({
     usage: 'pause [name]',

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { UserError } from '../../base/index.ts';
 import { RECRAWL_FILE, type Versions } from '../../recrawl/index.ts';
 import { type CrawlFolder, endingOf } from '../../storage/index.ts';
-import { PRIVATE_DIRECTORY } from '../private-redis.ts';
+import { PRIVATE_DIRECTORY } from '../private-directory.ts';
 
 async function catchUpByRedis(versions: Versions, folder: CrawlFolder, redis: string): Promise<void> {
   const { withCrawl } = await import('../locate.ts');

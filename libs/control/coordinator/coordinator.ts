@@ -4,10 +4,10 @@ import { type BrowserSettings, type MachineSettings, settingsOf, usesBrowser } f
 import { Spills } from '../../frontier/index.ts';
 import { noteCommittedLengths, noteEnding } from '../../storage/index.ts';
 import { type SkippedAction, skippedActions } from '../actions.ts';
-import { noteAtRest } from '../at-rest.ts';
 import { readStatus, type Status } from '../status.ts';
 import { noteWaiting } from '../waiting-list.ts';
 import type { WebhookService } from '../webhook/index.ts';
+import { noteAtRest } from '../why/at-rest.ts';
 import { type IndexedPages, LocalIndexing, reportIndexing } from './indexing.ts';
 import { replaceKeptCrawl } from './keep-running.ts';
 import { untilAtRest } from './life.ts';

@@ -26,7 +26,8 @@ import {
 import { type CrawlHandle, crawlHandle, termsOf } from '../crawl.ts';
 import { existingCrawl, withRedis } from '../locate.ts';
 import { takeOwnership } from '../ownership.ts';
-import { ownRedis, PRIVATE_DIRECTORY, redisProgram } from '../private-redis.ts';
+import { PRIVATE_DIRECTORY } from '../private-directory.ts';
+import { ownRedis, redisProgram } from '../private-redis.ts';
 import { markAbandoned } from '../recover.ts';
 import { removeEverywhere } from '../remove.ts';
 import { findShared, renamePrivateState } from '../renamed.ts';

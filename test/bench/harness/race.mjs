@@ -7,7 +7,9 @@ import { contestantOf } from './peers.mjs';
 import { inScratch, measure } from './processes.mjs';
 import { rateOf } from './tables.mjs';
 
-const inherited = Object.entries(process.env).filter(([name]) => !/^(WEFT_|npm_|(https?|all|no)_proxy$)/i.test(name));
+/** Node reads the file of NODE_EXTRA_CA_CERTS at every start, so only a site that needs it sets it. */
+const NOT_INHERITED = /^(WEFT_|npm_|NODE_EXTRA_CA_CERTS$|(https?|all|no)_proxy$)/i;
+const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
 
 /** `serve(folder, options)` starts the site that it crawls. */
 export const weft = (label, flags, serve, crawlFile) => ({

@@ -1,25 +1,12 @@
 import { formatCount, formatSize, formatTable, jsonLine } from '../../../libs/base/index.ts';
-import {
-  type Backends,
-  explain,
-  explainAtRest,
-  firstMet,
-  readStatus,
-  requireFolder,
-  type Why,
-  withCrawl,
-} from '../../../libs/control/index.ts';
+import type { Backends } from '../../../libs/control/index.ts';
+import { explainAtRest, firstMet, type Why } from '../../../libs/control/why/index.ts';
 import type { PageRecord } from '../../../libs/model/index.ts';
 import { CrawlFolder, listFolders, throwIfDamaged } from '../../../libs/storage/index.ts';
-import type { CommandAction } from '../command.ts';
+import type { QuietAction } from '../command.ts';
 import { print } from '../output.ts';
-import { meaningOf, statusText } from '../report.ts';
+import { meaningOf } from '../report.ts';
 import { urlsMeantBy } from '../spellings.ts';
-
-export const showStatus: CommandAction = async ({ args: [name], machine }) => {
-  const found = await withCrawl(machine, name, ({ crawl }) => readStatus(crawl));
-  return print(machine.json ? jsonLine(found) : statusText(found));
-};
 
 type Row = readonly [label: string, value: string | false | null | undefined];
 
@@ -81,13 +68,14 @@ async function answerFor(place: Backends, name: string, urls: readonly string[])
   const here = (await listFolders(place.data)).includes(name) ? await CrawlFolder.find(place.data, name) : undefined;
   const atRest = here && (await explainAtRest(here, urls));
   if (atRest) return { folder: here, answer: atRest };
+  const { explain, requireFolder, withCrawl } = await import('../../../libs/control/index.ts');
   return withCrawl(place, name, async (located) => {
     const folder = requireFolder(located);
     return { folder, answer: await firstMet(urls, (url) => explain(located.crawl, folder, url)) };
   });
 }
 
-export const explainUrl: CommandAction = async ({ args: [name = '', typed = ''], machine }) => {
+export const explainUrl: QuietAction = async ({ args: [name = '', typed = ''], machine }) => {
   const { folder, answer } = await answerFor(machine, name, urlsMeantBy(typed));
   const rows = [...rowsOf(answer), ...postRows(answer)].flatMap(([label, value]) => (value ? [[label, value]] : []));
   await print(machine.json ? jsonLine(answer) : formatTable([[answer.url]]) + formatTable(rows, '  '));

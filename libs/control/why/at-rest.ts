@@ -1,6 +1,7 @@
 // A large crawl's private Redis takes seconds to start. A note of how it was left lets `why` do without it.
-import { type CrawlFolder, endingOf, isWritable } from '../storage/index.ts';
-import { livePrivateUrl, PRIVATE_DIRECTORY } from './private-redis.ts';
+import { type CrawlOptions, storedOptions } from '../../config/index.ts';
+import { type CrawlFolder, endingOf, isWritable } from '../../storage/index.ts';
+import { PRIVATE_DIRECTORY } from '../private-directory.ts';
 
 const FILE = `${PRIVATE_DIRECTORY}/at-rest.json`;
 
@@ -8,6 +9,8 @@ const FILE = `${PRIVATE_DIRECTORY}/at-rest.json`;
 export interface AtRest {
   /** No URL waits. */
   readonly isComplete: boolean;
+  /** Those of crawl.yaml, which takes several times as long to read as a URL takes to find. Older notes have none. */
+  readonly options?: CrawlOptions | undefined;
 }
 
 /** Whatever changes Redis adds to these files, so the note holds for as long as they are the same. */
@@ -23,7 +26,8 @@ async function appendOnlySizes(folder: CrawlFolder): Promise<string> {
 /** Call it once the private Redis has ended, if the crawl has one. */
 export async function noteAtRest(folder: CrawlFolder, { isComplete }: AtRest): Promise<void> {
   const sizes = await appendOnlySizes(folder);
-  if (sizes) await folder.put(FILE, `${JSON.stringify({ isComplete, sizes })}\n`);
+  if (!sizes) return;
+  await folder.put(FILE, `${JSON.stringify({ isComplete, sizes, options: await storedOptions(folder) })}\n`);
 }
 
 async function readNote(folder: CrawlFolder): Promise<(AtRest & { readonly sizes: string }) | undefined> {
@@ -38,7 +42,8 @@ async function readNote(folder: CrawlFolder): Promise<(AtRest & { readonly sizes
 export async function atRestOf(folder: CrawlFolder): Promise<AtRest | undefined> {
   const note = await readNote(folder);
   if (note && note.sizes === (await appendOnlySizes(folder))) return note;
-  if (isWritable(folder.path) || !(await folder.has(PRIVATE_DIRECTORY)) || (await livePrivateUrl(folder)))
-    return undefined;
+  if (isWritable(folder.path) || !(await folder.has(PRIVATE_DIRECTORY))) return undefined;
+  const { livePrivateUrl } = await import('../private-redis.ts');
+  if (await livePrivateUrl(folder)) return undefined;
   return { isComplete: !note && (await endingOf(folder)) === 'complete' };
 }
