@@ -7,7 +7,8 @@ import { recover } from '../recover.ts';
 import { readStatus, type Status } from '../status.ts';
 
 const SWEEP_MS = 100;
-const REPORT_MS = 500;
+/** A report asks every partition, so with several it is made less often. */
+const REPORT_MS = { aPartition: 500, most: 3000 } as const;
 
 export type HaltedState = Exclude<CrawlState, 'running' | 'paused'>;
 
@@ -30,7 +31,8 @@ export class Monitor {
   }
 
   async sweep(): Promise<{ state: CrawlState; leases: number }> {
-    if (performance.now() - this.reportedAt >= REPORT_MS) {
+    const reportMs = Math.min(REPORT_MS.aPartition * this.crawl.partitions.all.length, REPORT_MS.most);
+    if (performance.now() - this.reportedAt >= reportMs) {
       this.reportedAt = performance.now();
       await this.heartbeat.beat();
       this.onProgress(await readStatus(this.crawl, 1));

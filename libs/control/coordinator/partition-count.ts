@@ -2,8 +2,8 @@ import { UsageError } from '../../base/index.ts';
 import { MAX_PARTITIONS } from '../../config/index.ts';
 import { type FoundCrawl, isCluster, primariesOf, type RedisClient } from '../../frontier/index.ts';
 
-/** Several on each primary even out their work, and leave some for primaries that are added later. */
-const PARTITIONS_A_PRIMARY = 4;
+/** Each partition costs Redis a sweep and its own deliveries of links. With two each, the primaries can still double. */
+const PARTITIONS_A_PRIMARY = 2;
 
 /** How many partitions a crawl has, or will have if it is new. */
 export function partitionCountOf(redis: RedisClient, given: number | undefined, found: FoundCrawl | undefined): number {

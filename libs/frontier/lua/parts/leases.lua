@@ -15,12 +15,22 @@ local function endLease(token, lease)
   count('active', -lease.size)
 end
 
+local RENEWALS_A_CALL = 500
+
 -- Returns the tokens of those that are gone, if any.
 local function renewLeases(tokens)
-  local lost = {}
-  for _, token in ipairs(tokens) do
-    local renewed = call('ZADD', key.leases, 'XX', 'CH', now + LEASE_MS, token) == 1
-    if not renewed and not call('ZSCORE', key.leases, token) then lost[#lost + 1] = token end
+  local lost, renewedUntil = {}, string.format('%.0f', now + LEASE_MS)
+  for first = 1, #tokens, RENEWALS_A_CALL do
+    local some, renewals = { unpack(tokens, first, math.min(first + RENEWALS_A_CALL - 1, #tokens)) }, {}
+    for at, expiry in ipairs(call('ZMSCORE', key.leases, unpack(some))) do
+      if expiry then
+        renewals[#renewals + 1] = renewedUntil
+        renewals[#renewals + 1] = some[at]
+      else
+        lost[#lost + 1] = some[at]
+      end
+    end
+    callWithAll('ZADD', key.leases, renewals)
   end
   return unlessEmpty(lost)
 end
