@@ -82,8 +82,7 @@ export function verdictOfNames(names: string): Verdict {
   if (!names) return 'plain';
   let verdict = verdicts.get(names);
   if (!verdict) {
-    if (!ANY_WORD.test(names.toLowerCase())) return 'plain';
-    verdict = judge(names);
+    verdict = ANY_WORD.test(names.toLowerCase()) ? judge(names) : 'plain';
     if (verdicts.size === MAX_VERDICTS) verdicts.clear();
     // Copied, since a string cut from a page keeps the page alive.
     verdicts.set(Buffer.from(names).toString(), verdict);

@@ -38,16 +38,23 @@ export interface MeasuredPage {
   readonly unseen: ReadonlySet<PageElement>;
 }
 
+const SPACE = 0x20;
+const NO_BREAK_SPACE = 0xa0;
+const NOT_BLANK = /[!-\uffff]/;
 /** A page's pieces are strings of many inner kinds, for which V8 would look the method up at each character. */
 const { charCodeAt } = String.prototype;
 
 /** Counts what is not white space. A Chinese, Japanese or Korean character says as much as three letters. */
 function sizeOf(text: string): number {
+  // Most pieces are the indents between tags.
+  if (!NOT_BLANK.test(text)) return 0;
   let size = 0;
   const { length } = text;
   for (let at = 0; at < length; at++) {
     const code = charCodeAt.call(text, at);
-    if (code > 32 && code !== 160) size += code >= 0x3040 && code < 0xd7b0 ? 3 : 1;
+    // The sign bit is 1 past the space. A branch, which is mispredicted at every word, would take twice the time.
+    if (code < NO_BREAK_SPACE) size += (SPACE - code) >>> 31;
+    else if (code > NO_BREAK_SPACE) size += code >= 0x3040 && code < 0xd7b0 ? 3 : 1;
   }
   return size;
 }
@@ -62,9 +69,45 @@ function addTo(box: Box, child: Box): void {
   box.linkedHeadings += child.linkedHeadings;
 }
 
+function openBox(element: PageElement, role: ElementRole, parent: Box | undefined, inLink: boolean): Box {
+  const headings = isHeading(element.tag) ? 1 : 0;
+  return {
+    element,
+    role,
+    isFurniture: !isContentRole(role),
+    parent,
+    children: [],
+    size: 0,
+    linked: 0,
+    prose: 0,
+    ownProse: 0,
+    headings,
+    linkedHeadings: inLink ? headings : 0,
+    holdsArticle: element.tag === 'h1' || role === 'main' || role === 'body',
+    holdsControl: false,
+  };
+}
+
+/** Works out the prose of a box that has its own text, and adds its children's sums. */
+function sumUp(box: Box): void {
+  const unlinked = box.size - box.linked;
+  box.ownProse = unlinked && unlinked * (unlinked / box.size) * Math.min(1, unlinked / SENTENCE);
+  box.prose = box.ownProse;
+  const holdsParagraphs =
+    !!box.parent && box.children.some((child) => !child.isFurniture && child.ownProse > SENTENCE / 10);
+  for (const child of box.children) {
+    // A sidebar of prose among paragraphs is a note.
+    if (child.role === 'aside' && holdsParagraphs && child.prose > child.size / 2) child.isFurniture = false;
+    box.holdsArticle ||= child.holdsArticle;
+    box.holdsControl ||= child.holdsControl;
+    if (!child.isFurniture) addTo(box, child);
+  }
+}
+
 /** The blocks in `shown` are measured as if they were not hidden. */
 export function measure(page: PageElement, shown?: ReadonlySet<PageElement>): MeasuredPage {
-  const boxes: Box[] = [];
+  const root = openBox(page, 'plain', undefined, false);
+  const boxes = [root];
   const unseen = new Set<PageElement>();
 
   function fill(box: Box, element: PageElement, inLink: boolean, inArticle: boolean): void {
@@ -75,59 +118,28 @@ export function measure(page: PageElement, shown?: ReadonlySet<PageElement>): Me
         if (inLink) box.linked += size;
         continue;
       }
+      const { tag } = child;
       const role = shown?.has(child) ? 'plain' : roleOf(child, inArticle);
-      const href = child.tag === 'a' ? child.attributes.href : undefined;
+      const href = tag === 'a' ? child.attributes.href : undefined;
       const isInHeading = href !== undefined && isHeading(box.element.tag);
       if (isInHeading && !href.includes('#')) box.linkedHeadings = 1;
       const link = inLink || (href !== undefined && !isInHeading);
-      box.holdsControl ||= role === 'unseen' && isControl(child.tag);
-      if (role === 'unseen') unseen.add(child);
-      else if (child.block || role !== 'plain') box.children.push(boxOf(child, role, box, link, inArticle));
-      else fill(box, child, link, inArticle);
+      if (role === 'unseen') {
+        box.holdsControl ||= isControl(tag);
+        unseen.add(child);
+      } else if (child.block || role !== 'plain') {
+        const inner = openBox(child, role, box, link);
+        box.children.push(inner);
+        boxes.push(inner);
+        fill(inner, child, link, inArticle || role === 'main' || tag === 'article' || tag === 'section');
+      } else fill(box, child, link, inArticle);
     }
   }
 
-  function boxOf(
-    element: PageElement,
-    role: ElementRole,
-    parent: Box | undefined,
-    inLink: boolean,
-    inArticle: boolean,
-  ): Box {
-    const headings = isHeading(element.tag) ? 1 : 0;
-    const box: Box = {
-      element,
-      role,
-      isFurniture: !isContentRole(role),
-      parent,
-      children: [],
-      size: 0,
-      linked: 0,
-      prose: 0,
-      ownProse: 0,
-      headings,
-      linkedHeadings: inLink ? headings : 0,
-      holdsArticle: element.tag === 'h1' || role === 'main' || role === 'body',
-      holdsControl: false,
-    };
-    boxes.push(box);
-    fill(box, element, inLink, inArticle || role === 'main' || element.tag === 'article' || element.tag === 'section');
-    const unlinked = box.size - box.linked;
-    box.ownProse = unlinked && unlinked * (unlinked / box.size) * Math.min(1, unlinked / SENTENCE);
-    box.prose = box.ownProse;
-    const holdsParagraphs =
-      !!parent && box.children.some((child) => !child.isFurniture && child.ownProse > SENTENCE / 10);
-    for (const child of box.children) {
-      // A sidebar of prose among paragraphs is a note.
-      if (child.role === 'aside' && holdsParagraphs && child.prose > child.size / 2) child.isFurniture = false;
-      box.holdsArticle ||= child.holdsArticle;
-      box.holdsControl ||= child.holdsControl;
-      if (!child.isFurniture) addTo(box, child);
-    }
-    return box;
-  }
-
-  return { root: boxOf(page, 'plain', undefined, false, false), boxes, unseen };
+  fill(root, page, false, false);
+  // Backwards, so that each box comes after all that it holds.
+  for (const box of boxes.toReversed()) sumUp(box);
+  return { root, boxes, unseen };
 }
 
 export const isMostlyLinks = (box: Box): boolean => box.linked > box.size * 0.5 && box.prose < box.size * 0.15;

@@ -17,7 +17,8 @@ export function oneOf(words: string): (word: string) => boolean {
 
 export const isVoid = oneOf('area base basefont br col embed frame hr img input link meta param source track wbr');
 
-export const isHeading = oneOf('h1 h2 h3 h4 h5 h6');
+export const isHeading = (tag: string): boolean =>
+  tag === 'h1' || tag === 'h2' || tag === 'h3' || tag === 'h4' || tag === 'h5' || tag === 'h6';
 
 export const isBlock = oneOf(`
   address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure footer form

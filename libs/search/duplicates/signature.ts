@@ -24,11 +24,12 @@ function mix(value: number): number {
 
 /** Each word's FNV-1a, in one pass: a call into node:crypto for each word would cost more than the rest of the page. */
 function hashesOf(words: string): Int32Array {
-  const hashes = new Int32Array((words.length + 1) >> 1);
+  const { length } = words;
+  const hashes = new Int32Array((length + 1) >> 1);
   let count = 0;
   let hash = 0;
-  for (let at = 0; at <= words.length; at++) {
-    const code = at < words.length ? words.charCodeAt(at) : 0;
+  for (let at = 0; at <= length; at++) {
+    const code = at < length ? words.charCodeAt(at) : 0;
     if ((code >= 0x61 && code <= 0x7a) || code >= 0x80 || (code >= 0x30 && code <= 0x39)) {
       hash = Math.imul((hash || 0x811c9dc5) ^ code, 0x01000193);
     } else if (hash) {
@@ -52,7 +53,8 @@ function weightedWordsOf(all: Int32Array): WeightedWords {
   const weights = new Int32Array(all.length + 1);
   let count = 0;
   let total = 0;
-  for (const hash of all) {
+  for (let at = 0; at < all.length; at++) {
+    const hash = all[at] ?? 0;
     let cell = mix(hash) & (table.length - 1);
     while (table[cell] && hashes[table[cell] ?? 0] !== hash) cell = (cell + 1) & (table.length - 1);
     table[cell] ||= ++count;
@@ -65,6 +67,10 @@ function weightedWordsOf(all: Int32Array): WeightedWords {
   return { hashes: hashes.subarray(1, count + 1), weights: weights.subarray(1, count + 1), total };
 }
 
+function addAt(sums: Int32Array, cell: number, weight: number): void {
+  sums[cell] = (sums[cell] ?? 0) + weight;
+}
+
 /**
  * One band of the simhash: a bit is set where most of the words' weight has it set. Weights are first summed by the
  * value of six bits at a time, which takes a sixth of the additions.
@@ -75,10 +81,11 @@ function bandOf({ hashes, weights, total }: WeightedWords, band: number, sums: I
   for (let at = 0; at < hashes.length; at++) {
     const bits = mix((hashes[at] ?? 0) ^ seed);
     const weight = weights[at] ?? 0;
-    for (let part = 0; part < BAND_BITS / 6; part++) {
-      const cell = part * 64 + ((bits >>> (part * 6)) & 63);
-      sums[cell] = (sums[cell] ?? 0) + weight;
-    }
+    // As a loop, these four take twice the time.
+    addAt(sums, bits & 63, weight);
+    addAt(sums, 64 + ((bits >>> 6) & 63), weight);
+    addAt(sums, 128 + ((bits >>> 12) & 63), weight);
+    addAt(sums, 192 + ((bits >>> 18) & 63), weight);
   }
   let key = band;
   for (let part = 0; part < BAND_BITS / 6; part++) {
@@ -93,13 +100,20 @@ function bandOf({ hashes, weights, total }: WeightedWords, band: number, sums: I
 
 /** One hash a run: its low bits choose a cell, which keeps a byte of the least hash that it saw, or 0 if it saw none. */
 function sketchOf(hashes: Int32Array): Uint8Array {
-  const least = new Uint32Array(CELLS);
+  const least = new Int32Array(CELLS);
   for (let at = 2; at < hashes.length; at++) {
-    const hash = mix(mix(mix(hashes[at - 2] ?? 0) + (hashes[at - 1] ?? 0)) + (hashes[at] ?? 0)) >>> 0;
-    const held = least[hash % CELLS];
-    if (!held || hash < held) least[hash % CELLS] = hash;
+    const pair = mix((mix(hashes[at - 2] ?? 0) + (hashes[at - 1] ?? 0)) | 0);
+    const hash = mix((pair + (hashes[at] ?? 0)) | 0);
+    const cell = hash & (CELLS - 1);
+    const held = least[cell] ?? 0;
+    if (held === 0 || hash >>> 0 < held >>> 0) least[cell] = hash;
   }
-  return new Uint8Array(least.map((hash) => hash && 1 + ((mix(hash) >>> 0) % 255)));
+  const sketch = new Uint8Array(CELLS);
+  for (let cell = 0; cell < CELLS; cell++) {
+    const hash = least[cell] ?? 0;
+    if (hash !== 0) sketch[cell] = 1 + ((mix(hash) >>> 0) % 255);
+  }
+  return sketch;
 }
 
 /**

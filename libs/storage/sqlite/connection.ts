@@ -14,12 +14,9 @@ export interface Sql {
   rows<T>(sql: string, ...values: Value[]): T[];
 }
 
-/** A pattern, since V8's plain search for it is slow in text that is not all Latin-1. */
-const NUL = /\0/g;
-
 /** libsql binds every number as a float, and cuts a string at its first NUL when it reads it back. */
 function bound(value: Value): Value {
-  if (typeof value === 'string') return value.replace(NUL, '\ufffd');
+  if (typeof value === 'string') return value.replaceAll('\0', '\ufffd');
   return Number.isInteger(value) ? BigInt(value as number) : value;
 }
 
