@@ -52,7 +52,7 @@ export const MACHINE_OPTIONS = {
   partitions: {
     type: parsedBy(wholeNumber(1, MAX_PARTITIONS)),
     value: 'N',
-    help: 'On a Redis Cluster, the parts that a new crawl is split into: by default four for each primary.',
+    help: 'On a Redis Cluster, the parts that a new crawl is split into: by default two for each primary.',
   },
   store: {
     type: parsedBy(storeAddress),

@@ -87,7 +87,7 @@ test('limits, steering, a new name and removal reach every partition', async ({ 
   const { queued, shapes } = JSON.parse((await world.ok('queue a --json --top 0')).stdout);
   expect(shapes.reduce((sum, { count }) => sum + count, 0)).toBe(queued);
   expect(JSON.parse((await world.ok(`why a ${shapes[0].examples[0]} --json`)).stdout).outcome).toBe('waiting');
-  expect((await world.run('crawl --name a --partitions 2')).stderr).toContain('started with --partitions 12');
+  expect((await world.run('crawl --name a --partitions 2')).stderr).toContain('started with --partitions 6');
 
   renameSync(world.path('crawls', 'a'), world.path('crawls', 'b'));
   expect(await world.crawl('--name b --max-pages none')).toMatchObject({ fetched: 119, failed: 1 });
