@@ -35,7 +35,7 @@ export interface PageAnchors {
   readonly refreshes: boolean;
 }
 
-interface PageContext {
+export interface PageContext {
   readonly url: string;
   readonly contentType: string | undefined;
   /** Our lower-case product tokens, which a robots meta element may name. */
@@ -57,8 +57,9 @@ const MAX_TITLE = 4096;
 const FOLLOWED_REL = /(?:^|\s)(?:next|prev|previous|alternate|canonical)(?:\s|$)/i;
 const CANONICAL_REL = /(?:^|\s)canonical(?:\s|$)/i;
 const NOFOLLOW_REL = /(?:^|[\s,])nofollow(?:[\s,]|$)/i;
-/** What skimming skips outside a link: text, and every tag but these. */
-const SKIPPABLE = runWithout(`a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`);
+/** Outside a link, skimming skips text and every tag but these. */
+export const NEVER_SKIPPED = `a area base frame link meta ${RAW_TEXTS} ${NEVER_SKIMMED}`;
+const SKIPPABLE = runWithout(NEVER_SKIPPED);
 
 /** Reads a page as a browser with scripting off does, and builds no tree. */
 export function readHtml(body: Buffer, page: PageContext): HtmlPage {
@@ -86,12 +87,12 @@ export function readAnchors(body: Buffer, page: PageContext): PageAnchors {
   return { ids, links, refreshes: scan.refreshes };
 }
 
-function baseOf({ base }: PageScan, url: string, { charset }: Encoding): string {
+export function baseOf({ base }: PageScan, url: string, { charset }: Encoding): string {
   const declared = base === undefined ? undefined : resolveLink(base, url, charset);
   return declared && !/^(?:data|javascript):/.test(declared) ? declared : url;
 }
 
-class PageScan {
+export class PageScan {
   title: string | undefined;
   base: string | undefined;
   canonical: string | undefined;
@@ -100,11 +101,11 @@ class PageScan {
   ids: Set<string> | undefined;
   readonly links = new LinkCollector();
   readonly robots: string[] = [];
+  readonly tags: TagReader;
+  readonly open: OpenElements;
   private readonly source: Source;
   private readonly page: PageContext;
   private readonly isXml: boolean;
-  private readonly tags: TagReader;
-  private readonly open: OpenElements;
   /** The link whose text is being read. */
   private anchor: Reference | undefined;
 
@@ -124,7 +125,7 @@ class PageScan {
       const token = tags.next(open.allowsCdata);
       open.passText(tags);
       if (this.anchor || open.name === 'style') this.addText(source.text(tags.textBefore()));
-      if (token === 'start') this.startTag();
+      if (token === 'start' && this.startTag()) this.readRawText();
       else if (token === 'end') this.endTag();
       else if (token === 'cdata') this.addText(source.literal(tags.cdata()));
       else if (token === 'done') return true;
@@ -132,19 +133,20 @@ class PageScan {
     return false;
   }
 
-  private startTag(): void {
+  /** Takes in the current start tag. True if raw text follows it. */
+  startTag(): boolean {
     const { tags, open } = this;
     const traits = traitsOf(tags.name);
     if (this.ids && !open.inert) this.addIds(this.ids);
     const namespace = open.start(tags, traits);
-    if (namespace === undefined) return;
+    if (namespace === undefined) return false;
     if (this.anchor && (traits & BLOCK || tags.name === 'br')) this.addText(' ');
     if (!open.inert) {
       if (tags.name === 'a') this.startAnchor(namespace);
       else if (namespace === 'html') this.readElement();
       if (this.page.assets) this.addAssets(assetHrefs(tags.name, namespace, (name) => this.attribute(name)));
     }
-    if (traits & RAW_TEXT && namespace === 'html' && !(this.isXml && tags.selfClosing)) this.readRawText();
+    return (traits & RAW_TEXT) !== 0 && namespace === 'html' && !(this.isXml && tags.selfClosing);
   }
 
   private addIds(ids: Set<string>): void {
