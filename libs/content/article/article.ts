@@ -1,3 +1,4 @@
+import type { LinkTap } from '../parse/link-tap.ts';
 import { chooseContent } from './choose.ts';
 import { rewriteIdioms } from './idioms/index.ts';
 import type { PageMarkup } from './markup.ts';
@@ -13,9 +14,12 @@ export interface Article {
   readonly description: string | null;
 }
 
-/** An HTML page's main text, a paragraph a line, in time linear in the page's size. Any string is a valid page. */
-export function readArticle(html: PageMarkup | string): Article {
-  const page = parseTree(html);
+/**
+ * An HTML page's main text, a paragraph a line, in time linear in the page's size. Any string is a valid page.
+ * A `tap` on the same markup gathers its links on the way.
+ */
+export function readArticle(html: PageMarkup | string, tap?: LinkTap): Article {
+  const page = parseTree(html, tap);
   const meta = readMeta(page);
   rewriteIdioms(page);
   const { root, dropped } = chooseContent(page, meta);

@@ -1,4 +1,5 @@
 // A small tree of a page. htmlparser2's Parser takes quadratic time on deep nesting, and several times the CPU.
+import type { LinkTap } from '../parse/link-tap.ts';
 import { TagReader } from '../parse/tag-reader.ts';
 import { Attributes, CurrentTag, NO_ATTRIBUTES } from './attributes.ts';
 import { createElement } from './elements.ts';
@@ -13,6 +14,7 @@ const END_OF_STAND_IN = '<!--/$-->';
 class TreeBuilder {
   private readonly page: PageMarkup;
   private readonly tags: TagReader;
+  private readonly tap: LinkTap | undefined;
   private readonly tag: CurrentTag;
   private readonly rootAttributes = new Map<string, string>();
   private readonly root: PageElement = {
@@ -27,9 +29,10 @@ class TreeBuilder {
   /** How many `svg` and `math` elements are open. */
   private foreignDepth = 0;
 
-  constructor(page: PageMarkup) {
+  constructor(page: PageMarkup, tap: LinkTap | undefined) {
     this.page = page;
-    this.tags = new TagReader(page.markup);
+    this.tags = tap?.tags ?? new TagReader(page.markup);
+    this.tap = tap;
     this.tag = new CurrentTag(page, this.tags);
   }
 
@@ -41,7 +44,8 @@ class TreeBuilder {
       if (token === 'start') this.startTag();
       else if (token === 'end') this.endTag(kindOf(tags.name).name);
       else if (token === 'other') this.comment();
-      else if (token === 'done') break;
+      else if (token === 'cdata') this.tap?.cdata();
+      else break;
     }
     this.root.attributes = new Attributes(this.rootAttributes);
     return this.root;
@@ -51,19 +55,21 @@ class TreeBuilder {
     const { tags } = this;
     const kind = kindOf(tags.name);
     const { name } = kind;
+    const isInForeign = this.foreignDepth > 0;
+    const startsRawText = kind.holdsRawText && !isInForeign;
+    this.tap?.startTag(startsRawText);
     if (name === 'html' || name === 'body' || name === 'head') {
       this.addRootAttributes();
       return;
     }
     const element = this.add(kind, this.tag.keep());
     const isForeign = name === 'svg' || name === 'math';
-    const isInForeign = this.foreignDepth > 0;
     // XHTML's `<a id="x"/>` is meant to be empty. A browser reads `<div/>` as `<div>`, and pages rely on that.
     if (kind.isVoid || (tags.selfClosing && (isForeign || isInForeign || name === 'a'))) return;
     if (isForeign) this.foreignDepth++;
     this.current = element;
     this.depth++;
-    if (kind.holdsRawText && !isInForeign) this.addText(tags.readRawText());
+    if (startsRawText) this.addText(tags.readRawText());
   }
 
   private addRootAttributes(): void {
@@ -82,6 +88,7 @@ class TreeBuilder {
   }
 
   private endTag(tag: string): void {
+    this.tap?.endTag();
     let element = this.current;
     const crossesCells = tag === 'table' || tag === 'tr' || tag === 'tbody' || tag === 'thead';
     while (element.parent && element.tag !== tag) {
@@ -120,6 +127,6 @@ class TreeBuilder {
 }
 
 /** The page under one root, which has the attributes of `<html>` and `<body>` and the children of head and body. */
-export function parseTree(page: PageMarkup | string): PageElement {
-  return new TreeBuilder(typeof page === 'string' ? new DecodedMarkup(page) : page).build();
+export function parseTree(page: PageMarkup | string, tap?: LinkTap): PageElement {
+  return new TreeBuilder(typeof page === 'string' ? new DecodedMarkup(page) : page, tap).build();
 }

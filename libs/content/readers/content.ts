@@ -22,7 +22,7 @@ export interface ContentSource {
 interface LinkOptions {
   /** Also what the page needs to display. */
   readonly assets?: boolean;
-  /** The links' anchors and cautions are not wanted, and may be left out. */
+  /** The links' anchors and cautions are not wanted. After `article`, such links cost no pass over the page. */
   readonly urlsOnly?: boolean;
 }
 

@@ -1,5 +1,6 @@
 import { loadMarkdown, readArticle } from '../article/index.ts';
 import { decodeText, readAnchors, readHtml, sniffEncoding } from '../parse/index.ts';
+import { LinkTap } from '../parse/link-tap.ts';
 import { Source } from '../parse/source.ts';
 import { type ContentSource, contentTypeOf, lazy, type PageContent } from './content.ts';
 import { openMarkup } from './markup.ts';
@@ -14,6 +15,7 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
   // A NUL is a gap in the main text, where a `Source` would make U+FFFD of it.
   const html = lazy(() => (body.includes(0) ? decodeText(body, encoding().charset) : scanned()));
   const context = lazy(() => ({ url, contentType, encoding: encoding(), source: scanned(), agents: [] }));
+  const tap = lazy(() => new LinkTap(body, { ...context(), keepsRoutes }));
   const { document } = openMarkup(source);
   return {
     document,
@@ -22,10 +24,11 @@ export function openHtml(source: ContentSource): Omit<PageContent, 'title'> {
       const tree = await document();
       return tree && { ...readHtmlMetadata(tree), canonical: readHtml(body, context()).canonical ?? null };
     },
-    article: lazy(() => readArticle(html())),
+    article: lazy(() => readArticle(html(), html() === scanned() ? tap() : undefined)),
     links({ assets, urlsOnly } = {}) {
       const options = { assets, keepsRoutes, ignoresAnchors: urlsOnly, ignoresCautions: urlsOnly };
-      return readHtml(body, { ...context(), ...options }).links;
+      const tapped = urlsOnly && !assets ? tap().links() : undefined;
+      return tapped ?? readHtml(body, { ...context(), ...options }).links;
     },
     anchors: () => readAnchors(body, context()),
     async markdown(options) {

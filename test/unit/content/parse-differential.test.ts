@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readHtml } from '../../../libs/content/index.ts';
+import { openContent } from '../../../libs/content/readers/index.ts';
 import { readWithParse5 } from '../../eval/parse5-oracle.mjs';
 
 const url = 'http://site.example/dir/page';
@@ -132,3 +133,23 @@ test('a page that is skimmed reads as it does in full, as it is for its assets',
     { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 3000) },
   );
 });
+
+test.each([
+  ['text/html', soup([...LINKS, ...LINKS, ...SYNTAX, ...RAW_TEXT])],
+  ['text/html', soup([...AROUND, ...AROUND, ...FOREIGN, ...FRAMES])],
+  ['text/html', nested],
+  ['application/xhtml+xml', soup([...LINKS, ...LINKS, ...RAW_TEXT, ...FOREIGN])],
+])('the links that are gathered with the main text are those of a pass of their own: %s %#', (contentType, pages) =>
+  fc.assert(
+    fc.asyncProperty(pages, async (page) => {
+      let count = 0;
+      const body = Buffer.from(page.replaceAll('§', () => `${count++}`));
+      const headers = new Map([['content-type', [`${contentType}; charset=utf-8`]]]);
+      const content = await openContent({ record: { url, contentType, title: null }, headers, body });
+      content.article();
+      const urlsOf = (options) => content.links(options).map((link) => link.url);
+      expect(urlsOf({ urlsOnly: true })).toEqual(urlsOf());
+    }),
+    { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 1000) },
+  ),
+);

@@ -30,6 +30,18 @@ test('HTML gives every part, in the one encoding that repeated headers leave', a
 });
 
 test.each([
+  ['UTF-8', 'utf-8', Buffer.from('<p class="caf\u00e9">\ufeffcaf\u00e9&nbsp;&lt; \u4e2d</p>'), 'caf\u00e9 < \u4e2d'],
+  ['a stray byte', 'utf-8', Buffer.from('<p>\xc3\xa9 \xc3\xa9 \xc3<b>x</b>', 'latin1'), '\u00e9 \u00e9 \ufffdx'],
+  ['a NUL', 'utf-8', Buffer.from('<p>a\0b'), 'a b'],
+  ['bytes that look like markup', 'iso-2022-jp', Buffer.from('<p>\x1b$B<!\x1b(B'), '\u6b21'],
+  ['UTF-16', 'utf-16le', Buffer.from('<p>caf\u00e9', 'utf16le'), 'caf\u00e9'],
+])(
+  'the main text of HTML with %s, which is decoded a piece at a time where it can be',
+  async (_, charset, body, text) =>
+    expect((await open(body, `text/html; charset=${charset}`)).article().text).toBe(text),
+);
+
+test.each([
   ['UTF-8 that is not declared', 'text/plain', 'café', 'café'],
   ['a declared encoding', 'text/plain; charset=koi8-r', Buffer.from([0xc4, 0xc1]), 'да'],
   ['UTF-16', 'text/plain', Buffer.from('\ufeffcafé', 'utf16le'), 'café'],
