@@ -44,7 +44,7 @@ export class CurrentTag implements AttributeValues {
 class PassedTag implements AttributeValues {
   private readonly page: PageMarkup;
   private readonly start: number;
-  private tag: CurrentTag | undefined;
+  private values: Map<string, string> | undefined;
 
   constructor(page: PageMarkup, start: number) {
     this.page = page;
@@ -59,13 +59,14 @@ class PassedTag implements AttributeValues {
     return this.reread()[Symbol.iterator]();
   }
 
-  private reread(): CurrentTag {
-    if (!this.tag) {
-      const tags = new TagReader(this.page.markup, this.start);
-      tags.next();
-      this.tag = new CurrentTag(this.page, tags);
-    }
-    return this.tag;
+  private reread(): Map<string, string> {
+    if (this.values) return this.values;
+    const tags = new TagReader(this.page.markup, this.start);
+    tags.next();
+    this.values = new Map();
+    for (const [name, value] of new CurrentTag(this.page, tags))
+      if (!this.values.has(name)) this.values.set(name, value);
+    return this.values;
   }
 }
 

@@ -55,8 +55,7 @@ class TreeBuilder {
     const { tags } = this;
     const kind = kindOf(tags.name);
     const { name } = kind;
-    const isInForeign = this.foreignDepth > 0;
-    const startsRawText = kind.holdsRawText && !isInForeign;
+    const startsRawText = kind.holdsRawText && this.foreignDepth === 0;
     this.tap?.startTag(startsRawText);
     if (name === 'html' || name === 'body' || name === 'head') {
       this.addRootAttributes();
@@ -65,7 +64,7 @@ class TreeBuilder {
     const element = this.add(kind, this.tag.keep());
     const isForeign = name === 'svg' || name === 'math';
     // XHTML's `<a id="x"/>` is meant to be empty. A browser reads `<div/>` as `<div>`, and pages rely on that.
-    if (kind.isVoid || (tags.selfClosing && (isForeign || isInForeign || name === 'a'))) return;
+    if (kind.isVoid || (tags.selfClosing && (isForeign || this.foreignDepth > 0 || name === 'a'))) return;
     if (isForeign) this.foreignDepth++;
     this.current = element;
     this.depth++;
