@@ -67,9 +67,7 @@ const weftsOwn = (core) => ({
       const url = `new URL(${JSON.stringify(relative(OUT, path))}, import.meta.url).href`;
       const contents = (await readFile(path, 'utf8'))
         // A module still finds the files beside it.
-        .replaceAll('import.meta.url', url)
-        // One import of the object `z` would keep all of zod in, with its messages in every language.
-        .replace("import { z } from 'zod'", "import * as z from 'zod'");
+        .replaceAll('import.meta.url', url);
       return { contents: core.has(path) ? contents : `${contents}\n${importOfCore()}` };
     });
   },

@@ -53,11 +53,15 @@ export class Document {
   }
 }
 
-const documents = new WeakMap<Buffer, Document>();
+let last: { readonly body: Buffer; readonly document: Document } | undefined;
 
-/** The login, the rules and the plug-ins share one tree of a page, which goes when its body does. */
+/**
+ * The login, the rules and the plug-ins read a page one after another, and share one tree. That takes some thirty times
+ * the page's memory, so only the last is kept, and only until the event loop's next round.
+ */
 export function documentOf(url: string, body: Buffer, headers: Headers): Document {
-  const document = documents.get(body) ?? new Document(url, body, headers);
-  documents.set(body, document);
-  return document;
+  if (last?.body === body) return last.document;
+  if (!last) setImmediate(() => (last = undefined));
+  last = { body, document: new Document(url, body, headers) };
+  return last.document;
 }

@@ -8,7 +8,7 @@ import { realPageWriter } from './real-pages.mjs';
 
 process.on('disconnect', () => process.exit());
 const [{ hosts, pages, kib, latency = 0, scripted = 0, htmlFiles, credentials }] = await once(process, 'message');
-const secureContext = credentials && tls.createSecureContext(credentials);
+const secureContexts = credentials?.map((each) => tls.createSecureContext(each));
 const now = () => performance.timeOrigin + performance.now();
 
 let port = 0;
@@ -82,6 +82,7 @@ function respond(host, socket, request) {
 }
 
 function accept(host, plain) {
+  const secureContext = secureContexts?.[host];
   const socket = secureContext ? new tls.TLSSocket(plain, { isServer: true, secureContext }) : plain;
   account.mostSockets = Math.max(account.mostSockets, ++sockets);
   let unread = '';

@@ -6,13 +6,26 @@ import { fileURLToPath } from 'node:url';
 import { addressOf } from './pages.mjs';
 import { BenchError, cpuMsOf, start } from './processes.mjs';
 
+/** A real certificate has a few names. One with a thousand would cost each connection 200 KB. */
+const NAMES_A_CERTIFICATE = 10;
+
+/** An authority, and for each host a certificate from it. */
 function certify(hosts, folder) {
-  const [key, certificate] = [join(folder, 'key.pem'), join(folder, 'certificate.pem')];
-  const names = Array.from({ length: hosts }, (_, host) => `IP:${addressOf(host)}`).join(',');
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=bench'.split(' ');
-  const files = ['-keyout', key, '-out', certificate];
-  execFileSync('openssl', [...request, ...files, '-addext', `subjectAltName=${names}`], { stdio: 'ignore' });
-  return { certificate, credentials: { key: readFileSync(key, 'utf8'), cert: readFileSync(certificate, 'utf8') } };
+  const [authorityKey, certificate] = [join(folder, 'authority-key.pem'), join(folder, 'authority.pem')];
+  const [key, leaf] = [join(folder, 'key.pem'), join(folder, 'leaf.pem')];
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'.split(' ');
+  const issue = (...flags) => execFileSync('openssl', [...request, ...flags], { stdio: 'ignore' });
+  issue('-subj', '/CN=bench authority', '-keyout', authorityKey, '-out', certificate);
+  const credentials = [];
+  for (let first = 0; first < hosts; first += NAMES_A_CERTIFICATE) {
+    const names = Array.from({ length: NAMES_A_CERTIFICATE }, (_, at) => `IP:${addressOf(first + at)}`);
+    const signer = ['-CA', certificate, '-CAkey', authorityKey];
+    const extensions = ['-addext', `subjectAltName=${names}`, '-addext', 'basicConstraints=CA:FALSE'];
+    issue('-subj', '/CN=bench', '-keyout', key, '-out', leaf, ...signer, ...extensions);
+    const own = { key: readFileSync(key, 'utf8'), cert: readFileSync(leaf, 'utf8') + readFileSync(certificate) };
+    credentials.push(...names.map(() => own));
+  }
+  return { certificate, credentials };
 }
 
 /**

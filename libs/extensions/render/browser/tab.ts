@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { BrowserContext, CDPSession } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { sleep } from '../../../base/index.ts';
 import { originOf } from '../../../model/index.ts';
 import { AGENT_NAME, type Agent, type PageState, type Snapshot } from './agent-contract.ts';

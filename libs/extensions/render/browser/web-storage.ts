@@ -1,6 +1,6 @@
 // A login's localStorage and sessionStorage, out of its tab and into the others.
 import type { CDPSession, Page } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { WebStorage } from '../../../http/cookies/index.ts';
 
 const items = z.array(z.tuple([z.string(), z.string()]));
