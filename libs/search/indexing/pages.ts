@@ -93,9 +93,12 @@ export class PageWriter {
   private addLinks(source: UrlRow, links: readonly string[]): void {
     // Two spellings of a URL have one row.
     const targets = new Map<number, UrlRow>();
-    for (const row of this.urls.allOf(this.sql, links)) if (row.id !== source.id) targets.set(row.id, row);
+    for (const url of links) {
+      const row = this.urls.of(this.sql, url);
+      if (row.id !== source.id) targets.set(row.id, row);
+    }
     if (targets.size === 0) return;
-    const ids = `[${Float64Array.from(targets.keys()).sort()}]`;
+    const ids = JSON.stringify([...targets.keys()]);
     this.sql.run('INSERT OR IGNORE INTO links SELECT ?, value FROM json_each(?)', source.id, ids);
     this.counts.countLinks(source, targets.values(), 1);
   }

@@ -22,6 +22,7 @@ describe('the main text', () => {
       'a misnamed wrapper',
       `<div class="page sidebar-left"><div>${story}</div><div class=sidebar>${prose('us')}</div></div>`,
     ],
+    ['a script that writes a script', `<script><!-- write('<script></script>No') --></script>${story}`],
     ['a body hidden until scripts run', `<p>Loading</p><div hidden><div>${story}</div></div>`],
     [
       'clutter inside',

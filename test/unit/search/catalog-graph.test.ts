@@ -84,3 +84,12 @@ test('links are counted between hosts and between the sections of a host, where 
   const docs = { id: '/docs/', pages: 2, linksIn: 3, linksOut: 4, linksWithin: 2 };
   expect(catalog.linkGraph({ host: 'a.test', limit: 1 }).nodes).toEqual([docs]);
 });
+
+test('two spellings of a URL are one link, and a page that is replaced takes its links out of the counts', async () => {
+  const home = page('/', 'home', { links: ['/docs/a', '/docs/a?utm_source=x', '/blog/b'] });
+  const { catalog, indexer, write } = await indexedCrawl([home]);
+  expect(catalog.linkGraph().nodes).toMatchObject([{ id: 'a.test', pages: 1, linksWithin: 2 }]);
+  await write([page('/', 'home', { links: ['/docs/a'] })]);
+  await indexer.catchUp();
+  expect(catalog.linkGraph().nodes).toMatchObject([{ id: 'a.test', pages: 1, linksWithin: 1 }]);
+});
