@@ -2,7 +2,15 @@ import { isIPv4 } from 'node:net';
 import { hostOf, requestName, siteOf } from '../model/index.ts';
 import { areasInScope } from './areas.ts';
 import { decodeEntry, encodeEntry, encodeFailure } from './entry.ts';
-import { type Commit, LEASE_MS, type Lease, type LeaseRequest, type NoLease, type WakeUp } from './lease.ts';
+import {
+  type Commit,
+  LEASE_MS,
+  type Lease,
+  type LeaseRequest,
+  type NextTurnOffer,
+  type NoLease,
+  type WakeUp,
+} from './lease.ts';
 import { chunksByPartition, hostOfArea } from './link-routes.ts';
 import type { Incident } from './pace.ts';
 import type { Partitions } from './partitions.ts';
@@ -35,6 +43,8 @@ export const isAddress = (host: string): boolean => host.startsWith('[') || isIP
 interface Added extends Waking {
   readonly verdict: 'added' | 'committed' | 'stale';
   readonly hasPosted?: boolean;
+  /** Another host was woken for the seat that the turn has left. */
+  readonly hasPassedSeat?: boolean;
 }
 
 type LeaseReply =
@@ -95,7 +105,7 @@ export class Frontier {
   }
 
   /** False if the lease was gone: it had run out, or this very commit had gone through and its reply was lost. */
-  async commit({ token, host }: Lease, commit: Commit): Promise<boolean> {
+  async commit({ token, host, slot }: Lease, commit: Commit, offer?: NextTurnOffer): Promise<boolean> {
     const { admitted } = commit.links;
     const { partitions } = this;
     const own = partitions.ofHost(host);
@@ -127,7 +137,11 @@ export class Frontier {
       cookies: commit.cookies,
       pace: commit.pace,
     });
-    return this.followUp(own, reply);
+    const wakeUps = reply.wakeUps?.filter(({ delayMs, ...wakeUp }) => {
+      const isOffered = wakeUp.host === host && wakeUp.slot === slot && !wakeUp.lane && !reply.hasPassedSeat;
+      return !(isOffered && offer?.(wakeUp, delayMs));
+    });
+    return this.followUp(own, { ...reply, ...(wakeUps && { wakeUps }) });
   }
 
   /** Ends what a turn still holds outside its lease's partition. */

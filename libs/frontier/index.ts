@@ -2,11 +2,19 @@ export { countersOf } from './counters.ts';
 export { type FailedUrl, STRIKES, shortAnchor } from './entry.ts';
 export { Frontier, isAddress } from './frontier.ts';
 export { type HostState, Inspection, type Snapshot, type WaitingUrl } from './inspection.ts';
-export type { Commit, Lease, NoLease, Retry, WakeUp } from './lease.ts';
+export type { Commit, Lease, NextTurnOffer, NoLease, Retry, WakeUp } from './lease.ts';
 export { LEASE_MS } from './lease.ts';
 export { isBudgeted, type Links, type Spent, type UrlKey, withinBudgets } from './links.ts';
 export { LoginStore } from './login.ts';
-export { backOffMs, delayRangeOf, type Incident, type PaceReport, Pacer, type Trouble } from './pace.ts';
+export {
+  backOffMs,
+  delayRangeOf,
+  type Incident,
+  MAX_SHORT_GAP_MS,
+  type PaceReport,
+  Pacer,
+  type Trouble,
+} from './pace.ts';
 export { Partitions } from './partitions.ts';
 export {
   type HeartbeatReply,

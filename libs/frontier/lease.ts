@@ -16,7 +16,12 @@ export interface WakeUp {
   readonly lane?: 'render' | undefined;
   /** In a crawl of several partitions: where the turn must first take a seat. */
   readonly address?: string | undefined;
+  /** Set if it never was a job, as the worker of the slot's last turn goes on: how long before it is due it may lease. */
+  readonly maxWaitMs?: number;
 }
+
+/** True if the committing worker takes its slot's next turn itself, so that no job is to be made for it. */
+export type NextTurnOffer = (wakeUp: WakeUp, waitMs: number) => boolean;
 
 export interface LeaseRequest {
   readonly token: string;

@@ -21,7 +21,7 @@ export const CLAIM_MS = 14_000;
 const MAX_BATCH = 100;
 
 /** A gap this short is slept whoever waits. */
-const MAX_SHORT_GAP_MS = 20;
+export const MAX_SHORT_GAP_MS = 20;
 
 /** So many URLs in a row that fail at their first try are taken for trouble of the host's. */
 const INCIDENT_STREAK = 5;

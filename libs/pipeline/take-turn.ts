@@ -77,7 +77,7 @@ async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, cont
   if (captures.length > 0) await context.store(captures, { lease: lease.token, leasedAt: lease.leasedAt }, handle);
   if (!handle.isValid()) return 0;
 
-  const isCommitted = await frontier.commit(lease, {
+  const commit = {
     returned: [...result.handedOver, ...lease.entries.slice(visited)],
     postponed: result.postponed,
     traps: result.trapLearner?.lessons() ?? { changes: [], marks: [] },
@@ -88,7 +88,12 @@ async function commitTurn(turn: Turn, visited: number, handle: LeaseHandle, cont
     links,
     cookies: turn.jar.changes(),
     pace: turn.pacer.report(visited, lease.entries.length),
-  });
+  };
+  const isCommitted = await frontier.commit(
+    lease,
+    commit,
+    (...next) => turn.mayBeFollowed && handle.takesNext(...next),
+  );
   if (!isCommitted) return 0;
   admission.remember(links);
   for (const act of result.afterCommit) act();

@@ -27,6 +27,7 @@ const endlessHandle: LeaseHandle = {
   isValid: () => true,
   isCrowded: () => false,
   rest: (ms) => sleep(ms),
+  takesNext: () => false,
   retain: () => true,
 };
 

@@ -2,7 +2,15 @@ import { Spooler, type SpoolPlace } from '../base/bytes/index.ts';
 import { formatDuration, sleep } from '../base/index.ts';
 import type { Settings } from '../config/index.ts';
 import { agentTokens } from '../content/index.ts';
-import { type Frontier, type HostClaim, isAddress, type Lease, Pacer, type Trouble } from '../frontier/index.ts';
+import {
+  type Frontier,
+  type HostClaim,
+  isAddress,
+  type Lease,
+  type NextTurnOffer,
+  Pacer,
+  type Trouble,
+} from '../frontier/index.ts';
 import { type InitialCookies, Jar, type WebStorage } from '../http/cookies/index.ts';
 import { type Fetcher, retryAfterMs } from '../http/fetch/index.ts';
 import { hostOf, siteOf } from '../model/index.ts';
@@ -24,6 +32,7 @@ export interface LeaseHandle {
   isCrowded(): boolean;
   /** Sleeps until the turn is ending at most, and lets another turn work meanwhile. */
   rest(ms: number): Promise<void>;
+  readonly takesNext: NextTurnOffer;
   /** Counts bytes that stay in memory until the commit. False when the process holds enough, and the turn should end. */
   retain(bytes: number): boolean;
 }
@@ -102,6 +111,11 @@ export class Turn {
     return this.isEnded || this.handle.ending.aborted || !this.handle.isValid();
   }
 
+  /** The turn ran its course, and nobody else waits for its host or its seat. */
+  get mayBeFollowed(): boolean {
+    return !this.isOver && !this.lease.isAddressCrowded && !this.lease.sharedSince;
+  }
+
   /** Fires when the worker wants the turn to end. */
   get ending(): AbortSignal {
     return this.handle.ending;
@@ -176,7 +190,7 @@ export class Turn {
   /** Spends the gap before the next request, if the turn has time for it. Call it while holding nothing that others need. */
   rest(): Promise<undefined> | undefined {
     const { pacer, handle } = this;
-    if (!this.hasRequested || pacer.isNearlyDue || !this.hasTimeForGap()) return undefined;
+    if (pacer.isNearlyDue || !this.hasTimeForGap()) return undefined;
     return handle.rest(pacer.restMs).then(() => {
       if (this.isOver) throw new TurnOver();
       return undefined;

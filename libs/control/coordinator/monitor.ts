@@ -6,7 +6,9 @@ import { Heartbeat } from '../heartbeat.ts';
 import { recover } from '../recover.ts';
 import { readStatus, type Status } from '../status.ts';
 
+/** Sweeps are frequent where the end may be near. */
 const SWEEP_MS = 100;
+const FAR_FROM_END = { queued: 1000, sweepMs: 500 } as const;
 /** A report asks every partition, so with several it is made less often. */
 const REPORT_MS = { aPartition: 500, most: 3000 } as const;
 
@@ -21,6 +23,7 @@ export class Monitor {
   private readonly stopping = new Notifier();
   private readonly onProgress: (status: Status) => void;
   private reportedAt = -Infinity;
+  private sweepMs: number = SWEEP_MS;
 
   constructor(crawl: CrawlHandle, folder: CrawlFolder, onProgress: (status: Status) => void) {
     this.crawl = crawl;
@@ -35,7 +38,10 @@ export class Monitor {
     if (performance.now() - this.reportedAt >= reportMs) {
       this.reportedAt = performance.now();
       await this.heartbeat.beat();
-      this.onProgress(await readStatus(this.crawl, 1));
+      const status = await readStatus(this.crawl, 1);
+      this.sweepMs =
+        status.state === 'running' && status.queued > FAR_FROM_END.queued ? FAR_FROM_END.sweepMs : SWEEP_MS;
+      this.onProgress(status);
     }
     return recover(this.crawl, this.frontier, this.folder, this.heartbeat);
   }
@@ -49,7 +55,7 @@ export class Monitor {
   /** The signal stops the crawl, or with `keepRunning` only the watch. */
   async untilHalted(signal: AbortSignal, { keepRunning = false } = {}): Promise<HaltedState> {
     signal.addEventListener('abort', this.stopping.notify);
-    for (; ; await this.stopping.wait(SWEEP_MS)) {
+    for (; ; await this.stopping.wait(signal.aborted ? SWEEP_MS : this.sweepMs)) {
       if (signal.aborted && keepRunning) return 'stopped';
       if (signal.aborted) await this.crawl.steering.change({ state: 'stopped', from: ['running', 'paused'] });
       const state = await this.haltedState();

@@ -1,35 +1,29 @@
 import { sleep } from '../../base/index.ts';
-import { LEASE_MS } from '../../frontier/index.ts';
+import { LEASE_MS, type WakeUp } from '../../frontier/index.ts';
 import type { LeaseHandle } from '../../pipeline/index.ts';
-import type { Place } from './gate.ts';
 import type { Load } from './load.ts';
+import type { Stay } from './stay.ts';
 
 /** The worker gives a lease up this long before Redis would, so that the two never disagree. */
 const MARGIN_MS = 1000;
-
-/** What a turn can leave to others while it rests. */
-export interface Room {
-  readonly place: Place;
-  /** Ends the turn's job, so that the process is given another. */
-  readonly endJob: () => void;
-}
 
 /** A lease in a worker's hands. Its time counts from when the request for it was sent. */
 export class HeldLease implements LeaseHandle {
   private readonly endController = new AbortController();
   private readonly lossController = new AbortController();
   private readonly load: Load;
-  private readonly room: Room | undefined;
-  private isKept = false;
+  private readonly stay: Stay | undefined;
   private validUntil: number;
   private bytes = 0;
+  /** The slot's next turn, if this process is to take it. No job is made for that. */
+  next: WakeUp | undefined;
   readonly turnMs: number;
   readonly ending: AbortSignal = this.endController.signal;
   readonly lost: AbortSignal = this.lossController.signal;
 
-  constructor(load: Load, askedAt: number, room?: Room) {
+  constructor(load: Load, askedAt: number, stay?: Stay) {
     this.load = load;
-    this.room = room;
+    this.stay = stay;
     this.validUntil = askedAt + LEASE_MS - MARGIN_MS;
     this.turnMs = load.turnMs;
     load.beginTurn();
@@ -50,19 +44,16 @@ export class HeldLease implements LeaseHandle {
   }
 
   isCrowded(): boolean {
-    if (!this.room) return this.load.turns >= this.load.concurrency;
-    return !this.isKept && !this.load.canKeepTurn;
+    return this.stay ? !this.stay.mayRest : this.load.turns >= this.load.concurrency;
   }
 
-  async rest(ms: number): Promise<void> {
-    const { room, load, ending } = this;
-    if (!room) return sleep(ms, ending);
-    if (!this.isKept) load.keptTurns++;
-    this.isKept = true;
-    room.place.leave();
-    room.endJob();
-    await sleep(ms, ending);
-    if (!ending.aborted) await room.place.take();
+  rest(ms: number): Promise<void> {
+    return this.stay?.rest(ms, this.ending) ?? sleep(ms, this.ending);
+  }
+
+  takesNext(wakeUp: WakeUp, waitMs: number): boolean {
+    if (!this.ending.aborted && this.stay?.goesOn(waitMs)) this.next = wakeUp;
+    return this.next !== undefined;
   }
 
   retain(bytes: number): boolean {
@@ -81,7 +72,6 @@ export class HeldLease implements LeaseHandle {
   }
 
   release(): void {
-    if (this.isKept) this.load.keptTurns--;
     this.load.endTurn(this.bytes);
   }
 }

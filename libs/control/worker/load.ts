@@ -3,8 +3,8 @@ import { Gate } from './gate.ts';
 /** Turns end early once their pages together take this much memory. */
 const MAX_RETAINED_BYTES = 32_000_000;
 
-/** At the default pace a turn rests for two thirds of its time, so it takes this many to keep a place busy. */
-const KEPT_TURNS_A_PLACE = 3;
+/** At the default pace a slot rests for two thirds of its time, so it takes this many to keep a place busy. */
+const KEPT_STAYS_A_PLACE = 3;
 
 /** What all the turns in one process share, whichever crawl they serve. */
 export class Load {
@@ -13,8 +13,7 @@ export class Load {
   /** One for each crawl that the process serves. */
   sessions = 0;
   turns = 0;
-  /** Those of the turns that are kept through their gaps. */
-  keptTurns = 0;
+  keptStays = 0;
   bytes = 0;
 
   constructor(concurrency: number) {
@@ -36,8 +35,8 @@ export class Load {
     return Math.max(Math.ceil(this.concurrency / this.sessions), this.concurrency - (this.turns - own));
   }
 
-  get canKeepTurn(): boolean {
-    return this.keptTurns < KEPT_TURNS_A_PLACE * this.concurrency && !this.gate.isClosing;
+  get canKeepStay(): boolean {
+    return this.keptStays < KEPT_STAYS_A_PLACE * this.concurrency;
   }
 
   /** Short turns keep the counters fresh. With many at once they grow, as each costs as much as several pages. */

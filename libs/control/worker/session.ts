@@ -29,9 +29,10 @@ import { HEARTBEAT_MS, Heartbeat } from '../heartbeat.ts';
 import { recover } from '../recover.ts';
 import type { ServedCrawl, Service } from '../serve.ts';
 import { Consumers } from './consumers.ts';
-import { HeldLease, type Room } from './held-lease.ts';
+import { HeldLease } from './held-lease.ts';
 import { LeaseKeeper } from './lease-keeper.ts';
 import type { Load } from './load.ts';
+import { Stay } from './stay.ts';
 import { Storage } from './storage.ts';
 import { VisitLog } from './visit-log.ts';
 
@@ -59,7 +60,7 @@ class WorkerSession {
   private readonly visits: VisitLog;
   private readonly indexQueue;
   private readonly leases: LeaseKeeper;
-  private readonly turns = new Set<Promise<void>>();
+  private readonly stays = new Set<Promise<void>>();
   /** Brings the next round of upkeep forward. */
   private readonly upkeepNow = new Notifier();
   private readonly closing = new AbortController();
@@ -127,7 +128,7 @@ class WorkerSession {
   }
 
   private get isDone(): boolean {
-    return this.isClosing && this.turns.size === 0;
+    return this.isClosing && this.stays.size === 0;
   }
 
   private async serve(): Promise<void> {
@@ -176,17 +177,17 @@ class WorkerSession {
     return [new Consumers(crawl.partitions, 'renders', 2 * tabs, (wakeUp) => limit(() => this.accept(wakeUp)))];
   }
 
-  /** Resolves when the turn is over, or is kept through a gap. A job is only a wake-up, and a lease needs none. */
+  /** Resolves when the stay is over, or is kept. A job is only a wake-up, and a lease needs none. */
   private accept(wakeUp: WakeUp): Promise<void> {
     return new Promise((endJob) => {
-      const turn = this.serveSlot(wakeUp, endJob)
+      const stay = this.serveSlot(wakeUp, endJob)
         .catch((error: unknown) => this.fail(error))
         .finally(() => {
-          this.turns.delete(turn);
+          this.stays.delete(stay);
           if (this.isDone) this.upkeepNow.notify();
           endJob();
         });
-      this.turns.add(turn);
+      this.stays.add(stay);
     });
   }
 
@@ -196,26 +197,28 @@ class WorkerSession {
   }
 
   private async serveSlot(wakeUp: WakeUp, endJob: () => void): Promise<void> {
-    const { gate } = this.options.load;
-    // Turns that need a browser are bounded by their jobs, so they keep those.
-    const verdict = await gate.together((place) =>
-      this.leaseAndVisit(wakeUp, false, wakeUp.lane ? undefined : { place, endJob }),
-    );
+    const { load } = this.options;
+    const { gate } = load;
+    const verdict = await gate.together((place) => {
+      // Turns that need a browser are bounded by their jobs, so they keep those.
+      const stay = wakeUp.lane ? undefined : new Stay(load, place, endJob);
+      return this.leaseAndVisit(wakeUp, false, stay).finally(() => stay?.end());
+    });
     if (verdict === 'must-be-alone') await gate.alone(() => this.leaseAndVisit(wakeUp, true));
     if (verdict === 'expelled') this.leases.beatSoon();
   }
 
-  /** Takes one turn, or says why there was no lease. */
-  private async leaseAndVisit(wakeUp: WakeUp, isAlone: boolean, room?: Room): Promise<NoLease | undefined> {
+  /** Takes the stay's turns, or says why there was no lease. */
+  private async leaseAndVisit(wakeUp: WakeUp, isAlone: boolean, stay?: Stay): Promise<NoLease | undefined> {
     const { heartbeat } = this;
     if (this.isClosing || this.storage.trouble) return undefined;
     const token = `${heartbeat.id}.${++this.leaseCount}`;
     const askedAt = performance.now();
     const request = { token, worker: heartbeat.id, isAlone, isAsleep: heartbeat.isAsleep };
     const lease = await this.frontier.lease(wakeUp, request, this.closing.signal);
-    if (lease === 'spilled' && (await this.spills.load(wakeUp))) return this.leaseAndVisit(wakeUp, isAlone, room);
+    if (lease === 'spilled' && (await this.spills.load(wakeUp))) return this.leaseAndVisit(wakeUp, isAlone, stay);
     if (typeof lease === 'string') return lease;
-    const held = new HeldLease(this.options.load, askedAt, room);
+    const held = new HeldLease(this.options.load, askedAt, stay);
     const keeping = this.leases.keep(lease.token, held, async () => {
       if (this.isClosing) held.end();
       if (lease.revision > heartbeat.revision) await this.leases.renew();
@@ -224,7 +227,7 @@ class WorkerSession {
       if (committed > 0) this.options.onProgress?.('committed');
     });
     await keeping.finally(() => this.frontier.release(lease));
-    return undefined;
+    return held.next && this.leaseAndVisit({ ...held.next, maxWaitMs: held.turnMs }, false, stay);
   }
 
   private currentContext(): Promise<TurnContext> {

@@ -10,6 +10,7 @@ if not lease then return '{"verdict":"stale"}' end
 local host = lease.host
 endLease(args.token, lease)
 passSeatOn(args.token)
+local hasPassedSeat = #wakeUps > 0
 
 giveBack(host, args.returned)
 for _, retry in ipairs(args.deferred) do
@@ -46,4 +47,6 @@ for _, link in ipairs(args.refetched) do
   end
 end
 release(host, lease.slot)
-return cjson.encode({ verdict = 'committed', hasPosted = hasPosted, wakeUps = unlessEmpty(wakeUps) })
+return cjson.encode({
+  verdict = 'committed', hasPosted = hasPosted, hasPassedSeat = hasPassedSeat, wakeUps = unlessEmpty(wakeUps),
+})

@@ -1,7 +1,7 @@
 #!lua
 -- Leases the next batch of a due slot. Sent again with the same token, it returns the same lease.
 -- Redis refuses it when out of memory, which pauses the crawl until spilling has made room.
--- args: token, worker, host, slot, generation, lane, site, isAddress, isAlone, isAsleep,
+-- args: token, worker, host, slot, generation, lane, site, isAddress, isAlone, isAsleep, maxWaitMs?,
 --   seat? {address, recheckMs?} (the answer of seats.lua, in a crawl of several partitions)
 -- uses: slots, leases, suspects
 
@@ -62,7 +62,8 @@ if not isHome and call('EXISTS', key.expelled .. args.worker) == 1 then return v
 -- A turn that must be alone waits for its process to empty, and a sweep may have started a new generation meanwhile.
 local due = call('ZSCORE', key.due, member)
 if not due or (tonumber(state[slotField]) ~= args.generation and not args.isAlone) then return verdict('stale') end
-if tonumber(due) > tonumber(call('HGET', key.crawl, 'servedThrough') or 0) and not args.isAlone and not args.lane then
+local isInJobOrder = not (args.isAlone or args.lane or args.maxWaitMs)
+if isInJobOrder and tonumber(due) > tonumber(call('HGET', key.crawl, 'servedThrough') or 0) then
   call('HSET', key.crawl, 'servedThrough', math.min(now, due))
 end
 
@@ -72,7 +73,7 @@ if allowed == 0 then
   park(host, slot)
   return verdict('parked')
 end
-if waitMs > EARLY_MS then
+if waitMs > (args.maxWaitMs or EARLY_MS) then
   wake(host, slot)
   return verdict('early')
 end

@@ -37,13 +37,8 @@ test("the clock starts from the lease's wait, and only what is left of a gap is 
   expect(pacer.report(1, 1)).toMatchObject({ restMs: 600, gapMs: 1000 });
 });
 
-test('a gap is slept in the process only if it is short, and no other host waits', () => {
-  const sleeps = (waitMs) => [false, true].map((others) => pacerWith(0, { waitMs }).isWorthSleeping(others));
-  expect([sleeps(10), sleeps(1000), sleeps(5000)]).toEqual([
-    [true, true],
-    [true, false],
-    [false, false],
-  ]);
+test('a slot is nearly due only within a few milliseconds of its time', () => {
+  expect([0, 10, 5000].map((waitMs) => pacerWith(0, { waitMs }).isNearlyDue)).toEqual([true, true, false]);
 });
 
 test('five first failures in a row blame the host, over turns, and a good answer starts the count anew', () => {
