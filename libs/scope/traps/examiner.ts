@@ -11,6 +11,9 @@ export type MarkLookup = (marks: readonly string[]) => Promise<boolean[]>;
 
 export const segmentCountOf = (url: string): number => pathAndQueryOf(url).path.split('/').length;
 
+export const isDeeperThan = (url: string, via: string | null): boolean =>
+  via !== null && segmentCountOf(url) > segmentCountOf(via);
+
 /** Finds out whether one turn's pages say anything new. */
 export class Examiner {
   /** The marks of the pages that it has examined. */
@@ -24,8 +27,7 @@ export class Examiner {
   async examine(page: FetchedPage, { via }: QueueEntry, kind: UrlKind, now: number): Promise<Finding> {
     if (kind === 'path') {
       const finding = await this.compare(pathlessMark(page, now), page.url, via);
-      const isDeeper = via !== null && segmentCountOf(page.url) > segmentCountOf(via);
-      return finding === 'new' || (finding === 'copy' && isDeeper) ? finding : 'known';
+      return finding === 'new' || (finding === 'copy' && isDeeperThan(page.url, via)) ? finding : 'known';
     }
     const { whole, parts } = contentMarks(page, now);
     const finding = await this.compare(whole, page.url, via);

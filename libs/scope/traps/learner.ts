@@ -1,7 +1,14 @@
 import { hostOf, isSitemapFile, type QueueEntry, type TrapLessons } from '../../model/index.ts';
 import { dateIn, monthsAhead } from './dates.ts';
 import { evidenceInWords, isSampleDue, isSuspect, isTrap, NEEDED_WEIGHT, WEIGHTS } from './evidence.ts';
-import { type Examiner, type Finding, offersItsOwnName, offersVariants, segmentCountOf } from './examiner.ts';
+import {
+  type Examiner,
+  type Finding,
+  isDeeperThan,
+  offersItsOwnName,
+  offersVariants,
+  segmentCountOf,
+} from './examiner.ts';
 import { groupsOf, rangesOf, type UrlKind, urlKindOf } from './groups.ts';
 import { disownsItself, isHinted } from './hints.ts';
 import type { TrapLedger } from './ledger.ts';
@@ -97,7 +104,12 @@ export class TrapLearner {
     const name = `${hostOf(entry.url)} ${groups[0]}`;
     const hasCause = kind === 'path' ? offersItsOwnName(page) : groups.some((group) => ledger.of(group).repeats > 0);
     const isInDoubt = entry.standing !== undefined || disownsItself(page);
-    if (!isInDoubt && !hasCause && !spotChecks.isDue(name, kind === 'path' ? FIRST_PATHS : 0)) return 'new';
+    // Paths can go on without end only by growing.
+    const isDue = (): boolean =>
+      kind === 'path'
+        ? isDeeperThan(entry.url, entry.via) && spotChecks.isDue(name, FIRST_PATHS)
+        : spotChecks.isDue(name, 0);
+    if (!isInDoubt && !hasCause && !isDue()) return 'new';
     const finding = await examiner.examine(page, entry, kind, this.now());
     spotChecks.note(name, finding === 'new');
     return finding;
