@@ -5,8 +5,9 @@ import { openCrawl } from '../../../apps/library/index.ts';
 import { certificate } from '../../support/certificate.ts';
 import { isFinished, startConsole } from '../../support/console.ts';
 import { serveS3 } from '../../support/s3.ts';
-import { links } from '../../support/site.ts';
+import { links, treePaths, wovenSites } from '../../support/site.ts';
 import { until } from '../../support/until.ts';
+import { urlsOf } from '../../support/whole.ts';
 import { jsonLines, test } from '../../support/world.ts';
 import { documentsIn, newFront, sentPages, shared } from './shared.ts';
 
@@ -143,4 +144,15 @@ test('in a continuous crawl, an unchanged page costs no indexing, and one that i
   run.kill('SIGTERM');
   await run.ended;
   expect(sentPages(front)).toHaveLength(4);
+});
+
+test('a crawl that spills on a Redis Cluster has each page indexed once', async ({ world }) => {
+  await world.redisCluster();
+  const sites = await wovenSites(world, 4, 150);
+  const front = await newFront();
+  const env = { WEFT_ALLOW_PRIVATE: '127.9.0.0/16', WEFT_NO_INDEX: 'false' };
+  await world.crawl(`${sites[0].url} --name wide --scope all --queue-memory 4kB --opensearch ${front.url}`, { env });
+  const indexed = await documentsIn('weft-wide.*', { exists: { field: 'url' } });
+  expect(indexed.map(({ url }) => url)).toEqual(urlsOf(sites, treePaths(150)).sort());
+  expect((await world.ok('search wide links')).stdout).toContain('http://127.9.');
 });
