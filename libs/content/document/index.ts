@@ -56,7 +56,7 @@ export class Document {
 let last: { readonly body: Buffer; readonly document: Document } | undefined;
 
 /**
- * The login, the rules and the plug-ins read a page one after another, and share one tree. That takes some thirty times
+ * The login, the rules and the plug-ins read a page one after another, and share one tree. That takes many times
  * the page's memory, so only the last is kept, and only until the event loop's next round.
  */
 export function documentOf(url: string, body: Buffer, headers: Headers): Document {

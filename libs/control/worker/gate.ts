@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 
-/** One of a process's `--concurrency` places, which a turn needs for all but resting and committing. */
+/** One of a process's `--concurrency` places, which a turn holds except while it rests. */
 export class Place {
   private readonly limit: LimitFunction;
   private free: (() => void) | undefined;

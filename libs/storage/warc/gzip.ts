@@ -16,7 +16,7 @@ const TRAILER_BYTES = 8;
 const BLOCK_HEAD_BYTES = 5;
 const MAX_BLOCK_BYTES = 0xffff;
 
-/** What zlib makes at level 0, in a third of its time. */
+/** What zlib makes at level 0, without the cost of setting it up. */
 function storedMember(bytes: Buffer): Buffer {
   const blocks = Math.max(1, Math.ceil(bytes.length / MAX_BLOCK_BYTES));
   const member = Buffer.allocUnsafeSlow(HEADER.length + blocks * BLOCK_HEAD_BYTES + bytes.length + TRAILER_BYTES);
