@@ -71,8 +71,8 @@ export async function runChains(chains: Chains, entry: QueueEntry, turn: Turn): 
     try {
       for (const step of chains[name]) {
         if (!goesThrough(visit, name)) break;
-        const change = step(visit, turn);
-        visit = changed(visit, change instanceof Promise ? await change : change);
+        // Awaiting even a step that needs no wait lets the rest of the cohort take it too.
+        visit = changed(visit, await step(visit, turn));
       }
     } catch (error) {
       if (error instanceof TurnOver || error instanceof SpoolError) return undefined;

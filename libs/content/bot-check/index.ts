@@ -1,6 +1,6 @@
 /** Tells a bot check from the page that it stands in for, whatever its status. */
+import { latin1Of } from '../parse/latin1.ts';
 import { isHtml, mediaTypeOf } from '../parse/media-type.ts';
-import { latin1Of } from '../parse/source.ts';
 import { type Sketch, sketchOf } from './sketch.ts';
 import { VENDORS, type Vendor } from './vendors.ts';
 

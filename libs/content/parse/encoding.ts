@@ -3,6 +3,7 @@
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { detectEncoding, passesAsUtf8 } from './detect.ts';
 import { RAW_TEXT, traitsOf } from './elements.ts';
+import { latin1Of } from './latin1.ts';
 import { isHtml, mediaTypeOf, parseContentType } from './media-type.ts';
 import { TagReader } from './tag-reader.ts';
 
@@ -53,7 +54,7 @@ function declaredInBody(body: Buffer, mediaType: string | null): string | undefi
   const xml = inBodyEncoding(XML_DECLARATION.exec(start)?.[1]);
   if (!isHtml(mediaType) || (xml && mediaType !== 'text/html')) return xml;
   // A meta element counts wherever it stands; one in a script or a style only within the prescan.
-  const meta = firstMeta(start, 'parse') ?? firstMeta(body.toString('latin1'), 'parse');
+  const meta = firstMeta(start, 'parse') ?? firstMeta(latin1Of(body), 'parse');
   return meta ?? firstMeta(start, 'prescan') ?? xml;
 }
 

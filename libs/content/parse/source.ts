@@ -1,20 +1,9 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { decodeText, type Encoding } from './encoding.ts';
+import { latin1Of } from './latin1.ts';
 
 /** Encodings in which every ASCII byte stands for itself. */
 const ASCII_SAFE = /^(?:utf-8|windows-|iso-8859-|koi8-)/;
-
-/** A larger page is not kept alive for the sake of its next reader. */
-const MAX_KEPT_BYTES = 1024 * 1024;
-let last: { readonly body: Buffer; readonly text: string } | undefined;
-
-/** A character for each byte. A page's readers come one after another, and share one copy. */
-export function latin1Of(body: Buffer): string {
-  if (last?.body === body) return last.text;
-  const text = body.toString('latin1');
-  last = body.length <= MAX_KEPT_BYTES ? { body, text } : undefined;
-  return text;
-}
 
 /** A page as a string to scan. Where the encoding allows, that is its bytes, and only the pieces wanted are decoded. */
 export class Source {

@@ -2,6 +2,7 @@ import { backOffMs } from '../../frontier/index.ts';
 import { locationOf, type Response } from '../../http/fetch/index.ts';
 import type { Outcome, QueueEntry } from '../../model/index.ts';
 import { diagnoseBotCheck, diagnoseWithBody, withoutBotCheck } from '../bot-check.ts';
+import { joinCohort } from '../cohort.ts';
 import type { Downloader, Step } from '../extension.ts';
 import type { FetchResult } from '../request.ts';
 import { type Diagnosis, diagnose } from '../trouble.ts';
@@ -54,6 +55,7 @@ export const download: Downloader = async (visit, turn) => {
   const { entry, request } = visit;
   turn.memory.dropContent();
   const answer = await turn.request(entry.url, { ...request, maxBodySize: sizeLimitOf(entry, turn.settings) });
+  await joinCohort();
   const { hasAnswered } = turn.pacer;
   const diagnosis = diagnose(answer, hasAnswered) && (await diagnoseWithBody(answer, hasAnswered));
   if (diagnosis) return afterTrouble(visit, diagnosis, answer, turn);
