@@ -9,3 +9,10 @@ export function latin1Of(body: Buffer): string {
   if (body.length <= MAX_KEPT_BYTES) copies.set(body, text);
   return text;
 }
+
+/** For the page's last reader. V8 moves what a WeakMap holds to the old heap, which costs more than the copy did. */
+export function takeLatin1Of(body: Buffer): string {
+  const text = latin1Of(body);
+  copies.delete(body);
+  return text;
+}

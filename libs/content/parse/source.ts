@@ -1,6 +1,6 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { decodeText, type Encoding } from './encoding.ts';
-import { latin1Of } from './latin1.ts';
+import { takeLatin1Of } from './latin1.ts';
 
 /** Encodings in which every ASCII byte stands for itself. */
 const ASCII_SAFE = /^(?:utf-8|windows-|iso-8859-|koi8-)/;
@@ -13,7 +13,7 @@ export class Source {
 
   constructor(body: Buffer, { charset, source }: Encoding) {
     this.undecoded = ASCII_SAFE.test(charset) ? charset : undefined;
-    this.markup = this.undecoded ? latin1Of(body).slice(source === 'bom' ? 3 : 0) : decodeText(body, charset);
+    this.markup = this.undecoded ? takeLatin1Of(body).slice(source === 'bom' ? 3 : 0) : decodeText(body, charset);
   }
 
   /** A piece in which `&` means nothing, such as a style sheet. */
