@@ -32,6 +32,8 @@ export interface FetcherState {
 /** Failures that a site and a broken proxy can both cause. */
 const AMBIGUOUS_REASONS = new Set<FetchFailure['reason']>(['timeout', 'connection-lost', 'bad-response']);
 
+const ignore = (): void => {};
+
 /** One request, from finding a connection to giving it back, under its deadline and its signal. */
 export class FetchTask {
   private readonly request: Request;
@@ -44,7 +46,7 @@ export class FetchTask {
   /** Cancels connecting. It is made only when there is no idle connection, since a controller is costly. */
   private connecting: AbortController | undefined;
   private stoppedBy: FetchError | undefined;
-  private settle: (result: SendResult) => void = () => {};
+  private settle: (result: SendResult) => void = ignore;
 
   constructor(request: Request, state: FetcherState) {
     this.request = request;
@@ -60,6 +62,8 @@ export class FetchTask {
       this.settle = resolve;
       this.fetch().then(resolve, (error) => resolve(asFetchError(error)));
     });
+    // A Set's discarded tables keep their members until a full collection, so a task must not hold its response.
+    this.settle = ignore;
     clearTimeout(this.deadline);
     const ms = Math.round(performance.now() - this.startMark);
     const final = result instanceof FetchError ? await this.blameSiteOrProxy(result) : result;
