@@ -71,8 +71,9 @@ export async function runChains(chains: Chains, entry: QueueEntry, turn: Turn): 
     try {
       for (const step of chains[name]) {
         if (!goesThrough(visit, name)) break;
-        // Awaiting even a step that needs no wait lets the rest of the cohort take it too.
-        visit = changed(visit, await step(visit, turn));
+        const change = step(visit, turn);
+        // Awaiting even a change that needs no wait lets the rest of the cohort take this step too.
+        if (change) visit = changed(visit, await change);
       }
     } catch (error) {
       if (error instanceof TurnOver || error instanceof SpoolError) return undefined;

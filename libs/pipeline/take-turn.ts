@@ -41,19 +41,31 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
       visited++;
       continue;
     }
-    const visit = turn.isOver ? undefined : await visitOne(entry, turn, context);
-    if (!visit) break;
-    const linksBefore = result.candidates.size;
-    visited++;
-    result.addVisit(visit);
-    context.onVisit(visit);
-    turn.endVisit();
-    const newLinks = result.candidates.size - linksBefore;
-    const postBytes = visit.links.reduce((sum, { carries }) => sum + (carries?.post?.body.length ?? 0), 0);
-    if (!handle.retain(sizeOfRecords(visit.warc) + newLinks * LINK_BYTES + postBytes)) break;
-    if (context.admission.findsEarlierBand(visit)) break;
+    const next = turn.isOver ? 'unvisited' : await visitAndKeep(entry, turn, handle, context);
+    if (next !== 'unvisited') visited++;
+    if (next !== 'go-on') break;
   }
   return visited;
+}
+
+/** A function of its own, since a loop's variable would keep each page in memory through the gap before the next. */
+async function visitAndKeep(
+  entry: QueueEntry,
+  turn: Turn,
+  handle: LeaseHandle,
+  context: TurnContext,
+): Promise<'unvisited' | 'go-on' | 'stop'> {
+  const { result } = turn;
+  const visit = await visitOne(entry, turn, context);
+  if (!visit) return 'unvisited';
+  const linksBefore = result.candidates.size;
+  result.addVisit(visit);
+  context.onVisit(visit);
+  turn.endVisit();
+  const newLinks = result.candidates.size - linksBefore;
+  const postBytes = visit.links.reduce((sum, { carries }) => sum + (carries?.post?.body.length ?? 0), 0);
+  const hasRoom = handle.retain(sizeOfRecords(visit.warc) + newLinks * LINK_BYTES + postBytes);
+  return hasRoom && !context.admission.findsEarlierBand(visit) ? 'go-on' : 'stop';
 }
 
 /** Undefined if the URL goes back to the queue as it was. */
