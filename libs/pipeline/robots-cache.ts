@@ -2,12 +2,13 @@ import { LRUCache } from 'lru-cache';
 import { soonestRevisitOf } from '../config/index.ts';
 import { forbiddenBy, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../content/index.ts';
 import { backOffMs, type RobotsStore, type Trouble } from '../frontier/index.ts';
-import { locationOf } from '../http/fetch/index.ts';
-import { readDecoded } from '../http/index.ts';
+import { locationOf, type Response } from '../http/fetch/index.ts';
+import { type Decoded, decodeIfSmall, readDecoded } from '../http/index.ts';
 import type { Outcome, QueueEntry } from '../model/index.ts';
 import { isHttp, originOf } from '../model/index.ts';
 import { isOrdinaryLink, type ScopeRule } from '../scope/index.ts';
 import { diagnoseWithBody } from './bot-check.ts';
+import { joinCohort } from './cohort.ts';
 import { type FetchResult, TurnOver } from './request.ts';
 import { packRecords } from './steps/write.ts';
 import type { Diagnosis } from './trouble.ts';
@@ -71,6 +72,7 @@ async function fetchRobots(origin: string, seed: string, turn: RobotsAsker): Pro
   for (let hop = 0; ; hop++) {
     const response = await turn.request(url, { maxBodySize: MAX_ROBOTS_BYTES + 1, waitsOutGap: hop > 0 });
     if (response.kind === 'failure') return response;
+    await joinCohort();
     const entry = { url, depth: 0, via: null, anchor: null, seed };
     const visit = changed(newVisit(entry), { kind: 'robots', response });
     turn.result.addCapture(changed(visit, await packRecords(visit, turn)));
@@ -78,6 +80,12 @@ async function fetchRobots(origin: string, seed: string, turn: RobotsAsker): Pro
     if (!location || !isHttp(location) || hop === MAX_HOPS) return response;
     url = location;
   }
+}
+
+/** Only a file that must be streamed waits its turn, or a crawl's first thousand would wait for each other. */
+async function decodeFile({ body, headers }: Response): Promise<Decoded> {
+  const small = Buffer.isBuffer(body) && decodeIfSmall(body, headers, MAX_ROBOTS_BYTES + 1);
+  return small || streaming.run(() => readDecoded(body, headers, MAX_ROBOTS_BYTES + 1));
 }
 
 /** While robots.txt is unreachable its URLs wait: for --retries if only a bot check or nothing answered, else for --give-up. */
@@ -115,9 +123,7 @@ async function readRobots(
 ): Promise<Reading> {
   const answer = await fetchRobots(origin, seed, turn);
   const hasFile = answer.kind === 'response' && answer.status < 300;
-  const file = hasFile
-    ? await streaming.run(() => readDecoded(answer.body, answer.headers, MAX_ROBOTS_BYTES + 1))
-    : undefined;
+  const file = hasFile ? await decodeFile(answer) : undefined;
   // Half a file may allow what the rest forbids.
   const isCut = hasFile && answer.truncated !== 'length' && (answer.truncated || file?.endsEarly);
   const diagnosis: Diagnosis | undefined = isCut
