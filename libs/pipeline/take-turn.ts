@@ -41,6 +41,8 @@ async function visitEntries(turn: Turn, handle: LeaseHandle, context: TurnContex
       visited++;
       continue;
     }
+    // A visit that waited itself would grow old, and keep all that it then reads until a full garbage collection.
+    if (visited > 0 && !turn.isOver) await turn.rest();
     const next = turn.isOver ? 'unvisited' : await visitAndKeep(entry, turn, handle, context);
     if (next !== 'unvisited') visited++;
     if (next !== 'go-on') break;

@@ -188,13 +188,9 @@ export class Turn {
   }
 
   /** Spends the gap before the next request, if the turn has time for it. Call it while holding nothing that others need. */
-  rest(): Promise<undefined> | undefined {
+  rest(): Promise<void> | undefined {
     const { pacer, handle } = this;
-    if (pacer.isNearlyDue || !this.hasTimeForGap()) return undefined;
-    return handle.rest(pacer.restMs).then(() => {
-      if (this.isOver) throw new TurnOver();
-      return undefined;
-    });
+    return pacer.isNearlyDue || !this.hasTimeForGap() ? undefined : handle.rest(pacer.restMs);
   }
 
   /** Waits for the slot's clock. It throws TurnOver if the visit is for a later turn to make. */

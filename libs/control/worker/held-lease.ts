@@ -25,7 +25,7 @@ export class HeldLease implements LeaseHandle {
     this.load = load;
     this.stay = stay;
     this.validUntil = askedAt + LEASE_MS - MARGIN_MS;
-    this.turnMs = load.turnMs;
+    this.turnMs = load.drawTurnMs();
     load.beginTurn();
   }
 

@@ -6,6 +6,9 @@ const MAX_RETAINED_BYTES = 32_000_000;
 /** At the default pace a slot rests for two thirds of its time, so it takes this many to keep a place busy. */
 const KEPT_STAYS_A_PLACE = 3;
 
+const TURN_MS = { least: 3000, most: 15_000 } as const;
+const TURN_SPREAD = 0.3;
+
 /** What all the turns in one process share, whichever crawl they serve. */
 export class Load {
   readonly gate: Gate;
@@ -41,7 +44,12 @@ export class Load {
 
   /** Short turns keep the counters fresh. With many at once they grow, as each costs as much as several pages. */
   get turnMs(): number {
-    return Math.min(Math.max(50 * this.turns, 3000), 15_000);
+    return Math.min(Math.max(50 * this.turns, TURN_MS.least), TURN_MS.most);
+  }
+
+  /** A little under `turnMs`, by chance, so that turns that began together do not all commit within one gap. */
+  drawTurnMs(): number {
+    return Math.max(this.turnMs * (1 - TURN_SPREAD * Math.random()), TURN_MS.least);
   }
 
   get hasRoom(): boolean {

@@ -227,7 +227,7 @@ class WorkerSession {
       if (committed > 0) this.options.onProgress?.('committed');
     });
     await keeping.finally(() => this.frontier.release(lease));
-    return held.next && this.leaseAndVisit({ ...held.next, maxWaitMs: held.turnMs }, false, stay);
+    return held.next && this.leaseAndVisit({ ...held.next, maxWaitMs: this.options.load.turnMs }, false, stay);
   }
 
   private currentContext(): Promise<TurnContext> {

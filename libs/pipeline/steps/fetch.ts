@@ -4,7 +4,7 @@ import type { Outcome, QueueEntry } from '../../model/index.ts';
 import { diagnoseBotCheck, diagnoseWithBody, withoutBotCheck } from '../bot-check.ts';
 import { joinCohort } from '../cohort.ts';
 import type { Downloader, Step } from '../extension.ts';
-import type { FetchResult } from '../request.ts';
+import { type FetchResult, TurnOver } from '../request.ts';
 import { type Diagnosis, diagnose } from '../trouble.ts';
 import type { Turn } from '../turn.ts';
 import { changed, type Visit } from '../visit.ts';
@@ -47,7 +47,13 @@ async function afterResponse(visit: Visit, response: Response, turn: Turn): Prom
   return botCheck ? afterTrouble(visit, botCheck, response, turn) : retryIfCut(read, turn);
 }
 
-export const restUntilDue: Step = ({ response }, turn) => (response ? undefined : turn.rest());
+export const restUntilDue: Step = ({ response }, turn) => {
+  if (response) return undefined;
+  return turn.rest()?.then(() => {
+    if (turn.isOver) throw new TurnOver();
+    return undefined;
+  });
+};
 
 /** Fetches the page, unless a step has brought it already. */
 export const download: Downloader = async (visit, turn) => {
