@@ -33,7 +33,7 @@ const loadRendering: Loader = async (settings, { rendering = {} }) => {
 const loadRules: Loader = async (settings, { warn }) => {
   if (settings.rules.length === 0) return [];
   const { rulesStep } = await import('./rules/index.ts');
-  return [{ extract: [await rulesStep(settings, warn)] }];
+  return [{ extract: [await rulesStep(settings, warn)], buildsTrees: true }];
 };
 
 const loadPlugins: Loader = async ({ plugins }, { variables, directory, warn }) => {

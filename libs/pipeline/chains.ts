@@ -2,6 +2,7 @@ import { SpoolError } from '../base/bytes/index.ts';
 import { messageOf, UserError } from '../base/index.ts';
 import { CrawlGone, FrontierError } from '../frontier/index.ts';
 import { isFinalOutcome, type QueueEntry } from '../model/index.ts';
+import { MAX_COHORT } from './cohort.ts';
 import { CHAIN_NAMES, type ChainName, type Chains, type Downloader, type Extension, type Step } from './extension.ts';
 import { TurnOver } from './request.ts';
 import type { RobotsCache } from './robots-cache.ts';
@@ -23,9 +24,10 @@ import { changed, newVisit, type Visit } from './visit.ts';
 
 export function chainsWith(robots: RobotsCache, extensions: readonly Extension[]): Chains {
   const added = (chain: ChainName | 'review'): Step[] => extensions.flatMap((extension) => extension[chain] ?? []);
+  const maxCohort = extensions.some(({ buildsTrees }) => buildsTrees) ? 1 : MAX_COHORT;
   const downloader = extensions.reduceRight<Downloader>(
     (inner, { wrapDownload }) => wrapDownload?.(inner) ?? inner,
-    download,
+    (visit, turn) => download(visit, turn, maxCohort),
   );
   return {
     prefetch: [

@@ -1,5 +1,5 @@
 // Pages that arrive together go through the chains together: all take one step before any takes the next. A step's code
-// then stays in the CPU's caches from page to page, which saves about a tenth of a crawl's time.
+// then stays in the CPU's caches from page to page, which saves up to a tenth of a crawl's time.
 
 /** Between two cohorts the sockets and timers are served, so this bounds how late a response is seen. */
 export const MAX_COHORT = 32;
@@ -26,8 +26,8 @@ function cohortAfter(earlier: Cohort | undefined): Cohort {
 }
 
 /** Resolves once the responses that have come by now are read, in one go with those of the other callers. */
-export function joinCohort(): Promise<void> {
-  if (!open || open.size === MAX_COHORT) open = cohortAfter(open);
+export function joinCohort(maxSize = MAX_COHORT): Promise<void> {
+  if (!open || open.size >= maxSize) open = cohortAfter(open);
   open.size++;
   return open.started;
 }

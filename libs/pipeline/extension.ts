@@ -19,4 +19,6 @@ export interface Extension extends Partial<Chains> {
   readonly review?: readonly Step[];
   /** Wraps the download, to change its request or its response, or to repeat it. The first extension is outermost. */
   readonly wrapDownload?: (download: Downloader) => Downloader;
+  /** Its steps may build a page's tree. A process keeps one tree at a time, so pages then go through the chains singly. */
+  readonly buildsTrees?: boolean;
 }

@@ -51,6 +51,7 @@ export async function loginExtension(login: Login | undefined, services: LoginSe
   const keeper = await createKeeper(login, services);
   return {
     prefetch: [keeper.joinSession],
+    buildsTrees: true,
     wrapDownload: keeper.refetchIfLoggedOut,
     review: login.steps ? [keeper.reviewRendered] : [],
     postprocess: [refuseLogouts(keeper)],

@@ -100,5 +100,5 @@ export async function pluginExtensions(
   const plugins: LoadedPlugin[] = [];
   for (const module of modules) plugins.push(await loadPlugin(module, directory, warn));
   startWatchdog();
-  return [...plugins.map(pageExtension), { postprocess: plugins.flatMap(linkSteps) }];
+  return [...plugins.map(pageExtension), { postprocess: plugins.flatMap(linkSteps), buildsTrees: true }];
 }

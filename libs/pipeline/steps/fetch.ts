@@ -3,7 +3,7 @@ import { locationOf, type Response } from '../../http/fetch/index.ts';
 import type { Outcome, QueueEntry } from '../../model/index.ts';
 import { diagnoseBotCheck, diagnoseWithBody, withoutBotCheck } from '../bot-check.ts';
 import { joinCohort } from '../cohort.ts';
-import type { Downloader, Step } from '../extension.ts';
+import type { Step } from '../extension.ts';
 import { type FetchResult, TurnOver } from '../request.ts';
 import { type Diagnosis, diagnose } from '../trouble.ts';
 import type { Turn } from '../turn.ts';
@@ -56,15 +56,15 @@ export const restUntilDue: Step = ({ response }, turn) => {
 };
 
 /** Fetches the page, unless a step has brought it already. */
-export const download: Downloader = async (visit, turn) => {
+export async function download(visit: Visit, turn: Turn, maxCohort: number): Promise<Visit> {
   if (visit.response) return withResponse(visit, visit.response, turn);
   const { entry, request } = visit;
   turn.memory.dropContent();
   const answer = await turn.request(entry.url, { ...request, maxBodySize: sizeLimitOf(entry, turn.settings) });
-  await joinCohort();
+  await joinCohort(maxCohort);
   const { hasAnswered } = turn.pacer;
   const diagnosis = diagnose(answer, hasAnswered) && (await diagnoseWithBody(answer, hasAnswered));
   if (diagnosis) return afterTrouble(visit, diagnosis, answer, turn);
   if (answer.kind === 'response') return afterResponse(visit, answer, turn);
   return changed(visit, { outcome: { outcome: 'skipped', reason: 'private-address', detail: answer.detail } });
-};
+}
