@@ -16,6 +16,7 @@ export class Document {
   private sniffedCharset: string | undefined;
   private decodedText: string | undefined;
   private tree: CheerioAPI | undefined;
+  private isTreeLent = false;
   private base: string | undefined;
 
   constructor(url: string, body: Buffer, headers: Headers) {
@@ -36,32 +37,55 @@ export class Document {
     return this.decodedText;
   }
 
-  /** Built as a browser with scripting off builds it, so that a selector copied from one matches. */
+  /** The tree, for a caller who may keep it. */
   get $(): CheerioAPI {
-    const isXml = /^\s*(?!application\/xhtml)[^;]*[/+]xml\s*(;|$)/i.test(this.contentType ?? '');
-    this.tree ??= load(this.text, isXml ? { xml: true } : { scriptingEnabled: false });
-    return this.tree;
+    this.isTreeLent = true;
+    return this.built();
   }
 
   find(selector: string): Selection {
-    return this.$.root().find(selector);
+    return this.built().root().find(selector);
   }
 
   resolve(href: string): string | undefined {
     this.base ??= resolveLink(this.find('base[href]').attr('href') ?? '', this.url) ?? this.url;
     return resolveLink(href, this.base, this.charset);
   }
+
+  /**
+   * Ends the use of what `find` gave. cheerio makes a class for each tree, which keeps it until a full garbage
+   * collection, and that costs as much as building it.
+   */
+  release(): void {
+    if (this.isTreeLent) return;
+    this.tree?.root().empty();
+    this.tree = undefined;
+  }
+
+  /** As a browser with scripting off builds it, so that a selector copied from one matches. */
+  private built(): CheerioAPI {
+    const isXml = /^\s*(?!application\/xhtml)[^;]*[/+]xml\s*(;|$)/i.test(this.contentType ?? '');
+    this.tree ??= load(this.text, isXml ? { xml: true } : { scriptingEnabled: false });
+    return this.tree;
+  }
 }
 
 let last: { readonly body: Buffer; readonly document: Document } | undefined;
 
+function releaseLast(): void {
+  last?.document.release();
+  last = undefined;
+}
+
 /**
  * The login, the rules and the plug-ins read a page one after another, and share one tree. That takes many times
- * the page's memory, so only the last is kept, and only until the event loop's next round.
+ * the page's memory, so only the last is kept, and only until the event loop's next round. What `find` gives must
+ * therefore be used with no wait in between.
  */
 export function documentOf(url: string, body: Buffer, headers: Headers): Document {
   if (last?.body === body) return last.document;
-  if (!last) setImmediate(() => (last = undefined));
+  if (!last) setImmediate(releaseLast);
+  releaseLast();
   last = { body, document: new Document(url, body, headers) };
   return last.document;
 }
