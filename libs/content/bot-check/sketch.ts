@@ -19,6 +19,11 @@ export interface Sketch {
 
 const plain = (text: string): string => decodeHTML(text).replace(/\s+/g, ' ').trim();
 
+function wordsBefore(tags: TagReader): string {
+  const piece = tags.textBefore().trim();
+  return piece && ` ${piece.replace(/\s{2,}/g, ' ')}`;
+}
+
 function codeOfTag(tags: TagReader): string {
   const names = tags.attribute('http-equiv')?.toLowerCase() === 'refresh' ? ['content'] : CODE_ATTRIBUTES;
   let code = '';
@@ -29,22 +34,35 @@ function codeOfTag(tags: TagReader): string {
   return code;
 }
 
-/** Undefined as soon as the page shows content of its own, so that an ordinary page costs little. */
+/** It stops at the first sign, so that an ordinary page costs little. */
+function hasOwnContent(html: string): boolean {
+  const tags = new TagReader(html);
+  let characters = 0;
+  let links = 0;
+  for (;;) {
+    const token = tags.next();
+    characters += wordsBefore(tags).length;
+    if (characters > MAX_TEXT || links > MAX_LINKS) return true;
+    if (token === 'done') return false;
+    if (token !== 'start') continue;
+    if (tags.name === 'a') links++;
+    if (traitsOf(tags.name) & RAW_TEXT) tags.readRawText();
+  }
+}
+
+/** Undefined if the page has content of its own. */
 export function sketchOf(html: string): Sketch | undefined {
+  if (hasOwnContent(html)) return undefined;
   const tags = new TagReader(html);
   let title: string | undefined;
   let text = '';
   let code = '';
-  let links = 0;
   let hasScript = false;
   for (;;) {
     const token = tags.next();
-    const piece = tags.textBefore().trim();
-    if (piece) text += ` ${piece.replace(/\s{2,}/g, ' ')}`;
-    if (text.length > MAX_TEXT || links > MAX_LINKS) return undefined;
+    text += wordsBefore(tags);
     if (token === 'done') return { title: plain(title ?? ''), text: plain(text), code, hasScript };
     if (token !== 'start') continue;
-    if (tags.name === 'a') links++;
     code += codeOfTag(tags);
     if (!(traitsOf(tags.name) & RAW_TEXT)) continue;
     // JSON in a script element may be an article's text.

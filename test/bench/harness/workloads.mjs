@@ -104,13 +104,13 @@ const slowRivals = { crawlee: 0.1, scrapy: 0.1 };
 
 export const workloads = {
   real: crawling(
-    '20 hosts × 250 real pages, sent gzipped',
-    [weft('weft', FLAT_OUT, realWeb({ hosts: 20, pages: 250 }))],
-    { peers: ['wget', 'wget2', 'crawlee', 'spider-rs'], slowPeers: { crawlee: 0.2, 'spider-rs': 0.2 } },
+    '20 hosts × 500 real pages, sent gzipped',
+    [weft('weft', FLAT_OUT, realWeb({ hosts: 20, pages: 500 }))],
+    { peers: ['wget', 'wget2', 'crawlee', 'spider-rs'], slowPeers: { crawlee: 0.1, 'spider-rs': 0.1 } },
   ),
   'real-index': crawling(
-    '20 hosts × 125 real pages with the index built, from start to exit',
-    [weft('weft, indexing', '--delay 0', realWeb({ hosts: 20, pages: 125 }))],
+    '20 hosts × 500 real pages with the index built, from start to exit',
+    [weft('weft, indexing', '--delay 0', realWeb({ hosts: 20, pages: 500 }))],
     { peers: ['crawlee'], slowPeers: { crawlee: 1 } },
   ),
   slow: crawling(
