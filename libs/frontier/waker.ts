@@ -10,6 +10,12 @@ export interface Waking {
 
 type TurnQueue = ReturnType<typeof openQueue<WakeUp>>;
 
+/** A bulk builds a Redis pipeline, which costs more than adding one job does. */
+function addJobs(queue: TurnQueue, jobs: Parameters<TurnQueue['addBulk']>[0]): Promise<unknown> {
+  const [only] = jobs;
+  return only && jobs.length === 1 ? queue.add(only.name, only.data, only.opts) : queue.addBulk(jobs);
+}
+
 /** Adds those jobs, to the queues of the partition whose script named them. */
 export class Waker {
   private readonly queues = new Map<string, TurnQueue>();
@@ -25,7 +31,8 @@ export class Waker {
       if (this.isClosed) return;
       const queue = this.queueOf(scripts, lane);
       // The host stays in the due set, so a sweep makes up for a job that could not be added.
-      await queue.addBulk(jobs.filter(({ data }) => data.lane === lane)).catch(scripts.reportQueueError);
+      const ofLane = jobs.filter(({ data }) => data.lane === lane);
+      await addJobs(queue, ofLane).catch(scripts.reportQueueError);
     }
   }
 

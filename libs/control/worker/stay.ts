@@ -31,7 +31,9 @@ export class Stay {
   goesOn(waitMs: number): boolean {
     const { turnMs } = this.load;
     const hasTime = performance.now() - this.startedAt < (MAX_TURNS - 1) * turnMs;
-    return this.mayRest && hasTime && waitMs > MAX_SHORT_GAP_MS && waitMs < turnMs;
+    // In a busy process the gap runs out during the commit, and a job would only make it busier.
+    const hasGaps = this.isKept || waitMs > MAX_SHORT_GAP_MS;
+    return this.mayRest && hasTime && hasGaps && waitMs < turnMs;
   }
 
   /** Once the signal fires it returns with no place, and so must fetch nothing more. */
