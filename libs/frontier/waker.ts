@@ -30,8 +30,8 @@ export class Waker {
     for (const lane of new Set(jobs.map(({ data }) => data.lane))) {
       if (this.isClosed) return;
       const queue = this.queueOf(scripts, lane);
-      // The host stays in the due set, so a sweep makes up for a job that could not be added.
       const ofLane = jobs.filter(({ data }) => data.lane === lane);
+      // The host stays in the due set, so a sweep makes up for a job that could not be added.
       await addJobs(queue, ofLane).catch(scripts.reportQueueError);
     }
   }
